@@ -1,0 +1,5 @@
+//! The console 2048.
+
+fn main() -> std::process::ExitCode {
+    dryrun_games::game2048::main()
+}

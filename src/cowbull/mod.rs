@@ -1,0 +1,9 @@
+//! Cows and bulls, built on [`crate::digits`].
+
+mod guess;
+mod options;
+mod play;
+mod score;
+mod view;
+
+pub use play::main;
