@@ -52,7 +52,7 @@ pub(super) fn console(event: Event<'_>, game: &Game) -> String {
 fn introduction(game: &Game) -> String {
     format!(
         "Cows and bulls\n\
-         The secret has {} from {}, and a digit may repeat. You have {}.\n\
+         The secret has {} from {}; digits may repeat. You have {}.\n\
          A bull is a digit in the right place. A cow is in the secret, but elsewhere.\n\
          {}Type a guess, or q to quit.\n",
         count(game.secret.len(), "digit"),

@@ -1,0 +1,274 @@
+//! The command line, as clap reads it.
+
+use crate::suite::{self, SUBCOMMANDS, Shard};
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
+use std::ffi::OsString;
+use std::num::{NonZeroU16, NonZeroUsize};
+use std::path::PathBuf;
+
+const EXAMPLES: &str = "\
+Examples:
+  dryrun 2048                        test 2048.c, or 2048, in this folder
+  dryrun 2048 41                     one test, explained in full
+  dryrun 2048 3-7 merge              a range, and every test with \"merge\" in its name
+  dryrun 2048 --program mine.c       test another source file or executable
+  dryrun init sort                   start a suite of your own
+  dryrun hunt 2048                   search for a mistake that the tests miss
+  dryrun mark 2048 class --csv m.csv mark a folder of submissions
+
+Exit status: 0 all passed; 1 a test failed; 2 the run could not be made.";
+
+/// Checks a console program against recorded transcripts, byte for byte.
+#[derive(Parser)]
+#[command(name = "dryrun", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub run: Run,
+    #[command(flatten)]
+    pub shared: Shared,
+}
+
+#[derive(Args)]
+pub struct Shared {
+    /// Holds fixtures/ and golden/ [default: DRYRUN_ROOT, the nearest one upward, the built-in suites]
+    #[arg(long, global = true, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub root: Option<PathBuf>,
+    /// How many programs to run at once [default: one for each processor]
+    #[arg(short, long, global = true, value_name = "N")]
+    pub jobs: Option<NonZeroU16>,
+    /// Let programs reach your files and the network; the limits still hold
+    #[arg(long, global = true)]
+    pub no_sandbox: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run tests (the default)
+    #[command(after_help = EXAMPLES)]
+    Run(Run),
+    /// Show the suites, or one suite's tests
+    #[command(after_help = "Examples:\n  dryrun list\n  dryrun list 2048 merge")]
+    List(Selection),
+    /// Record transcripts from the reference program
+    #[command(
+        after_help = "Examples:\n  dryrun record 2048 41\n  dryrun record sort --reference /usr/bin/sort\n  dryrun record 2048 --check"
+    )]
+    Record(Record),
+    /// Accept or reject changed snapshots
+    #[command(after_help = "Examples:\n  dryrun review\n  dryrun review cowbull --accept")]
+    Review(Review),
+    /// Search for an input on which the program differs from the reference
+    #[command(
+        after_help = "Examples:\n  dryrun hunt 2048 --program mine.c --save\n  dryrun hunt 2048 --from 300"
+    )]
+    Hunt(Hunt),
+    /// Mark a folder of submissions
+    #[command(
+        after_help = "Example:\n  dryrun mark 2048 submissions --csv marks.csv --roster tutors.csv --html class.html"
+    )]
+    Mark(Mark),
+    /// Merge the JSON of shards into any report
+    #[command(after_help = "Example:\n  dryrun report 1.json 2.json --junit all.xml")]
+    Report(Report),
+    /// Start a suite
+    #[command(after_help = "Example:\n  dryrun init sort")]
+    Init {
+        /// The suite's name, which is also its program's
+        name: String,
+    },
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  dryrun completions bash > ~/.local/share/bash-completion/completions/dryrun"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Selection {
+    /// The suite [default: all of them]
+    pub suite: Option<String>,
+    /// A number, a range such as 3-7, or part of a name
+    #[arg(value_name = "TEST")]
+    pub tests: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// An executable, or a source file to build [default: the suite's program, in this folder]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Print only the failed tests and the total
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Explain every failure, in full
+    #[arg(short, long)]
+    pub verbose: bool,
+    /// Explain the failures of hidden tests too
+    #[arg(long)]
+    pub reveal: bool,
+    /// Run one part of the tests, such as 2/8
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Reports {
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write one self-contained web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write Gradescope's results.json, even if the run fails
+    #[arg(long, value_name = "FILE")]
+    pub gradescope: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Record {
+    /// The suite
+    pub suite: String,
+    /// A number, a range such as 3-7, or part of a name
+    #[arg(value_name = "TEST")]
+    pub tests: Vec<String>,
+    /// Record from this program instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Write nothing; fail if the reference no longer prints the goldens
+    #[arg(long)]
+    pub check: bool,
+}
+
+#[derive(Args)]
+pub struct Review {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Accept every pending snapshot without asking
+    #[arg(long, conflicts_with = "reject")]
+    pub accept: bool,
+    /// Reject every pending snapshot without asking
+    #[arg(long)]
+    pub reject: bool,
+}
+
+#[derive(Args)]
+pub struct Hunt {
+    /// The suite
+    pub suite: String,
+    /// An executable, or a source file to build [default: the suite's program, in this folder]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
+    /// Compare with this program instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Repeat the hunt that had this seed [default: a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Give up after this long [default: 10s, unless --cases is given]
+    #[arg(long, value_parser = |text: &str| suite::milliseconds(text).ok_or(format!("it must be {}", suite::DURATION)))]
+    pub time: Option<u64>,
+    /// Give up after this many cases
+    #[arg(long, value_name = "N")]
+    pub cases: Option<NonZeroUsize>,
+    /// Shrink this failing test instead of searching
+    #[arg(long, value_name = "TEST")]
+    pub from: Option<String>,
+    /// Add the finding to the suite as its next test
+    #[arg(long)]
+    pub save: bool,
+}
+
+#[derive(Args)]
+pub struct Mark {
+    /// The suite
+    pub suite: String,
+    /// A folder per student, or an unpacked Moodle or Canvas export
+    #[arg(value_hint = ValueHint::DirPath)]
+    pub folder: PathBuf,
+    /// The gradebook to write
+    #[arg(long, value_name = "FILE")]
+    pub csv: PathBuf,
+    /// A CSV of other marks and days_late, to be joined into a total
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// Where each student's feedback goes [default: marks-feedback, for marks.csv]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub feedback: Option<PathBuf>,
+    /// Write one self-contained web page about the class
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the results as JSON, which `report` can merge
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Mark one part of the class, such as 2/8
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// What --json wrote, for every shard
+    #[arg(required = true, value_name = "JSON")]
+    pub parts: Vec<PathBuf>,
+    /// Write the gradebook of a marked class
+    #[arg(long, value_name = "FILE")]
+    pub csv: Option<PathBuf>,
+    #[command(flatten)]
+    pub reports: Reports,
+}
+
+/// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
+pub fn subcommand_first(mut args: Vec<OsString>) -> Vec<OsString> {
+    let cli = Cli::command();
+    let flags =
+        cli.get_subcommands().flat_map(clap::Command::get_arguments).chain(cli.get_arguments());
+    let with_value: Vec<String> = flags
+        .filter(|flag| flag.get_action().takes_values())
+        .flat_map(|flag| {
+            [
+                flag.get_long().map(|long| format!("--{long}")),
+                flag.get_short().map(|short| format!("-{short}")),
+            ]
+        })
+        .flatten()
+        .collect();
+    let mut at = 0;
+    while let Some(flag) = args.get(at).filter(|word| is_flag(word)) {
+        at += 1 + usize::from(with_value.iter().any(|known| flag == known.as_str()));
+    }
+    if args.get(at).is_some_and(|word| SUBCOMMANDS.iter().any(|name| word == *name)) {
+        args[..=at].rotate_right(1);
+    }
+    args
+}
+
+/// Found without clap, because the file must be written even when the command line is wrong.
+pub fn gradescope_path(args: &[OsString]) -> Option<PathBuf> {
+    let attached =
+        args.iter().find_map(|arg| arg.to_str()?.strip_prefix("--gradescope=").map(PathBuf::from));
+    attached.or_else(|| {
+        args.windows(2)
+            .find(|pair| pair[0] == "--gradescope" && !is_flag(&pair[1]))
+            .map(|pair| PathBuf::from(&pair[1]))
+    })
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.as_encoded_bytes().starts_with(b"-") && word != "--"
+}

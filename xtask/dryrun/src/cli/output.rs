@@ -1,0 +1,110 @@
+//! Everything that reaches the terminal or the log.
+
+use crate::error::{AtPath, Error, Result};
+use crate::parallel::lock;
+use crate::report::console::Look;
+use crate::report::github;
+use crate::text;
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, IsTerminal, Write};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+/// Shorter work needs no progress bar.
+const BAR_DELAY: Duration = Duration::from_millis(700);
+
+pub struct Output {
+    pub look: Look,
+    in_actions: bool,
+    started: Instant,
+    shows_bar: bool,
+    bar: Mutex<Option<ProgressBar>>,
+}
+
+impl Output {
+    pub fn new() -> Self {
+        let variable = |name: &str| std::env::var(name).unwrap_or_default();
+        let is_capable = variable("TERM") != "dumb";
+        let measured = rustix::termios::tcgetwinsize(io::stdout())
+            .ok()
+            .map(|size| size.ws_col)
+            .filter(|&columns| columns > 0);
+        let width =
+            measured.or_else(|| variable("COLUMNS").parse().ok()).map_or(80, usize::from).max(30);
+        let colour = io::stdout().is_terminal() && is_capable && variable("NO_COLOR").is_empty();
+        Self {
+            look: Look { width, colour, in_full: false },
+            in_actions: github::is_active(),
+            started: Instant::now(),
+            shows_bar: io::stderr().is_terminal() && is_capable,
+            bar: Mutex::new(None),
+        }
+    }
+
+    pub fn line(&self, line: impl AsRef<str>) -> Result<()> {
+        if self.in_actions {
+            self.verbatim(&github::defuse(line.as_ref()))
+        } else {
+            self.verbatim(line.as_ref())
+        }
+    }
+
+    pub fn lines(&self, lines: impl IntoIterator<Item = String>) -> Result<()> {
+        lines.into_iter().try_for_each(|line| self.line(line))
+    }
+
+    /// For text that is ours alone, and that Actions is meant to obey.
+    pub fn verbatim(&self, line: &str) -> Result<()> {
+        match self.without_bar(|| io::stdout().write_all(format!("{line}\n").as_bytes())) {
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(Error::ClosedPipe),
+            written => written.at("standard output".as_ref()),
+        }
+    }
+
+    /// To stderr. Messages quote files and arguments, so they are made visible here.
+    pub fn complain(&self, label: &str, message: &str) {
+        for line in format!("{label}: {}", message.trim_end()).split('\n') {
+            let _ = self.without_bar(|| {
+                writeln!(
+                    io::stderr(),
+                    "{}",
+                    github::defuse(&text::shorten(&text::visible(line), 2000))
+                )
+            });
+        }
+    }
+
+    pub fn shows_bar(&self) -> bool {
+        self.shows_bar
+    }
+
+    pub fn progress(&self, done: usize, total: usize, describe: impl FnOnce() -> String) {
+        if !self.shows_bar || self.started.elapsed() < BAR_DELAY {
+            return;
+        }
+        let mut bar = lock(&self.bar);
+        let bar = bar.get_or_insert_with(|| {
+            let style = ProgressStyle::with_template("[{bar:30}] {msg}")
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::new(0).with_style(style.progress_chars("=> "))
+        });
+        bar.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+        bar.set_message(describe());
+    }
+
+    pub fn end_progress(&self) {
+        if let Some(bar) = lock(&self.bar).take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn without_bar<T>(&self, write: impl FnOnce() -> T) -> T {
+        match &*lock(&self.bar) {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+}

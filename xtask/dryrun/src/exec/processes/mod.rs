@@ -1,0 +1,112 @@
+//! Finding, measuring and ending all the processes that a program has become.
+
+#[cfg(target_os = "linux")]
+mod procfs;
+mod ps;
+#[cfg(target_os = "linux")]
+mod waiting;
+
+use super::sys::{self, Children, Launch};
+use rustix::process::{Pid, Signal, kill_process_group};
+use std::io;
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Usage {
+    /// Processes and threads.
+    pub tasks: u64,
+    pub memory: u64,
+    pub cpu: Duration,
+    /// Bytes in files that are deleted but still open.
+    pub unlinked: u64,
+    /// Some task is running, or would be if a processor or the disk were free.
+    pub is_runnable: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Tracker {
+    /// Orphans come to us, so the program is exactly our descendants.
+    #[cfg(target_os = "linux")]
+    Linux,
+    /// The program is its process group, as `ps` reports it.
+    Portable,
+}
+
+impl Tracker {
+    pub fn new(linux: bool) -> io::Result<Self> {
+        match linux {
+            #[cfg(target_os = "linux")]
+            true => {
+                rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+                Ok(Self::Linux)
+            }
+            _ => Ok(Self::Portable),
+        }
+    }
+
+    pub fn spawn(self, launch: &Launch<'_>) -> io::Result<i32> {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => sys::spawn(launch),
+            Self::Portable => sys::spawn_portably(launch),
+        }
+    }
+
+    /// How often the program can be measured at little cost.
+    pub fn interval(self) -> Duration {
+        Duration::from_millis(if matches!(self, Self::Portable) { 100 } else { 10 })
+    }
+
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn usage(self, pid: i32, memory_limit: u64) -> Usage {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => procfs::usage(memory_limit),
+            Self::Portable => ps::usage(pid),
+        }
+    }
+
+    pub fn own_peak_memory(self) -> u64 {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => procfs::kibibytes("/proc/self/status", "VmHWM:").unwrap_or(0),
+            Self::Portable => 0,
+        }
+    }
+
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+    pub fn waits_for_terminal(self, pid: i32, device: u64) -> bool {
+        match self {
+            #[cfg(target_os = "linux")]
+            Self::Linux => waiting::for_terminal(device),
+            // `ps` cannot tell a read from any other sleep.
+            Self::Portable => !ps::usage(pid).is_runnable,
+        }
+    }
+
+    /// Ends and reaps whatever is left, and returns how many processes that was, beside `pid`.
+    pub fn kill_all(self, pid: i32) -> u64 {
+        let kill_group = || Pid::from_raw(pid).map(|group| kill_process_group(group, Signal::KILL));
+        if matches!(self, Self::Portable) {
+            kill_group();
+        }
+        let (mut survivors, mut block) = (0, false);
+        loop {
+            block = match sys::reap(block) {
+                Children::None => return survivors,
+                Children::Ended(reaped) => {
+                    survivors += u64::from(reaped.pid != pid);
+                    false
+                }
+                Children::Running => {
+                    kill_group();
+                    #[cfg(target_os = "linux")]
+                    if matches!(self, Self::Linux) {
+                        procfs::kill_descendants();
+                    }
+                    true
+                }
+            };
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Messages between the runner and a supervisor. Both are the same executable, so nothing here
+//! is versioned.
+
+use crate::invocation::{Delivery, Limits};
+use crate::transcript::Transcript;
+use borsh::{BorshDeserialize, BorshSerialize};
+use std::ffi::OsStr;
+use std::io::{self, BufReader, BufWriter, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+/// The first argument that makes this executable a supervisor.
+pub const SUPERVISE: &str = "--supervise-for-dryrun";
+
+/// A path or an argument, which need not be UTF-8.
+#[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Bytes {
+    pub fn of(text: impl AsRef<OsStr>) -> Self {
+        Self(text.as_ref().as_bytes().into())
+    }
+
+    pub fn path(&self) -> &Path {
+        Path::new(OsStr::from_bytes(&self.0))
+    }
+}
+
+/// The kernel features that a supervisor should try to use.
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+pub struct Features {
+    /// Everything particular to Linux, such as /proc. Without it the portable code runs.
+    pub linux: bool,
+    pub sandbox: bool,
+    pub namespaces: bool,
+    pub landlock: bool,
+    pub seccomp: bool,
+}
+
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Setup {
+    pub features: Features,
+    pub workdir: Bytes,
+    pub secrets: Vec<Bytes>,
+}
+
+/// A protection that this system cannot give.
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
+pub enum Gap {
+    Files,
+    Network,
+    Signals,
+    Namespaces,
+    Tracking,
+}
+
+impl Gap {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Files => "can read and change your files (no Landlock)",
+            Self::Network => "can use the network (no seccomp)",
+            Self::Signals => "can signal your other processes",
+            Self::Namespaces => "can list your other processes (no namespaces)",
+            Self::Tracking => "can leave a detached child running",
+        }
+    }
+}
+
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Job {
+    pub executable: Bytes,
+    pub argv: Vec<Bytes>,
+    pub env: Vec<(String, String)>,
+    pub readable: Vec<Bytes>,
+    pub input: String,
+    pub delivery: Delivery,
+    pub limits: Limits,
+}
+
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Finished {
+    pub transcript: Transcript,
+    /// In a terminal: how many bytes of the input had been typed.
+    pub typed: usize,
+    /// Whether the program asked for more after the last of them.
+    pub exhausted: bool,
+}
+
+pub struct Link(BufReader<UnixStream>);
+
+impl Link {
+    pub fn new(socket: UnixStream) -> Self {
+        Self(BufReader::with_capacity(1 << 16, socket))
+    }
+
+    pub fn socket(&self) -> &UnixStream {
+        self.0.get_ref()
+    }
+
+    pub fn send(&self, message: &impl BorshSerialize) -> io::Result<()> {
+        let mut output = BufWriter::with_capacity(1 << 16, self.socket());
+        message.serialize(&mut output)?;
+        output.flush()
+    }
+
+    pub fn receive<T: BorshDeserialize>(&mut self) -> io::Result<T> {
+        T::deserialize_reader(&mut self.0).map_err(|_| io::Error::other("it ended unexpectedly"))
+    }
+}

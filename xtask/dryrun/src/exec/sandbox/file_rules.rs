@@ -1,0 +1,158 @@
+//! Which files a program may open, as Landlock rulesets.
+
+use crate::exec::protocol::{Bytes, Setup};
+use landlock::{
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
+    RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+};
+use std::collections::HashMap;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+use walkdir::WalkDir;
+
+const NEWEST: ABI = ABI::V6;
+const MOST_CACHED: usize = 32;
+
+const SYSTEM: &[&str] = &[
+    "/bin",
+    "/etc",
+    "/lib",
+    "/lib32",
+    "/lib64",
+    "/nix/store",
+    "/opt",
+    "/proc",
+    "/sbin",
+    "/sys/devices/system/cpu",
+    "/sys/fs/cgroup",
+    "/sys/kernel/mm",
+    "/usr",
+];
+const DEVICES: &[&str] =
+    &["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
+
+pub struct FileRules {
+    workdir: PathBuf,
+    secrets: Vec<PathBuf>,
+    system: Vec<PathBuf>,
+    cache: HashMap<Vec<Bytes>, OwnedFd>,
+    /// Each terminal is a new device, so its ruleset cannot be kept.
+    for_terminal: Option<OwnedFd>,
+}
+
+impl FileRules {
+    /// `None` if the kernel has no Landlock.
+    pub fn new(setup: &Setup, is_root: bool) -> Option<Self> {
+        strict().handle_access(AccessFs::from_all(ABI::V1)).and_then(Ruleset::create).ok()?;
+        let mut secrets: Vec<PathBuf> =
+            setup.secrets.iter().map(|secret| secret.path().into()).collect();
+        if is_root {
+            secrets.extend(private_settings());
+        }
+        let mut system = Vec::new();
+        for folder in SYSTEM.iter().flat_map(fs::canonicalize) {
+            if !system.iter().any(|allowed| folder.starts_with(allowed)) {
+                allow_around(folder, &secrets, &mut system);
+            }
+        }
+        Some(Self {
+            workdir: setup.workdir.path().into(),
+            secrets,
+            system,
+            cache: HashMap::new(),
+            for_terminal: None,
+        })
+    }
+
+    pub fn stops_signals(&self) -> bool {
+        strict().scope(Scope::Signal).is_ok()
+    }
+
+    pub fn ruleset(
+        &mut self,
+        readable: &[Bytes],
+        terminal: Option<&Path>,
+    ) -> io::Result<BorrowedFd<'_>> {
+        if terminal.is_some() {
+            let ruleset = self.build(readable, terminal)?;
+            return Ok(OwnedFd::as_fd(self.for_terminal.insert(ruleset)));
+        }
+        if !self.cache.contains_key(readable) {
+            if self.cache.len() == MOST_CACHED {
+                self.cache.clear();
+            }
+            self.cache.insert(readable.into(), self.build(readable, None)?);
+        }
+        Ok(self.cache[readable].as_fd())
+    }
+
+    fn build(&self, readable: &[Bytes], terminal: Option<&Path>) -> io::Result<OwnedFd> {
+        let mut extra = Vec::new();
+        for path in readable.iter().flat_map(|path| path.path().canonicalize()) {
+            if path.is_file() {
+                extra.push(path);
+            } else if !SYSTEM.iter().any(|system| path.starts_with(system))
+                || self.secrets.iter().any(|secret| path.starts_with(secret))
+            {
+                allow_around(path, &self.secrets, &mut extra);
+            }
+        }
+        let (read, all) = (AccessFs::from_read(NEWEST), AccessFs::from_all(NEWEST));
+        let reads = self.system.iter().chain(&extra).map(|path| (path.as_path(), read));
+        let devices = DEVICES
+            .iter()
+            .map(Path::new)
+            .chain(terminal)
+            .map(|path| (path, AccessFs::from_file(NEWEST)));
+        let ruleset = create(reads.chain(devices).chain([(self.workdir.as_path(), all)]))
+            .map_err(io::Error::other)?;
+        ruleset.ok_or_else(|| io::Error::other("Landlock gave no ruleset"))
+    }
+}
+
+fn strict() -> Ruleset {
+    Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
+}
+
+fn create<'a>(
+    rules: impl Iterator<Item = (&'a Path, BitFlags<AccessFs>)>,
+) -> Result<Option<OwnedFd>, RulesetError> {
+    let opened = rules.filter_map(|(path, access)| {
+        Some(Ok::<_, RulesetError>(PathBeneath::new(PathFd::new(path).ok()?, access)))
+    });
+    let handled = Ruleset::default()
+        .handle_access(AccessFs::from_all(NEWEST))?
+        .scope(Scope::from_all(NEWEST))?;
+    Ok(handled.create()?.add_rules(opened)?.into())
+}
+
+/// Landlock can only allow, so a folder with a secret inside is allowed entry by entry.
+fn allow_around(path: PathBuf, secrets: &[PathBuf], allowed: &mut Vec<PathBuf>) {
+    if secrets.contains(&path) {
+        return;
+    }
+    if !secrets.iter().any(|secret| secret.starts_with(&path)) {
+        return allowed.push(path);
+    }
+    for entry in fs::read_dir(path).into_iter().flatten().flatten() {
+        // A link is judged by where it leads.
+        if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
+            allow_around(entry.path(), secrets, allowed);
+        }
+    }
+}
+
+/// What in /etc is closed to ordinary users. Root's programs pass file permissions, so for them
+/// these must be closed here.
+fn private_settings() -> impl Iterator<Item = PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+    let entries = WalkDir::new("/etc")
+        .max_depth(2)
+        .into_iter()
+        .flatten()
+        .filter(|entry| !entry.file_type().is_symlink());
+    entries
+        .map(walkdir::DirEntry::into_path)
+        .filter(|path| path.metadata().is_ok_and(|found| found.permissions().mode() & 0o004 == 0))
+}

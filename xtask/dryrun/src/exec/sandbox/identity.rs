@@ -1,0 +1,40 @@
+//! Giving up root, whom the kernel's limit on processes does not bind.
+
+use rustix::process::{Gid, Pid, Uid};
+use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use std::io;
+use std::path::Path;
+
+/// The start of a range of user ids that distributions leave unassigned.
+const UNASSIGNED: u32 = 0x7000_0000;
+const NOBODY: u32 = 65534;
+
+/// Becomes a user that no other supervisor shares, and says whether that was possible.
+///
+/// One capability stays: to pass file permissions, since root's interpreter may well live in
+/// /root. What a program can reach is decided by Landlock instead.
+pub fn leave_root(workdir: &Path, outer_pid: Pid) -> io::Result<bool> {
+    let own = UNASSIGNED + outer_pid.as_raw_nonzero().get() as u32;
+    let kept = thread::capabilities(None)?.permitted & CapabilitySet::DAC_OVERRIDE;
+    // Without this bit, `access` would ignore the capability and a change of user would drop it.
+    let may_switch = !kept.is_empty()
+        && thread::set_capabilities_secure_bits(thread::CapabilitiesSecureBits::NO_SETUID_FIXUP)
+            .is_ok();
+    let switch_to = |id: u32| -> io::Result<()> {
+        let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
+        std::os::unix::fs::chown(workdir, Some(id), Some(id))?;
+        thread::set_thread_groups(&[])?;
+        thread::set_thread_res_gid(group, group, group)?;
+        Ok(thread::set_thread_res_uid(user, user, user)?)
+    };
+    // A container may map only the first 65,536 ids, or none but root's.
+    let user = [own, NOBODY].into_iter().find(|&id| may_switch && switch_to(id).is_ok());
+    thread::set_capabilities(
+        None,
+        CapabilitySets { effective: kept, permitted: kept, inheritable: kept },
+    )?;
+    if user.is_some() {
+        thread::configure_capability_in_ambient_set(kept, true)?;
+    }
+    Ok(user == Some(own))
+}

@@ -1,0 +1,36 @@
+//! Private processes, and a view of the files in which only the working directory can change.
+
+use crate::exec::sys;
+use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind, mount_change};
+use rustix::process::{getegid, geteuid};
+use std::ffi::CString;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::{fs, io};
+
+/// Returns as process 1 of the new namespace. The program must not be that process itself, which
+/// is immune to its own signals and so would survive an `abort`.
+pub fn enter(workdir: &Path, is_root: bool) -> io::Result<()> {
+    if !is_root {
+        let (user, group) = (geteuid().as_raw(), getegid().as_raw());
+        sys::unshare(libc::CLONE_NEWUSER)?;
+        fs::write("/proc/self/setgroups", "deny")?;
+        fs::write("/proc/self/uid_map", format!("{user} {user} 1"))?;
+        fs::write("/proc/self/gid_map", format!("{group} {group} 1"))?;
+    }
+    sys::unshare(libc::CLONE_NEWNS | libc::CLONE_NEWPID)?;
+    sys::continue_in_child()?;
+    mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
+    // Sanitizers look themselves up in /proc, so it has to match the new process ids.
+    mount(
+        "proc",
+        "/proc",
+        "proc",
+        MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
+        None,
+    )?;
+    mount_bind(workdir, workdir)?;
+    // Landlock does not cover a file's mode, owner or times. A read-only mount does.
+    sys::set_read_only(c"/", true)?;
+    sys::set_read_only(&CString::new(workdir.as_os_str().as_bytes())?, false)
+}

@@ -1,0 +1,30 @@
+//! Stands in for the sandbox on systems other than Linux: there is never one.
+
+use super::protocol::{Bytes, Gap, Setup};
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::path::Path;
+
+pub enum Sandbox {}
+
+impl Sandbox {
+    pub fn enter(_: &Setup) -> io::Result<Option<Self>> {
+        Ok(None)
+    }
+
+    pub fn gaps(&self) -> Vec<Gap> {
+        match *self {}
+    }
+
+    pub fn spare_processes(&self) -> u64 {
+        match *self {}
+    }
+
+    pub fn file_rules(
+        &mut self,
+        _: &[Bytes],
+        _: Option<&Path>,
+    ) -> io::Result<Option<BorrowedFd<'_>>> {
+        match *self {}
+    }
+}

@@ -1,0 +1,221 @@
+//! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
+
+use super::pipes::{Capture, Pipes};
+use super::processes::Tracker;
+use super::protocol::{Finished, Gap, Job, Link, SUPERVISE, Setup};
+use super::sandbox::Sandbox;
+use super::sys::{self, Children, Launch};
+use super::terminal::Terminal;
+use super::watchdog::Watchdog;
+use crate::invocation::Delivery;
+use crate::transcript::{Ending, Limit};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
+
+/// A program's standard streams, seen from outside.
+pub trait Streams {
+    fn child_ends(&self) -> [BorrowedFd<'_>; 3];
+    /// What to wait for, and for how long at most.
+    fn interest(&self) -> (Vec<PollFd<'_>>, Duration);
+    /// Moves what can be moved without blocking.
+    fn pump(&mut self, capture: &mut Capture) -> io::Result<()>;
+    /// Gives a waiting program its next input. Returns false if it waits and there is none.
+    fn answer(&mut self, _capture: &mut Capture, _tracker: Tracker, _pid: i32) -> io::Result<bool> {
+        Ok(true)
+    }
+}
+
+/// Never returns if this process was started as a supervisor.
+pub fn serve_if_asked() {
+    if std::env::args_os().nth(1).is_some_and(|first| first == SUPERVISE) {
+        sys::forget_inheritance();
+        // The runner learns of a failure from the closed link, and is the one to report it.
+        std::process::exit(i32::from(serve().is_err()));
+    }
+}
+
+fn serve() -> io::Result<()> {
+    let mut link = Link::new(io::stdin().as_fd().try_clone_to_owned()?.into());
+    let setup: Setup = link.receive()?;
+    let (mut supervisor, gaps) = match Supervisor::new(&setup) {
+        Ok(ready) => ready,
+        Err(error) => return link.send(&Err::<Vec<Gap>, _>(error.to_string())),
+    };
+    link.send(&Ok::<_, String>(gaps))?;
+    while let Ok(job) = link.receive() {
+        match supervisor.run(&job, link.socket()) {
+            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
+            result => link.send(&result.map_err(|error| error.to_string()))?,
+        }
+    }
+    Ok(())
+}
+
+struct Supervisor<'a> {
+    workdir: &'a Path,
+    sandbox: Option<Sandbox>,
+    tracker: Tracker,
+    /// Readable when a child has ended.
+    signals: UnixStream,
+}
+
+impl<'a> Supervisor<'a> {
+    fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Gap>)> {
+        let features = setup.features;
+        let sandbox =
+            if features.sandbox && features.linux { Sandbox::enter(setup)? } else { None };
+        let gaps = match &sandbox {
+            Some(sandbox) => sandbox.gaps(),
+            None if features.sandbox => vec![Gap::Files, Gap::Network, Gap::Signals, Gap::Tracking],
+            None => Vec::new(),
+        };
+        let tracker = Tracker::new(features.linux)?;
+        rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
+        // One byte, not none: only this value also stops a dump that is piped to a crash reporter.
+        for (resource, limit) in [rlimit(Resource::Core, 1), rlimit(Resource::Nofile, 1024)] {
+            setrlimit(resource, limit)?;
+        }
+        let (signals, handler_end) = UnixStream::pair()?;
+        signals.set_nonblocking(true)?;
+        // The last three only wake us: we stop when the runner does, so as to clean up first.
+        for signal in [SIGCHLD, SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::low_level::pipe::register(signal, handler_end.try_clone()?)?;
+        }
+        Ok((Self { workdir: setup.workdir.path(), sandbox, tracker, signals }, gaps))
+    }
+
+    fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Finished> {
+        if job.delivery == Delivery::Pipe {
+            let (capture, ending) =
+                self.run_on(&mut Pipes::open(job.input.as_bytes())?, None, job, runner)?;
+            return Ok(Finished {
+                transcript: capture.into_transcript(ending),
+                typed: 0,
+                exhausted: false,
+            });
+        }
+        let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
+        let (capture, ending) = self.run_on(&mut terminal, Some(&device), job, runner)?;
+        let (typed, exhausted) = terminal.progress();
+        Ok(Finished { transcript: capture.into_transcript(ending), typed, exhausted })
+    }
+
+    fn run_on(
+        &mut self,
+        streams: &mut impl Streams,
+        terminal: Option<&Path>,
+        job: &Job,
+        runner: &UnixStream,
+    ) -> io::Result<(Capture, Ending)> {
+        let mut capture = Capture::new(job.limits.output);
+        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.workdir);
+        let pid = self.spawn(streams, terminal, job).inspect_err(|_| {
+            sys::reap(true);
+        })?;
+        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
+        let survivors = self.tracker.kill_all(pid);
+        let ending = ending?;
+        streams.pump(&mut capture)?;
+        let overrun = match ending {
+            Ending::Stopped(_) => None,
+            _ if capture.is_full() => Some(Limit::Output),
+            _ => watchdog.final_check(survivors),
+        };
+        Ok((capture, overrun.map_or(ending, Ending::Stopped)))
+    }
+
+    fn spawn(
+        &mut self,
+        streams: &impl Streams,
+        terminal: Option<&Path>,
+        job: &Job,
+    ) -> io::Result<i32> {
+        let limits = job.limits;
+        // These only back the watchdog up, so each leaves it room to see the overrun and name it.
+        let mut rlimits = vec![
+            rlimit(Resource::Fsize, limits.file_size + 1),
+            rlimit(Resource::Cpu, limits.milliseconds / 1000 + 5),
+        ];
+        let mut landlock = None;
+        if let Some(sandbox) = &mut self.sandbox {
+            rlimits.push(rlimit(Resource::Nproc, sandbox.spare_processes() + limits.processes));
+            landlock = sandbox.file_rules(&job.readable, terminal)?;
+        }
+        let stdio = streams.child_ends();
+        self.tracker.spawn(&Launch {
+            job,
+            workdir: self.workdir,
+            stdio,
+            is_terminal: terminal.is_some(),
+            rlimits,
+            landlock,
+        })
+    }
+
+    fn watch(
+        &self,
+        pid: i32,
+        streams: &mut impl Streams,
+        capture: &mut Capture,
+        watchdog: &mut Watchdog<'_>,
+        runner: &UnixStream,
+    ) -> io::Result<Ending> {
+        loop {
+            let (mut fds, patience) = streams.interest();
+            fds.extend([
+                PollFd::new(runner, PollFlags::IN),
+                PollFd::new(&self.signals, PollFlags::IN),
+            ]);
+            let timeout =
+                Timespec::try_from(patience.min(watchdog.until_next_check())).unwrap_or_default();
+            match poll(&mut fds, Some(&timeout)) {
+                Ok(_) | Err(rustix::io::Errno::INTR) => {}
+                Err(error) => return Err(error.into()),
+            }
+            if !fds[fds.len() - 2].revents().is_empty() {
+                return Err(io::ErrorKind::ConnectionAborted.into());
+            }
+            let _ = (&self.signals).read(&mut [0; 256]);
+            // The program's exit is the end, even if a child of its own still holds the pipes.
+            // The count is bounded so that a stream of dying orphans cannot starve the checks.
+            for _ in 0..256 {
+                let Children::Ended(reaped) = sys::reap(false) else { break };
+                watchdog.account_for(&reaped);
+                if reaped.pid == pid {
+                    return Ok(ending_of(reaped.status));
+                }
+            }
+            streams.pump(capture)?;
+            if capture.is_full() {
+                return Ok(Ending::Stopped(Limit::Output));
+            }
+            if !streams.answer(capture, self.tracker, pid)? {
+                return Ok(Ending::Waiting);
+            }
+            if let Some(limit) = watchdog.check(pid) {
+                return Ok(Ending::Stopped(limit));
+            }
+        }
+    }
+}
+
+fn ending_of(status: std::process::ExitStatus) -> Ending {
+    match std::os::unix::process::ExitStatusExt::signal(&status) {
+        Some(libc::SIGXFSZ) => Ending::Stopped(Limit::FileSize),
+        Some(libc::SIGXCPU) => Ending::Stopped(Limit::Time),
+        Some(signal) => Ending::Signal(signal),
+        None => Ending::Exit(status.code().unwrap_or_default()),
+    }
+}
+
+/// A limit that the program cannot raise, and that is never above our own.
+fn rlimit(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
+    let value = Some(getrlimit(resource).maximum.map_or(wanted, |ours| ours.min(wanted)));
+    (resource, Rlimit { current: value, maximum: value })
+}

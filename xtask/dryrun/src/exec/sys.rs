@@ -1,0 +1,229 @@
+//! All of the project's `unsafe`: the system calls for which no crate has a safe form.
+//!
+//! Apart from [`is_ignored`], these run only in a supervisor, which has a single thread.
+#![allow(unsafe_code)]
+
+use super::protocol::Job;
+use rustix::process::{Resource, Rlimit, ioctl_tiocsctty, setrlimit, setsid};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
+use std::time::Duration;
+
+/// What a new process does to itself before it becomes the program.
+pub struct Launch<'a> {
+    pub job: &'a Job,
+    pub workdir: &'a Path,
+    pub stdio: [BorrowedFd<'a>; 3],
+    pub is_terminal: bool,
+    pub rlimits: Vec<(Resource, Rlimit)>,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
+    pub landlock: Option<BorrowedFd<'a>>,
+}
+
+/// Makes only system calls and allocates nothing, as it must between `fork` and `exec`.
+fn detach_and_limit(
+    terminal: Option<BorrowedFd<'_>>,
+    rlimits: &[(Resource, Rlimit)],
+) -> io::Result<()> {
+    setsid()?;
+    terminal.map(ioctl_tiocsctty).transpose()?;
+    Ok(rlimits.iter().try_for_each(|&(resource, limit)| setrlimit(resource, limit))?)
+}
+
+pub fn spawn_portably(launch: &Launch<'_>) -> io::Result<i32> {
+    let job = launch.job;
+    let mut command = Command::new(job.executable.path());
+    command.arg0(job.argv[0].path()).args(job.argv[1..].iter().map(|arg| arg.path()));
+    command.env_clear().envs(job.env.iter().cloned()).current_dir(launch.workdir);
+    let [stdin, stdout, stderr] = launch.stdio.map(|fd| fd.try_clone_to_owned());
+    command.stdin(stdin?).stdout(stdout?).stderr(stderr?);
+    let terminal = launch.is_terminal.then(|| launch.stdio[0].try_clone_to_owned()).transpose()?;
+    let rlimits = launch.rlimits.clone();
+    // SAFETY: the closure only makes system calls.
+    unsafe {
+        command.pre_exec(move || detach_and_limit(terminal.as_ref().map(AsFd::as_fd), &rlimits))
+    };
+    Ok(command.spawn()?.id() as i32)
+}
+
+pub struct Reaped {
+    pub pid: i32,
+    pub status: ExitStatus,
+    pub cpu: Duration,
+    pub peak_memory: u64,
+}
+
+pub enum Children {
+    Ended(Reaped),
+    Running,
+    None,
+}
+
+/// `wait4`, which unlike the safe wrappers also reports what the child used.
+pub fn reap(block: bool) -> Children {
+    // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
+    let (pid, status, usage) = unsafe {
+        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
+        (
+            libc::wait4(-1, &mut status, if block { 0 } else { libc::WNOHANG }, &mut usage),
+            status,
+            usage,
+        )
+    };
+    let duration =
+        |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);
+    match pid {
+        -1 if io::Error::last_os_error().kind() != io::ErrorKind::Interrupted => Children::None,
+        -1 | 0 => Children::Running,
+        _ => Children::Ended(Reaped {
+            pid,
+            status: ExitStatus::from_raw(status),
+            cpu: duration(usage.ru_utime) + duration(usage.ru_stime),
+            peak_memory: usage.ru_maxrss as u64
+                * if cfg!(target_vendor = "apple") { 1 } else { 1024 },
+        }),
+    }
+}
+
+pub fn is_ignored(signal: i32) -> bool {
+    // SAFETY: with no new action, `sigaction` only fills in the live local.
+    unsafe {
+        let mut action = std::mem::zeroed::<libc::sigaction>();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+            && action.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Drops the ignored signals, blocked signals and open files that the runner's own parent passed
+/// down, since programs would inherit them in turn. Must come before any file is opened.
+pub fn forget_inheritance() {
+    let listed = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+    let open: Vec<i32> =
+        listed.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    // SAFETY: nothing in this process owns a descriptor above 2 yet, and default dispositions run
+    // none of our code.
+    unsafe {
+        for fd in open.into_iter().filter(|&fd| fd > 2) {
+            libc::close(fd);
+        }
+        for signal in (1..32).filter(|&signal| is_ignored(signal)) {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        let mut none = std::mem::zeroed();
+        libc::sigemptyset(&mut none);
+        libc::sigprocmask(libc::SIG_SETMASK, &none, std::ptr::null_mut());
+    }
+}
+
+#[cfg(target_os = "linux")]
+pub use linux::*;
+
+#[cfg(target_os = "linux")]
+mod linux {
+    use super::{Launch, detach_and_limit};
+    use rustix::process::{Signal, chdir, set_parent_process_death_signal};
+    use std::convert::Infallible;
+    use std::ffi::{CStr, CString, c_char, c_int, c_void};
+    use std::io;
+    use std::mem::MaybeUninit;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::ffi::OsStrExt;
+
+    fn check(result: impl Into<i64>) -> io::Result<()> {
+        if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+    }
+
+    /// Like `posix_spawn`, which has no way to set limits or enter Landlock. `pre_exec` has, but
+    /// its `fork` copies page tables and is a third slower.
+    pub fn spawn(launch: &Launch<'_>) -> io::Result<i32> {
+        let job = launch.job;
+        let (path, workdir) = (
+            CString::new(job.executable.0.clone())?,
+            CString::new(launch.workdir.as_os_str().as_bytes())?,
+        );
+        let argv = job
+            .argv
+            .iter()
+            .map(|arg| CString::new(arg.0.clone()))
+            .collect::<Result<Vec<_>, _>>()?;
+        let env = job.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
+        let env = env.collect::<Result<Vec<_>, _>>()?;
+        let pointers = |strings: &[CString]| -> Vec<*const c_char> {
+            strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
+        };
+        let (argv, env) = (pointers(&argv), pointers(&env));
+        let become_program = || -> io::Result<Infallible> {
+            set_parent_process_death_signal(Some(Signal::KILL))?;
+            chdir(workdir.as_c_str())?;
+            detach_and_limit(launch.is_terminal.then_some(launch.stdio[0]), &launch.rlimits)?;
+            // SAFETY: the descriptors are open, and the strings and their null-terminated lists
+            // outlive the call.
+            unsafe {
+                for (target, source) in (0..).zip(launch.stdio) {
+                    check(libc::dup2(source.as_raw_fd(), target))?;
+                }
+                if let Some(ruleset) = launch.landlock {
+                    check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
+                }
+                libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
+            }
+            Err(io::Error::last_os_error())
+        };
+        let mut failure = None;
+        let mut child: &mut dyn FnMut() = &mut || failure = become_program().err();
+        extern "C" fn enter(child: *mut c_void) -> c_int {
+            // SAFETY: the argument is the `child` below, whose owner is suspended.
+            unsafe { (*child.cast::<&mut dyn FnMut()>())() };
+            127
+        }
+        let mut stack = [MaybeUninit::<u128>::uninit(); 4096];
+        let flags = libc::CLONE_VM | libc::CLONE_VFORK | libc::SIGCHLD;
+        // SAFETY: CLONE_VFORK suspends our only thread until the child has called `execve` or
+        // ended, so it has the shared memory to itself. It runs on its own aligned stack.
+        let pid = unsafe {
+            libc::clone(enter, stack.as_mut_ptr_range().end.cast(), flags, (&raw mut child).cast())
+        };
+        check(pid)?;
+        failure.map_or(Ok(pid), Err)
+    }
+
+    pub fn unshare(namespaces: c_int) -> io::Result<()> {
+        // SAFETY: callers name only namespaces; unsharing the descriptor table is what could harm.
+        check(unsafe { libc::unshare(namespaces) })
+    }
+
+    /// Returns in the child only. The parent waits for it and exits.
+    pub fn continue_in_child() -> io::Result<()> {
+        // SAFETY: with a single thread, the child may do whatever the parent could.
+        let pid = unsafe { libc::fork() };
+        check(pid)?;
+        if pid > 0 {
+            while !matches!(super::reap(true), super::Children::None) {}
+            std::process::exit(0);
+        }
+        Ok(())
+    }
+
+    /// Makes the mount at `path`, and all below it, read-only or writable.
+    pub fn set_read_only(path: &CStr, read_only: bool) -> io::Result<()> {
+        const READ_ONLY: u64 = 1;
+        // struct mount_attr: flags to set, flags to clear, propagation, user namespace.
+        let attributes: [u64; 4] =
+            if read_only { [READ_ONLY, 0, 0, 0] } else { [0, READ_ONLY, 0, 0] };
+        let (pointer, size) = (attributes.as_ptr(), size_of_val(&attributes));
+        // SAFETY: the kernel only reads the path and the attributes, which are live.
+        check(unsafe {
+            libc::syscall(
+                libc::SYS_mount_setattr,
+                libc::AT_FDCWD,
+                path.as_ptr(),
+                libc::AT_RECURSIVE,
+                pointer,
+                size,
+            )
+        })
+    }
+}

@@ -1,0 +1,94 @@
+//! Holds a running program to its limits by measuring it.
+//!
+//! Measuring, unlike an rlimit, can name the limit that was passed, and lets a sanitizer reserve
+//! terabytes that it never touches. The price is an overshoot of one interval.
+
+use super::processes::Tracker;
+use super::sys::Reaped;
+use super::workdir;
+use crate::invocation::Limits;
+use crate::transcript::Limit;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub struct Watchdog<'a> {
+    limits: Limits,
+    tracker: Tracker,
+    workdir: &'a Path,
+    started: Instant,
+    last_check: Instant,
+    asleep: Duration,
+    reaped_cpu: Duration,
+    reaped_peak: u64,
+}
+
+impl<'a> Watchdog<'a> {
+    pub fn new(limits: Limits, tracker: Tracker, workdir: &'a Path) -> Self {
+        let (now, zero) = (Instant::now(), Duration::ZERO);
+        Self {
+            limits,
+            tracker,
+            workdir,
+            started: now,
+            last_check: now,
+            asleep: zero,
+            reaped_cpu: zero,
+            reaped_peak: 0,
+        }
+    }
+
+    pub fn until_next_check(&self) -> Duration {
+        self.tracker.interval().saturating_sub(self.last_check.elapsed())
+    }
+
+    pub fn account_for(&mut self, reaped: &Reaped) {
+        self.reaped_cpu += reaped.cpu;
+        self.reaped_peak = self.reaped_peak.max(reaped.peak_memory);
+    }
+
+    /// Time is what the program spent computing or asleep. Queueing for a busy processor is free,
+    /// up to a ceiling that only makes sure that every test ends.
+    pub fn check(&mut self, pid: i32) -> Option<Limit> {
+        if !self.until_next_check().is_zero() {
+            return None;
+        }
+        let usage = self.tracker.usage(pid, self.limits.memory);
+        if !usage.is_runnable {
+            // A late check means that we were starved ourselves, and saw nothing of the gap.
+            self.asleep += self.last_check.elapsed().min(2 * self.tracker.interval());
+        }
+        self.last_check = Instant::now();
+        let ceiling = 30 * self.time_limit() + Duration::from_secs(30);
+        let file_size = self.limits.file_size;
+        if usage.tasks > self.limits.processes {
+            Some(Limit::Processes)
+        } else if usage.memory > self.limits.memory {
+            Some(Limit::Memory)
+        } else if usage.unlinked > file_size
+            || workdir::holds_more_than(self.workdir, file_size - usage.unlinked)
+        {
+            Some(Limit::FileSize)
+        } else {
+            let spent = usage.cpu + self.reaped_cpu + self.asleep;
+            (spent > self.time_limit() || self.started.elapsed() > ceiling).then_some(Limit::Time)
+        }
+    }
+
+    /// Catches what happened between two checks, so that the verdict does not depend on timing.
+    pub fn final_check(&self, survivors: u64) -> Option<Limit> {
+        if survivors >= self.limits.processes {
+            Some(Limit::Processes)
+        // The kernel credits a child with its parent's peak, so only a higher one is its own.
+        } else if self.reaped_peak > self.limits.memory
+            && self.reaped_peak > self.tracker.own_peak_memory()
+        {
+            Some(Limit::Memory)
+        } else {
+            (self.reaped_cpu > self.time_limit()).then_some(Limit::Time)
+        }
+    }
+
+    fn time_limit(&self) -> Duration {
+        Duration::from_millis(self.limits.milliseconds)
+    }
+}

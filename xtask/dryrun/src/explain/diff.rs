@@ -1,0 +1,68 @@
+//! Diffs, for display only: no verdict depends on them, so they may give up at a deadline.
+
+use crate::files::Digest;
+use crate::text;
+use similar::{Algorithm, DiffTag, TextDiff};
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::time::{Duration, Instant};
+
+const PATIENCE: Duration = Duration::from_millis(200);
+
+pub(super) fn operations(
+    old: &[&[u8]],
+    new: &[&[u8]],
+) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+    let found = similar::capture_diff_slices_deadline(
+        Algorithm::Myers,
+        old,
+        new,
+        Some(Instant::now() + PATIENCE),
+    );
+    found.iter().map(similar::DiffOp::as_tag_tuple).collect()
+}
+
+/// Whole words, and every other byte by itself.
+pub(super) fn tokens(line: &[u8]) -> Vec<&[u8]> {
+    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
+    line.chunk_by(|a, b| is_word(a) && is_word(b)).collect()
+}
+
+/// A unified diff of two transcript bodies, of `most` lines at most.
+pub fn unified(old: &str, new: &str, most: usize) -> Vec<String> {
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    text::visible_lines(diff.unified_diff().context_radius(3).to_string().as_bytes(), most)
+}
+
+/// Equal for two diffs that make the same edits after the same words, however often.
+pub fn change_key(old: &str, new: &str) -> String {
+    let (old, new): (Vec<_>, Vec<_>) =
+        (text::lines(old.as_bytes()).collect(), text::lines(new.as_bytes()).collect());
+    let mut edits: BTreeSet<[Vec<u8>; 3]> = BTreeSet::new();
+    for (_, old_range, new_range) in
+        operations(&old, &new).into_iter().filter(|(tag, ..)| *tag != DiffTag::Equal)
+    {
+        let (old, new) = (&old[old_range], &new[new_range]);
+        if old.len() != new.len() {
+            edits.insert([Vec::new(), old.concat(), new.concat()]);
+            continue;
+        }
+        for (old, new) in old.iter().zip(new) {
+            let (old, new) = (tokens(old), tokens(new));
+            for (tag, removed, added) in operations(&old, &new) {
+                if tag != DiffTag::Equal {
+                    let preceding = old[..removed.start]
+                        .iter()
+                        .rev()
+                        .find(|token| token[0].is_ascii_alphabetic());
+                    edits.insert([
+                        preceding.map_or(Vec::new(), |word| word.to_vec()),
+                        old[removed].concat(),
+                        new[added].concat(),
+                    ]);
+                }
+            }
+        }
+    }
+    edits.iter().flatten().fold(&mut Digest::default(), Digest::add).finish()
+}

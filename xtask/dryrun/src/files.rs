@@ -1,0 +1,122 @@
+//! Reading within a limit, writing whole or not at all, and hashing.
+
+use crate::error::{AtPath, Error, Result};
+use crate::text;
+use sha2::{Digest as _, Sha256};
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
+
+pub const MIB: u64 = 1 << 20;
+/// The largest suite file, pasted screen or roster.
+const MAX_TEXT: u64 = 32 * MIB;
+
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let metadata = fs::metadata(path).at(path)?;
+    if !metadata.is_file() {
+        return Err(io::Error::other("not a regular file")).at(path);
+    }
+    if metadata.len() > limit {
+        return Err(io::Error::other(format!("larger than the limit of {}", text::size(limit))))
+            .at(path);
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).at(path)?;
+    Ok(bytes)
+}
+
+/// A file's bytes without the marks of the editor that saved it: see [`text::unix_bytes`].
+pub fn read_saved(path: &Path) -> Result<Vec<u8>> {
+    read(path, MAX_TEXT).map(text::unix_bytes)
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    String::from_utf8(read_saved(path)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        Error::input(shown(path), line, "this line is not UTF-8; save the file as UTF-8")
+    })
+}
+
+pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |output| output.write_all(contents.as_ref()).at(path))
+}
+
+/// Writes beside `path` and then renames, so that a kill leaves the old file or the new one.
+pub fn write_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    let existing = fs::metadata(path).ok();
+    // A rename would replace a device such as /dev/stdout instead of writing to it.
+    if existing.as_ref().is_some_and(|found| !found.is_file()) || path.starts_with("/dev/stdout") {
+        return fill(&mut File::options().append(true).open(path).at(path)?);
+    }
+    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path)).at(path)?;
+    let folder = target.parent().unwrap_or(&target);
+    fs::create_dir_all(folder).at(path)?;
+    let mode = existing.map_or(Permissions::from_mode(0o666), |found| found.permissions());
+    let mut draft = tempfile::Builder::new()
+        .prefix(".dryrun-")
+        .permissions(mode)
+        .tempfile_in(folder)
+        .at(path)?;
+    let mut output = BufWriter::new(draft.as_file_mut());
+    fill(&mut output)?;
+    output.flush().at(path)?;
+    drop(output);
+    draft.persist(&target).map(drop).at(path)
+}
+
+pub fn remove_if_present(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(error) if path.symlink_metadata().is_ok() => Err(error).at(path),
+        _ => Ok(()),
+    }
+}
+
+/// What a folder holds, in name order, without dot files. A missing folder holds nothing.
+pub fn list(folder: &Path) -> Result<Vec<PathBuf>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let entries = WalkDir::new(folder).min_depth(1).max_depth(1).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.map(walkdir::DirEntry::into_path).at(folder));
+    paths.filter(|path| !path.as_ref().is_ok_and(|path| name(path).starts_with('.'))).collect()
+}
+
+pub fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A path as the user would type it from the current folder.
+pub fn shown(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    let relative = path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty());
+    relative.unwrap_or(path).display().to_string()
+}
+
+/// A hash of a sequence of fields. Goldens store these, so the encoding may never change.
+#[derive(Clone, Default)]
+pub struct Digest(Sha256);
+
+impl Digest {
+    pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
+        self.0.update((field.as_ref().len() as u64).to_le_bytes());
+        self.0.update(field);
+        self
+    }
+
+    pub fn finish(&self) -> String {
+        hex(&self.0.clone().finalize()[..8])
+    }
+}
+
+/// The hash that `sha256sum` prints.
+pub fn sha256(bytes: &[u8]) -> String {
+    hex(&Sha256::digest(bytes))
+}
+
+fn hex(bytes: &[u8]) -> String {
+    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
+}

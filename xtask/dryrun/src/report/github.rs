@@ -1,0 +1,80 @@
+//! GitHub Actions: annotations, the step summary, and keeping output from being obeyed.
+
+use super::console::Look;
+use super::markdown;
+use crate::error::{AtPath, Result};
+use crate::results::Run;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+/// A step shows this many errors, and cuts each at 4,096 characters.
+const MOST_ANNOTATIONS: usize = 10;
+const LONGEST_MESSAGE: usize = 3500;
+
+pub fn is_active() -> bool {
+    std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
+}
+
+/// Actions obeys `::` after leading spaces, and `##[` anywhere.
+pub fn defuse(line: &str) -> String {
+    let line = line.replace("##[", "##\\x5b");
+    if line.trim_start().starts_with("::") { line.replacen("::", "\\x3a:", 1) } else { line }
+}
+
+/// `root` is where the results' file names start from.
+pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
+    let workspace = std::env::var_os("GITHUB_WORKSPACE")
+        .map_or_else(std::env::current_dir, std::fs::canonicalize)
+        .unwrap_or_default();
+    let prefix = root.and_then(|root| root.strip_prefix(workspace).ok()).unwrap_or(Path::new(""));
+    let mut failures = Vec::new();
+    for result in &run.suites {
+        let examples: Vec<u32> = result.causes().iter().map(|cause| cause.example.id).collect();
+        failures.extend(
+            result.failures().map(|(test, failure)| {
+                (!examples.contains(&test.id), &result.suite, test, failure)
+            }),
+        );
+    }
+    // Only a few are shown, so one of each cause goes first.
+    failures.sort_by_key(|(is_repetition, ..)| *is_repetition);
+    let annotations = failures.iter().take(MOST_ANNOTATIONS).map(|(_, suite, test, failure)| {
+        let mut message = String::new();
+        for line in &Look::PLAIN.failure("", failure)[1..] {
+            let line = data(line) + "%0A";
+            if message.len() + line.len() > LONGEST_MESSAGE {
+                break;
+            }
+            message += &line;
+        }
+        let file = property(&prefix.join(&test.file).to_string_lossy());
+        let title = property(&crate::text::shorten(&format!("{suite}: {}", test.title()), 100));
+        format!(
+            "::error file={file},line={},title={title}::{}",
+            test.line,
+            message.trim_end_matches("%0A")
+        )
+    });
+    annotations.collect()
+}
+
+fn data(text: &str) -> String {
+    defuse(text).replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// Earlier commands of the step share the file, and its limit.
+pub fn append_summary(run: &Run) -> Result<()> {
+    let Some(path) =
+        std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()).map(PathBuf::from)
+    else {
+        return Ok(());
+    };
+    let mut file = std::fs::File::options().append(true).create(true).open(&path).at(&path)?;
+    let room = markdown::MOST_BYTES.saturating_sub(file.metadata().at(&path)?.len() as usize + 1);
+    file.write_all((markdown::render(run, room) + if room > 0 { "\n" } else { "" }).as_bytes())
+        .at(&path)
+}

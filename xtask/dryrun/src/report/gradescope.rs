@@ -1,0 +1,49 @@
+//! Gradescope's results.json.
+
+use super::console::Look;
+use crate::results::{Run, SuiteResult};
+use serde_json::{Value, json};
+
+pub fn render(run: &Run) -> String {
+    let tests: Vec<Value> = run.suites.iter().flat_map(tests).collect();
+    // The top-level score wins over the tests' sum, which knows nothing of the curve.
+    let score: f64 = run.suites.iter().map(SuiteResult::automarks).sum();
+    let notes = run.suites.iter().flat_map(|result| result.notes.iter().cloned());
+    document(score, &[run.total()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"), tests)
+}
+
+/// For when there is no run to report.
+pub fn render_error(problem: &str) -> String {
+    document(0.0, &format!("The tests could not be run: {problem}"), Vec::new())
+}
+
+fn document(score: f64, output: &str, tests: Vec<Value>) -> String {
+    let document = json!({ "score": score, "output": output, "output_format": "text", "stdout_visibility": "hidden", "tests": tests });
+    format!("{document:#}\n")
+}
+
+fn tests(result: &SuiteResult) -> impl Iterator<Item = Value> {
+    result.tests.iter().map(|test| {
+        let share = if result.weight > 0.0 {
+            result.scheme.out_of * test.weight / result.weight
+        } else {
+            0.0
+        };
+        let share = (share * 1e4).round() / 1e4;
+        let explained = test
+            .failure
+            .as_ref()
+            .filter(|_| !test.hidden)
+            .map(|failure| Look::PLAIN.failure("", failure)[1..].join("\n"));
+        json!({
+            "name": test.name,
+            "number": test.id.to_string(),
+            "score": if test.failure.is_none() { share } else { 0.0 },
+            "max_score": share,
+            "status": test.status,
+            "output": explained.unwrap_or_default(),
+            "output_format": "text",
+            "visibility": if test.hidden { "hidden" } else { "visible" },
+        })
+    })
+}

@@ -1,0 +1,85 @@
+//! `--markdown`, and the step summary of GitHub Actions.
+
+use super::console::Look;
+use crate::results::{Cause, Run, SuiteResult};
+use crate::text;
+
+/// GitHub drops a step summary whole if it is any larger.
+pub const MOST_BYTES: usize = 1 << 20;
+
+pub fn render(run: &Run, most_bytes: usize) -> String {
+    const CUT: &str =
+        "\nThe rest is left out to fit the size limit. The JSON report has every failure.\n";
+    let mut page = format!(
+        "## dryrun: {}\n\n| Suite | Program | Passed | Failed |\n|---|---|--:|--:|\n",
+        run.total()
+    );
+    for result in &run.suites {
+        page += &format!(
+            "| {} | {} | {} | {} |\n",
+            escape(&result.suite),
+            escape(&result.program),
+            result.passed(),
+            result.failures().count()
+        );
+    }
+    for note in run.suites.iter().flat_map(|result| &result.notes) {
+        page += &format!("\nNote: {}\n", escape(note));
+    }
+    // Each cause comes before any repetition of one, so that a cut loses the least.
+    let causes = run
+        .suites
+        .iter()
+        .flat_map(|result| result.causes().into_iter().map(move |cause| section(result, &cause)));
+    for part in causes.chain(run.suites.iter().flat_map(other_diffs)) {
+        if page.len() + part.len() + CUT.len() > most_bytes {
+            page += CUT;
+            break;
+        }
+        page += &part;
+    }
+    if page.len() > most_bytes { String::new() } else { page }
+}
+
+fn section(result: &SuiteResult, cause: &Cause<'_>) -> String {
+    let heading = format!("\n### {}: {}\n", escape(&result.suite), escape(&cause.example.title()));
+    heading
+        + &fenced("text", &Look::PLAIN.cause(cause)[1..])
+        + &fenced("diff", &cause.failure.detail.diff)
+}
+
+fn other_diffs(result: &SuiteResult) -> impl Iterator<Item = String> {
+    let shown: std::collections::HashSet<u32> =
+        result.causes().iter().map(|cause| cause.example.id).collect();
+    let others = result.failures().filter(move |(test, failure)| {
+        !shown.contains(&test.id) && !failure.detail.diff.is_empty()
+    });
+    others.map(|(test, failure)| {
+        let title = super::escape_markup(&format!("{}: {}", result.suite, test.title()));
+        format!(
+            "\n<details><summary>{title}</summary>\n{}\n</details>\n",
+            fenced("diff", &failure.detail.diff)
+        )
+    })
+}
+
+/// The fence is longer than any run of backticks inside it.
+fn fenced(language: &str, lines: &[String]) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let body = lines.join("\n");
+    let fence = "`".repeat(
+        body.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1,
+    );
+    format!("\n{fence}{language}\n{body}\n{fence}\n")
+}
+
+fn escape(plain: &str) -> String {
+    let escaped = |character: char| match character {
+        '<' | '>' | '&' => super::escape_markup(&character.to_string()),
+        _ if "\\`*_[]#|~$!@:".contains(character) => format!("\\{character}"),
+        _ => character.into(),
+    };
+    text::visible(plain).chars().map(escaped).collect()
+}

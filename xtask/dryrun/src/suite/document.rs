@@ -1,0 +1,211 @@
+//! TOML as a tree in which every value knows its file and line, so that any error can name them.
+
+use crate::error::{Error, Result};
+use crate::template::Value;
+use crate::{files, text};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+#[derive(Debug, Clone)]
+pub struct Place {
+    pub file: Arc<Path>,
+    pub line: usize,
+}
+
+impl Place {
+    pub fn error(&self, message: impl Into<String>) -> Error {
+        Error::input(files::shown(&self.file), self.line, message)
+    }
+}
+
+#[derive(Debug, Clone)]
+pub enum Content {
+    Text(String),
+    /// A number, a truth value or a date.
+    Bare(String),
+    /// Lists and tables alike; a list's items carry its own key.
+    List(Vec<Node>),
+    Table(Vec<Node>),
+}
+
+#[derive(Debug, Clone)]
+pub struct Node {
+    pub key: String,
+    pub place: Place,
+    pub content: Content,
+}
+
+pub fn read(path: &Path) -> Result<Node> {
+    // Editors trim lines unasked, so white space at a line's end must not be part of any test.
+    let saved = files::read_text(path)?;
+    let mut source = String::with_capacity(saved.len() + 1);
+    let mut line_starts = Vec::new();
+    for line in saved.split('\n') {
+        line_starts.push(source.len());
+        source.extend([line.trim_end_matches([' ', '\t']), "\n"]);
+    }
+    drop(saved);
+    let file: Arc<Path> = path.into();
+    let place = |offset: usize| Place {
+        file: file.clone(),
+        line: line_starts.partition_point(|&start| start <= offset),
+    };
+    let table = DeTable::parse(&source).map_err(|error| {
+        place(error.span().map_or(0, |span| span.start))
+            .error(format!("this is not valid TOML: {}", error.message()))
+    })?;
+    Ok(Node {
+        key: String::new(),
+        place: place(0),
+        content: convert_table(table.into_inner(), &place),
+    })
+}
+
+fn convert_table(table: DeTable<'_>, place: &dyn Fn(usize) -> Place) -> Content {
+    let mut entries: Vec<_> = table.into_iter().collect();
+    entries.sort_by_key(|(key, _)| key.span().start);
+    let nodes = entries
+        .into_iter()
+        .map(|(key, value)| convert(key.get_ref(), key.span().start, value, place));
+    Content::Table(nodes.collect())
+}
+
+fn convert(
+    key: &str,
+    offset: usize,
+    value: Spanned<DeValue<'_>>,
+    place: &dyn Fn(usize) -> Place,
+) -> Node {
+    let content = match value.into_inner() {
+        DeValue::String(text) => Content::Text(text.into_owned()),
+        DeValue::Integer(number) => Content::Bare(
+            i128::from_str_radix(number.as_str(), number.radix())
+                .map_or_else(|_| number.to_string(), |n| n.to_string()),
+        ),
+        DeValue::Float(number) => Content::Bare(number.as_str().into()),
+        DeValue::Boolean(truth) => Content::Bare(truth.to_string()),
+        DeValue::Datetime(date) => Content::Bare(date.to_string()),
+        DeValue::Array(items) => Content::List(
+            items.into_iter().map(|item| convert(key, item.span().start, item, place)).collect(),
+        ),
+        DeValue::Table(table) => convert_table(table, place),
+    };
+    Node { key: key.into(), place: place(offset), content }
+}
+
+impl Node {
+    pub fn must_be(&self, wanted: &str) -> Error {
+        self.place.error(format!("`{}` must be {wanted}", self.key))
+    }
+
+    pub fn unknown(&self, known: &[&str]) -> Error {
+        self.place.error(format!("unknown key `{}`; {}", self.key, text::suggest(&self.key, known)))
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        match &self.content {
+            Content::Text(text) | Content::Bare(text) => Ok(text),
+            _ => Err(self.must_be("text in quotes")),
+        }
+    }
+
+    pub fn parse<T: std::str::FromStr>(&self, wanted: &str) -> Result<T> {
+        self.text().ok().and_then(|text| text.parse().ok()).ok_or_else(|| self.must_be(wanted))
+    }
+
+    pub fn truth(&self) -> Result<bool> {
+        self.parse("true or false")
+    }
+
+    pub fn amount(&self) -> Result<f64> {
+        const WANTED: &str = "a number from 0 to 1000000";
+        Some(self.parse(WANTED)?)
+            .filter(|number| (0.0..=1e6).contains(number))
+            .ok_or_else(|| self.must_be(WANTED))
+    }
+
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T> {
+        let found = choices.iter().find(|(name, _)| self.text().is_ok_and(|text| text == *name));
+        found.map(|(_, value)| *value).ok_or_else(|| {
+            self.must_be(&format!(
+                "one of: {}",
+                choices.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ")
+            ))
+        })
+    }
+
+    /// Relative to the file that names it.
+    pub fn path(&self) -> Result<PathBuf> {
+        Ok(self.place.file.with_file_name("").join(self.text()?))
+    }
+
+    pub fn items(&self) -> Result<&[Node]> {
+        match &self.content {
+            Content::List(items) => Ok(items),
+            _ => Err(self.must_be("a list in square brackets")),
+        }
+    }
+
+    pub fn list_of<T>(&self, read: impl FnMut(&Node) -> Result<T>) -> Result<Vec<T>> {
+        self.items()?.iter().map(read).collect()
+    }
+
+    pub fn texts(&self) -> Result<Vec<String>> {
+        self.list_of(|item| item.text().map(String::from))
+    }
+
+    pub fn value(&self) -> Result<Value> {
+        match &self.content {
+            Content::List(_) => self.texts().map(Value::List),
+            _ => Ok(Value::Text(self.text()?.into())),
+        }
+    }
+
+    pub fn entries(&self) -> Result<&[Node]> {
+        match &self.content {
+            Content::Table(entries) => Ok(entries),
+            _ => Err(self.must_be("a table, such as { name = \"value\" }")),
+        }
+    }
+
+    pub fn allow_only(&self, known: &[&str]) -> Result<()> {
+        let stray = self.entries()?.iter().find(|entry| !known.contains(&entry.key.as_str()));
+        stray.map_or(Ok(()), |entry| Err(entry.unknown(known)))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Node> {
+        self.entries().ok()?.iter().find(|entry| entry.key == key)
+    }
+
+    pub fn optional<'a, T>(
+        &'a self,
+        key: &str,
+        read: impl FnOnce(&'a Node) -> Result<T>,
+    ) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    pub fn require(&self, key: &str, example: &str) -> Result<&Node> {
+        self.get(key).ok_or_else(|| {
+            self.place.error(format!("`{key}` is missing; add a line such as {key} = {example}"))
+        })
+    }
+
+    /// Lays `over` on this node: tables are merged to `depth` levels, and all else is replaced.
+    pub fn overlay(&mut self, over: Node, depth: usize) {
+        match (&mut self.content, over.content) {
+            (Content::Table(entries), Content::Table(overriding)) if depth > 0 => {
+                for node in overriding {
+                    match entries.iter_mut().find(|entry| entry.key == node.key) {
+                        Some(entry) => entry.overlay(node, depth - 1),
+                        None => entries.push(node),
+                    }
+                }
+            }
+            (ours, theirs) => *ours = theirs,
+        }
+        self.place = over.place;
+    }
+}

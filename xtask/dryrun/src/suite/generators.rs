@@ -1,0 +1,134 @@
+//! A suite's description of its inputs, for `hunt`.
+
+use super::document::{Content, Node};
+use crate::error::Result;
+use crate::template::Template;
+use std::sync::Arc;
+
+const KINDS: [&str; 5] = ["min", "one_of", "sequence", "grid", "like"];
+const MOST_GENERATORS: usize = 100;
+
+#[derive(Debug)]
+pub enum Generator {
+    /// Text, which may name variables that were drawn earlier.
+    Text(Template),
+    List(Vec<String>),
+    Number {
+        min: i64,
+        max: i64,
+    },
+    OneOf(Vec<(u32, Arc<Generator>)>),
+    Sequence {
+        item: Arc<Generator>,
+        length: Arc<Generator>,
+        separator: String,
+    },
+    Grid(Grid),
+}
+
+/// A square of cells: spaces between them, and a line per row.
+#[derive(Debug)]
+pub struct Grid {
+    pub cell: Arc<Generator>,
+    /// The variable that holds the side.
+    pub size: String,
+    /// What shrinking puts in a cell that does not matter.
+    pub blank: String,
+    /// No cell equals a neighbour.
+    pub distinct: bool,
+    /// Then one cell is copied to a neighbour.
+    pub twin: bool,
+    /// Then one cell is replaced by this.
+    pub plant: Option<Arc<Generator>>,
+    /// Then only the first few cells are kept.
+    pub short: bool,
+}
+
+type Named = [(String, Arc<Generator>)];
+
+pub(super) fn read(table: &Node) -> Result<Vec<(String, Arc<Generator>)>> {
+    let mut named = Vec::new();
+    for entry in table.entries()? {
+        if named.len() == MOST_GENERATORS {
+            return Err(entry
+                .place
+                .error(format!("a suite may have {MOST_GENERATORS} generators at most")));
+        }
+        named.push((entry.key.clone(), generator(entry, &named)?));
+    }
+    Ok(named)
+}
+
+/// Only earlier names may be used, so no generator can depend on itself.
+fn earlier<'a>(node: &Node, name: &str, named: &'a Named) -> Result<&'a (String, Arc<Generator>)> {
+    let found = named.iter().find(|(known, _)| known == name);
+    found.ok_or_else(|| {
+        node.place.error(format!("`{name}` must be described higher up in [generate]"))
+    })
+}
+
+fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
+    let inner = |node: &Node| generator(node, named);
+    let flag = |key: &str| node.optional(key, Node::truth).map(Option::unwrap_or_default);
+    let kind = KINDS.into_iter().find_map(|kind| Some((kind, node.get(kind)?)));
+    Ok(Arc::new(match (&node.content, kind) {
+        (Content::List(_), _) => Generator::List(node.texts()?),
+        (Content::Text(text) | Content::Bare(text), _) => {
+            let template = Template::parse(text);
+            template.names().try_for_each(|name| earlier(node, name, named).map(drop))?;
+            Generator::Text(template)
+        }
+        (_, Some(("min", min))) => {
+            node.allow_only(&["min", "max"])?;
+            let (min, max) =
+                (min.parse("a whole number")?, node.require("max", "9")?.parse("a whole number")?);
+            if min > max {
+                return Err(node.must_be("a range whose `min` is not above its `max`"));
+            }
+            Generator::Number { min, max }
+        }
+        (_, Some(("one_of", choices))) => {
+            node.allow_only(&["one_of", "weights"])?;
+            let choices = choices.list_of(inner)?;
+            let weights = node.optional("weights", |list| {
+                list.list_of(|weight| weight.parse::<u32>("whole numbers"))
+            })?;
+            let weights = weights.unwrap_or(vec![1; choices.len()]);
+            if weights.len() != choices.len() || weights.iter().all(|&weight| weight == 0) {
+                return Err(
+                    node.must_be("at least one choice, with one weight for each, not all 0")
+                );
+            }
+            Generator::OneOf(weights.into_iter().zip(choices).collect())
+        }
+        (_, Some(("sequence", item))) => {
+            node.allow_only(&["sequence", "length", "separator"])?;
+            Generator::Sequence {
+                item: inner(item)?,
+                length: inner(node.require("length", "{ min = 0, max = 20 }")?)?,
+                separator: node.optional("separator", Node::text)?.unwrap_or_default().into(),
+            }
+        }
+        (_, Some(("grid", cell))) => {
+            node.allow_only(&["grid", "size", "blank", "distinct", "twin", "plant", "short"])?;
+            let size = node.require("size", "\"{size}\"")?;
+            Generator::Grid(Grid {
+                cell: inner(cell)?,
+                size: earlier(size, size.text()?.trim_matches(['{', '}']), named)?.0.clone(),
+                blank: node.optional("blank", Node::text)?.unwrap_or("0").into(),
+                distinct: flag("distinct")?,
+                twin: flag("twin")?,
+                plant: node.optional("plant", inner)?,
+                short: flag("short")?,
+            })
+        }
+        (_, Some((_, like))) => {
+            node.allow_only(&["like"])?;
+            return Ok(earlier(like, like.text()?, named)?.1.clone());
+        }
+        (_, None) => {
+            return Err(node
+                .must_be(&format!("text, a list, or a table with one of: {}", KINDS.join(", "))));
+        }
+    }))
+}

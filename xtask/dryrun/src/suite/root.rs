@@ -1,0 +1,79 @@
+//! The folder that holds fixtures/ and golden/.
+
+use crate::error::{AtPath, Error, Result};
+use crate::{files, text};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+#[derive(Debug)]
+pub struct Root {
+    pub path: PathBuf,
+    /// A temporary copy of the suites inside the binary: nothing written to it lasts.
+    pub is_builtin: bool,
+}
+
+impl Root {
+    pub fn at(path: &Path) -> Result<Self> {
+        let root = Self { path: path.canonicalize().at(path)?, is_builtin: false };
+        if root.suite_names()?.is_empty() {
+            return Err(Error::Usage(format!(
+                "{} holds no fixtures/NAME/suite.toml; start one with `init NAME`",
+                path.display()
+            )));
+        }
+        Ok(root)
+    }
+
+    pub fn nearest() -> Option<Self> {
+        std::env::current_dir().ok()?.ancestors().find_map(|folder| Self::at(folder).ok())
+    }
+
+    pub fn unpack(builtin: &[(&str, &[u8])], folder: &Path) -> Result<Self> {
+        for (name, contents) in builtin {
+            let path = folder.join(name);
+            fs::create_dir_all(path.parent().unwrap_or(folder))
+                .and_then(|()| fs::write(&path, contents))
+                .at(&path)?;
+        }
+        Ok(Self { path: folder.into(), is_builtin: true })
+    }
+
+    pub fn fixtures(&self) -> PathBuf {
+        self.path.join("fixtures")
+    }
+
+    pub fn golden(&self) -> PathBuf {
+        self.path.join("golden")
+    }
+
+    pub(super) fn suite_file(&self, name: &str) -> PathBuf {
+        self.fixtures().join(name).join("suite.toml")
+    }
+
+    pub fn suite_names(&self) -> Result<Vec<String>> {
+        let names = files::list(&self.fixtures())?.into_iter().map(|path| files::name(&path));
+        Ok(names.filter(|name| self.suite_file(name).is_file()).collect())
+    }
+
+    pub fn check_name(&self, name: &str) -> Result<()> {
+        let names = self.suite_names()?;
+        let known: Vec<&str> = names.iter().map(String::as_str).collect();
+        if known.contains(&name) {
+            return Ok(());
+        }
+        Err(Error::Usage(format!("there is no suite `{name}`; {}", text::suggest(name, &known))))
+    }
+
+    /// For commands that change suites or goldens.
+    pub fn check_writable(&self) -> Result<()> {
+        if self.is_builtin {
+            return Err(Error::Usage("the built-in suites cannot be changed; use --root DIR, or start a suite with `init NAME`".into()));
+        }
+        Ok(())
+    }
+
+    /// A path as reports show it: from the root, so that it is the same on every machine.
+    pub fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(&self.path).unwrap_or(path).display().to_string()
+    }
+}

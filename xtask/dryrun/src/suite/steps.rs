@@ -1,0 +1,89 @@
+//! How a suite's input and output divide into steps, such as the moves of a game.
+
+use super::document::Node;
+use crate::error::Result;
+use crate::template::{Template, Variables};
+use std::ops::Range;
+
+#[derive(Debug, Clone, Copy)]
+enum Unit {
+    Key,
+    Word,
+    Line,
+}
+
+#[derive(Debug)]
+pub struct Steps {
+    /// What one step is called.
+    pub name: String,
+    /// Printed before each step is read. Without one, each step prints one line.
+    pub prompt: Option<String>,
+    /// The variable that holds the steps. Without one, the whole input does.
+    pub variable: Option<String>,
+    unit: Unit,
+}
+
+impl Steps {
+    pub(super) fn read(table: &Node, stdin: &Template) -> Result<Self> {
+        table.allow_only(&["name", "prompt", "input", "each"])?;
+        let variable = |node: &Node| {
+            let found = stdin
+                .names()
+                .find(|&name| node.text().is_ok_and(|text| text.trim_matches(['{', '}']) == name));
+            found
+                .map(String::from)
+                .ok_or_else(|| node.must_be("the name of a variable in the suite's `stdin`"))
+        };
+        let units = [("key", Unit::Key), ("word", Unit::Word), ("line", Unit::Line)];
+        Ok(Self {
+            name: table.optional("name", Node::text)?.unwrap_or("step").into(),
+            prompt: table
+                .optional("prompt", Node::text)?
+                .filter(|prompt| !prompt.is_empty())
+                .map(String::from),
+            variable: table.optional("input", variable)?,
+            unit: table.optional("each", |node| node.choice(&units))?.unwrap_or(Unit::Line),
+        })
+    }
+
+    pub(super) fn ranges(
+        &self,
+        stdin: &Template,
+        variables: &Variables,
+        input: &str,
+    ) -> Option<Vec<Range<usize>>> {
+        let (mut start, length) = match &self.variable {
+            Some(name) => (stdin.offset_of(name, variables)?, variables.get(name)?.text().len()),
+            None => (0, input.len()),
+        };
+        let is_space = |byte: &u8| matches!(byte, b' ' | b'\t'..=b'\r');
+        let ends_step = |byte: &u8| match self.unit {
+            Unit::Key => true,
+            Unit::Word => is_space(byte),
+            Unit::Line => *byte == b'\n',
+        };
+        // A blank line draws a new prompt, but from a program without prompts it draws nothing.
+        let counts_blanks = matches!(self.unit, Unit::Line) && self.prompt.is_some();
+        let pieces = input.as_bytes().get(start..start + length)?.split_inclusive(ends_step);
+        let ranges = pieces.filter_map(|piece| {
+            start += piece.len();
+            (counts_blanks || !piece.iter().all(is_space)).then_some(start - piece.len()..start)
+        });
+        Some(ranges.collect())
+    }
+
+    /// The offsets in some output at which each step's answer begins.
+    pub fn starts(&self, output: &[u8]) -> Vec<usize> {
+        let marker = self.prompt.as_deref().unwrap_or("\n").as_bytes();
+        let mut starts = if self.prompt.is_some() { Vec::new() } else { vec![0] };
+        let mut at = 0;
+        while let Some(found) = output[at..]
+            .windows(marker.len())
+            .position(|window| window[0] == marker[0] && window == marker)
+        {
+            at += found + marker.len();
+            starts.push(at);
+        }
+        starts
+    }
+}

@@ -1,0 +1,127 @@
+//! Bytes into text that is safe to show, and small pieces of English.
+
+use std::fmt::Write;
+use unicode_width::UnicodeWidthChar;
+
+/// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR, and a final Ctrl-Z.
+pub fn unix_bytes(bytes: Vec<u8>) -> Vec<u8> {
+    let mut bytes = match encoding_rs::Encoding::for_bom(&bytes) {
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].to_vec(),
+        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
+        None => bytes,
+    };
+    bytes.pop_if(|last| *last == 0x1a);
+    if !bytes.contains(&b'\r') {
+        return bytes;
+    }
+    let ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };
+    let lines = bytes.split(|&byte| byte == ending);
+    let trimmed = lines.map(|line| {
+        &line[..line.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1)]
+    });
+    trimmed.collect::<Vec<_>>().join(&b'\n')
+}
+
+/// Whether a character would be unseen, mistaken for a space, obeyed, or refused by XML.
+pub fn is_invisible(character: char) -> bool {
+    if character.is_ascii() {
+        return character.is_ascii_control();
+    }
+    character.is_control()
+        || character.is_whitespace()
+        || matches!(character, '\u{fffe}' | '\u{ffff}')
+        || (character.width() == Some(0)
+            && !unicode_normalization::char::is_combining_mark(character))
+}
+
+pub fn push_escaped(text: &mut String, bytes: &[u8]) {
+    for byte in bytes {
+        let _ = write!(text, "\\x{byte:02x}");
+    }
+}
+
+/// One line of plain text, whatever the bytes: everything invisible becomes an escape.
+pub fn visible(bytes: impl AsRef<[u8]>) -> String {
+    let mut text = String::new();
+    for chunk in bytes.as_ref().utf8_chunks() {
+        for character in chunk.valid().chars() {
+            match character {
+                '\n' => text += "\\n",
+                '\r' => text += "\\r",
+                '\t' => text += "\\t",
+                _ if !is_invisible(character) => text.push(character),
+                _ if character.is_ascii() => push_escaped(&mut text, &[character as u8]),
+                _ => text.extend(character.escape_unicode()),
+            }
+        }
+        push_escaped(&mut text, chunk.invalid());
+    }
+    text
+}
+
+/// The first lines of some output, each made [`visible`], saying how many are left out.
+pub fn visible_lines(bytes: &[u8], most: usize) -> Vec<String> {
+    const WIDEST: usize = 300;
+    let mut all = lines(bytes).map(|line| line.strip_suffix(b"\n").unwrap_or(line));
+    let show = |line: &[u8]| shorten(&visible(&line[..line.len().min(4 * WIDEST + 1)]), WIDEST);
+    let mut shown: Vec<String> = all.by_ref().take(most).map(show).collect();
+    match all.count() {
+        0 => {}
+        rest => shown.push(format!("… {} not shown", count(rest, "line"))),
+    }
+    shown
+}
+
+/// Lines with their newlines.
+pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n')
+}
+
+pub fn shorten(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.into(),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn size(bytes: u64) -> String {
+    let units = [(1 << 30, "GiB"), (1 << 20, "MiB"), (1 << 10, "KiB")];
+    let unit = units.into_iter().find(|&(scale, _)| bytes.is_multiple_of(scale));
+    unit.map_or(format!("{bytes} bytes"), |(scale, name)| format!("{} {name}", bytes / scale))
+}
+
+/// Sorted ids as `1-3 7`, which is also how the command line takes them.
+pub fn ranges(ids: &[u32]) -> String {
+    let runs = ids.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    runs.collect::<Vec<_>>().join(" ")
+}
+
+/// A word that a shell reads back as it is.
+pub fn quote(word: &str) -> String {
+    shlex::try_quote(word).map_or_else(|_| visible(word), String::from)
+}
+
+/// "did you mean…", or else the choices.
+pub fn suggest(word: &str, known: &[&str]) -> String {
+    let distance =
+        |candidate: &str| strsim::damerau_levenshtein(&shorten(word, 64).to_lowercase(), candidate);
+    match known.iter().min_by_key(|candidate| distance(candidate)) {
+        Some(nearest) if distance(nearest) <= 2.max(nearest.len() / 3) => {
+            format!("did you mean `{nearest}`?")
+        }
+        Some(nearest) => format!("the nearest is `{nearest}`, of: {}", known.join(", ")),
+        None => "remove it".into(),
+    }
+}
+
+/// A mark to two decimal places, without trailing zeros.
+pub fn mark(value: f64) -> String {
+    ((value * 100.0).round() / 100.0 + 0.0).to_string()
+}

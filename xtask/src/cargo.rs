@@ -1,0 +1,39 @@
+//! Calling the cargo that started us.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub fn workspace() -> &'static Path {
+    let xtask = Path::new(env!("CARGO_MANIFEST_DIR"));
+    xtask.parent().unwrap_or(xtask)
+}
+
+pub fn command() -> Command {
+    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    command.current_dir(workspace());
+    command
+}
+
+/// Builds a package for release, and returns the folder that holds its binaries.
+pub fn build(package: &str) -> io::Result<PathBuf> {
+    build_with(&["--package", package])
+}
+
+pub fn build_with(args: &[&str]) -> io::Result<PathBuf> {
+    let output = command()
+        .args(["build", "--release", "--message-format=json-render-diagnostics"])
+        .args(args)
+        .stderr(Stdio::inherit())
+        .output()?;
+    // Only cargo knows where its target folder is.
+    let messages = serde_json::Deserializer::from_slice(&output.stdout)
+        .into_iter::<serde_json::Value>()
+        .flatten();
+    let folder = messages
+        .filter_map(|message| Some(Path::new(message["executable"].as_str()?).parent()?.to_owned()))
+        .last();
+    folder
+        .filter(|_| output.status.success())
+        .ok_or_else(|| io::Error::other(format!("cargo build {} failed", args.join(" "))))
+}
