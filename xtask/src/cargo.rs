@@ -9,10 +9,13 @@ pub fn workspace() -> &'static Path {
     xtask.parent().unwrap_or(xtask)
 }
 
-pub fn command() -> Command {
-    let mut command = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    command.current_dir(workspace());
-    command
+pub fn succeed(command: &mut Command) -> io::Result<()> {
+    let status = command.status()?;
+    if status.success() {
+        Ok(())
+    } else {
+        Err(io::Error::other(format!("{command:?} ended with {status}")))
+    }
 }
 
 /// Builds a package for release, and returns the folder that holds its binaries.
@@ -21,7 +24,8 @@ pub fn build(package: &str) -> io::Result<PathBuf> {
 }
 
 pub fn build_with(args: &[&str]) -> io::Result<PathBuf> {
-    let output = command()
+    let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
+        .current_dir(workspace())
         .args(["build", "--release", "--message-format=json-render-diagnostics"])
         .args(args)
         .stderr(Stdio::inherit())

@@ -1,10 +1,32 @@
 //! `cargo xtask`.
 
+mod bench;
 mod cargo;
 
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
+
+const USAGE: &str = "\
+cargo xtask dryrun [ARGS]           run the suites on the games; --help lists the rest
+cargo xtask ci                      run every check
+cargo xtask bench [game|run|mark]   measure speed and memory";
 
 fn main() -> ExitCode {
     let runner = dryrun::Runner::new("cargo xtask dryrun");
-    runner.build_programs(|| cargo::build("dryrun-games")).main(std::env::args_os().skip(2))
+    let mut args = std::env::args_os().skip(1);
+    let result = match args.next().as_ref().and_then(|task| task.to_str()) {
+        Some("dryrun") => return runner.build_programs(|| cargo::build("dryrun-games")).main(args),
+        Some("ci") => cargo::succeed(Command::new("bash").arg(cargo::workspace().join(".ci/run"))),
+        Some("bench") => bench::run(args.next().as_ref().and_then(|part| part.to_str())),
+        _ => {
+            eprintln!("{USAGE}");
+            return ExitCode::from(2);
+        }
+    };
+    result.map_or_else(
+        |error| {
+            eprintln!("xtask: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
 }

@@ -61,9 +61,13 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
 
 /// The first lines of some output, each made [`visible`], saying how many are left out.
 pub fn visible_lines(bytes: &[u8], most: usize) -> Vec<String> {
-    const WIDEST: usize = 300;
+    visible_within(bytes, most, 300)
+}
+
+/// As [`visible_lines`], with lines of up to `widest` characters.
+pub fn visible_within(bytes: &[u8], most: usize, widest: usize) -> Vec<String> {
     let mut all = lines(bytes).map(|line| line.strip_suffix(b"\n").unwrap_or(line));
-    let show = |line: &[u8]| shorten(&visible(&line[..line.len().min(4 * WIDEST + 1)]), WIDEST);
+    let show = |line: &[u8]| shorten(&visible(&line[..line.len().min(4 * widest + 1)]), widest);
     let mut shown: Vec<String> = all.by_ref().take(most).map(show).collect();
     match all.count() {
         0 => {}

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+const LONGEST_LINE: usize = 5000;
 const PATIENCE: Duration = Duration::from_millis(200);
 
 pub(super) fn operations(
@@ -31,7 +32,11 @@ pub(super) fn tokens(line: &[u8]) -> Vec<&[u8]> {
 /// A unified diff of two transcript bodies, of `most` lines at most.
 pub fn unified(old: &str, new: &str, most: usize) -> Vec<String> {
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
-    text::visible_lines(diff.unified_diff().context_radius(3).to_string().as_bytes(), most)
+    text::visible_within(
+        diff.unified_diff().context_radius(3).to_string().as_bytes(),
+        most,
+        LONGEST_LINE,
+    )
 }
 
 /// Equal for two diffs that make the same edits after the same words, however often.

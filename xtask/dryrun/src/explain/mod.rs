@@ -155,7 +155,7 @@ impl Evidence<'_> {
             if let Some(prompt) = &steps.prompt {
                 window =
                     step::Window::of_step(&expected, &actual, at, &starts, steps, prompt.len());
-                detail.before = step::last_screen(&expected[..window.start], &starts, step.number);
+                detail.before = window.screen_before(&expected, &starts, step.number);
             }
             // Wrong numbers after different keys tend to be different mistakes.
             if let Some(key) =
@@ -232,9 +232,10 @@ pub fn describe_input(invocation: &Invocation, in_full: bool) -> Vec<String> {
         Delivery::Screen { .. } => {
             lines.push("(typed in a terminal, following the pasted screen)".into())
         }
-        _ => lines.extend(text::visible_lines(
+        _ => lines.extend(text::visible_within(
             invocation.input.trim_end().as_bytes(),
             most_lines(12, in_full),
+            if in_full { 2000 } else { 300 },
         )),
     }
     if matches!(invocation.delivery, Delivery::Terminal { .. }) {

@@ -62,6 +62,25 @@ impl Window {
         }
     }
 
+    pub(super) fn screen_before(
+        &self,
+        expected: &[u8],
+        starts: &[usize],
+        number: usize,
+    ) -> Vec<String> {
+        let Some(&prompt_end) = number.checked_sub(1).and_then(|index| starts.get(index)) else {
+            return Vec::new();
+        };
+        let mut screen = last_screen(&expected[..prompt_end], starts, number);
+        // The first screen follows the greeting, and is likely to be as tall as the second.
+        let height =
+            text::lines(expected[self.start..self.expected_end].trim_ascii_start()).count();
+        if number == 1 && height > 3 && self.start == prompt_end {
+            screen.drain(..screen.len().saturating_sub(height));
+        }
+        screen
+    }
+
     /// From the prompt before the difference to the prompt after it.
     pub(super) fn of_step(
         expected: &[u8],

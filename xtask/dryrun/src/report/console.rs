@@ -8,8 +8,8 @@ use anstyle::{AnsiColor, Style};
 
 /// More causes than this get a line each, not a screen each.
 const MOST_EXPLAINED: usize = 5;
-/// Stacked, a taller excerpt keeps only the rows near a difference.
-const TALLEST_STACKED: usize = 13;
+/// A taller excerpt keeps only the rows near a difference.
+const TALLEST_WHOLE: usize = 13;
 const INDENT: &str = "  ";
 
 #[derive(Clone, Copy)]
@@ -175,7 +175,7 @@ impl Look {
             detail.before.iter().map(|line| layout::plain(line)).collect(),
         );
         let [expected, actual] =
-            self.sides(&detail.rows.iter().collect::<Vec<_>>(), detail, usize::MAX, true);
+            self.sides(&self.near_changes(&detail.rows), detail, usize::MAX, true);
         if let Some(three) = row(&[&before, &expected, &actual]).filter(|_| !detail.rows.is_empty())
         {
             return [stacked(&[&input(self.room())]), three].concat();
@@ -205,7 +205,7 @@ impl Look {
         let first = rows.iter().position(Row::is_changed).unwrap_or(0);
         let last = rows.iter().rposition(Row::is_changed).unwrap_or(first);
         let (start, end) = (first.saturating_sub(2), (last + 3).min(first + 7));
-        let keeps_all = self.in_full || rows.len() <= TALLEST_STACKED;
+        let keeps_all = self.in_full || rows.len() <= TALLEST_WHOLE;
         rows.iter()
             .enumerate()
             .filter(|(index, _)| keeps_all || (start..end).contains(index))
