@@ -8,6 +8,9 @@ use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
+/// Most programs end sooner, with their output waiting in the pipe, and so wake us only once.
+const HEAD_START: Duration = Duration::from_millis(3);
+
 pub struct Capture {
     pub stdout: Vec<u8>,
     stderr: Vec<u8>,
@@ -54,6 +57,7 @@ fn drain(source: impl AsFd, bytes: &mut Vec<u8>, limit: usize) -> io::Result<()>
 /// We keep the program's ends open too, so its closing them is no event: only its exit is.
 pub struct Pipes<'a> {
     unsent: &'a [u8],
+    is_untouched: bool,
     stdin: (PipeReader, Option<PipeWriter>),
     stdout: (PipeReader, PipeWriter),
     stderr: (PipeReader, PipeWriter),
@@ -65,7 +69,13 @@ impl<'a> Pipes<'a> {
         for ours in [stdin.1.as_fd(), stdout.0.as_fd(), stderr.0.as_fd()] {
             ioctl_fionbio(ours, true)?;
         }
-        let mut pipes = Self { unsent: input, stdin: (stdin.0, Some(stdin.1)), stdout, stderr };
+        let mut pipes = Self {
+            unsent: input,
+            is_untouched: true,
+            stdin: (stdin.0, Some(stdin.1)),
+            stdout,
+            stderr,
+        };
         pipes.feed()?;
         Ok(pipes)
     }
@@ -90,6 +100,9 @@ impl Streams for Pipes<'_> {
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
+        if self.is_untouched && self.unsent.is_empty() {
+            return (Vec::new(), HEAD_START);
+        }
         let readers =
             [&self.stdout.0, &self.stderr.0].map(|reader| PollFd::new(reader, PollFlags::IN));
         let writer = self.stdin.1.iter().map(|writer| PollFd::new(writer, PollFlags::OUT));
@@ -97,6 +110,7 @@ impl Streams for Pipes<'_> {
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
+        self.is_untouched = false;
         self.feed()?;
         capture.read_stdout(&self.stdout.0)?;
         drain(

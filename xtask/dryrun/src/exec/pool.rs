@@ -42,10 +42,9 @@ pub struct Executor {
 impl Executor {
     /// Starts the first supervisor, to learn what this system can protect.
     pub fn new(isolation: Isolation) -> Result<Self> {
-        // This executable embeds the bundled goldens, and the scratch folder holds other builds.
-        let own = [scratch::root()?].into_iter().chain(std::env::current_exe());
+        // The scratch folder holds other programs' builds.
         let secrets =
-            isolation.secrets.into_iter().chain(own).filter_map(|path| path.canonicalize().ok());
+            isolation.secrets.into_iter().chain([scratch::root()?]).flat_map(std::fs::canonicalize);
         let mut executor = Self {
             features: features(isolation.sandbox)?,
             secrets: secrets.collect(),
@@ -191,7 +190,6 @@ impl Supervisor {
                 .env("PATH", PROGRAM_PATH)
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
-                .process_group(0)
                 .spawn()?;
         let mut supervisor = Self { link: Link::new(ours), process, workdir };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;

@@ -4,6 +4,7 @@
 use crate::invocation::{Delivery, Limits};
 use crate::transcript::Transcript;
 use borsh::{BorshDeserialize, BorshSerialize};
+use rustix::event::{PollFd, PollFlags, poll};
 use std::ffi::OsStr;
 use std::io::{self, BufReader, BufWriter, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -105,6 +106,10 @@ impl Link {
     }
 
     pub fn receive<T: BorshDeserialize>(&mut self) -> io::Result<T> {
+        if self.0.buffer().is_empty() {
+            // A blocked `read` is also woken, for nothing, when the other side reads. `poll` is not.
+            let _ = poll(&mut [PollFd::new(self.socket(), PollFlags::IN)], None);
+        }
         T::deserialize_reader(&mut self.0).map_err(|_| io::Error::other("it ended unexpectedly"))
     }
 }

@@ -35,6 +35,8 @@ pub trait Streams {
 pub fn serve_if_asked() {
     if std::env::args_os().nth(1).is_some_and(|first| first == SUPERVISE) {
         sys::forget_inheritance();
+        // Out of reach of the user's terminal, and the terminal out of every program's reach.
+        let _ = rustix::process::setsid();
         // The runner learns of a failure from the closed link, and is the one to report it.
         std::process::exit(i32::from(serve().is_err()));
     }

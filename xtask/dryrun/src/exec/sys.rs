@@ -4,7 +4,7 @@
 #![allow(unsafe_code)]
 
 use super::protocol::Job;
-use rustix::process::{Resource, Rlimit, ioctl_tiocsctty, setrlimit, setsid};
+use rustix::process::{Resource, Rlimit, ioctl_tiocsctty, setpgid, setrlimit, setsid};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -28,8 +28,11 @@ fn detach_and_limit(
     terminal: Option<BorrowedFd<'_>>,
     rlimits: &[(Resource, Rlimit)],
 ) -> io::Result<()> {
-    setsid()?;
-    terminal.map(ioctl_tiocsctty).transpose()?;
+    match terminal {
+        Some(terminal) => setsid().and_then(|_| ioctl_tiocsctty(terminal))?,
+        // Cheaper than a session, and enough: the supervisor's has no terminal.
+        None => setpgid(None, None)?,
+    }
     Ok(rlimits.iter().try_for_each(|&(resource, limit)| setrlimit(resource, limit))?)
 }
 

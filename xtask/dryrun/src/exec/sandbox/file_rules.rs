@@ -7,6 +7,7 @@ use landlock::{
 };
 use std::collections::HashMap;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use walkdir::WalkDir;
@@ -43,13 +44,11 @@ pub struct FileRules {
 
 impl FileRules {
     /// `None` if the kernel has no Landlock.
-    pub fn new(setup: &Setup, is_root: bool) -> Option<Self> {
+    pub fn new(setup: &Setup, more_secrets: Vec<PathBuf>) -> Option<Self> {
         strict().handle_access(AccessFs::from_all(ABI::V1)).and_then(Ruleset::create).ok()?;
-        let mut secrets: Vec<PathBuf> =
-            setup.secrets.iter().map(|secret| secret.path().into()).collect();
-        if is_root {
-            secrets.extend(private_settings());
-        }
+        let named = setup.secrets.iter().map(|secret| secret.path().into());
+        let own = std::env::current_exe().ok().filter(|own| !is_system(own));
+        let secrets: Vec<PathBuf> = named.chain(own).chain(more_secrets).collect();
         let mut system = Vec::new();
         for folder in SYSTEM.iter().flat_map(fs::canonicalize) {
             if !system.iter().any(|allowed| folder.starts_with(allowed)) {
@@ -92,7 +91,7 @@ impl FileRules {
         for path in readable.iter().flat_map(|path| path.path().canonicalize()) {
             if path.is_file() {
                 extra.push(path);
-            } else if !SYSTEM.iter().any(|system| path.starts_with(system))
+            } else if !is_system(&path)
                 || self.secrets.iter().any(|secret| path.starts_with(secret))
             {
                 allow_around(path, &self.secrets, &mut extra);
@@ -143,16 +142,26 @@ fn allow_around(path: PathBuf, secrets: &[PathBuf], allowed: &mut Vec<PathBuf>) 
     }
 }
 
-/// What in /etc is closed to ordinary users. Root's programs pass file permissions, so for them
-/// these must be closed here.
-fn private_settings() -> impl Iterator<Item = PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-    let entries = WalkDir::new("/etc")
-        .max_depth(2)
-        .into_iter()
-        .flatten()
-        .filter(|entry| !entry.file_type().is_symlink());
-    entries
-        .map(walkdir::DirEntry::into_path)
-        .filter(|path| path.metadata().is_ok_and(|found| found.permissions().mode() & 0o004 == 0))
+/// What no program may open although it lies among the system's files: this executable, which
+/// embeds the bundled goldens, and what /etc closes to ordinary users, since root's programs pass
+/// file permissions.
+pub fn closed_system_files(is_root: bool) -> Vec<PathBuf> {
+    let mut closed = Vec::from_iter(std::env::current_exe().ok().filter(|own| is_system(own)));
+    let mut settings = WalkDir::new("/etc").max_depth(2).into_iter();
+    while let Some(entry) = settings.next().filter(|_| is_root) {
+        let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_symlink()) else {
+            continue;
+        };
+        if entry.path().metadata().is_ok_and(|found| found.permissions().mode() & 0o004 == 0) {
+            if entry.file_type().is_dir() && entry.depth() < 2 {
+                settings.skip_current_dir();
+            }
+            closed.push(entry.into_path());
+        }
+    }
+    closed
+}
+
+fn is_system(path: &Path) -> bool {
+    SYSTEM.iter().any(|system| path.starts_with(system))
 }

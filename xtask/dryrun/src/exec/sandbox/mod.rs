@@ -25,8 +25,10 @@ impl Sandbox {
     pub fn enter(setup: &Setup) -> io::Result<Option<Self>> {
         let (features, workdir) = (setup.features, setup.workdir.path());
         let (is_root, outer_pid) = (geteuid().is_root(), getpid());
+        let mut closed = file_rules::closed_system_files(is_root);
         if features.namespaces {
-            namespaces::enter(workdir, is_root)?;
+            // Covering these is free, whereas every Landlock rule around them slows each test.
+            namespaces::enter(workdir, is_root, &std::mem::take(&mut closed))?;
         }
         let has_own_user = is_root && identity::leave_root(workdir, outer_pid)?;
         rustix::thread::set_no_new_privs(true)?;
@@ -36,7 +38,7 @@ impl Sandbox {
         // The kernel counts processes per user, so a shared user needs room for everyone else's.
         let is_counted_apart = has_own_user || (features.namespaces && !is_root);
         Ok(Some(Self {
-            files: features.landlock.then(|| FileRules::new(setup, is_root)).flatten(),
+            files: features.landlock.then(|| FileRules::new(setup, closed)).flatten(),
             has_namespaces: features.namespaces,
             has_seccomp: features.seccomp && syscalls::restrict(owns_outside_files).is_ok(),
             has_own_user,

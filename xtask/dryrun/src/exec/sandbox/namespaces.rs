@@ -1,16 +1,18 @@
 //! Private processes, and a view of the files in which only the working directory can change.
 
 use crate::exec::sys;
-use rustix::mount::{MountFlags, MountPropagationFlags, mount, mount_bind, mount_change};
+use rustix::mount::{
+    MountFlags, MountPropagationFlags, mount, mount_bind, mount_change, mount_remount,
+};
 use rustix::process::{getegid, geteuid};
 use std::ffi::CString;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// Returns as process 1 of the new namespace. The program must not be that process itself, which
 /// is immune to its own signals and so would survive an `abort`.
-pub fn enter(workdir: &Path, is_root: bool) -> io::Result<()> {
+pub fn enter(workdir: &Path, is_root: bool, covered: &[PathBuf]) -> io::Result<()> {
     if !is_root {
         let (user, group) = (geteuid().as_raw(), getegid().as_raw());
         sys::unshare(libc::CLONE_NEWUSER)?;
@@ -20,6 +22,7 @@ pub fn enter(workdir: &Path, is_root: bool) -> io::Result<()> {
     }
     sys::unshare(libc::CLONE_NEWNS | libc::CLONE_NEWPID)?;
     sys::continue_in_child()?;
+    rustix::process::setsid()?;
     mount_change("/", MountPropagationFlags::PRIVATE | MountPropagationFlags::REC)?;
     // Sanitizers look themselves up in /proc, so it has to match the new process ids.
     mount(
@@ -29,6 +32,19 @@ pub fn enter(workdir: &Path, is_root: bool) -> io::Result<()> {
         MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
         None,
     )?;
+    for path in covered {
+        if path.is_dir() {
+            mount("tmpfs", path, "tmpfs", MountFlags::RDONLY, None)?;
+        } else {
+            // A device on a mount that allows none cannot be opened.
+            mount_bind("/dev/null", path)?;
+            mount_remount(
+                path,
+                MountFlags::BIND | MountFlags::NODEV | MountFlags::NOSUID | MountFlags::NOEXEC,
+                "",
+            )?;
+        }
+    }
     mount_bind(workdir, workdir)?;
     // Landlock does not cover a file's mode, owner or times. A read-only mount does.
     sys::set_read_only(c"/", true)?;
