@@ -5,7 +5,7 @@ use crate::text;
 use sha2::{Digest as _, Sha256};
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter, Read, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -14,7 +14,9 @@ pub const MIB: u64 = 1 << 20;
 const MAX_TEXT: u64 = 32 * MIB;
 
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let metadata = fs::metadata(path).at(path)?;
+    // Without O_NONBLOCK, opening a named pipe would wait for ever.
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).at(path)?;
+    let metadata = file.metadata().at(path)?;
     if !metadata.is_file() {
         return Err(io::Error::other("not a regular file")).at(path);
     }
@@ -23,7 +25,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
             .at(path);
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)).at(path)?;
+    file.take(limit).read_to_end(&mut bytes).at(path)?;
     Ok(bytes)
 }
 

@@ -11,7 +11,7 @@ pub fn unix_bytes(bytes: Vec<u8>) -> Vec<u8> {
         None => bytes,
     };
     bytes.pop_if(|last| *last == 0x1a);
-    if !bytes.contains(&b'\r') {
+    if memchr::memchr(b'\r', &bytes).is_none() {
         return bytes;
     }
     let ending = if bytes.contains(&b'\n') { b'\n' } else { b'\r' };

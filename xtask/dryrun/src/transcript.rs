@@ -79,7 +79,8 @@ impl Transcript {
     /// Returns the input hash too. Blank lines and white space at a line's end mean nothing.
     pub fn decode(encoded: &str) -> Result<(String, Self), Damage> {
         let damage = |line: usize, problem: &str| Damage { line, problem: problem.into() };
-        let trimmed = encoded.split('\n').map(str::trim_ascii_end);
+        let ends = memchr::memchr_iter(b'\n', encoded.as_bytes()).chain([encoded.len()]);
+        let trimmed = ends.scan(0, |start, end| Some(encoded[std::mem::replace(start, end + 1)..end].trim_ascii_end()));
         let mut lines = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty()).peekable();
         let cut_short =
             || damage(encoded.lines().count().max(1), "it is cut short, with no final `exit` line");
@@ -92,7 +93,7 @@ impl Transcript {
         let (number, line) = lines.next().ok_or_else(cut_short)?;
         let hash =
             line.strip_prefix("input ").ok_or_else(|| damage(number, "it has no `input` line"))?;
-        let mut transcript = Self::empty(Ending::Waiting);
+        let mut transcript = Self { stdout: Vec::with_capacity(encoded.len()), ..Self::empty(Ending::Waiting) };
         while let Some((number, line)) = lines.next() {
             let stream = match (line.get(..4), transcript.files.last_mut()) {
                 (Some("out|"), _) => &mut transcript.stdout,
@@ -156,7 +157,8 @@ fn push_line(encoded: &mut String, line: &[u8]) {
 
 fn push_unescaped(bytes: &mut Vec<u8>, after_tag: &str) {
     let mut rest = after_tag.strip_prefix(' ').unwrap_or(after_tag);
-    while let Some((plain, escape)) = rest.split_once('\\') {
+    while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
+let (plain, escape) = (&rest[..at], &rest[at + 1..]);
         bytes.extend_from_slice(plain.as_bytes());
         let digits = escape.strip_prefix('x').and_then(|digits| digits.get(..2));
         let byte = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());

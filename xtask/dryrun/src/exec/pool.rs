@@ -101,7 +101,7 @@ impl Executor {
                 text::visible(files::shown(&executable.path))
             ))
         })?;
-        if !workdir::is_pristine(folder) {
+        if !supervisor.inspector.is_pristine(folder) {
             let (transcript, limit) = (&mut finished.transcript, job.limits.file_size);
             if !matches!(transcript.ending, Ending::Stopped(_))
                 && workdir::holds_more_than(folder, limit)
@@ -175,6 +175,7 @@ struct Supervisor {
     link: Link,
     process: Child,
     workdir: TempDir,
+inspector: workdir::Inspector,
 }
 
 impl Supervisor {
@@ -191,7 +192,7 @@ impl Supervisor {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor = Self { link: Link::new(ours), process, workdir };
+        let mut supervisor = Self { link: Link::new(ours), process, workdir, inspector: Default::default() };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let gaps: std::result::Result<Vec<Gap>, String> = supervisor.link.receive()?;

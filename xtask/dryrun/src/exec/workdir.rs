@@ -6,6 +6,7 @@ use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use walkdir::WalkDir;
 
 /// What each entry counts for at least, so that endless empty files also reach the limit.
@@ -38,10 +39,27 @@ pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
     })
 }
 
-/// Whether the folder is as a program must find it. This is the usual case, and is cheap.
-pub fn is_pristine(folder: &Path) -> bool {
-    fs::metadata(folder).is_ok_and(|metadata| metadata.mode() & 0o7777 == 0o700)
-        && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none())
+/// Tells whether a folder is still as a program must find it, which it nearly always is.
+#[derive(Default)]
+pub struct Inspector {
+    /// The folder's change time when it was last found empty.
+    empty_at: Option<SystemTime>,
+}
+
+impl Inspector {
+    pub fn is_pristine(&mut self, folder: &Path) -> bool {
+        let Ok(found) = fs::metadata(folder) else { return false };
+        let changed = UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
+        if self.empty_at == Some(changed) {
+            return true;
+        }
+        let is_pristine = found.mode() & 0o7777 == 0o700 && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+        // No program can set a change time. But its clock moves in ticks, of whole seconds on some
+        // file systems, so it vouches for the folder only once its tick is surely over.
+        let is_settled = found.ctime_nsec() != 0 && changed.elapsed().is_ok_and(|age| age > Duration::from_millis(50));
+        self.empty_at = (is_pristine && is_settled).then_some(changed);
+        is_pristine
+    }
 }
 
 /// Unlike `remove_dir_all`, copes with folders made unreadable or nested without end: it opens

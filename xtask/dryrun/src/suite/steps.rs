@@ -75,15 +75,7 @@ impl Steps {
     /// The offsets in some output at which each step's answer begins.
     pub fn starts(&self, output: &[u8]) -> Vec<usize> {
         let marker = self.prompt.as_deref().unwrap_or("\n").as_bytes();
-        let mut starts = if self.prompt.is_some() { Vec::new() } else { vec![0] };
-        let mut at = 0;
-        while let Some(found) = output[at..]
-            .windows(marker.len())
-            .position(|window| window[0] == marker[0] && window == marker)
-        {
-            at += found + marker.len();
-            starts.push(at);
-        }
-        starts
+        let ends = memchr::memmem::find_iter(output, marker).map(|at| at + marker.len());
+        self.prompt.is_none().then_some(0).into_iter().chain(ends).collect()
     }
 }
