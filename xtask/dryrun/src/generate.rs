@@ -138,6 +138,6 @@ mod tests {
         let ranges = [(0, 9), (-5, 5), (0, 4294967295), (i64::MIN, i64::MAX)];
         let drawn =
             ranges.map(|(min, max)| drawing.draw(&Generator::Number { min, max }).unwrap().text());
-        insta::assert_snapshot!(drawn.join(" "), @"");
+        insta::assert_snapshot!(drawn.join(" "), @"4 -5 2562206467 -5177547631596401342");
     }
 }

@@ -121,7 +121,7 @@ pub fn suggest(word: &str, known: &[&str]) -> String {
             format!("did you mean `{nearest}`?")
         }
         Some(nearest) => format!("the nearest is `{nearest}`, of: {}", known.join(", ")),
-        None => "remove it".into(),
+        None => "nothing uses it, so remove it".into(),
     }
 }
 

@@ -80,7 +80,9 @@ impl Transcript {
     pub fn decode(encoded: &str) -> Result<(String, Self), Damage> {
         let damage = |line: usize, problem: &str| Damage { line, problem: problem.into() };
         let ends = memchr::memchr_iter(b'\n', encoded.as_bytes()).chain([encoded.len()]);
-        let trimmed = ends.scan(0, |start, end| Some(encoded[std::mem::replace(start, end + 1)..end].trim_ascii_end()));
+        let trimmed = ends.scan(0, |start, end| {
+            Some(encoded[std::mem::replace(start, end + 1)..end].trim_ascii_end())
+        });
         let mut lines = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty()).peekable();
         let cut_short =
             || damage(encoded.lines().count().max(1), "it is cut short, with no final `exit` line");
@@ -93,7 +95,8 @@ impl Transcript {
         let (number, line) = lines.next().ok_or_else(cut_short)?;
         let hash =
             line.strip_prefix("input ").ok_or_else(|| damage(number, "it has no `input` line"))?;
-        let mut transcript = Self { stdout: Vec::with_capacity(encoded.len()), ..Self::empty(Ending::Waiting) };
+        let mut transcript =
+            Self { stdout: Vec::with_capacity(encoded.len()), ..Self::empty(Ending::Waiting) };
         while let Some((number, line)) = lines.next() {
             let stream = match (line.get(..4), transcript.files.last_mut()) {
                 (Some("out|"), _) => &mut transcript.stdout,
@@ -158,7 +161,7 @@ fn push_line(encoded: &mut String, line: &[u8]) {
 fn push_unescaped(bytes: &mut Vec<u8>, after_tag: &str) {
     let mut rest = after_tag.strip_prefix(' ').unwrap_or(after_tag);
     while let Some(at) = memchr::memchr(b'\\', rest.as_bytes()) {
-let (plain, escape) = (&rest[..at], &rest[at + 1..]);
+        let (plain, escape) = (&rest[..at], &rest[at + 1..]);
         bytes.extend_from_slice(plain.as_bytes());
         let digits = escape.strip_prefix('x').and_then(|digits| digits.get(..2));
         let byte = digits.and_then(|digits| u8::from_str_radix(digits, 16).ok());
@@ -224,6 +227,15 @@ mod tests {
     fn it_reads_like_the_screen() {
         let stdout = b"| 2 a\\b |\n\n\x1b[0m\r\n> ".into();
         let transcript = Transcript { stdout, ..Transcript::empty(Ending::Exit(3)) };
-        insta::assert_snapshot!(transcript.encode("abc"), @"");
+        insta::assert_snapshot!(transcript.encode("abc"), @r"
+        dryrun transcript 1
+        input abc
+        out| | 2 a\b |
+        out|
+        out| \x1b[0m\x0d
+        out| >\x20
+        \ no newline
+        exit 3
+        ");
     }
 }

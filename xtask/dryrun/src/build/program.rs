@@ -56,7 +56,17 @@ impl Program {
                 "{label} is not a file; give the path of an executable or a source file"
             ))
         })?;
-        let beside = |name: &str| Some(path.with_file_name(name)).filter(|header| header.is_file());
+        let [folder, fixtures] = [path.with_file_name(""), suite.folder.with_file_name("")]
+            .map(|folder| folder.canonicalize().unwrap_or(folder));
+        // Headers are read outside the sandbox, so neither a link nor a path may lead into a suite.
+        let beside = |name: &str| {
+            let header = folder
+                .join(name)
+                .canonicalize()
+                .ok()
+                .filter(|real| *real == folder.join(name) && real.is_file())?;
+            (folder.starts_with(&fixtures) || !header.starts_with(&fixtures)).then_some(header)
+        };
         Self::open_as(&path, &files::name(&path), label, beside, suite)
     }
 

@@ -175,7 +175,7 @@ struct Supervisor {
     link: Link,
     process: Child,
     workdir: TempDir,
-inspector: workdir::Inspector,
+    inspector: workdir::Inspector,
 }
 
 impl Supervisor {
@@ -192,7 +192,8 @@ impl Supervisor {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor = Self { link: Link::new(ours), process, workdir, inspector: Default::default() };
+        let mut supervisor =
+            Self { link: Link::new(ours), process, workdir, inspector: Default::default() };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let gaps: std::result::Result<Vec<Gap>, String> = supervisor.link.receive()?;

@@ -49,14 +49,17 @@ pub struct Inspector {
 impl Inspector {
     pub fn is_pristine(&mut self, folder: &Path) -> bool {
         let Ok(found) = fs::metadata(folder) else { return false };
-        let changed = UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
+        let changed =
+            UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
         if self.empty_at == Some(changed) {
             return true;
         }
-        let is_pristine = found.mode() & 0o7777 == 0o700 && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
+        let is_pristine = found.mode() & 0o7777 == 0o700
+            && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
         // No program can set a change time. But its clock moves in ticks, of whole seconds on some
         // file systems, so it vouches for the folder only once its tick is surely over.
-        let is_settled = found.ctime_nsec() != 0 && changed.elapsed().is_ok_and(|age| age > Duration::from_millis(50));
+        let is_settled = found.ctime_nsec() != 0
+            && changed.elapsed().is_ok_and(|age| age > Duration::from_millis(50));
         self.empty_at = (is_pristine && is_settled).then_some(changed);
         is_pristine
     }

@@ -1,5 +1,6 @@
 //! Diffs, for display only: no verdict depends on them, so they may give up at a deadline.
 
+use super::near_miss::is_word;
 use crate::files::Digest;
 use crate::text;
 use similar::{Algorithm, DiffTag, TextDiff};
@@ -25,7 +26,6 @@ pub(super) fn operations(
 
 /// Whole words, and every other byte by itself.
 pub(super) fn tokens(line: &[u8]) -> Vec<&[u8]> {
-    let is_word = |byte: &u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
     line.chunk_by(|a, b| is_word(a) && is_word(b)).collect()
 }
 

@@ -53,7 +53,7 @@ pub fn describe(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: boo
     } else if at == expected.len() {
         about_line("the output goes on too long, with", line_at(actual[at..].trim_ascii_start(), 0))
     } else if compare::fold_case(wanted) == compare::fold_case(got) {
-        let (wanted, got) = (quoted(word_at(expected, at)), quoted(word_at(actual, at)));
+        let [wanted, got] = differing_words([expected, actual], at).map(quoted);
         Finding::general(&format!("the letter case differs: expected {wanted}, got {got}"))
     } else if slashes(wanted) == slashes(got) {
         Finding::general(if actual[at] == b'\\' {
@@ -61,6 +61,8 @@ pub fn describe(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: boo
         } else {
             "there is a slash (/) where a backslash (\\) belongs"
         })
+    } else if precedes(wanted, expected, got) && precedes(got, actual, wanted) {
+        about_line("two lines are in the wrong order; first should come", wanted)
     } else if precedes(wanted, expected, got) {
         about_line("a line is missing:", wanted)
     } else if precedes(got, actual, wanted) {
@@ -71,7 +73,7 @@ pub fn describe(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: boo
 }
 
 fn words(expected: &[u8], actual: &[u8], line_start: usize, at: usize) -> Finding {
-    let (wanted, got) = (word_at(expected, at), word_at(actual, at));
+    let [wanted, got] = differing_words([expected, actual], at);
     let mut earlier = expected[line_start..at].rsplit(|byte| !byte.is_ascii_alphabetic()).skip(1);
     let context = text::visible(earlier.find(|word| !word.is_empty()).unwrap_or_default());
     let is_about_values = [wanted, got].iter().all(|word| letters(word).is_empty())
@@ -168,23 +170,29 @@ fn line_at(output: &[u8], start: usize) -> &[u8] {
     rest[..rest.len().min(2 * REACH)].split(|&byte| byte == b'\n').next().unwrap_or_default()
 }
 
-/// The word or single sign at `at`, or the next one if that is a space.
+pub fn is_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || !byte.is_ascii()
+}
+
+/// The word or single sign at `at`.
 fn word_at(output: &[u8], at: usize) -> &[u8] {
-    let is_word = |byte: &&u8| byte.is_ascii_alphanumeric() || !byte.is_ascii();
-    let ends_word = output[..at].last().is_some_and(|byte| is_word(&byte))
-        && output.get(at).is_none_or(u8::is_ascii_whitespace);
-    let at = if ends_word {
-        at - 1
-    } else {
-        at + output[at..].iter().take_while(|&&byte| byte == b' ').count()
+    let length = |bytes: &mut dyn Iterator<Item = &u8>| {
+        bytes.take(REACH).take_while(|byte| is_word(byte)).count()
     };
-    match output[at..].iter().take(REACH).take_while(is_word).count() {
+    match length(&mut output[at..].iter()) {
         0 => &output[at..output.len().min(at + 1)],
-        after => {
-            &output
-                [at - output[..at].iter().rev().take(REACH).take_while(is_word).count()..at + after]
-        }
+        after => &output[at - length(&mut output[..at].iter().rev())..at + after],
     }
+}
+
+/// The word that each output has where they part: the one that they are in, or else the next.
+fn differing_words<'a>(outputs: [&'a [u8]; 2], at: usize) -> [&'a [u8]; 2] {
+    let is_inside = outputs[0][..at].last().is_some_and(is_word)
+        && outputs.iter().any(|output| output.get(at).is_some_and(is_word));
+    outputs.map(|output| {
+        let spaces = output[at..].iter().take_while(|&&byte| byte == b' ').count();
+        word_at(output, if is_inside { at - 1 } else { at + spaces })
+    })
 }
 
 fn quoted(bytes: &[u8]) -> String {

@@ -62,7 +62,12 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
                 sizes: ascending(
                     size.flat_map(|(_, size)| simple_values(size)).map(|size| size.text()),
                 ),
-                numbers: ascending(simple.iter().filter(|cell| **cell != grid.blank).cloned()),
+                numbers: ascending(
+                    simple
+                        .iter()
+                        .filter(|cell| cell.parse::<i64>().ok() != grid.blank.parse().ok())
+                        .cloned(),
+                ),
             }))
         }
         _ => None,

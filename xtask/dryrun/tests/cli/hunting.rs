@@ -1,0 +1,126 @@
+//! `dryrun hunt`.
+
+use crate::support::*;
+use predicates::str::contains;
+
+/// A writable copy of both 2048 suites, with this mistake in the program.
+fn student(mistake: (&str, &str)) -> Project {
+    let project = Project::empty();
+    let package = env!("CARGO_MANIFEST_DIR");
+    project.shell(&format!("for f in fixtures golden; do mkdir $f; cp -R '{package}'/$f/2048 '{package}'/$f/2048-starter $f; done"));
+    project.write("2048.c", reference_with(mistake));
+    project
+}
+
+/// The tiles and the keys of the test that was saved last.
+fn saved(project: &Project) -> (Vec<i64>, String) {
+    let file: toml::Table = project.read("fixtures/2048/found.toml").parse().unwrap();
+    let test = file["test"].as_array().unwrap().last().unwrap();
+    let mut tiles: Vec<i64> = test["board"]
+        .as_str()
+        .unwrap()
+        .split_whitespace()
+        .map(|tile| tile.parse().unwrap())
+        .filter(|&tile| tile != 0)
+        .collect();
+    tiles.sort();
+    (tiles, test["moves"].as_str().unwrap().into())
+}
+
+#[test]
+fn a_chained_merge_shrinks_to_three_tiles_and_one_key_whatever_the_jobs() {
+    let project = student(CHAINED_MERGE);
+    let found = project.output("hunt 2048 --seed 1 --cases 5000 --jobs 1", 1);
+    assert_eq!(found, project.output("hunt 2048 --seed 1 --cases 5000 --jobs 7", 1));
+    insta::assert_snapshot!(found, @"
+    Hunting in 2048.c against fixtures/2048/reference/2048.c, with seed 1
+    Found a difference after 9 cases; shrinking it
+    === The smallest input found
+      At move 1 (key k): expected `8`, got `16`
+      Input
+      $ GAME2048_SIZE=3 ./2048 1
+      4 0 0
+      4 0 0
+      8 0 0
+      k
+      The screen before      Expected               Actual
+      +------------------+   +------------------+   +------------------+
+      |    4     .     . |   |    8     .     2 |   |   16     .     . |
+      |                  |        ^           ^         ^^           ^
+      |    4     .     . |   |                  |   |                  |
+      |                  |   |    8     .     . |   |    .     .     . |
+      |    8     .     . |        ^                      ^
+      +------------------+   |                  |   |                  |
+      Your score is 0.       |    .     .     . |   |    .     .     2 |
+      >                                       ^                      ^
+                             +------------------+   +------------------+
+                             Your score is 8.       Your score is 24.
+                                           ^                      ^^
+                             >                      >
+      To repeat it: dryrun hunt 2048 --seed 1 --cases 9
+    ");
+}
+
+#[test]
+fn a_whole_game_shrinks_and_is_saved_with_its_goldens() {
+    let project = student(CHAINED_MERGE);
+    let before = "# mine\r\n\r\n[[test]] # odd\r\nid = 900\r\nboard = '2'";
+    project.write("fixtures/2048/found.toml", before);
+    assert_says(
+        &project.output("hunt 2048 --from 'going round' --save", 1),
+        &["Saved as test 901"],
+    );
+    let (tiles, keys) = saved(&project);
+    assert_eq!((tiles, keys.len()), (vec![2, 2, 4], 1));
+    assert!(project.read("fixtures/2048/found.toml").starts_with(before));
+    project.run("2048 901").code(1).stdout(contains("incorrect output"));
+    project.write("2048.c", REFERENCE).run("2048 901").success();
+    project.run("2048-starter 901").success();
+}
+
+#[test]
+fn finding_nothing_counts_the_cases() {
+    student(("int won = 0;", "int won = 1 - 1;"))
+        .run("hunt 2048 --cases 200")
+        .success()
+        .stdout(contains("No difference in 200 cases"));
+}
+
+fn counting(program: &str) -> Project {
+    let settings = "args = ['{n}']\nlimits.time = '300ms'\ngenerate.n = { min = 0, max = 1000 }";
+    let project = Project::recorded(settings, &tests(["n = 1"]), "echo $1");
+    project.script("p", program);
+    project
+}
+
+#[test]
+fn a_crash_or_a_hang_is_a_difference() {
+    for (action, words) in [("kill -SEGV $$", "crashed"), ("sleep 20", "did not finish")] {
+        let output = counting(&format!("[ $1 -ge 7 ] && {action}; echo $1"))
+            .output("hunt s --seed 1 --cases 50", 1);
+        assert_says(&output, &[words, "$ ./p 7 "]);
+    }
+}
+
+#[test]
+fn a_failing_reference_is_reported_as_that() {
+    let project = counting("echo $1");
+    project
+        .script("fixtures/s/reference", "kill -ABRT $$")
+        .run("hunt s")
+        .code(2)
+        .stderr(contains("the reference itself failed (crashed: aborted)"));
+}
+
+#[test]
+fn awkward_text_is_saved_as_it_was_found() {
+    let settings = r#"stdin = "{text}"
+        generate.text = "a \n\"\"\"\\ \t\r\u001b é ""#;
+    let project = Project::recorded(settings, &tests(["text = ''"]), "cat");
+    project.script("p", "").run("hunt s --save").code(1);
+    assert!(
+        project
+            .read("golden/s/001.transcript")
+            .contains("out| a\\x20\nout| \"\"\"\\ \\x09\\x0d\\x1b é\\x20\n\\ no newline")
+    );
+}

@@ -1,0 +1,20 @@
+//! The `dryrun` binary, end to end, in throwaway projects.
+
+mod browser;
+mod building;
+mod explaining;
+mod hunting;
+mod installed;
+mod marking;
+#[cfg(target_os = "linux")]
+mod misbehaving;
+mod recording;
+mod reports;
+mod reviewing;
+mod roster;
+#[cfg(target_os = "linux")]
+mod sandbox;
+mod suite_files;
+mod support;
+mod terminal;
+mod verdicts;

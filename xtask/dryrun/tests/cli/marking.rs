@@ -1,0 +1,222 @@
+//! `dryrun mark`.
+
+use crate::support::*;
+use predicates::prelude::PredicateBooleanExt;
+use predicates::str::contains;
+
+pub const RIGHT: &str =
+    "#include <stdio.h>\nint main(int n, char **v) { printf(\"%s\\n\", v[1]); }\n";
+pub const MARK: &str = "mark s class --csv marks.csv";
+
+pub fn course() -> Project {
+    let settings = "args = ['{word}']\nlimits.time = '1s'\nbuild = {}\n\
+                    marks = { out_of = 20, other = { style = 8, diary = 2 }, late_caps = [29, 27, 25, 23] }";
+    Project::recorded(
+        settings,
+        &tests(["word = 'a'", "word = 'b'\nweight = 2", "word = 'secret'\nhidden = true"]),
+        "echo $1",
+    )
+}
+
+#[test]
+fn every_submission_gets_a_row_whatever_it_does() {
+    let project = course();
+    let inside_main = |code: &str| RIGHT.replace("{ printf", &format!("{{ {code} printf"));
+    project.write("class/right/2 weeks ago.txt", "").write("class/right/src/P.C", RIGHT);
+    project.write("class/Zoë Müller/p.c", format!("\u{feff}{}", RIGHT.replace('\n', "\r\n")));
+    project.write("class/=1+1/p.c", inside_main("if (*v[1] == 'b') return 0;"));
+    project.write("class/spaces/p.c", RIGHT.replace("%s", "%s "));
+    project.write("class/loops/p.c", inside_main("while (*v[1] == 'a');"));
+    project.write("class/broken/p.c", "int main(").write("class/missing/game.c", RIGHT);
+    project.write("class/two/p.c", RIGHT).write("class/two/old/p.c", RIGHT);
+    project.write("class/notes.txt", "").write("class/__MACOSX/right/._p.c", "");
+    project.shell("mkdir class/empty class/link class/pipe; ln -s ../right/src/P.C class/link/p.c; mkfifo class/pipe/p.c; ln -s right class/alias");
+    project.run(MARK).success().stderr(contains("notes.txt belongs to no submission"));
+    insta::assert_snapshot!(project.read("marks.csv"), @r#"
+    submission,passed,failed,automarks,note
+    '=1+1,2,1,10,incorrect output (1 test)
+    Zoë Müller,3,0,20,all tests passed
+    alias,0,3,0,"the submission is a link, which is not followed: put a copy in its place"
+    broken,0,3,0,p.c did not compile
+    empty,0,3,0,p.c is missing: the submission is empty
+    link,0,3,0,"p.c is a link that leads outside the submission, or nowhere"
+    loops,2,1,15,time limit exceeded (1 test)
+    missing,0,3,0,p.c is missing: found only game.c
+    pipe,0,3,0,p.c cannot be read: not a regular file
+    right,3,0,20,all tests passed
+    spaces,0,3,0,differs only in white space (3 tests)
+    two,0,3,0,"more than one file could be the program (old/p.c, p.c): keep one and mark again"
+    "#);
+}
+
+#[test]
+fn moodle_and_canvas_exports_are_understood() {
+    let project = course();
+    for name in [
+        "Ann Lee_11_assignsubmission_file/p.c",
+        "Ann Lee_11_assignsubmission_onlinetext/onlinetext.html",
+        "Ann Lee_12_assignsubmission_file_/p.c",
+        "Bo Ng_13_assignsubmission_file_p.c",
+        "Bo Ng_13_assignsubmission_file_diary.txt",
+        "ngcy_LATE_14_900_p-1.c",
+        "de_la_cruz_15_901_p.c",
+        "twice_16_902_p.c",
+        "twice_16_903_p-1.c",
+    ] {
+        project.write(&format!("class/{name}"), RIGHT);
+    }
+    project.run(MARK).success();
+    insta::assert_snapshot!(project.read("marks.csv"), @r#"
+    submission,passed,failed,automarks,note
+    Ann Lee (11),3,0,20,all tests passed
+    Ann Lee (12),3,0,20,all tests passed
+    Bo Ng,3,0,20,all tests passed
+    de_la_cruz,3,0,20,all tests passed
+    ngcy,3,0,20,all tests passed; the export says it was late
+    twice,0,3,0,"more than one file could be the program (p.c, p-1.c): keep one and mark again"
+    "#);
+}
+
+#[test]
+fn feedback_explains_all_but_the_hidden_tests() {
+    let project = course();
+    project.write(
+        "class/ann/p.c",
+        RIGHT.replace("printf(", "fputs(v[1], stderr); printf(\"%s!\", v[1]); printf("),
+    );
+    project.run(&format!("{MARK} --html class.html --json class.json")).success();
+    insta::assert_snapshot!(project.read("marks-feedback/ann.txt"), @"
+    Feedback for ann, suite s
+    Automarks: 0 out of 20
+    Summary: incorrect output (3 tests)
+    0 tests passed 3 tests failed
+
+    === Test 0 (tests)
+      Expected `a`, got `!`
+      Input
+      $ ./p a
+      Expected   Actual
+      a          a!a
+                  ^^
+      On stderr
+      a
+      To repeat it: dryrun s 0
+
+    === Test 1 (tests)
+      Expected `b`, got `!`
+      Input
+      $ ./p b
+      Expected   Actual
+      b          b!b
+                  ^^
+      On stderr
+      b
+      To repeat it: dryrun s 1
+
+    === Test 2 (tests)
+      Incorrect output in a hidden test, whose input and output are not shown
+
+    Test 0 (tests) - failed (incorrect output)
+    Test 1 (tests) - failed (incorrect output)
+    Test 2 (tests) - failed (incorrect output)
+    ");
+    assert!(!(project.read("class.html") + &project.read("class.json")).contains("secret"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_submission_cannot_read_another() {
+    let project = course();
+    project
+        .write("class/ann/p.c", RIGHT)
+        .write("class/bo/p.c", format!("#include {:?}", project.path("class/ann/p.c")));
+    project.write("class/cy/p.c", "#include \"ann.h\"").shell("ln -s ../ann/p.c class/cy/ann.h");
+    project
+        .edit("fixtures/s/suite.toml", |text| format!("readable = ['../..']\n{text}"))
+        .run(MARK)
+        .success();
+    assert_eq!(project.read("marks.csv").matches("did not compile").count(), 2);
+}
+
+#[test]
+fn marking_is_refused_without_a_sandbox_or_with_a_bad_golden() {
+    let mut project = course();
+    project.env.push(("DRYRUN_WITHOUT", "landlock".into()));
+    project.write("class/ann/p.c", RIGHT).run(MARK).code(2).stderr(contains("--no-sandbox"));
+    assert!(!project.has("marks.csv"));
+    project.run(&format!("{MARK} --no-sandbox")).success();
+    project
+        .write("golden/s/001.transcript", "")
+        .run(&format!("{MARK} --no-sandbox"))
+        .code(2)
+        .stderr(contains("dryrun record s"));
+}
+
+#[test]
+fn a_submission_that_keeps_hanging_gets_less_time_but_keeps_its_passes() {
+    let bodies = ["args = ['hang']"; 12].into_iter().chain(["args = ['ok']"]);
+    let project = Project::recorded("limits.time = '400ms'", &tests(bodies), "echo $1");
+    project.script("class/ann/p", "[ $1 = ok ] || sleep 20; echo $1").run(MARK).success();
+    assert_says(
+        &project.read("marks.csv"),
+        &["ann,1,12,", "after 3 time-outs the time limit was shortened, and 9 more"],
+    );
+}
+
+#[test]
+fn only_what_changed_is_marked_again() {
+    let mut project = course();
+    project.write("class/ann/p.c", RIGHT).write("class/bo/p.c", RIGHT);
+    let marks = |project: &Project, count: usize| {
+        assert_says(
+            &project.output(MARK, 0),
+            &[&format!("{count} marked, {} unchanged", 2 - count)],
+        )
+    };
+    marks(&project, 2);
+    marks(&project, 0);
+    marks(project.write("class/bo/p.c", "mistake"), 1);
+    marks(
+        project.edit("fixtures/s/tests.toml", |text| text.replace("weight = 2", "weight = 3")),
+        2,
+    );
+    marks(project.edit("golden/s/000.transcript", |text| text.replace("out| a", "out| z")), 2);
+    project.env.push(("CC", "cc -O1".into()));
+    marks(&project, 2);
+}
+
+#[test]
+fn after_a_kill_the_old_gradebook_stands_and_marking_resumes() {
+    let project = course();
+    project
+        .write("marks.csv", "old")
+        .write("class/ann/p.c", RIGHT)
+        .write("class/bo/p.c", "int main(void) { for (;;); }");
+    let mut marker = project
+        .command(&format!("{MARK} --jobs 1"))
+        .env("TMPDIR", &project.root)
+        .stdout(std::process::Stdio::null())
+        .spawn()
+        .unwrap();
+    eventually(|| project.has("marks-feedback/ann.txt"));
+    marker.kill().unwrap();
+    marker.wait().unwrap();
+    assert_eq!(project.read("marks.csv"), "old");
+    assert_says(&project.write("class/bo/p.c", RIGHT).output(MARK, 0), &["1 marked, 1 unchanged"]);
+}
+
+#[test]
+fn shards_of_a_class_merge_into_its_gradebook() {
+    let project = course();
+    project.write("class/ann/p.c", RIGHT).write("class/bo/p.c", "").write("class/cy/p.c", RIGHT);
+    project.write("roster.csv", "name,style,diary,days_late\nann,1,1,0\nbo,2,2,0\ncy,3,0,9");
+    project.run(&format!("{MARK} --roster roster.csv --html whole.html")).success();
+    for shard in 1..=2 {
+        project.run(&format!("mark s class --roster roster.csv --shard {shard}/2 --csv {shard}.csv --json {shard}.json")).success().stderr(contains("roster.csv").not());
+    }
+    project.run("report 2.json 1.json --csv merged.csv --html merged.html").success();
+    assert_eq!(
+        [project.read("merged.csv"), project.read("merged.html")],
+        [project.read("marks.csv"), project.read("whole.html")]
+    );
+}

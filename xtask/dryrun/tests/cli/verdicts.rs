@@ -1,0 +1,257 @@
+//! What passes, what fails, and the exit status.
+
+use crate::support::*;
+use predicates::str::contains;
+
+#[test]
+fn a_near_miss_fails_and_is_named() {
+    let project = Project::recorded("", &tests([""]), r"printf 'Saved in a/b\nDone\n'");
+    for (printed, words) in [
+        (r"Saved in a/b \nDone\n", "an extra trailing space"),
+        (r"Saved in a/b\nDone", "the final newline is missing"),
+        (r"\nSaved in a/b\nDone\n", "an extra blank line"),
+        (r"Saved in a/b\nDone\n\n", "an extra blank line"),
+        (r"Saved in a/b\r\nDone\r\n", "ends in CRLF"),
+        (r"Saved in a\\b\nDone\n", "a backslash (\\) where a slash (/) belongs"),
+        (r"Savedin a/b\nDone\n", "a space is missing after `Saved`"),
+        (r"Saved  in a/b\nDone\n", "an extra space after `Saved`"),
+        (r"Saved\tin a/b\nDone\n", "an extra tab"),
+        (r"Saved in a/b Done\n", "a newline is missing"),
+        (r"Saved in a/b\ndone\n", "the letter case differs"),
+        (r"Saved in a/b\n", "stops early, before `Done`"),
+        (r"Saved in a/b\nDone\nBye\n", "goes on too long, with `Bye`"),
+        (r"Done\n", "a line is missing"),
+        (r"Done\nSaved in a/b\n", "two lines are in the wrong order"),
+        (r"Saved in a/b!\nDone\n", "expected the end of the line, got `!`"),
+        (r"Saved in a/b\nDebug\nDone\n", "an extra line: `Debug`"),
+        (r"Saved in a/c\nDone\n", "expected `b`, got `c`"),
+        ("", "nothing was printed"),
+    ] {
+        project.script("p", &format!("printf '{printed}'"));
+        assert_says(
+            &project.output("s", 1),
+            &["Test 0 (tests) - failed (incorrect output)", words],
+        );
+    }
+}
+
+#[test]
+fn a_suite_can_forgive_each_kind_of_near_miss_alone() {
+    let variants =
+        [("trailing-space", r"Ab \ncd"), ("blank-lines", r"\nAb\n\ncd\n"), ("case", r"aB\nCD\n")];
+    let project = Project::recorded("ignore = []", &tests([""]), r"printf 'Ab\ncd\n'");
+    for (ignored, _) in variants {
+        project.write("fixtures/s/suite.toml", format!("program = 'p'\nignore = ['{ignored}']"));
+        for (kind, printed) in variants {
+            project
+                .script("p", &format!("printf '{printed}'"))
+                .run("s")
+                .code(i32::from(kind != ignored));
+        }
+    }
+}
+
+#[test]
+fn any_bytes_record_and_pass_again() {
+    let script =
+        r"printf '\0\033[1m\377\376\n> a\n$ b\n---\nexit 0\n[..]\r\n \n\\x41 '; printf 'e\0' >&2";
+    let project = Project::recorded("", &tests([""]), script);
+    insta::assert_snapshot!(project.output("s", 0), @"
+    Testing p with suite s
+    Test 0 (tests) - passed
+    1 tests passed 0 tests failed
+    ");
+    std::fs::remove_dir_all(project.path("golden")).unwrap();
+    project.write("fixtures/s/suite.toml", "program = 'p'").run("s").code(1);
+    project.run("review --accept").success();
+    project.run("s").success();
+}
+
+#[test]
+fn nothing_in_a_golden_is_a_pattern() {
+    let project = Project::recorded("", &tests([""]), "echo '[..] [CWD]'");
+    project.script("p", "echo \"x $PWD\"").run("s").code(1);
+}
+
+#[test]
+fn stderr_and_the_exit_status_are_judged() {
+    let project = Project::recorded("", &tests(["", "exit = 'any'"]), "echo a; exit 3");
+    let output = project.script("p", "echo a").output("s", 1);
+    assert_says(
+        &output,
+        &["exited with status 0, but should have exited with status 3", "Test 1 (tests) - passed"],
+    );
+    assert_says(
+        &project.script("p", "echo a; echo b >&2; exit 3").output("s", 1),
+        &["(incorrect error output)"],
+    );
+}
+
+#[test]
+fn right_output_and_then_a_crash_fails_even_if_the_status_is_not_judged() {
+    let project = Project::recorded(
+        "exit = 'any'",
+        &tests(["args = ['segfault']", "args = ['abort']"]),
+        "echo ok",
+    )
+    .with_actor();
+    assert_says(
+        &project.output("s", 1),
+        &["failed (crashed: segmentation fault)", "failed (crashed: aborted)"],
+    );
+}
+
+#[test]
+fn selecting_nothing_is_exit_2() {
+    Project::new("", "").script("p", "").run("s").code(2).stderr(contains("has no tests"));
+    let project = Project::recorded("", &tests([""]), "");
+    for words in ["s 7", "s 0 7", "s nothing", "s 5-3", "7"] {
+        project.run(words).code(2).stderr(contains("no test of suite s matches"));
+    }
+    project.run("t").code(2).stderr(contains("did you mean `s`?"));
+}
+
+#[test]
+fn tests_are_selected_by_number_range_and_name_and_print_in_order() {
+    let bodies = [
+        "name = 'Slow'\nargs = ['0.3']",
+        "args = ['0']",
+        "args = ['0']",
+        "name = 'a merge'\nargs = ['0']",
+    ];
+    let project = Project::recorded("", &tests(bodies), "sleep $1");
+    insta::assert_snapshot!(project.output("--jobs 4 run s MERGE 0-1", 0), @"
+    Testing p with suite s
+    Test 0 (Slow) - passed
+    Test 1 (tests) - passed
+    Test 3 (a merge) - passed
+    3 tests passed 0 tests failed
+    ");
+    assert_eq!(project.output("3", 0), project.output("s 3", 0));
+    insta::assert_snapshot!(project.output("list", 0) + &project.output("--root . list s slow", 0), @"
+    Suite s: 4 tests of p
+    Suite s: 4 tests of p
+    Test 0 (Slow)
+    ");
+}
+
+#[test]
+fn exactly_256_failures_is_exit_1_and_the_flags_shorten_the_run() {
+    let project = Project::recorded("", &tests([""; 256]), "echo a");
+    project
+        .run("s --quiet")
+        .success()
+        .stdout("Testing p with suite s\n256 tests passed 0 tests failed\n");
+    assert!(
+        project
+            .script("p", "echo b")
+            .output("s", 1)
+            .ends_with("\n0 tests passed 256 tests failed\n")
+    );
+    assert_says(
+        &project.output("s --fail-fast", 1),
+        &["255 tests not run\n0 tests passed 1 tests failed"],
+    );
+    assert_eq!(project.output("s --quiet", 1).lines().count(), 258);
+}
+
+#[test]
+fn a_bad_golden_never_passes_and_names_its_mend() {
+    let project = Project::recorded("", &tests([""; 5]), "echo a");
+    std::fs::remove_file(project.path("golden/s/000.transcript")).unwrap();
+    project.edit("golden/s/001.transcript", |text| text.replace("exit 0\n", ""));
+    project.edit("fixtures/s/tests.toml", |text| text.replace("id = 2", "id = 2\nstdin = 'new'"));
+    project.write("golden/s/003.transcript", "").write("golden/s/004.snap", "");
+    let output = project.output("s --verbose", 1);
+    assert_says(
+        &output,
+        &[
+            "000.transcript is missing",
+            "001.transcript:3: it is cut short",
+            "recorded for other input",
+        ],
+    );
+    assert_says(&output, &["(two goldens)", "To mend it: dryrun record s 2", "0 tests passed"]);
+    assert!(!project.has("golden/s/000.snap.new"));
+    project.run("record s").success();
+    project.run("s").success();
+}
+
+#[test]
+fn a_golden_whose_test_is_gone_is_reported() {
+    let project = Project::recorded("", &tests([""; 2]), "");
+    assert_says(
+        &project.write("fixtures/s/tests.toml", tests([""])).output("s", 0),
+        &["no test uses golden/s/001.transcript"],
+    );
+}
+
+#[test]
+fn files_as_editors_save_them_give_the_same_verdicts() {
+    let project = Project::recorded(
+        "",
+        &tests(["stdin = \"\"\"\na \n\nb\\u0020\n\"\"\""]),
+        "cat; printf '> '",
+    );
+    project
+        .write("fixtures/t/suite.toml", "program = 'p'")
+        .write("fixtures/t/t.toml", tests([""]))
+        .run("t")
+        .code(1);
+    project.run("review --accept").success();
+    let saves: [fn(&str) -> String; 4] = [
+        |text| text.replace('\n', "\r\n"),
+        |text| text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n"),
+        |text| format!("\u{feff}{text}"),
+        |text| format!("\n{text}\n\n"),
+    ];
+    let names = [
+        "fixtures/s/suite.toml",
+        "fixtures/s/tests.toml",
+        "golden/s/000.transcript",
+        "golden/t/000.snap",
+    ];
+    let originals = names.map(|name| project.read(name));
+    for save in saves {
+        names.iter().zip(&originals).for_each(|(name, text)| _ = project.write(name, save(text)));
+        project.run("").success().stdout(contains("2 tests passed"));
+    }
+}
+
+#[test]
+fn every_program_gets_the_same_name_a_clean_environment_and_an_empty_folder() {
+    let mut project = Project::new("env = { A = 'b' }", &tests([""]));
+    project.env.push(("SECRET", "x".into()));
+    let source = "#include <stdio.h>\n#include <stdlib.h>\nint main(int c, char **v, char **e) { puts(*v); while (*e) puts(*e++); fflush(0); return system(\"ls -A\"); }";
+    project.write("other-name.c", source).run("record s --reference other-name.c").success();
+    insta::assert_snapshot!(project.read("golden/s/000.transcript"), @"
+    dryrun transcript 1
+    input 4cad3cd8cb37aab6
+    out| ./p
+    out| A=b
+    out| PATH=/usr/local/bin:/usr/bin:/bin
+    exit 0
+    ");
+}
+
+#[test]
+fn the_repeat_command_works_when_pasted() {
+    let project = Project::recorded("", &tests([""; 2]), "echo a");
+    let output =
+        project.script("it's mine", "echo b").output("s --root . --program \"it's mine\"", 1);
+    let command =
+        output.lines().find_map(|line| line.trim().strip_prefix("To repeat it: dryrun ")).unwrap();
+    assert_says(
+        &project.output(command, 1),
+        &["Testing it's mine", "0 tests passed 1 tests failed"],
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_the_run_quietly() {
+    let project = Project::recorded("", &tests([""]), "");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = project.command("s").stdout(writer).output().unwrap();
+    assert_eq!((output.status.code(), output.stderr), (Some(141), Vec::new()));
+}
