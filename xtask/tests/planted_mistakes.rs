@@ -42,7 +42,7 @@ const PLACES: [&str; 4] = [
     "(towards == DOWN && SIZE == 5)",
 ];
 
-const OTHERS: [Mistake; 39] = [
+const OTHERS: [Mistake; 40] = [
     (LINES, "int line = 0; line < SIZE && line < 4;"),
     (LINES, "int line = towards == UP && SIZE == 2; line < SIZE;"),
     ("SIZE - 1 - depth][line]", "(SIZE > 4 ? 3 + SIZE - depth : SIZE - 1 - depth) % SIZE][line]"),
@@ -51,6 +51,7 @@ const OTHERS: [Mistake; 39] = [
     (MERGE, "next + 1 < count && (short)tile == (short)tiles[next + 1]"),
     ("return changed ? gain : ILLEGAL_MOVE;", "return gain ? gain : ILLEGAL_MOVE;"),
     ("if (tile != 0) {", "if (tile > 1) {"),
+    ("*target != result[depth]", "(short)*target != result[depth]"),
     (ACROSS, "column + 2 < SIZE && canMove"),
     (ACROSS, "column + 1 < SIZE && row + 1 < SIZE && canMove"),
     (ACROSS, "column + 1 < SIZE && !(row == 2 && column == 1) && canMove"),

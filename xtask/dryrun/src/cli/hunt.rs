@@ -32,7 +32,11 @@ pub fn hunt(context: &Context<'_>, args: &args::Hunt) -> Verdict {
     let pair = format!("{} against {}", program.program.label, reference.program.label);
     let (tried, probe, origin) = if let Some(word) = &args.from {
         output.line(format!("Shrinking test {} of {pair}", text::visible(word)))?;
-        (1, hunter.probe(&variables_of(&suite, word)?, 1)?, format!("--from {}", text::quote(word)))
+        (
+            1,
+            hunter.probe(&variables_of(&suite, word)?, None)?,
+            format!("--from {}", text::quote(word)),
+        )
     } else {
         let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
         output.line(format!("Hunting in {pair}, with seed {seed}"))?;

@@ -77,11 +77,14 @@ impl Evidence<'_> {
             Mismatch::File(name) => self.file(name),
             Mismatch::Ending | Mismatch::Abnormal => self.ending(),
         };
-        // With any other difference beside it, mending the white space would not be enough.
-        explanation.only_white_space &= {
-            let (expected, actual) = (without_white_space(expected), without_white_space(actual));
-            compare::compare(&expected, &actual, self.case, self.rules).is_none()
-        };
+        // With any other difference beside it, mending the white space would not be enough. A pasted
+        // screen stops at its first, so there that one has to stand for all.
+        explanation.only_white_space &=
+            matches!(self.case.invocation.delivery, Delivery::Screen { .. }) || {
+                let (expected, actual) =
+                    (without_white_space(expected), without_white_space(actual));
+                compare::compare(&expected, &actual, self.case, self.rules).is_none()
+            };
         explanation.detail.input = describe_input(&self.case.invocation, self.in_full);
         if *mismatch != Mismatch::Stderr && actual.stderr != expected.stderr {
             explanation.detail.messages =
@@ -145,13 +148,20 @@ impl Evidence<'_> {
             actual = with_case_of(&expected, &actual).into();
         }
         let at = expected.iter().zip(actual.iter()).take_while(|(a, b)| a == b).count();
-        let mut finding =
-            near_miss::describe(&expected, &actual, at, self.actual.ending == Ending::Waiting);
+        let starts = steps.map(|steps| steps.starts(&expected)).unwrap_or_default();
+        let number = starts.partition_point(|&start| start <= at);
+        let answer = starts[..number].last().copied().unwrap_or(0);
+        let mut finding = near_miss::describe(
+            &expected,
+            &actual,
+            answer,
+            at,
+            self.actual.ending == Ending::Waiting,
+        );
         let mut detail = Detail::default();
         let mut window = step::Window::around(&expected, &actual, at, self.in_full);
         if let Some(steps) = steps {
-            let starts = steps.starts(&expected);
-            let step = Step::new(steps, self.case, starts.partition_point(|&start| start <= at));
+            let step = Step::new(steps, self.case, number);
             if let Some(prompt) = &steps.prompt {
                 window =
                     step::Window::of_step(&expected, &actual, at, &starts, steps, prompt.len());
@@ -170,7 +180,7 @@ impl Evidence<'_> {
             reason: reason.into(),
             summary: format!("{stream}{}", finding.summary),
             cause: format!("{stream}{}", finding.cause),
-            only_white_space: true,
+            only_white_space: finding.is_white_space,
             detail,
         }
     }

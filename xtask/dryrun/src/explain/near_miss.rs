@@ -10,6 +10,7 @@ pub struct Finding {
     /// The summary without what varies from test to test.
     pub cause: String,
     pub is_about_values: bool,
+    pub is_white_space: bool,
 }
 
 impl Finding {
@@ -18,19 +19,26 @@ impl Finding {
     }
 
     fn with_cause(summary: String, cause: String) -> Self {
-        Self { summary, cause, is_about_values: false }
+        Self { summary, cause, is_about_values: false, is_white_space: false }
     }
 }
 
-/// The outputs agree up to `at`, and not there.
-pub fn describe(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: bool) -> Finding {
+/// The outputs agree up to `at`, and not there. A line counts as starting no earlier than `answer`,
+/// where the last prompt ends.
+pub fn describe(
+    expected: &[u8],
+    actual: &[u8],
+    answer: usize,
+    at: usize,
+    was_left_waiting: bool,
+) -> Finding {
     if actual.is_empty() && !expected.trim_ascii().is_empty() {
         return Finding::general("nothing was printed");
     }
     if let Some(finding) = white_space(expected, actual, at, was_left_waiting) {
-        return finding;
+        return Finding { is_white_space: true, ..finding };
     }
-    let start = line_start(expected, at).max(at.saturating_sub(REACH));
+    let start = line_start(expected, at).max(at.saturating_sub(REACH)).max(answer);
     let (wanted, got) = (line_at(expected, start), line_at(actual, start));
     let about_line = |words: &str, line: &[u8]| {
         Finding::with_cause(
@@ -67,6 +75,12 @@ pub fn describe(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: boo
         about_line("a line is missing:", wanted)
     } else if precedes(got, actual, wanted) {
         about_line("there is an extra line:", got)
+    } else if at == start
+        && [wanted, got].iter().any(|line| line.contains(&b' ') && !letters(line).is_empty())
+    {
+        // Lines that differ from their first character are likely to be different messages.
+        let summary = format!("expected {}, got {}", quoted(wanted), quoted(got));
+        Finding::with_cause(summary, format!("line {} for {}", letters(got), letters(wanted)))
     } else {
         words(expected, actual, start, at)
     }
@@ -87,6 +101,7 @@ fn words(expected: &[u8], actual: &[u8], line_start: usize, at: usize) -> Findin
         summary: format!("expected {}, got {}", quoted(wanted), quoted(got)),
         cause: format!("after `{context}`: {shape}"),
         is_about_values,
+        is_white_space: false,
     }
 }
 

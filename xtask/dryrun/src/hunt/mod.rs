@@ -17,6 +17,9 @@ use crate::{explain, generate, parallel, run, text};
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::Instant;
 
+/// In milliseconds.
+const SHORTEST_LIMIT: u64 = 30;
+
 pub struct Hunter<'a> {
     pub program: &'a Builder<'a>,
     pub reference: &'a Builder<'a>,
@@ -29,6 +32,7 @@ pub struct Difference {
     kind: FailureKind,
     expected: Transcript,
     actual: Transcript,
+    milliseconds: u64,
 }
 
 pub enum Probe {
@@ -51,7 +55,7 @@ impl Hunter<'_> {
         let (mut tried, mut last) = (0, Probe::Same);
         let (counted, kept) = (&mut tried, &mut last);
         let work = |case: usize| {
-            self.probe(&generate::variables(self.program.suite, seed, case as u64)?, 1)
+            self.probe(&generate::variables(self.program.suite, seed, case as u64)?, None)
         };
         parallel::in_order(most, self.jobs, work, move |probe| {
             *counted += 1;
@@ -64,8 +68,8 @@ impl Hunter<'_> {
         Ok((tried, last))
     }
 
-    /// Runs both programs. The one under test gets its time limit divided by `haste`.
-    pub fn probe(&self, variables: &Variables, haste: u64) -> Result<Probe> {
+    /// Runs both programs. `haste` is a shorter time limit, in milliseconds, for the one under test.
+    pub fn probe(&self, variables: &Variables, haste: Option<u64>) -> Result<Probe> {
         let (suite, executor) = (self.program.suite, self.program.executor);
         let mut case = suite.case_of(variables);
         let expected = executor
@@ -81,25 +85,33 @@ impl Hunter<'_> {
             }
         };
         hurry(&mut case, haste);
+        let started = Instant::now();
         let actual = executor.run(&executable, &case.invocation)?.transcript;
+        let milliseconds = started.elapsed().as_millis() as u64;
         let kind = run::judge(suite, &case, &expected, &actual).map(|judged| judged.kind());
         Ok(kind.map_or(Probe::Same, |kind| {
             Probe::Differs(
-                Difference { variables: variables.clone(), kind, expected, actual }.into(),
+                Difference { variables: variables.clone(), kind, expected, actual, milliseconds }
+                    .into(),
             )
         }))
     }
 
     /// The smallest input that fails in the same way, and its explanation.
     pub fn shrink(&self, found: Difference) -> Result<(Variables, Option<Failure>)> {
-        // Each step towards a smaller hang waits out the time limit, so a far shorter one is tried
-        // first. The result must then hang under the real limit too.
-        let hastes: &[u64] = if found.kind == FailureKind::Time { &[40, 4] } else { &[1] };
-        let (mut smallest, mut haste_used) = (found.clone(), 1);
-        for &haste in hastes {
+        // Many smaller inputs may hang, and each would wait out the time limit, so shrinking uses a
+        // far shorter one. Its result must then fail under the real limit too.
+        let took = found.milliseconds;
+        let hastes = if found.kind == FailureKind::Time {
+            vec![took / 40, took / 4]
+        } else {
+            vec![4 * took]
+        };
+        let (mut smallest, mut haste_used) = (found.clone(), None);
+        for haste in hastes {
             let shrunk = shrink::shrink(self, found.clone(), haste)?;
-            if let Probe::Differs(confirmed) = self.probe(&shrunk.variables, 1)? {
-                (smallest, haste_used) = (*confirmed, haste);
+            if let Probe::Differs(confirmed) = self.probe(&shrunk.variables, None)? {
+                (smallest, haste_used) = (*confirmed, Some(haste));
                 break;
             }
         }
@@ -114,9 +126,9 @@ impl Hunter<'_> {
     }
 }
 
-fn hurry(case: &mut Case, haste: u64) {
+fn hurry(case: &mut Case, haste: Option<u64>) {
     let limit = &mut case.invocation.limits.milliseconds;
-    *limit = (*limit / haste).max(50).min(*limit);
+    *limit = haste.map_or(*limit, |haste| haste.max(SHORTEST_LIMIT).min(*limit));
 }
 
 fn reference_failure(variables: &Variables, case: &Case, transcript: &Transcript) -> Error {

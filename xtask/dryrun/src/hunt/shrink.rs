@@ -44,7 +44,7 @@ pub fn shrink(hunter: &Hunter<'_>, mut best: Difference, haste: u64) -> Result<D
                 && offered.insert(candidate.clone())
         });
         let (kind, mut gained) = (best.kind, false);
-        let work = |index: usize| Ok((index, hunter.probe(&candidates[index], haste)?));
+        let work = |index: usize| Ok((index, hunter.probe(&candidates[index], Some(haste))?));
         parallel::in_order(candidates.len(), hunter.jobs, work, |(index, probe)| match probe {
             Probe::Differs(smaller) if smaller.kind == kind => {
                 (best, gained) = (*smaller, true);

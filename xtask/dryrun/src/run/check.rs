@@ -18,13 +18,18 @@ impl Tester<'_> {
         let started = Instant::now();
         let suite = self.builder.suite;
         let mut case = suite.case(test);
-        case.invocation.limits.milliseconds = allow(case.invocation.limits.milliseconds);
+        let full_limit = case.invocation.limits.milliseconds;
+        case.invocation.limits.milliseconds = allow(full_limit);
         let mut failure = self.failure_of(test, &case)?;
         if let Some(failure) = &mut failure {
             failure.repeat = Some(self.commands.repeat(&suite.name, test.id));
             if failure.kind == FailureKind::Time {
                 // The sentence names the limit, which varies; the mistake does not.
                 failure.cause = failure.reason.clone();
+                if case.invocation.limits.milliseconds < full_limit {
+                    // A test that had its full time makes the better example.
+                    failure.size = u32::MAX as usize;
+                }
             }
             if self.is_withheld(test) {
                 withhold(failure);

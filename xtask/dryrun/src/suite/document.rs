@@ -53,8 +53,18 @@ pub fn read(path: &Path) -> Result<Node> {
         line: line_starts.partition_point(|&start| start <= offset),
     };
     let table = DeTable::parse(&source).map_err(|error| {
-        place(error.span().map_or(0, |span| span.start))
-            .error(format!("this is not valid TOML: {}", error.message()))
+        let place = place(error.span().map_or(0, |span| span.start));
+        let line = source.split('\n').nth(place.line - 1).unwrap_or_default();
+        let unseen =
+            line.chars().find(|&character| character != '\t' && text::is_invisible(character));
+        let hint = unseen.map(|character| {
+            format!("; the line holds the invisible U+{:04X}, so retype it", u32::from(character))
+        });
+        place.error(format!(
+            "this is not valid TOML: {}{}",
+            error.message(),
+            hint.unwrap_or_default()
+        ))
     })?;
     Ok(Node {
         key: String::new(),

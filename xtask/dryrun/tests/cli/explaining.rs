@@ -72,6 +72,14 @@ fn the_first_wrong_move_is_named_within_a_screen() {
 }
 
 #[test]
+fn a_whole_line_after_the_prompt_is_named_as_a_line() {
+    let output = at_move_40("return ILLEGAL_MOVE;").output("2048 'going round'", 1);
+    assert_says(&output, &["an extra line: `k is not a legal move"]);
+    let output = student(("return first != second;", "return 0;")).output("2048 0", 1);
+    assert_says(&output, &["expected `Your score is 0.`, got `Game over"]);
+}
+
+#[test]
 fn a_crash_or_a_hang_is_placed_at_its_move() {
     for (action, words) in
         [("abort();", "the program crashed"), ("for (;;) {}", "the program did not finish")]

@@ -36,25 +36,25 @@ fn a_chained_merge_shrinks_to_three_tiles_and_one_key_whatever_the_jobs() {
     Hunting in 2048.c against fixtures/2048/reference/2048.c, with seed 1
     Found a difference after 9 cases; shrinking it
     === The smallest input found
-      At move 1 (key k): expected `8`, got `16`
+      At move 1 (key k): expected `4`, got `8`
       Input
       $ GAME2048_SIZE=3 ./2048 1
+      2 0 0
+      2 0 0
       4 0 0
-      4 0 0
-      8 0 0
       k
       The screen before      Expected               Actual
       +------------------+   +------------------+   +------------------+
-      |    4     .     . |   |    8     .     2 |   |   16     .     . |
-      |                  |        ^           ^         ^^           ^
-      |    4     .     . |   |                  |   |                  |
-      |                  |   |    8     .     . |   |    .     .     . |
-      |    8     .     . |        ^                      ^
+      |    2     .     . |   |    4     .     2 |   |    8     .     . |
+      |                  |        ^           ^          ^           ^
+      |    2     .     . |   |                  |   |                  |
+      |                  |   |    4     .     . |   |    .     .     . |
+      |    4     .     . |        ^                      ^
       +------------------+   |                  |   |                  |
       Your score is 0.       |    .     .     . |   |    .     .     2 |
       >                                       ^                      ^
                              +------------------+   +------------------+
-                             Your score is 8.       Your score is 24.
+                             Your score is 4.       Your score is 12.
                                            ^                      ^^
                              >                      >
       To repeat it: dryrun hunt 2048 --seed 1 --cases 9

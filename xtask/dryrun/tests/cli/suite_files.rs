@@ -15,6 +15,7 @@ fn each_mistake_is_placed_and_explained() {
         ("[limits]\ntime = 2", one),
         ("limits.output = '1GiB'", one),
         ("exit = 0", one),
+        ("exit =\u{a0}'any'", one),
         ("args = 'a b'", one),
         ("extends = 's'", one),
         ("marks.curve = [[0, 0], [50, 101]]", one),
@@ -41,11 +42,12 @@ fn each_mistake_is_placed_and_explained() {
     dryrun: fixtures/s/tests.toml:4: unknown key `baord`; did you mean `board`?
     dryrun: fixtures/s/tests.toml:1: test 0 has no `board`; give it one, or add one to [defaults] in suite.toml
     dryrun: fixtures/s/tests.toml:4: `board` is unused, as this test replaces the template that uses it; remove it
-    dryrun: fixtures/s/suite.toml:3: unknown key `size`; remove it
+    dryrun: fixtures/s/suite.toml:3: unknown key `size`; nothing uses it, so remove it
     dryrun: fixtures/s/suite.toml:3: unknown key `tmie`; did you mean `time`?
     dryrun: fixtures/s/suite.toml:3: `time` must be a time such as "500ms", "2s" or "1m", up to 24h
     dryrun: fixtures/s/suite.toml:2: `output` must be a size such as "8MiB", up to 256 MiB
     dryrun: fixtures/s/suite.toml:2: `exit` must be one of: same, any
+    dryrun: fixtures/s/suite.toml:2: this is not valid TOML: missing opening quote, expected `'`; the line holds the invisible U+00A0, so retype it
     dryrun: fixtures/s/suite.toml:2: `args` must be a list in square brackets
     dryrun: fixtures/s/suite.toml:2: `extends` must be the name of another suite, which does not itself extend this one
     dryrun: fixtures/s/suite.toml:2: `curve` must be [percentage, marks] points that rise from 0% to 100%, such as [[0, 0], [100, 100]]
