@@ -22,7 +22,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
     let suite = cargo::workspace().join("fixtures/2048");
     let cases = read_cases(&suite)?;
     let sizes: BTreeSet<usize> = cases.iter().map(|case| case.size).collect();
-    let support = suite.join("support/rand.c");
+    let support = suite.join("support/glibc.c");
     let build = |source: &str, folder: &Path| {
         sizes.iter().try_for_each(|&size| {
             workload::compile(source, size, folder, &[&support.to_string_lossy(), "-lm"]).map(drop)
