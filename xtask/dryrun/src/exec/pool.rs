@@ -61,6 +61,17 @@ impl Executor {
         Ok(executor)
     }
 
+    /// The same sandbox with supervisors of its own, so that nothing one submission did to a
+    /// supervisor or its folder can affect another.
+    pub fn sibling(&self) -> Self {
+        Self {
+            features: self.features,
+            secrets: self.secrets.clone(),
+            gaps: self.gaps.clone(),
+            idle: Mutex::default(),
+        }
+    }
+
     /// What the sandbox lacks here, or `None` if it is turned off.
     pub fn gaps(&self) -> Option<&[Gap]> {
         self.features.sandbox.then_some(&self.gaps)

@@ -55,6 +55,7 @@ impl Inspector {
             return true;
         }
         let is_pristine = found.mode() & 0o7777 == 0o700
+            && attributes(folder).is_empty()
             && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
         // No program can set a change time. But its clock moves in ticks, of whole seconds on some
         // file systems, so it vouches for the folder only once its tick is surely over.
@@ -65,11 +66,21 @@ impl Inspector {
     }
 }
 
+/// The extended attributes that a program can set, and so pass on to the next test.
+fn attributes(folder: &Path) -> Vec<Vec<u8>> {
+    let mut names = vec![0; 1 << 16];
+    let length = rustix::fs::listxattr(folder, &mut names[..]).unwrap_or(0);
+    let is_settable =
+        |name: &&[u8]| name.starts_with(b"user.") || name.starts_with(b"system.posix_acl");
+    names[..length].split(|&byte| byte == 0).filter(is_settable).map(Vec::from).collect()
+}
+
 /// Unlike `remove_dir_all`, copes with folders made unreadable or nested without end: it opens
 /// each one up, and hoists subfolders to the top instead of descending.
 pub fn empty(top: &Path) -> io::Result<()> {
     let open_up = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
     open_up(top)?;
+    attributes(top).iter().try_for_each(|name| rustix::fs::removexattr(top, &name[..]))?;
     let mut pending = vec![top.to_path_buf()];
     while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(&folder)? {

@@ -131,7 +131,7 @@ fn white_space(
     let placed = |words: &str| {
         let place =
             if start == 0 { "at the start".into() } else { format!("after {}", quoted(previous)) };
-        Finding::with_cause(format!("{words} {place}"), format!("{words} {}", masked(previous)))
+        Finding::with_cause(format!("{words} {place}"), format!("{words} {}", letters(previous)))
     };
     Some(if count(got, b'\r') > count(wanted, b'\r') {
         Finding::general("a line ends in CRLF (\\r\\n, as on Windows) instead of a plain newline")
@@ -201,7 +201,7 @@ fn word_at(output: &[u8], at: usize) -> &[u8] {
 }
 
 /// The word that each output has where they part: the one that they are in, or else the next.
-fn differing_words<'a>(outputs: [&'a [u8]; 2], at: usize) -> [&'a [u8]; 2] {
+fn differing_words(outputs: [&[u8]; 2], at: usize) -> [&[u8]; 2] {
     let is_inside = outputs[0][..at].last().is_some_and(is_word)
         && outputs.iter().any(|output| output.get(at).is_some_and(is_word));
     outputs.map(|output| {

@@ -182,7 +182,8 @@ impl<'a> Marker<'a> {
         let header = |name: &str| chosen.headers.get(name).cloned();
         let program =
             Program::open_as(&chosen.path, &chosen.name, chosen.name.clone(), header, self.suite)?;
-        let builder = Builder::new(self.suite, &program, self.executor)?;
+        let executor = self.executor.sibling();
+        let builder = Builder::new(self.suite, &program, &executor)?;
         let options = Options { jobs: 1, bounds_hangs: true, ..Options::default() };
         let tests: Vec<&Test> = self.suite.tests.iter().collect();
         Tester {

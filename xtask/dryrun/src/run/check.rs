@@ -158,10 +158,17 @@ pub fn expected(
 
 /// Even a summary quotes the output, so a hidden test keeps only the kind of its failure.
 fn withhold(failure: &mut Failure) {
-    if failure.kind != FailureKind::Golden {
-        failure.summary =
-            format!("{} in a hidden test, whose input and output are not shown", failure.reason);
-        (failure.cause, failure.size, failure.repeat) = (failure.summary.clone(), 0, None);
+    match failure.kind {
+        // The compiler never saw the test.
+        FailureKind::Build => return,
+        FailureKind::Golden => {}
+        _ => {
+            failure.summary = format!(
+                "{} in a hidden test, whose input and output are not shown",
+                failure.reason
+            );
+            (failure.cause, failure.size, failure.repeat) = (failure.summary.clone(), 0, None);
+        }
     }
     failure.detail = Detail::default();
 }

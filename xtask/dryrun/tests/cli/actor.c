@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/xattr.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -67,6 +68,9 @@ int main(int argc, char *argv[]) {
         mkdir("closed", 0);
         fchmod(top, 0);
     }
+#ifdef __linux__
+    ON("note") attempt(getxattr(".", "user.note", name, 1) == 1), setxattr(".", "user.note", "x", 1, 0);
+#endif
     ON("read") attempt(open(object, O_RDONLY) >= 0);
     ON("write") attempt(open(object, O_WRONLY | O_CREAT, 0600) >= 0);
     ON("chmod") attempt(chmod(object, 0777) == 0);

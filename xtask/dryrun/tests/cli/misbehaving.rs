@@ -87,15 +87,18 @@ fn an_endless_loop_or_sleep_reaches_the_time_limit() {
 
 #[test]
 fn a_detached_child_or_litter_changes_no_verdict_and_does_not_last() {
-    in_every_sandbox(&mut acting("", &["orphan", "litter", "litter", "allocate 8"]), |project| {
-        let scratch = project.path("scratch");
-        project.shell("rm -rf scratch; mkdir scratch");
-        assert_cmd::Command::from_std(project.command("s --jobs 1"))
-            .env("TMPDIR", &scratch)
-            .assert()
-            .success();
-        assert_eq!((running(project), std::fs::read_dir(scratch).unwrap().count()), (0, 0));
-    });
+    in_every_sandbox(
+        &mut acting("", &["orphan", "litter", "litter", "note", "note", "allocate 8"]),
+        |project| {
+            let scratch = project.path("scratch");
+            project.shell("rm -rf scratch; mkdir scratch");
+            assert_cmd::Command::from_std(project.command("s --jobs 1"))
+                .env("TMPDIR", &scratch)
+                .assert()
+                .success();
+            assert_eq!((running(project), std::fs::read_dir(scratch).unwrap().count()), (0, 0));
+        },
+    );
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod ps;
 mod waiting;
 
 use super::sys::{self, Children, Launch};
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use std::io;
 use std::time::Duration;
 
@@ -100,9 +100,14 @@ impl Tracker {
                 }
                 Children::Running => {
                     kill_group();
-                    #[cfg(target_os = "linux")]
-                    if matches!(self, Self::Linux) {
-                        procfs::kill_descendants();
+                    match self {
+                        #[cfg(target_os = "linux")]
+                        Self::Linux => procfs::kill_descendants(),
+                        // Our only child is the program, which may have left its group.
+                        Self::Portable => {
+                            _ = Pid::from_raw(pid)
+                                .map(|program| kill_process(program, Signal::KILL))
+                        }
                     }
                     true
                 }
