@@ -92,7 +92,7 @@ fn feedback_explains_all_but_the_hidden_tests() {
     0 tests passed 3 tests failed
 
     === Test 0 (tests)
-      Expected `a`, got `!`
+      Expected the end of the line, got `!`
       Input
       $ ./p a
       Expected   Actual
@@ -101,17 +101,7 @@ fn feedback_explains_all_but_the_hidden_tests() {
       On stderr
       a
       To repeat it: dryrun s 0
-
-    === Test 1 (tests)
-      Expected `b`, got `!`
-      Input
-      $ ./p b
-      Expected   Actual
-      b          b!b
-                  ^^
-      On stderr
-      b
-      To repeat it: dryrun s 1
+      The same happens in 1 other test: 1
 
     === Test 2 (tests)
       Incorrect output in a hidden test, whose input and output are not shown
