@@ -255,3 +255,66 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let output = project.command("s").stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(141), Vec::new()));
 }
+
+/// Seeded pairs of nearly equal outputs, through every way of explaining them.
+#[test]
+fn the_verdict_is_equality_and_any_difference_can_be_shown() {
+    use rand_chacha::rand_core::{Rng, SeedableRng};
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(5);
+    let long = "x".repeat(450);
+    let pieces = [
+        "\\n",
+        "\\n",
+        "\\n\\n\\n\\n\\n\\n\\n\\n\\n",
+        "> ",
+        ">",
+        " ",
+        "\\r",
+        "\\t",
+        "ab",
+        "AB",
+        "7",
+        "é",
+        "è",
+        "漢",
+        "\\377",
+        "\\0",
+        &long,
+    ];
+    let mut draw = |most: u32| -> Vec<&str> {
+        (0..random.next_u32() % most)
+            .map(|_| pieces[random.next_u32() as usize % pieces.len()])
+            .collect()
+    };
+    let pairs: Vec<[String; 2]> = (0..250)
+        .map(|_| {
+            let (start, end) = (draw(14).concat(), draw(6).concat());
+            [(); 2].map(|()| format!("{start}{}{end}", draw(3).concat()))
+        })
+        .collect();
+    let body = |[expected, actual]: &[String; 2]| {
+        format!("args = ['{expected}', '{actual}']\nstdin = 'a b'")
+    };
+    let mut project = Project::recorded("", &tests(pairs.iter().map(body)), "printf \"$1\"");
+    project.script("p", "printf \"$2\"");
+    let printed =
+        |format: &str| std::process::Command::new("printf").arg(format).output().unwrap().stdout;
+    let differing =
+        pairs.iter().filter(|[expected, actual]| printed(expected) != printed(actual)).count();
+    let ignoring = "ignore = ['case', 'trailing-space', 'blank-lines']\nsteps.prompt = '> '";
+    for (settings, columns) in [
+        ("", "30"),
+        ("steps = { prompt = '> ', each = 'key' }", "80"),
+        ("steps = {}", "200"),
+        (ignoring, "50"),
+    ] {
+        project.env = vec![("COLUMNS", columns.into())];
+        project.write(
+            "fixtures/s/suite.toml",
+            format!("program = 'p'\nreference = 'reference'\n{settings}"),
+        );
+        project.run("s --junit r.xml --html r.html").code(1);
+        let output = project.output("s --verbose", 1);
+        assert!(settings == ignoring || output.ends_with(&format!(" {differing} tests failed\n")));
+    }
+}
