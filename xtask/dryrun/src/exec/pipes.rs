@@ -11,6 +11,8 @@ use std::time::Duration;
 /// Most programs end sooner, with their output waiting in the pipe, and so wake us only once.
 const HEAD_START: Duration = Duration::from_millis(3);
 
+const CHUNK: usize = 1 << 16;
+
 pub struct Capture {
     pub stdout: Vec<u8>,
     stderr: Vec<u8>,
@@ -41,8 +43,12 @@ impl Capture {
 }
 
 fn drain(source: impl AsFd, bytes: &mut Vec<u8>, limit: usize) -> io::Result<()> {
-    let mut buffer = [std::mem::MaybeUninit::uninit(); 1 << 16];
+    let mut buffer = [std::mem::MaybeUninit::uninit(); CHUNK];
     while bytes.len() <= limit {
+        if bytes.len() > CHUNK {
+            // Untouched pages cost nothing, whereas growing by doubling holds two copies at once.
+            bytes.reserve_exact(limit + CHUNK - bytes.len());
+        }
         match rustix::io::read(&source, &mut buffer) {
             // A terminal whose session has ended reads as EIO on some systems.
             Ok(([], _)) | Err(Errno::AGAIN | Errno::IO) => break,
