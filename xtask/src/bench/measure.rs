@@ -1,7 +1,7 @@
 //! Timing in pairs, and peak memory.
 
 use crate::cargo;
-use std::collections::HashMap;
+
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, io};
@@ -46,38 +46,47 @@ pub fn print_ratio(label: &str, top: &[f64], bottom: &[f64], target: &str) {
     );
 }
 
-/// Prints the runner's peak resident memory, and the sum of that and its supervisors' peaks.
+/// Prints the runner's peak resident memory, and the most that the peaks of it and its live
+/// supervisors ever add up to.
 pub fn print_memory(label: &str, command: &mut Command, status: i32) -> io::Result<()> {
     let mut runner = command.stdout(Stdio::null()).spawn()?;
-    let mut peaks: HashMap<u32, u64> = HashMap::new();
+    let (mut own, mut all) = (0, 0);
     while runner.try_wait()?.is_none() {
-        sample(runner.id(), 0, &mut peaks);
+        (own, all) = (own.max(peak(runner.id())), all.max(family_peak(runner.id(), 0)));
         std::thread::sleep(Duration::from_millis(2));
     }
     if runner.wait()?.code() != Some(status) {
         return Err(io::Error::other(format!("{command:?} did not exit with {status}")));
     }
-    let [own, all] = [peaks.get(&runner.id()).copied().unwrap_or(0), peaks.values().sum()]
-        .map(|kibibytes| kibibytes as f64 / 1024.0);
+    let [own, all] = [own, all].map(|kibibytes| kibibytes as f64 / 1024.0);
     println!("{label:<40} {own:5.1} MiB, or {all:.1} MiB with the supervisors");
     Ok(())
 }
 
+fn read(pid: u32, file: &str) -> String {
+    fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default()
+}
+
+fn peak(pid: u32) -> u64 {
+    let status = read(pid, "status");
+    status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok())
+        .unwrap_or(0)
+}
+
 /// Below the runner stand at most two levels of supervisor, one outside its namespace and one in.
-fn sample(pid: u32, depth: usize, peaks: &mut HashMap<u32, u64>) {
-    let read = |file: &str| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
-    if depth > 2 || (depth > 0 && !read("cmdline").contains("--supervise")) {
-        return;
+fn family_peak(pid: u32, depth: usize) -> u64 {
+    if depth > 2 || (depth > 0 && !read(pid, "cmdline").contains("--supervise")) {
+        return 0;
     }
-    let status = read("status");
-    peaks.extend(status.lines().find_map(|line| {
-        Some((pid, line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok()?))
-    }));
-    for thread in fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten() {
-        let children = fs::read_to_string(thread.path().join("children")).unwrap_or_default();
-        children
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
+    let children: String =
+        threads.flat_map(|thread| fs::read_to_string(thread.path().join("children"))).collect();
+    peak(pid)
+        + children
             .split_whitespace()
             .flat_map(str::parse)
-            .for_each(|child| sample(child, depth + 1, peaks));
-    }
+            .map(|child| family_peak(child, depth + 1))
+            .sum::<u64>()
 }

@@ -200,6 +200,8 @@ impl Supervisor {
                 .arg(SUPERVISE)
                 .env_clear()
                 .env("PATH", PROGRAM_PATH)
+                // Makes glibc return the memory of one flood of output before the next.
+                .env("MALLOC_MMAP_THRESHOLD_", "131072")
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
