@@ -65,7 +65,7 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
                 numbers: ascending(
                     simple
                         .iter()
-                        .filter(|cell| cell.parse::<i64>().ok() != grid.blank.parse().ok())
+                        .filter(|cell| **cell != grid.blank && is_plain_number(cell))
                         .cloned(),
                 ),
             }))
@@ -73,6 +73,11 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
         _ => None,
     });
     structured.unwrap_or_else(|| Shape::Scalar(simple_values(generator)))
+}
+
+/// An odd spelling, such as `01`, is there to be found with, not to be shrunk towards.
+fn is_plain_number(text: &str) -> bool {
+    text.parse::<i64>().is_ok_and(|number| number.to_string() == text)
 }
 
 fn ascending<T: std::str::FromStr + Ord>(texts: impl Iterator<Item = String>) -> Vec<T> {
