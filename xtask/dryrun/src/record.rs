@@ -101,9 +101,9 @@ impl Recorder<'_> {
             .collect();
         let path = &self.reference.program.path;
         let hash = files::sha256(&files::read(path, 1 << 30)?);
-        let inside = path.canonicalize().ok().filter(|path| path.starts_with(&self.root.path));
+
         self.goldens.note_source(
-            &inside.map_or_else(|| files::name(path), |path| self.root.relative(&path)),
+            &self.root.inside(path).unwrap_or_else(|| files::name(path)),
             &hash,
             &recorded,
         )

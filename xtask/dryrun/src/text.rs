@@ -1,6 +1,7 @@
 //! Bytes into text that is safe to show, and small pieces of English.
 
 use std::fmt::Write;
+use std::ops::RangeInclusive;
 use unicode_width::UnicodeWidthChar;
 
 /// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR, and a final Ctrl-Z.
@@ -105,6 +106,17 @@ pub fn ranges(ids: &[u32]) -> String {
         _ => run[0].to_string(),
     });
     runs.collect::<Vec<_>>().join(" ")
+}
+
+/// One word of [`ranges`].
+pub fn id_range(word: &str) -> Option<RangeInclusive<u64>> {
+    let (first, last) = word.split_once('-').unwrap_or((word, word));
+    Some(first.parse().ok()?..=last.parse().ok()?)
+}
+
+/// Whether this is a whole number in its usual spelling, unlike `01` or `+4`.
+pub fn is_plain_number(text: &str) -> bool {
+    text.parse::<i64>().is_ok_and(|number| number.to_string() == text)
 }
 
 /// A word that a shell reads back as it is.

@@ -30,6 +30,11 @@ pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
     })
 }
 
+/// What a suggested command needs in order to use the root that was named.
+pub fn root_flag(named: Option<&Path>) -> String {
+    named.map_or(String::new(), |root| format!(" --root {}", text::quote(&root.to_string_lossy())))
+}
+
 impl<'a> Context<'a> {
     pub fn new(runner: &'a Runner, shared: &Shared, output: &'a Output) -> Result<Self> {
         let named = named_root(shared.root.as_deref());
@@ -40,9 +45,7 @@ impl<'a> Context<'a> {
             }
             None => Root::unpack(runner.builtin, &exec::new_folder()?.keep())?,
         };
-        let mut shared_flags = named.map_or(String::new(), |root| {
-            format!(" --root {}", text::quote(&root.to_string_lossy()))
-        });
+        let mut shared_flags = root_flag(named.as_deref());
         shared_flags += if shared.no_sandbox { " --no-sandbox" } else { "" };
         let processors = || std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Self {
@@ -105,10 +108,8 @@ impl<'a> Context<'a> {
             Error::Usage(format!("suite {} has no reference; give one with --reference PATH, or as `reference` in its suite.toml", suite.name))
         })?;
         let mut reference = Program::open(path, suite)?;
-        if let Some(inside) =
-            path.canonicalize().ok().filter(|path| path.starts_with(&self.root.path))
-        {
-            reference.label = text::visible(self.root.relative(&inside));
+        if let Some(inside) = self.root.inside(path) {
+            reference.label = text::visible(inside);
         }
         Ok(reference)
     }

@@ -28,9 +28,7 @@ pub fn list(context: &Context<'_>, selection: &Selection) -> Verdict {
 
 pub fn init(name: &str, root: Option<&Path>, runner: &str, output: &Output) -> Verdict {
     let named = context::named_root(root);
-    let flag = named
-        .as_ref()
-        .map_or(String::new(), |root| format!(" --root {}", text::quote(&root.to_string_lossy())));
+    let flag = context::root_flag(named.as_deref());
     let root = named.or_else(|| Root::nearest().map(|root| root.path)).unwrap_or_default();
     let tests = files::shown(&init::create(&root, name)?.join("tests.toml"));
     output.lines([

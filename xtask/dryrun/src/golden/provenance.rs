@@ -22,11 +22,7 @@ struct Source {
 
 impl Source {
     fn covers(&self, id: u32) -> bool {
-        self.tests.split_whitespace().any(|range| {
-            let (first, last) = range.split_once('-').unwrap_or((range, range));
-            first.parse().is_ok_and(|first: u32| first <= id)
-                && last.parse().is_ok_and(|last: u32| id <= last)
-        })
+        self.tests.split_whitespace().filter_map(text::id_range).any(|ids| ids.contains(&id.into()))
     }
 }
 

@@ -28,9 +28,7 @@ pub fn append_test(
 
 pub fn as_toml(variables: &Variables) -> String {
     let line = |(name, value): (&String, &Value)| match value {
-        Value::Text(text)
-            if text.parse::<i64>().is_ok_and(|number| number.to_string() == *text) =>
-        {
+        Value::Text(text) if text::is_plain_number(text) => {
             format!("{name} = {text}\n")
         }
         Value::Text(text) => format!("{name} = {}\n", string(text)),

@@ -3,6 +3,7 @@
 
 use crate::suite::{Generator, Suite};
 use crate::template::{Value, Variables};
+use crate::text::is_plain_number;
 
 pub enum Shape {
     /// Holds its simplest values, simplest first.
@@ -62,6 +63,7 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
                 sizes: ascending(
                     size.flat_map(|(_, size)| simple_values(size)).map(|size| size.text()),
                 ),
+                // An odd spelling is there to find mistakes with, not to be shrunk towards.
                 numbers: ascending(
                     simple
                         .iter()
@@ -73,11 +75,6 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
         _ => None,
     });
     structured.unwrap_or_else(|| Shape::Scalar(simple_values(generator)))
-}
-
-/// An odd spelling, such as `01`, is there to be found with, not to be shrunk towards.
-fn is_plain_number(text: &str) -> bool {
-    text.parse::<i64>().is_ok_and(|number| number.to_string() == text)
 }
 
 fn ascending<T: std::str::FromStr + Ord>(texts: impl Iterator<Item = String>) -> Vec<T> {

@@ -72,6 +72,11 @@ impl Root {
         Ok(())
     }
 
+    /// As [`Self::relative`], with links resolved; `None` for a path that lies outside the root.
+    pub fn inside(&self, path: &Path) -> Option<String> {
+        Some(path.canonicalize().ok()?.strip_prefix(&self.path).ok()?.display().to_string())
+    }
+
     /// A path as reports show it: from the root, so that it is the same on every machine.
     pub fn relative(&self, path: &Path) -> String {
         path.strip_prefix(&self.path).unwrap_or(path).display().to_string()

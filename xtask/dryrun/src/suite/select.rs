@@ -2,13 +2,8 @@
 
 use super::{Suite, Test};
 use crate::error::{Error, Result};
+use crate::text::id_range;
 use serde::{Deserialize, Serialize};
-use std::ops::RangeInclusive;
-
-fn id_range(word: &str) -> Option<RangeInclusive<u64>> {
-    let (first, last) = word.split_once('-').unwrap_or((word, word));
-    Some(first.parse().ok()?..=last.parse().ok()?)
-}
 
 pub fn is_number_or_range(word: &str) -> bool {
     id_range(word).is_some()
