@@ -9,6 +9,7 @@ mod marking;
 #[cfg(target_os = "linux")]
 mod misbehaving;
 mod recording;
+mod released;
 mod reports;
 mod reviewing;
 mod roster;

@@ -210,18 +210,3 @@ fn gradescope_is_told_when_the_runner_fails_and_stale_reports_go() {
     }
     assert!(!project.has("r.json"));
 }
-
-/// These files were written by the first release. They stay as they are, to keep it readable.
-#[test]
-fn results_in_format_1_still_open() {
-    let project = Project::empty();
-    project
-        .write("run.json", include_str!("stored/run-1.json"))
-        .write("class.json", include_str!("stored/class-1.json"));
-    assert_says(
-        &project.output("report run.json", 1),
-        &["At move 1 (key h): expected `4`, got `8`", "1 tests passed 1 tests failed"],
-    );
-    project.run("report class.json --csv marks.csv --html class.html").success();
-    assert!(project.read("marks.csv").ends_with("ann,3,0,20,all tests passed,6.5,2,0,28.5\nbo,3,0,20,\"all tests passed; late, so capped at 27.5\",7,1,2,27.5\n"));
-}
