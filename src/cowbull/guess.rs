@@ -33,7 +33,7 @@ pub(super) fn read(input: &mut impl BufRead, secret: &DigitWord) -> io::Result<E
         Ok(guess) if guess.len() == secret.len() => Entry::Guess(guess),
         Ok(guess) => Entry::Mistake(format!(
             "a guess has {}, not {}",
-            super::view::count(secret.len(), "digit"),
+            super::plural::count(secret.len(), "digit"),
             guess.len()
         )),
         Err(mistake) => Entry::Mistake(mistake),

@@ -3,6 +3,7 @@
 mod guess;
 mod options;
 mod play;
+mod plural;
 mod score;
 mod view;
 

@@ -2,6 +2,7 @@
 
 use super::guess;
 use super::options::Game;
+use super::plural::count;
 use super::score::{Animal, Score};
 
 pub(super) enum Event<'a> {
@@ -77,13 +78,4 @@ fn scored(score: &Score, left: usize) -> String {
     let (bulls, cows) =
         (count(score.count(Animal::Bull), "bull"), count(score.count(Animal::Cow), "cow"));
     text + &format!("{bulls}, {cows}. {} left.\n", count(left, "guess"))
-}
-
-pub(super) fn count(number: usize, noun: &str) -> String {
-    let plural = match number {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{number} {noun}{plural}")
 }

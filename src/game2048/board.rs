@@ -82,7 +82,7 @@ impl Board {
 
     /// Draws the board as the reference does.
     pub fn print_board(&self, output: &mut impl Write) -> io::Result<()> {
-        output.write_all(&print::draw(self))
+        output.write_all(&print::draw(self.tiles(), self.size()))
     }
 
     /// Fills the board as `scanf("%d")` would, and returns how many numbers there were.

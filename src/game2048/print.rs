@@ -1,15 +1,13 @@
 //! The board as text. Drawing is most of a piped game's time, so it avoids `format!`.
 
-use super::Board;
-
 const NUMBER_WIDTH: usize = 5;
 const SQUARE_WIDTH: usize = NUMBER_WIDTH + 1;
 
-pub(super) fn draw(board: &Board) -> Vec<u8> {
-    let width = board.size() * SQUARE_WIDTH;
-    let mut text = Vec::with_capacity((width + 3) * (2 * board.size() + 1));
+pub(super) fn draw(tiles: &[i64], size: usize) -> Vec<u8> {
+    let width = size * SQUARE_WIDTH;
+    let mut text = Vec::with_capacity((width + 3) * (2 * size + 1));
     push_rule(&mut text, b'+', b'-', width);
-    for (index, row) in board.tiles().chunks(board.size()).enumerate() {
+    for (index, row) in tiles.chunks(size).enumerate() {
         if index > 0 {
             push_rule(&mut text, b'|', b' ', width);
         }

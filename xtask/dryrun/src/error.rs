@@ -1,32 +1,47 @@
-//! Why a run could not be made. A test that fails is not an error: see `results`.
+//! Trouble that is not the program's. The program's own is a `Fault`, the only kind that costs
+//! marks; nothing here may become a mark, a golden or a cached result.
 
 use std::fmt::Display;
-use std::io;
-use std::path::{Path, PathBuf};
+use std::io::{self, ErrorKind};
+use std::path::Path;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
     /// A request that cannot be met. The text says how to mend it.
     #[error("{0}")]
     Usage(String),
-    #[error("{file}:{line}: {message}")]
-    Input { file: String, line: usize, message: String },
-    #[error("{}: {source}", path.display())]
-    File { path: PathBuf, source: io::Error },
-    /// The program under test is missing, unreadable or impossible to start.
-    #[error("{0}")]
-    Program(String),
-    #[error("the process that supervises tests failed: {0}")]
-    Supervisor(io::Error),
+    #[error(transparent)]
+    Suite(#[from] SuiteError),
+    #[error(transparent)]
+    Machine(#[from] MachineError),
     #[error("standard output was closed")]
     ClosedPipe,
 }
 
+/// The suite is wrong: its files, its goldens or its reference.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct SuiteError(pub String);
+
+/// The machine cannot do what is asked: it lacks a tool, space, or a permission.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct MachineError(pub String);
+
 impl Error {
-    pub fn input(file: impl Display, line: usize, message: impl Into<String>) -> Self {
-        Self::Input { file: file.to_string(), line, message: message.into() }
+    pub fn suite(message: impl Into<String>) -> Self {
+        SuiteError(message.into()).into()
+    }
+
+    pub fn machine(message: impl Into<String>) -> Self {
+        MachineError(message.into()).into()
+    }
+
+    /// A mistake in a file that the user gave, other than a suite's.
+    pub fn input(file: impl Display, line: usize, message: impl Display) -> Self {
+        Self::Usage(format!("{file}:{line}: {message}"))
     }
 }
 
@@ -37,6 +52,23 @@ pub trait AtPath<T> {
 
 impl<T, E: Into<io::Error>> AtPath<T> for std::result::Result<T, E> {
     fn at(self, path: &Path) -> Result<T> {
-        self.map_err(|source| Error::File { path: path.into(), source: source.into() })
+        self.map_err(|error| {
+            let error = error.into();
+            let message = format!("{}: {error}", path.display());
+            if is_about_the_file(&error) { Error::Usage(message) } else { Error::machine(message) }
+        })
     }
+}
+
+/// Whether the same file would give this error on any machine.
+pub fn is_about_the_file(error: &io::Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound
+            | ErrorKind::NotADirectory
+            | ErrorKind::IsADirectory
+            | ErrorKind::InvalidFilename
+            | ErrorKind::InvalidInput
+            | ErrorKind::InvalidData
+    ) || error.raw_os_error() == Some(libc::ELOOP)
 }

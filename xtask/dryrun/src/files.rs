@@ -1,45 +1,58 @@
-//! Reading within a limit, writing whole or not at all, and hashing.
+//! Reading within a limit, writing whole or not at all, and taking turns at a folder.
 
 use crate::error::{AtPath, Error, Result};
 use crate::text;
-use sha2::{Digest as _, Sha256};
-use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, Read, Write};
+use std::fs::{self, File, Permissions, TryLockError};
+use std::io::{self, BufWriter, ErrorKind, Read, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 pub const MIB: u64 = 1 << 20;
 /// The largest suite file, pasted screen or roster.
-const MAX_TEXT: u64 = 32 * MIB;
+pub const MAX_TEXT: u64 = 32 * MIB;
 
-pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    let unfit = |why: String| io::Error::new(ErrorKind::InvalidInput, why);
     // Without O_NONBLOCK, opening a named pipe would wait for ever.
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path).at(path)?;
-    let metadata = file.metadata().at(path)?;
+    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let metadata = file.metadata()?;
     if !metadata.is_file() {
-        return Err(io::Error::other("not a regular file")).at(path);
+        return Err(unfit("not a regular file".into()));
     }
     if metadata.len() > limit {
-        return Err(io::Error::other(format!("larger than the limit of {}", text::size(limit))))
-            .at(path);
+        return Err(unfit(format!("larger than the limit of {}", text::size(limit))));
     }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    file.take(limit).read_to_end(&mut bytes).at(path)?;
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(metadata.len() as usize + 1)?;
+    file.take(limit).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
-/// A file's bytes without the marks of the editor that saved it: see [`text::unix_bytes`].
-pub fn read_saved(path: &Path) -> Result<Vec<u8>> {
-    read(path, MAX_TEXT).map(text::unix_bytes)
+/// A file's bytes without the marks of the editor that saved it: see [`text::as_typed`].
+pub fn read_saved(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+    text::as_typed(&read(path, limit)?)
 }
 
+/// One of a suite's own files.
 pub fn read_text(path: &Path) -> Result<String> {
-    String::from_utf8(read_saved(path)?).map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|&byte| byte == b'\n').count();
-        Error::input(shown(path), line, "this line is not UTF-8; save the file as UTF-8")
+    String::from_utf8(read_saved(path, MAX_TEXT).at(path)?).map_err(|error| {
+        let line = text::line_number(error.as_bytes(), error.utf8_error().valid_up_to());
+        let file = shown(path);
+        Error::suite(format!("{file}:{line}: this line is not UTF-8; save the file as UTF-8"))
     })
+}
+
+/// Keeps other dryrun commands from changing a folder until the result is dropped. If one holds it
+/// now, calls `before_waiting` and waits. The kernel lets go for a command that is killed.
+pub fn lock_folder(folder: &Path, before_waiting: impl FnOnce()) -> Result<File> {
+    let handle = File::open(folder).at(folder)?;
+    // Any other error is from a file system that has no such locks, where work must still go on.
+    if let Err(TryLockError::WouldBlock) = handle.try_lock() {
+        before_waiting();
+        handle.lock().at(folder)?;
+    }
+    Ok(handle)
 }
 
 pub fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
@@ -95,30 +108,4 @@ pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
     let relative = path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty());
     relative.unwrap_or(path).display().to_string()
-}
-
-/// A hash of a sequence of fields. Goldens store these, so the encoding may never change.
-#[derive(Clone, Default)]
-pub struct Digest(Sha256);
-
-impl Digest {
-    pub fn add(&mut self, field: impl AsRef<[u8]>) -> &mut Self {
-        self.0.update((field.as_ref().len() as u64).to_le_bytes());
-        self.0.update(field);
-        self
-    }
-
-    pub fn finish(&self) -> String {
-        hex(&self.0.clone().finalize()[..8])
-    }
-}
-
-/// The hash that `sha256sum` prints.
-pub fn sha256(bytes: &[u8]) -> String {
-    hex(&Sha256::digest(bytes))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    let nibbles = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
-    nibbles.filter_map(|nibble| char::from_digit(nibble.into(), 16)).collect()
 }

@@ -1,37 +1,30 @@
-//! Feeds fixtures to a console program and compares every byte with a recorded reference.
+//! Feeds fixtures to a console program and compares what it prints with a recorded reference.
 //!
 //! The command line and the file formats are the interface; [`Runner`] embeds them in another
 //! binary, such as an xtask.
 
-// The layers, lowest first. Each group imports only from those above it.
+// The rooms, lowest first. tests/architecture.rs holds each to what it may import.
+mod digest;
 mod error;
 mod files;
-mod invocation;
 mod parallel;
-mod template;
 mod text;
-mod transcript;
+
+mod model;
 
 mod exec;
 mod golden;
+mod judge;
+mod results;
 mod suite;
 
 mod build;
-mod compare;
-mod generate;
-
 mod explain;
-
-mod results;
-
-mod run;
-
-mod hunt;
-mod init;
-mod mark;
-mod record;
 mod report;
-mod review;
+
+mod trial;
+
+mod ops;
 
 mod cli;
 

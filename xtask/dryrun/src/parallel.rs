@@ -18,6 +18,25 @@ struct Queue<T, F> {
     result: Result<()>,
 }
 
+/// `work` on every item, with the results in the items' order.
+pub fn map<I: Sync, T: Send>(
+    items: &[I],
+    jobs: usize,
+    work: impl Fn(&I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut results = Vec::with_capacity(items.len());
+    in_order(
+        items.len(),
+        jobs,
+        |index| work(&items[index]),
+        |result| {
+            results.push(result);
+            Ok(ControlFlow::Continue(()))
+        },
+    )?;
+    Ok(results)
+}
+
 /// Calls `work` for `0..count` and hands the results to `take` in that order, until it breaks or
 /// an error is next. What `take` sees therefore never depends on `jobs`.
 pub fn in_order<T: Send>(

@@ -1,16 +1,21 @@
 //! Bytes into text that is safe to show, and small pieces of English.
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::fmt::Write;
+use std::io::{self, Read};
 use std::ops::RangeInclusive;
 use unicode_width::UnicodeWidthChar;
 
-/// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR, and a final Ctrl-Z.
-pub fn unix_bytes(bytes: Vec<u8>) -> Vec<u8> {
-    let mut bytes = match encoding_rs::Encoding::for_bom(&bytes) {
-        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].to_vec(),
-        Some((encoding, _)) => encoding.decode(&bytes).0.into_owned().into_bytes(),
-        None => bytes,
-    };
+/// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR, and a final Ctrl-Z. Other bytes
+/// stay, since a C source may hold any.
+pub fn as_typed(saved: &[u8]) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(saved.len() + 1);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.utf8_passthru(true).strip_bom(true).build(saved).read_to_end(&mut bytes)?;
+    Ok(with_unix_line_ends(bytes))
+}
+
+fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {
     bytes.pop_if(|last| *last == 0x1a);
     if memchr::memchr(b'\r', &bytes).is_none() {
         return bytes;
@@ -80,6 +85,22 @@ pub fn visible_within(bytes: &[u8], most: usize, widest: usize) -> Vec<String> {
 /// Lines with their newlines.
 pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
     bytes.split_inclusive(|&byte| byte == b'\n')
+}
+
+/// The line that holds the byte at `offset`, from 1.
+pub fn line_number(bytes: &[u8], offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &bytes[..offset]).count()
+}
+
+pub fn line_start(bytes: &[u8], offset: usize) -> usize {
+    memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |newline| newline + 1)
+}
+
+pub fn lower_case(bytes: &[u8]) -> Vec<u8> {
+    let chunks = bytes.utf8_chunks();
+    chunks
+        .flat_map(|chunk| [chunk.valid().to_lowercase().as_bytes(), chunk.invalid()].concat())
+        .collect()
 }
 
 pub fn shorten(text: &str, most: usize) -> String {

@@ -1,8 +1,9 @@
 //! What an executable needs in order to start: for a script, its interpreter's installation.
 
 use crate::error::{Error, Result};
-use crate::exec::{self, Executable, Executor};
+use crate::exec::{self, Executor};
 use crate::files;
+use crate::model::Command;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::Read;
@@ -18,9 +19,7 @@ pub fn is_executable(path: &Path) -> bool {
 /// For tools only. The program under test is never looked for on PATH.
 pub fn find_tool(name: &str) -> Option<PathBuf> {
     let search = std::env::var_os("PATH").unwrap_or(exec::PROGRAM_PATH.into());
-    let candidates = std::env::split_paths(&search)
-        .map(|folder| if name.contains('/') { name.into() } else { folder.join(name) });
-    candidates.flat_map(std::path::absolute).find(|path| is_executable(path))
+    which::which_in(name, Some(search), std::env::current_dir().unwrap_or_default()).ok()
 }
 
 /// What follows `#!` on the first line.
@@ -31,14 +30,8 @@ pub fn shebang(path: &Path) -> Option<String> {
     Some(text.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?.trim().into())
 }
 
-pub fn executable(path: &Path, executor: &Executor) -> Result<Executable> {
-    let Some(line) = shebang(path) else {
-        return Ok(Executable {
-            path: path.into(),
-            script: Vec::new(),
-            readable: vec![path.into()],
-        });
-    };
+pub fn command(path: &Path, executor: &Executor) -> Result<Command> {
+    let Some(line) = shebang(path) else { return Ok(Command::executable(path.into())) };
     let (first, rest) =
         line.split_once([' ', '\t']).map_or((&*line, ""), |(first, rest)| (first, rest.trim()));
     let mut words = vec![first, rest];
@@ -53,7 +46,7 @@ pub fn executable(path: &Path, executor: &Executor) -> Result<Executable> {
         words = command.split_whitespace().collect();
     }
     let interpreter = find_tool(words[0]).ok_or_else(|| {
-        Error::Program(format!(
+        Error::machine(format!(
             "{} needs `{}`, which is not installed",
             files::shown(path),
             words[0]
@@ -62,7 +55,7 @@ pub fn executable(path: &Path, executor: &Executor) -> Result<Executable> {
     let options = words[1..].iter().filter(|word| !word.is_empty()).map(OsString::from);
     let mut readable = installation(&interpreter, executor);
     readable.push(path.into());
-    Ok(Executable { path: interpreter, script: options.chain([path.into()]).collect(), readable })
+    Ok(Command { path: interpreter, script: options.chain([path.into()]).collect(), readable })
 }
 
 /// The paths that a tool needs, following links from a virtual environment to the real one.

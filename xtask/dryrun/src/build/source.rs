@@ -1,9 +1,8 @@
 //! A source file with its own headers, and rewriting their `#define`s.
 
-use crate::error::Result;
 use crate::files::{self, MIB};
-use crate::invocation::Pairs;
-use crate::text;
+use crate::model::Pairs;
+use std::io;
 use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 
@@ -19,8 +18,12 @@ pub struct Source {
 impl Source {
     /// `header` finds a file that an `#include "…"` names. Only `.h` files at or below the source
     /// are asked for, so that an include cannot fetch a reference or a golden.
-    pub fn read(path: &Path, name: &str, header: impl Fn(&str) -> Option<PathBuf>) -> Result<Self> {
-        let read = |path: &Path| files::read(path, MAX_SOURCE).map(text::unix_bytes);
+    pub fn read(
+        path: &Path,
+        name: &str,
+        header: impl Fn(&str) -> Option<PathBuf>,
+    ) -> io::Result<Self> {
+        let read = |path: &Path| files::read_saved(path, MAX_SOURCE);
         let mut found = vec![(name.to_owned(), read(path)?)];
         let mut scanned = 0;
         while let Some((_, text)) = found.get(scanned) {

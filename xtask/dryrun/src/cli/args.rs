@@ -1,6 +1,8 @@
 //! The command line, as clap reads it.
 
-use crate::suite::{self, SUBCOMMANDS, Shard};
+use crate::model::Shard;
+use crate::report::Outputs;
+use crate::suite::{self, SUBCOMMANDS};
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
 use std::ffi::OsString;
 use std::num::{NonZeroU16, NonZeroUsize};
@@ -231,6 +233,25 @@ pub struct Report {
     pub csv: Option<PathBuf>,
     #[command(flatten)]
     pub reports: Reports,
+}
+
+impl Selection {
+    pub fn words(&self) -> Vec<String> {
+        self.suite.iter().chain(&self.tests).cloned().collect()
+    }
+}
+
+impl Reports {
+    pub fn outputs(&self) -> Outputs<'_> {
+        Outputs {
+            json: self.json.as_deref(),
+            junit: self.junit.as_deref(),
+            markdown: self.markdown.as_deref(),
+            html: self.html.as_deref(),
+            gradescope: self.gradescope.as_deref(),
+            csv: None,
+        }
+    }
 }
 
 /// Moves a subcommand in front of the flags that precede it, where clap needs it to be.

@@ -1,10 +1,11 @@
 //! Everything that reaches the terminal or the log.
 
 use crate::error::{AtPath, Error, Result};
+use crate::ops::project::Notice;
 use crate::parallel::lock;
-use crate::report::console::Look;
+use crate::report::console::Console;
 use crate::report::github;
-use crate::text;
+use crate::{files, text};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
@@ -14,7 +15,7 @@ use std::time::{Duration, Instant};
 const BAR_DELAY: Duration = Duration::from_millis(700);
 
 pub struct Output {
-    pub look: Look,
+    pub console: Console,
     in_actions: bool,
     started: Instant,
     shows_bar: bool,
@@ -33,7 +34,7 @@ impl Output {
             measured.or_else(|| variable("COLUMNS").parse().ok()).map_or(80, usize::from).max(30);
         let colour = io::stdout().is_terminal() && is_capable && variable("NO_COLOR").is_empty();
         Self {
-            look: Look { width, colour, in_full: false },
+            console: Console { width, colour, in_full: false },
             in_actions: github::is_active(),
             started: Instant::now(),
             shows_bar: io::stderr().is_terminal() && is_capable,
@@ -72,6 +73,30 @@ impl Output {
                 )
             });
         }
+    }
+
+    pub fn notice(&self, notice: Notice<'_>) {
+        let (label, message) = match notice {
+            Notice::JobsCapped { asked, most } => (
+                "warning",
+                format!("--jobs {asked} is more than the limit, so {most} will run at once"),
+            ),
+            Notice::SandboxLacks(missing) => {
+                let list: Vec<&str> =
+                    missing.iter().map(|protection| protection.consequence()).collect();
+                (
+                    "warning",
+                    format!(
+                        "the sandbox is incomplete on this system: a program {}",
+                        list.join(", and ")
+                    ),
+                )
+            }
+            Notice::WaitingFor(folder) => {
+                ("waiting", format!("another dryrun is using {}", files::shown(folder)))
+            }
+        };
+        self.complain(label, &message);
     }
 
     pub fn shows_bar(&self) -> bool {

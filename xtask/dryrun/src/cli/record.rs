@@ -1,64 +1,77 @@
 //! `dryrun record`.
 
-use super::{Context, Verdict, args};
-use crate::build::Builder;
-use crate::golden::Kind;
-use crate::record::{Change, Recorder};
-use crate::text;
+use super::args;
+use super::output::Output;
+use super::status::Status;
+use crate::error::Result;
+use crate::ops::project::Project;
+use crate::ops::record::{self, Change, Recorded, Request};
+use crate::{results, text};
 
 /// Further changed goldens are only named; git shows the rest.
 const MOST_DIFFS: usize = 3;
 
-pub fn record(context: &Context<'_>, args: &args::Record) -> Verdict {
-    let output = context.output;
-    if !args.check {
-        context.root.check_writable()?;
-    }
-    let suite = context.load(&args.suite)?;
-    let tests = suite.select(&args.tests)?;
-    let reference = context.reference(&suite, args.reference.as_deref())?;
-    output.line(format!(
-        "{} suite {} from {}",
-        if args.check { "Checking" } else { "Recording" },
-        text::visible(&suite.name),
-        reference.label
-    ))?;
-    let (executor, goldens) = (context.executor(&[&suite], &[])?, context.goldens(&suite));
-    let builder = Builder::new(&suite, &reference, &executor)?;
-    let recorder = Recorder {
-        root: &context.root,
-        reference: &builder,
-        goldens: &goldens,
-        jobs: context.jobs,
+pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Result<Status> {
+    let request = Request {
+        suite: &args.suite,
+        words: &args.tests,
+        reference: args.reference.as_deref(),
+        only_check: args.check,
     };
-    let mut surveyed = recorder.survey(&tests)?;
-    if !args.check {
-        recorder.record(&mut surveyed)?;
-    }
-    let [new_word, changed_word] =
-        if args.check { ["missing or damaged", "different"] } else { ["new", "changed"] };
+    let [doing, new_word, changed_word] = if args.check {
+        ["Checking", "missing or damaged", "different"]
+    } else {
+        ["Recording", "new", "changed"]
+    };
+    let all = record::record(project, &request, |reference| {
+        output.line(format!("{doing} suite {} from {reference}", text::visible(&args.suite)))
+    })?;
     let (mut new, mut changed, mut refused) = (0, 0, 0);
-    for one in &surveyed {
-        let file =
-            text::visible(context.root.relative(&goldens.path(one.test.id, Kind::Transcript)));
+    for one in &all {
         let (counter, words, detail) = match &one.change {
             Change::Unchanged => continue,
-            Change::New => (&mut new, format!("{new_word}: {file}"), Vec::new()),
+            Change::New => (&mut new, format!("{new_word}: {}", one.file), remarks(one)),
             Change::Changed { diff } => {
-                let shown = if changed < MOST_DIFFS { output.look.diff(diff) } else { Vec::new() };
-                (&mut changed, format!("{changed_word}: {file}"), shown)
+                let shown =
+                    if changed < MOST_DIFFS { output.console.diff(diff) } else { Vec::new() };
+                (
+                    &mut changed,
+                    format!("{changed_word}: {}", one.file),
+                    [shown, remarks(one)].concat(),
+                )
             }
-            Change::Refused { why, stderr } => {
-                (&mut refused, format!("refused: {why}"), stderr.clone())
+            Change::Refused(refusal) => {
+                (&mut refused, format!("refused: {}", refusal.why), refusal.stderr.clone())
             }
         };
         *counter += 1;
-        output.line(format!("{} - {words}", one.test.title()))?;
+        output.line(format!("{} - {words}", results::title(&one.test)))?;
         output.lines(detail.iter().map(|line| format!("  {line}")))?;
     }
-    let unchanged = surveyed.len() - new - changed - refused;
+    output.lines(record::never_written(&all).iter().map(|name| {
+        format!("Note: the reference never wrote {}, so no test will let a program write it; is `outputs` right?", text::visible(name))
+    }))?;
+    let unchanged = all.len() - new - changed - refused;
     output.line(format!(
         "{new} {new_word}, {changed} {changed_word}, {unchanged} unchanged, {refused} refused"
     ))?;
-    Ok(refused == 0 && (!args.check || new + changed == 0))
+    Ok(Status::of(refused == 0 && (!args.check || new + changed == 0)))
+}
+
+/// What in a new golden may be a broken reference and not the right answer.
+fn remarks(recorded: &Recorded) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some((status, stderr)) = &recorded.complaint {
+        lines.push(format!(
+            "check this one: the reference exited with status {status}, and said on stderr"
+        ));
+        lines.extend(stderr.iter().map(|line| format!("  {line}")));
+    }
+    lines.extend(
+        recorded
+            .unwritten
+            .iter()
+            .map(|name| format!("the reference did not write {}", text::visible(name))),
+    );
+    lines
 }

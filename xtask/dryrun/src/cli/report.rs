@@ -1,75 +1,50 @@
 //! `dryrun report`, and the reports that end any run.
 
-use super::Verdict;
-use super::args::{self, Reports};
+use super::args;
 use super::output::Output;
+use super::status::Status;
 use crate::error::{Error, Result};
-use crate::report::json::{self, Saved, WholeClass};
-use crate::report::{ResultOf, github, gradebook, gradescope, html, junit, markdown, merge};
-use crate::results::{Class, Row, Run};
+use crate::ops::merge;
+use crate::report::json::Saved;
+use crate::report::{Outputs, github};
+use crate::results::{Class, Run};
 use crate::suite::Root;
-use crate::{files, text};
+use crate::text;
 use std::path::Path;
 
-pub fn report(args: &args::Report, output: &Output) -> Verdict {
-    let reports = &args.reports;
+pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
+    let outputs = Outputs { csv: args.csv.as_deref(), ..args.reports.outputs() };
     match merge::merge(&args.parts)? {
-        Saved::Run(_) if args.csv.is_some() => {
+        Saved::Run(_) if outputs.csv.is_some() => {
             Err(Error::Usage("--csv is for the JSON that `mark` writes; these are of a run".into()))
         }
         Saved::Run(run) => {
             for result in &run.suites {
-                let header = format!("Tested {} with suite {}", result.program, result.suite);
-                let failed = result.failures().map(|(test, _)| output.look.test_line(test));
-                output
-                    .lines([header].into_iter().chain(failed).chain(output.look.suite(result)))?;
+                output.line(format!("Tested {} with suite {}", result.program, result.suite))?;
+                output.lines(result.failures().map(|(test, _)| output.console.test_line(test)))?;
+                output.lines(output.console.suite(result))?;
             }
-            finish(&run, reports, Root::nearest().as_ref().map(|root| &*root.path), output)
+            finish(&run, &outputs, Root::nearest().as_ref().map(|root| &*root.path), output)
         }
-        Saved::Class(_)
-            if reports.junit.is_some()
-                || reports.markdown.is_some()
-                || reports.gradescope.is_some() =>
-        {
+        Saved::Class(..) if outputs.junit.or(outputs.markdown).or(outputs.gradescope).is_some() => {
             Err(Error::Usage("a marked class can be written as --csv, --html or --json".into()))
         }
-        Saved::Class(WholeClass { class, results }) => {
-            let result_of = |row: &Row| {
-                let found = class
-                    .rows
-                    .iter()
-                    .zip(&results)
-                    .find(|(other, _)| other.submission == row.submission);
-                found.map(|(_, result)| result.clone()).ok_or_else(|| {
-                    Error::Usage(format!("the JSON has no results for {}", row.submission))
-                })
-            };
-            write_class(
-                &class,
-                &result_of,
-                [&args.csv, &reports.html, &reports.json].map(Option::as_deref),
-                output,
-            )?;
-            output
-                .line(format!("{} merged", text::count(class.rows.len(), "submission")))
-                .map(|()| true)
+        Saved::Class(class, results) => {
+            outputs.write_class(&class, &|row| merge::result_of(row, &class, &results))?;
+            output.line(format!("{} merged", text::count(class.rows.len(), "submission")))?;
+            Ok(finish_class(&class, output))
         }
     }
 }
 
 /// Writes the reports, then prints the total, which is always the last line.
-pub fn finish(run: &Run, reports: &Reports, root: Option<&Path>, output: &Output) -> Verdict {
-    type Render = fn(&Run) -> String;
-    let formats: [(_, Render); 4] = [
-        (&reports.junit, junit::render),
-        (&reports.markdown, |run| markdown::render(run, markdown::MOST_BYTES)),
-        (&reports.html, html::render_run),
-        (&reports.gradescope, gradescope::render),
-    ];
-    reports.json.iter().try_for_each(|path| json::write_run(path, run))?;
-    for (path, render) in formats {
-        path.iter().try_for_each(|path| files::write(path, render(run)))?;
-    }
+pub fn finish(
+    run: &Run,
+    outputs: &Outputs<'_>,
+    root: Option<&Path>,
+    output: &Output,
+) -> Result<Status> {
+    outputs.write_run(run)?;
     if github::is_active() {
         github::annotations(run, root)
             .iter()
@@ -83,18 +58,20 @@ pub fn finish(run: &Run, reports: &Reports, root: Option<&Path>, output: &Output
         ))?;
     }
     output.line(run.total())?;
-    Ok(run.failed == 0)
+    Ok(Status::of(run.failed == 0))
 }
 
-pub fn write_class(
-    class: &Class,
-    result_of: ResultOf<'_>,
-    [csv, page, json]: [Option<&Path>; 3],
-    output: &Output,
-) -> Result<()> {
-    csv.map(|path| gradebook::write_csv(path, class)).transpose()?;
-    page.map(|path| html::write_class(path, class, result_of)).transpose()?;
-    json.map(|path| json::write_class(path, class, result_of)).transpose()?;
+pub fn finish_class(class: &Class, output: &Output) -> Status {
     class.warnings.iter().for_each(|warning| output.complain("warning", warning));
-    Ok(())
+    if class.blank_rows() == 0 {
+        return Status::Success;
+    }
+    let blank = text::count(class.blank_rows(), "mark");
+    output.complain(
+        "dryrun",
+        &format!(
+            "{blank} left blank, through no fault of the student's; mend the cause and mark again"
+        ),
+    );
+    Status::CouldNotRun
 }

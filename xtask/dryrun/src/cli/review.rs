@@ -1,11 +1,12 @@
 //! `dryrun review`.
 
+use super::args;
 use super::output::Output;
-use super::{Context, Verdict, args};
+use super::status::Status;
 use crate::error::{AtPath, Result};
-use crate::review::{self, Group};
-use crate::{files, text};
-use std::path::PathBuf;
+use crate::ops::project::Project;
+use crate::ops::review::{self, Group, Obstacle, Orphans};
+use crate::{results, text};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Answer {
@@ -14,19 +15,17 @@ enum Answer {
     Skip,
 }
 
-pub fn review(context: &Context<'_>, args: &args::Review) -> Verdict {
-    context.root.check_writable()?;
-    let output = context.output;
-    let (suites, words) = context.select(&args.selection)?;
+pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Result<Status> {
+    let _turn = project.lock_for_writing()?;
+    let words = args.selection.words();
+    let (suites, words) = project.select(&words)?;
     let preset = [(args.accept, Answer::Accept), (args.reject, Answer::Reject)]
         .into_iter()
         .find_map(|(given, answer)| given.then_some(answer));
     let ([mut accepted, mut rejected, mut skipped], mut all_allowed) = ([0; 3], true);
     for suite in &suites {
-        let goldens = context.goldens(suite);
-        let tests =
-            if words.is_empty() { suite.tests.iter().collect() } else { suite.select(&words)? };
-        for group in review::groups(suite, &tests, &goldens) {
+        let goldens = project.goldens(suite)?;
+        for group in review::groups(suite, words, &goldens)? {
             show(&suite.name, &group, output)?;
             let choices: &[_] =
                 &[("accept", Answer::Accept), ("reject", Answer::Reject), ("skip", Answer::Skip)]
@@ -43,23 +42,35 @@ pub fn review(context: &Context<'_>, args: &args::Review) -> Verdict {
             all_allowed &= answer != Some(Answer::Accept) || group.obstacle.is_none();
         }
         if words.is_empty() {
-            offer_to_remove(context, &review::orphans(suite, &goldens), preset.is_none())?;
+            offer_to_remove(&Orphans::of(suite, &goldens), preset.is_none(), output)?;
         }
     }
     output.line(format!("{accepted} accepted, {rejected} rejected, {skipped} skipped"))?;
-    Ok(all_allowed)
+    Ok(Status::of(all_allowed))
 }
 
 fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
-    output.line(format!("=== {}: {}", text::visible(suite), group.tests[0].title()))?;
+    output.line(format!(
+        "=== {}: {}",
+        text::visible(suite),
+        results::title(&group.tests[0].identity)
+    ))?;
     match group.obstacle {
-        Some(obstacle) => output.line(format!("This cannot be accepted: {obstacle}."))?,
+        Some(obstacle) => output.line(format!(
+            "This cannot be accepted: {}.",
+            match obstacle {
+                Obstacle::NeedsTranscript =>
+                    "a reference's transcript can only be recorded, never accepted",
+                Obstacle::TestChanged => "the test has changed since; run it again",
+                Obstacle::Damaged => "the pending snapshot is damaged; run the test again",
+            }
+        ))?,
         None if group.diff.is_empty() => {
             output.line("The output is the same; only the test's input has changed.")?
         }
-        None => output.lines(output.look.diff(&group.diff))?,
+        None => output.lines(output.console.diff(&group.diff))?,
     }
-    let others: Vec<u32> = group.tests[1..].iter().map(|test| test.id).collect();
+    let others: Vec<u32> = group.tests[1..].iter().map(|test| test.identity.id).collect();
     output.lines((!others.is_empty()).then(|| {
         format!(
             "The same goes for {}: {}",
@@ -70,20 +81,20 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
 }
 
 /// Never without asking: a test file that is only misplaced would cost all its goldens.
-fn offer_to_remove(context: &Context<'_>, orphans: &[PathBuf], may_ask: bool) -> Result<()> {
-    let output = context.output;
-    if orphans.is_empty() {
+fn offer_to_remove(orphans: &Orphans<'_>, may_ask: bool, output: &Output) -> Result<()> {
+    let files = orphans.labels();
+    if files.is_empty() {
         return Ok(());
     }
     output.line("=== Goldens whose test is gone")?;
-    output.lines(orphans.iter().map(|path| text::visible(context.root.relative(path))))?;
+    output.lines(files.iter().map(text::visible))?;
     output.line(if may_ask {
         "Remove them?"
     } else {
         "They are kept; review without --accept or --reject to remove them."
     })?;
     if may_ask && ask(&[("yes", true), ("no", false)], output)? == Some(true) {
-        orphans.iter().try_for_each(|path| files::remove_if_present(path))?;
+        orphans.remove()?;
     }
     Ok(())
 }

@@ -2,35 +2,35 @@
 
 use super::args::Selection;
 use super::output::Output;
-use super::{Context, Verdict, context};
-use crate::suite::Root;
-use crate::{files, init, text};
+use super::status::Status;
+use crate::error::Result;
+use crate::ops::project::{Project, named_root};
+use crate::ops::{commands, init};
+use crate::{files, results, text};
 use std::path::Path;
 
-pub fn list(context: &Context<'_>, selection: &Selection) -> Verdict {
-    let (suites, words) = context.select(selection)?;
+pub fn list(project: &Project<'_>, selection: &Selection, output: &Output) -> Result<Status> {
+    let words = selection.words();
+    let (suites, words) = project.select(&words)?;
     for suite in &suites {
-        context.output.line(text::visible(format!(
-            "Suite {}: {} of {}",
-            suite.name,
-            text::count(suite.tests.len(), "test"),
-            suite.program
+        let tests = text::count(suite.tests.len(), "test");
+        output.line(text::visible(format!(
+            "Suite {}: {tests} of {}",
+            suite.name, suite.recipe.program
         )))?;
         if selection.suite.is_some() {
-            let tests = suite.select(&words)?.into_iter();
-            context.output.lines(tests.map(|test| {
-                format!("{}{}", test.title(), if test.hidden { " - hidden" } else { "" })
+            output.lines(suite.select(words)?.into_iter().map(|test| {
+                results::title(&test.identity) + if test.identity.hidden { " - hidden" } else { "" }
             }))?;
         }
     }
-    Ok(true)
+    Ok(Status::Success)
 }
 
-pub fn init(name: &str, root: Option<&Path>, runner: &str, output: &Output) -> Verdict {
-    let named = context::named_root(root);
-    let flag = context::root_flag(named.as_deref());
-    let root = named.or_else(|| Root::nearest().map(|root| root.path)).unwrap_or_default();
-    let tests = files::shown(&init::create(&root, name)?.join("tests.toml"));
+pub fn init(name: &str, root: Option<&Path>, runner: &str, output: &Output) -> Result<Status> {
+    let named = named_root(root);
+    let flag = commands::root_flag(named.as_deref());
+    let tests = files::shown(&init::create(named.as_deref(), name)?.join("tests.toml"));
     output.lines([
         text::visible(format!("Started suite {name}. Write your tests in {tests}, then:")),
         format!(
@@ -38,5 +38,5 @@ pub fn init(name: &str, root: Option<&Path>, runner: &str, output: &Output) -> V
         ),
         format!("  {runner} {name} --program PATH{flag}"),
     ])?;
-    Ok(true)
+    Ok(Status::Success)
 }

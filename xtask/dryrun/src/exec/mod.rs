@@ -4,13 +4,17 @@
 //! runs at once. A supervisor sets the sandbox up once and then serves test after test, which is
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
+mod capacity;
+mod clock;
+mod executor;
+mod handle;
 mod pipes;
-mod pool;
 mod processes;
 mod protocol;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
 mod scratch;
+mod streams;
 mod supervisor;
 mod sys;
 mod terminal;
@@ -18,10 +22,10 @@ mod typist;
 mod watchdog;
 mod workdir;
 
-pub use pool::{Executable, Executor, Isolation};
-pub use protocol::{Finished, Gap};
-pub use scratch::{interrupted, leave_cleanly_on_signals, new_folder, remove_scratch};
+pub use capacity::shortfall;
+pub use executor::{Executor, Isolation, NotAProgram};
+pub use protocol::{PROGRAM_PATH, Protection};
+pub use scratch::{
+    interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, without_interruption,
+};
 pub use supervisor::serve_if_asked;
-
-/// The only variable that a program inherits, and even this is not the user's.
-pub const PROGRAM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";

@@ -1,8 +1,7 @@
 //! Messages between the runner and a supervisor. Both are the same executable, so nothing here
 //! is versioned.
 
-use crate::invocation::{Delivery, Limits};
-use crate::transcript::Transcript;
+use crate::model::{Delivery, Finished, Limits};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
 use std::ffi::OsStr;
@@ -13,6 +12,9 @@ use std::path::Path;
 
 /// The first argument that makes this executable a supervisor.
 pub const SUPERVISE: &str = "--supervise-for-dryrun";
+
+/// The only variable that a program inherits, and even this is not the user's.
+pub const PROGRAM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
 /// A path or an argument, which need not be UTF-8.
 #[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
@@ -46,9 +48,9 @@ pub struct Setup {
     pub secrets: Vec<Bytes>,
 }
 
-/// A protection that this system cannot give.
+/// What the sandbox gives, where the system allows.
 #[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
-pub enum Gap {
+pub enum Protection {
     Files,
     Network,
     Signals,
@@ -56,8 +58,9 @@ pub enum Gap {
     Tracking,
 }
 
-impl Gap {
-    pub fn describe(self) -> &'static str {
+impl Protection {
+    /// What a program can do without it.
+    pub fn consequence(self) -> &'static str {
         match self {
             Self::Files => "can read and change your files (no Landlock)",
             Self::Network => "can use the network (no seccomp)",
@@ -74,18 +77,15 @@ pub struct Job {
     pub argv: Vec<Bytes>,
     pub env: Vec<(String, String)>,
     pub readable: Vec<Bytes>,
-    pub input: String,
+    pub input: Vec<u8>,
     pub delivery: Delivery,
     pub limits: Limits,
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]
-pub struct Finished {
-    pub transcript: Transcript,
-    /// In a terminal: how many bytes of the input had been typed.
-    pub typed: usize,
-    /// Whether the program asked for more after the last of them.
-    pub exhausted: bool,
+pub enum Reply {
+    Finished(Finished),
+    Failed { errno: Option<i32>, message: String },
 }
 
 pub struct Link(BufReader<UnixStream>);

@@ -4,34 +4,69 @@ use super::workdir;
 use crate::error::{AtPath, Error, Result};
 use crate::parallel::lock;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use std::fs::{self, File};
 use std::io;
 use std::net::Shutdown;
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 use tempfile::TempDir;
 
-static FOLDER: Mutex<Option<PathBuf>> = Mutex::new(None);
+const PREFIX: &str = "dryrun-";
+/// Marks a folder as scratch. Its owner holds a lock on it for as long as it lives.
+const MARKER: &str = "scratch-in-use";
+
+static FOLDER: Mutex<Option<(PathBuf, File)>> = Mutex::new(None);
+static UNINTERRUPTED: Mutex<()> = Mutex::new(());
 static SUPERVISORS: Mutex<Vec<(u32, UnixStream)>> = Mutex::new(Vec::new());
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
 
 pub(super) fn root() -> Result<PathBuf> {
     let mut folder = lock(&FOLDER);
-    refuse_if_interrupted().map_err(Error::Supervisor)?;
-    if let Some(folder) = &*folder {
+    refuse_if_interrupted().map_err(|error| Error::machine(error.to_string()))?;
+    if let Some((folder, _)) = &*folder {
         return Ok(folder.clone());
     }
     let parent = std::env::temp_dir();
-    let private = std::fs::Permissions::from_mode(0o700);
-    let made = tempfile::Builder::new()
-        .prefix("dryrun-")
-        .permissions(private)
-        .tempdir_in(&parent)
-        .at(&parent)?;
-    Ok(folder.insert(made.keep().canonicalize().at(&parent)?).clone())
+    remove_abandoned(&parent);
+    let made = create(&parent).map_err(|error| {
+        let parent = parent.display();
+        Error::machine(format!("cannot work in {parent}: {error}; set TMPDIR to another folder"))
+    })?;
+    Ok(folder.insert(made).0.clone())
+}
+
+fn create(parent: &Path) -> io::Result<(PathBuf, File)> {
+    let private = fs::Permissions::from_mode(0o700);
+    let folder = tempfile::Builder::new().prefix(PREFIX).permissions(private).tempdir_in(parent)?;
+    // Locked before it has its name, so that no other run can take the folder for abandoned.
+    let marker = tempfile::NamedTempFile::new_in(&folder)?;
+    let _ = marker.as_file().lock();
+    let marker = marker.persist(folder.path().join(MARKER))?;
+    Ok((folder.keep().canonicalize()?, marker))
+}
+
+/// What runs left that were killed too hard to clean up.
+fn remove_abandoned(parent: &Path) {
+    for entry in fs::read_dir(parent).into_iter().flatten().flatten() {
+        let is_ours = entry.file_name().as_encoded_bytes().starts_with(PREFIX.as_bytes())
+            && entry.metadata().is_ok_and(|found| {
+                found.is_dir() && found.uid() == rustix::process::geteuid().as_raw()
+            });
+        if is_ours
+            && let Ok(marker) = File::options().write(true).open(entry.path().join(MARKER))
+            && marker.try_lock().is_ok()
+        {
+            remove(&entry.path());
+        }
+    }
+}
+
+fn remove(folder: &Path) {
+    let _ = workdir::empty(folder).and_then(|()| fs::remove_dir(folder));
 }
 
 pub fn new_folder() -> Result<TempDir> {
@@ -40,9 +75,8 @@ pub fn new_folder() -> Result<TempDir> {
 }
 
 pub fn remove_scratch() {
-    if let Some(folder) = lock(&FOLDER).take() {
-        let _ = workdir::empty(&folder);
-        let _ = std::fs::remove_dir(folder);
+    if let Some((folder, _marker)) = lock(&FOLDER).take() {
+        remove(&folder);
     }
 }
 
@@ -66,27 +100,39 @@ fn refuse_if_interrupted() -> io::Result<()> {
     interrupted().map_or(Ok(()), |_| Err(io::ErrorKind::Interrupted.into()))
 }
 
+/// For writes that belong together: Ctrl-C waits until `write` is done. It must start no program.
+pub fn without_interruption<T>(write: impl FnOnce() -> T) -> T {
+    let _held = lock(&UNINTERRUPTED);
+    write()
+}
+
 /// On a thread of its own, because the main one may be waiting at a prompt or on a full pipe.
-pub fn leave_cleanly_on_signals() -> io::Result<()> {
+/// If there can be no such thread, a signal simply kills us, and the next run cleans up.
+pub fn leave_cleanly_on_signals() {
+    let (ready, wait) = std::sync::mpsc::channel::<()>();
+    let _ = std::thread::Builder::new().spawn(move || await_signal(ready));
+    let _ = wait.recv();
+}
+
+fn await_signal(ready: std::sync::mpsc::Sender<()>) {
     // Under nohup a hang-up is meant to be ignored.
     let wanted = [SIGINT, SIGTERM, SIGHUP]
         .into_iter()
         .filter(|&signal| signal != SIGHUP || !super::sys::is_ignored(signal));
-    let mut signals = signal_hook::iterator::Signals::new(wanted)?;
-    std::thread::Builder::new().spawn(move || {
-        let Some(signal) = signals.forever().next() else { return };
-        SIGNAL.store(signal, SeqCst);
-        let supervisors = lock(&SUPERVISORS);
-        for (_, socket) in supervisors.iter() {
-            let _ = socket.shutdown(Shutdown::Write);
-        }
-        // A supervisor closes its end only after its last child is gone.
-        for (_, socket) in supervisors.iter() {
-            let _ = socket.set_read_timeout(Some(Duration::from_secs(5)));
-            let _ = io::copy(&mut &*socket, &mut io::sink());
-        }
-        remove_scratch();
-        std::process::exit(128 + signal);
-    })?;
-    Ok(())
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
+    drop(ready);
+    let Some(signal) = signals.forever().next() else { return };
+    let _held = lock(&UNINTERRUPTED);
+    SIGNAL.store(signal, SeqCst);
+    let supervisors = lock(&SUPERVISORS);
+    for (_, socket) in supervisors.iter() {
+        let _ = socket.shutdown(Shutdown::Write);
+    }
+    // A supervisor closes its end only after its last child is gone.
+    for (_, socket) in supervisors.iter() {
+        let _ = socket.set_read_timeout(Some(Duration::from_secs(5)));
+        let _ = io::copy(&mut &*socket, &mut io::sink());
+    }
+    remove_scratch();
+    std::process::exit(128 + signal);
 }

@@ -1,35 +1,22 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
-use super::pipes::{Capture, Pipes};
+use super::capacity::OPEN_FILES;
+use super::pipes::Pipes;
 use super::processes::Tracker;
-use super::protocol::{Finished, Gap, Job, Link, SUPERVISE, Setup};
+use super::protocol::{Job, Link, Protection, Reply, SUPERVISE, Setup};
 use super::sandbox::Sandbox;
+use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
 use super::terminal::Terminal;
 use super::watchdog::Watchdog;
-use crate::invocation::Delivery;
-use crate::transcript::{Ending, Limit};
+use crate::model::{Delivery, Ending, Finished, Limit};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, Read};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
-use std::time::Duration;
-
-/// A program's standard streams, seen from outside.
-pub trait Streams {
-    fn child_ends(&self) -> [BorrowedFd<'_>; 3];
-    /// What to wait for, and for how long at most.
-    fn interest(&self) -> (Vec<PollFd<'_>>, Duration);
-    /// Moves what can be moved without blocking.
-    fn pump(&mut self, capture: &mut Capture) -> io::Result<()>;
-    /// Gives a waiting program its next input. Returns false if it waits and there is none.
-    fn answer(&mut self, _capture: &mut Capture, _tracker: Tracker, _pid: i32) -> io::Result<bool> {
-        Ok(true)
-    }
-}
 
 /// Never returns if this process was started as a supervisor.
 pub fn serve_if_asked() {
@@ -45,15 +32,21 @@ pub fn serve_if_asked() {
 fn serve() -> io::Result<()> {
     let mut link = Link::new(io::stdin().as_fd().try_clone_to_owned()?.into());
     let setup: Setup = link.receive()?;
-    let (mut supervisor, gaps) = match Supervisor::new(&setup) {
+    let (mut supervisor, missing) = match Supervisor::new(&setup) {
         Ok(ready) => ready,
-        Err(error) => return link.send(&Err::<Vec<Gap>, _>(error.to_string())),
+        Err(error) => return link.send(&Err::<Vec<Protection>, _>(error.to_string())),
     };
-    link.send(&Ok::<_, String>(gaps))?;
+    link.send(&Ok::<_, String>(missing))?;
     while let Ok(job) = link.receive() {
         match supervisor.run(&job, link.socket()) {
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
-            result => link.send(&result.map_err(|error| error.to_string()))?,
+            Err(error) => {
+                link.send(&Reply::Failed {
+                    errno: error.raw_os_error(),
+                    message: error.to_string(),
+                })?;
+            }
+            Ok(finished) => link.send(&Reply::Finished(finished))?,
         }
     }
     Ok(())
@@ -68,19 +61,29 @@ struct Supervisor<'a> {
 }
 
 impl<'a> Supervisor<'a> {
-    fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Gap>)> {
+    fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Protection>)> {
         let features = setup.features;
+        // What the user's shell happens to allow must not decide a verdict.
+        for resource in [Resource::As, Resource::Data, Resource::Nproc, Resource::Nofile] {
+            let maximum = getrlimit(resource).maximum;
+            let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+        }
         let sandbox =
             if features.sandbox && features.linux { Sandbox::enter(setup)? } else { None };
-        let gaps = match &sandbox {
-            Some(sandbox) => sandbox.gaps(),
-            None if features.sandbox => vec![Gap::Files, Gap::Network, Gap::Signals, Gap::Tracking],
+        let missing = match &sandbox {
+            Some(sandbox) => sandbox.missing(),
+            None if features.sandbox => vec![
+                Protection::Files,
+                Protection::Network,
+                Protection::Signals,
+                Protection::Tracking,
+            ],
             None => Vec::new(),
         };
         let tracker = Tracker::new(features.linux)?;
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
         // One byte, not none: only this value also stops a dump that is piped to a crash reporter.
-        for (resource, limit) in [rlimit(Resource::Core, 1), rlimit(Resource::Nofile, 1024)] {
+        for (resource, limit) in [rlimit(Resource::Core, 1), rlimit(Resource::Nofile, OPEN_FILES)] {
             setrlimit(resource, limit)?;
         }
         let (signals, handler_end) = UnixStream::pair()?;
@@ -89,23 +92,17 @@ impl<'a> Supervisor<'a> {
         for signal in [SIGCHLD, SIGINT, SIGTERM, SIGHUP] {
             signal_hook::low_level::pipe::register(signal, handler_end.try_clone()?)?;
         }
-        Ok((Self { workdir: setup.workdir.path(), sandbox, tracker, signals }, gaps))
+        Ok((Self { workdir: setup.workdir.path(), sandbox, tracker, signals }, missing))
     }
 
     fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Finished> {
         if job.delivery == Delivery::Pipe {
-            let (capture, ending) =
-                self.run_on(&mut Pipes::open(job.input.as_bytes())?, None, job, runner)?;
-            return Ok(Finished {
-                transcript: capture.into_transcript(ending),
-                typed: 0,
-                exhausted: false,
-            });
+            return self.run_on(&mut Pipes::open(&job.input)?, None, job, runner);
         }
         let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
-        let (capture, ending) = self.run_on(&mut terminal, Some(&device), job, runner)?;
+        let finished = self.run_on(&mut terminal, Some(&device), job, runner)?;
         let (typed, exhausted) = terminal.progress();
-        Ok(Finished { transcript: capture.into_transcript(ending), typed, exhausted })
+        Ok(Finished { typed, exhausted, ..finished })
     }
 
     fn run_on(
@@ -114,13 +111,14 @@ impl<'a> Supervisor<'a> {
         terminal: Option<&Path>,
         job: &Job,
         runner: &UnixStream,
-    ) -> io::Result<(Capture, Ending)> {
+    ) -> io::Result<Finished> {
         let mut capture = Capture::new(job.limits.output);
         let mut watchdog = Watchdog::new(job.limits, self.tracker, self.workdir);
         let pid = self.spawn(streams, terminal, job).inspect_err(|_| {
             sys::reap(true);
         })?;
         let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
+        watchdog.stop();
         let survivors = self.tracker.kill_all(pid);
         let ending = ending?;
         streams.pump(&mut capture)?;
@@ -129,7 +127,14 @@ impl<'a> Supervisor<'a> {
             _ if capture.is_full() => Some(Limit::Output),
             _ => watchdog.final_check(survivors),
         };
-        Ok((capture, overrun.map_or(ending, Ending::Stopped)))
+        let ending = overrun.map_or(ending, Ending::Stopped);
+        Ok(Finished {
+            transcript: capture.into_transcript(ending),
+            milliseconds: watchdog.spent().as_millis() as u64,
+            may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
+            typed: 0,
+            exhausted: false,
+        })
     }
 
     fn spawn(
@@ -169,13 +174,13 @@ impl<'a> Supervisor<'a> {
         runner: &UnixStream,
     ) -> io::Result<Ending> {
         loop {
-            let (mut fds, patience) = streams.interest();
+            let (mut fds, longest_wait) = streams.interest();
             fds.extend([
                 PollFd::new(runner, PollFlags::IN),
                 PollFd::new(&self.signals, PollFlags::IN),
             ]);
-            let timeout =
-                Timespec::try_from(patience.min(watchdog.until_next_check())).unwrap_or_default();
+            let timeout = Timespec::try_from(longest_wait.min(watchdog.until_next_check()))
+                .unwrap_or_default();
             match poll(&mut fds, Some(&timeout)) {
                 Ok(_) | Err(rustix::io::Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
@@ -197,8 +202,13 @@ impl<'a> Supervisor<'a> {
             if capture.is_full() {
                 return Ok(Ending::Stopped(Limit::Output));
             }
-            if !streams.answer(capture, self.tracker, pid)? {
-                return Ok(Ending::Waiting);
+            match streams.answer(capture, self.tracker, pid)? {
+                Answer::NotAsked => {}
+                Answer::Typed => watchdog.excuse_wait(),
+                Answer::NothingToType => {
+                    watchdog.excuse_wait();
+                    return Ok(Ending::Waiting);
+                }
             }
             if let Some(limit) = watchdog.check(pid) {
                 return Ok(Ending::Stopped(limit));

@@ -1,10 +1,9 @@
 //! A program on a pseudo-terminal, which is typed at only while it waits.
 
-use super::pipes::Capture;
 use super::processes::Tracker;
-use super::supervisor::Streams;
+use super::streams::{Answer, Capture, Streams};
 use super::typist::{Action, Typist};
-use crate::invocation::Delivery;
+use crate::model::Delivery;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{FdFlags, fcntl_setfd, ioctl_fionbio};
@@ -39,7 +38,7 @@ pub struct Terminal<'a> {
 
 impl<'a> Terminal<'a> {
     /// Also returns the path of the program's end.
-    pub fn open(input: &'a str, delivery: &'a Delivery) -> io::Result<(Self, PathBuf)> {
+    pub fn open(input: &'a [u8], delivery: &'a Delivery) -> io::Result<(Self, PathBuf)> {
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&master, FdFlags::CLOEXEC)?;
         pty::grantpt(&master)?;
@@ -110,10 +109,10 @@ impl Streams for Terminal<'_> {
         capture.read_stdout(&self.master)
     }
 
-    fn answer(&mut self, capture: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<bool> {
+    fn answer(&mut self, capture: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
         if self.has_unread_input() || !tracker.waits_for_terminal(pid, self.device) {
             self.next_look = (self.next_look * 2).min(SLOWEST_LOOK);
-            return Ok(true);
+            return Ok(Answer::NotAsked);
         }
         self.next_look = FIRST_LOOK;
         self.pump(capture)?;
@@ -129,13 +128,13 @@ impl Streams for Terminal<'_> {
                 self.ends_typed += 1;
                 vec![CTRL_D]
             }
-            Action::EndInput => return Ok(false),
+            Action::EndInput => return Ok(Answer::NothingToType),
             Action::Stop { shown } => {
                 capture.stdout.extend_from_slice(shown);
-                return Ok(false);
+                return Ok(Answer::NothingToType);
             }
         };
         self.master.write_all(&keys)?;
-        Ok(true)
+        Ok(Answer::Typed)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides what to type each time that a program waits at its terminal.
 
-use crate::invocation::Delivery;
+use crate::model::Delivery;
 use crate::text;
 
 /// Terminals drop what goes past their line buffer, which is 1,024 bytes on some systems.
@@ -25,8 +25,8 @@ pub struct Typist<'a> {
 }
 
 impl<'a> Typist<'a> {
-    pub fn new(input: &'a str, delivery: &'a Delivery) -> Self {
-        Self { input: input.as_bytes(), delivery, typed: 0, last_typed_at: None }
+    pub fn new(input: &'a [u8], delivery: &'a Delivery) -> Self {
+        Self { input, delivery, typed: 0, last_typed_at: None }
     }
 
     pub fn typed(&self) -> usize {
@@ -95,6 +95,76 @@ impl<'a> Typist<'a> {
             Action::Stop { shown: rest }
         } else {
             Action::Type([rest, b"\n"].concat())
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn all_typed(input: &str, delivery: &Delivery, by_line: bool) -> Vec<String> {
+        let mut typist = Typist::new(input.as_bytes(), delivery);
+        let pieces = std::iter::from_fn(|| match typist.next(b"", by_line) {
+            Action::Type(keys) => Some(String::from_utf8(keys).unwrap()),
+            _ => None,
+        });
+        pieces.collect()
+    }
+
+    #[test]
+    fn input_is_typed_by_line_by_key_or_by_step() {
+        let terminal = Delivery::Terminal { keys: false };
+        let long = "x".repeat(LONGEST_PIECE);
+        let cases: [(&str, &Delivery, bool, &[&str]); 5] = [
+            ("", &terminal, true, &[]),
+            ("a b\n\nc", &terminal, true, &["a b\n", "\n", "c"]),
+            ("aé\n", &terminal, false, &["a", "é", "\n"]),
+            (&format!("{long}y\n"), &terminal, true, &[&long, "y\n"]),
+            (
+                "2 2\nhj\n",
+                &Delivery::Paced { cuts: vec![4, 5, 6] },
+                true,
+                &["2 2\n", "h", "j", "\n"],
+            ),
+        ];
+        for (input, delivery, by_line, pieces) in cases {
+            assert_eq!(all_typed(input, delivery, by_line), pieces);
+        }
+    }
+
+    #[test]
+    fn a_paste_is_typed_from_the_cursor_unless_that_would_hide_a_mistake() {
+        const STOP: Action<'_> = Action::Stop { shown: b"" };
+        let cases = [
+            ("Name: Ann\nHi\n", None, "Name: ", Action::Type(b"Ann\n".into())),
+            ("Name:  \nHi\n", None, "Name: ", Action::Type(b"\n".into())),
+            ("Hi\n> q\n", None, "Hi \n> ", Action::Stop { shown: b"q" }),
+            ("Name: Ann\nHi\n", None, "Name:", STOP),
+            ("Name: Ann\nHi\n", None, "name: ", STOP),
+            ("> h\nHi\n", Some("> "), "", STOP),
+            ("Hi\n> h\nBye\n", None, "Ho\n> ", STOP),
+            ("Bye\n", None, "", STOP),
+        ];
+        for (paste, prompt, screen, action) in cases {
+            let delivery = Delivery::Screen { keys: false, prompt: prompt.map(String::from) };
+            let next = Typist::new(paste.as_bytes(), &delivery).next(screen.as_bytes(), true);
+            assert_eq!(next, action, "{paste:?} at {screen:?}");
+        }
+    }
+
+    #[test]
+    fn every_byte_is_typed_once_and_in_order() {
+        use rand_chacha::rand_core::{Rng, SeedableRng};
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
+        for round in 0..500 {
+            let input: String =
+                (0..round % 20).map(|_| ['a', ' ', '\n'][random.next_u32() as usize % 3]).collect();
+            let cuts = (0..input.len()).filter(|_| random.next_u32() % 3 == 0).collect();
+            assert_eq!(
+                all_typed(&input, &Delivery::Paced { cuts }, round % 2 == 0).concat(),
+                input
+            );
         }
     }
 }

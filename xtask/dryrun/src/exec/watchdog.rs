@@ -3,11 +3,11 @@
 //! Measuring, unlike an rlimit, can name the limit that was passed, and lets a sanitizer reserve
 //! terabytes that it never touches. The price is an overshoot of one interval.
 
+use super::clock::SleepClock;
 use super::processes::Tracker;
 use super::sys::Reaped;
 use super::workdir;
-use crate::invocation::Limits;
-use crate::transcript::Limit;
+use crate::model::{Limit, Limits};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -17,7 +17,7 @@ pub struct Watchdog<'a> {
     workdir: &'a Path,
     started: Instant,
     last_check: Instant,
-    asleep: Duration,
+    sleep: SleepClock,
     reaped_cpu: Duration,
     reaped_peak: u64,
 }
@@ -31,7 +31,7 @@ impl<'a> Watchdog<'a> {
             workdir,
             started: now,
             last_check: now,
-            asleep: zero,
+            sleep: SleepClock::default(),
             reaped_cpu: zero,
             reaped_peak: 0,
         }
@@ -52,13 +52,10 @@ impl<'a> Watchdog<'a> {
         if !self.until_next_check().is_zero() {
             return None;
         }
+        let gap = self.last_check.elapsed();
+        self.last_check += gap;
         let usage = self.tracker.usage(pid, self.limits.memory);
-        if !usage.is_runnable {
-            // A late check means that we were starved ourselves, and saw nothing of the gap.
-            self.asleep += self.last_check.elapsed().min(2 * self.tracker.interval());
-        }
-        self.last_check = Instant::now();
-        let ceiling = 30 * self.time_limit() + Duration::from_secs(30);
+        self.sleep.look(!usage.is_runnable, gap, self.tracker.interval());
         let file_size = self.limits.file_size;
         if usage.tasks > self.limits.processes {
             Some(Limit::Processes)
@@ -69,9 +66,29 @@ impl<'a> Watchdog<'a> {
         {
             Some(Limit::FileSize)
         } else {
-            let spent = usage.cpu + self.reaped_cpu + self.asleep;
-            (spent > self.time_limit() || self.started.elapsed() > ceiling).then_some(Limit::Time)
+            let ceiling = 30 * self.time_limit() + Duration::from_secs(30);
+            (usage.cpu + self.spent() > self.time_limit() || self.started.elapsed() > ceiling)
+                .then_some(Limit::Time)
         }
+    }
+
+    /// The program was waiting for input, for as long as it took us to notice.
+    pub fn excuse_wait(&mut self) {
+        self.sleep.wake();
+        self.last_check += self.last_check.elapsed().saturating_sub(self.tracker.interval());
+    }
+
+    pub fn stop(&mut self) {
+        self.sleep.stop(self.last_check.elapsed(), self.tracker.interval(), self.time_limit());
+    }
+
+    /// Leaves out the computing of processes that are still running.
+    pub fn spent(&self) -> Duration {
+        self.reaped_cpu + self.sleep.asleep
+    }
+
+    pub fn may_have_overrun(&self) -> bool {
+        self.spent() + self.sleep.unseen > self.time_limit()
     }
 
     /// Catches what happened between two checks, so that the verdict does not depend on timing.
@@ -84,7 +101,7 @@ impl<'a> Watchdog<'a> {
         {
             Some(Limit::Memory)
         } else {
-            (self.reaped_cpu > self.time_limit()).then_some(Limit::Time)
+            (self.spent() > self.time_limit()).then_some(Limit::Time)
         }
     }
 

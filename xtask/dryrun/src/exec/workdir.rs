@@ -1,12 +1,13 @@
 //! A program's working directory: filled before a test, read and emptied after it.
 
-use crate::error::{AtPath, Result};
+use crate::error::{self, AtPath, Result};
 use crate::files;
-use std::fs::{self, Permissions};
+use std::fs::{self, File, FileTimes, Metadata, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 /// What each entry counts for at least, so that endless empty files also reach the limit.
@@ -24,10 +25,52 @@ pub fn place(folder: &Path, name: &str, contents: &[u8]) -> Result<()> {
     Ok(())
 }
 
-/// A file that the program wrote. A link out of the folder, say to the golden, does not count.
-pub fn collect(folder: &Path, name: &str, limit: u64) -> Option<Vec<u8>> {
-    let path = folder.join(name).canonicalize().ok().filter(|path| path.starts_with(folder))?;
-    files::read(&path, limit).ok()
+/// What the program wrote of `outputs`. A folder stands for its whole tree.
+pub fn collect(folder: &Path, outputs: &[String], limit: u64) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut written = Vec::new();
+    for output in outputs {
+        let top = folder.join(output);
+        if !top.symlink_metadata().is_ok_and(|found| found.is_dir()) || !is_inside(&top, folder) {
+            written.extend(read_inside(&top, folder, limit)?.map(|bytes| (output.clone(), bytes)));
+            continue;
+        }
+        for entry in WalkDir::new(&top).sort_by_file_name() {
+            let Some(entry) = unless_spoilt(entry.map_err(io::Error::from), &top)? else {
+                continue;
+            };
+            let path: std::path::PathBuf = entry.path().components().collect();
+            let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy();
+            if entry.file_type().is_dir() {
+                written.push((format!("{name}/"), Vec::new()));
+            } else {
+                written
+                    .extend(read_inside(&path, folder, limit)?.map(|bytes| (name.into(), bytes)));
+            }
+        }
+    }
+    Ok(written)
+}
+
+/// A link out of the folder, say to the golden, does not count.
+fn is_inside(path: &Path, folder: &Path) -> bool {
+    path.canonicalize().is_ok_and(|real| real.starts_with(folder))
+}
+
+fn read_inside(path: &Path, folder: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+    if is_inside(path, folder) { unless_spoilt(files::read(path, limit), path) } else { Ok(None) }
+}
+
+/// What the program made unreadable counts as not written. Any other error is the machine's.
+fn unless_spoilt<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
+    match result {
+        Err(error)
+            if error::is_about_the_file(&error)
+                || matches!(error.raw_os_error(), Some(libc::EACCES | libc::ENXIO)) =>
+        {
+            Ok(None)
+        }
+        result => result.map(Some).at(path),
+    }
 }
 
 pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
@@ -39,30 +82,62 @@ pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
     })
 }
 
-/// Tells whether a folder is still as a program must find it, which it nearly always is.
-#[derive(Default)]
-pub struct Inspector {
-    /// The folder's change time when it was last found empty.
-    empty_at: Option<SystemTime>,
+/// A folder that one test after another is lent, and that must look the same to each.
+pub struct Workdir {
+    folder: TempDir,
+    /// Its mode and times when it was last reset.
+    clean: Option<Stamp>,
+    /// Whether any change would now alter the stamp.
+    is_settled: bool,
 }
 
-impl Inspector {
-    pub fn is_pristine(&mut self, folder: &Path) -> bool {
-        let Ok(found) = fs::metadata(folder) else { return false };
-        let changed =
-            UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
-        if self.empty_at == Some(changed) {
+type Stamp = (u32, [(i64, i64); 3]);
+
+fn stamp(found: &Metadata) -> Stamp {
+    let changed = (found.ctime(), found.ctime_nsec());
+    (
+        found.mode(),
+        [changed, (found.mtime(), found.mtime_nsec()), (found.atime(), found.atime_nsec())],
+    )
+}
+
+impl Workdir {
+    pub fn new(folder: TempDir) -> Self {
+        Self { folder, clean: None, is_settled: false }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// Whether it is as [`Self::reset`] left it, which it nearly always is.
+    pub fn is_untouched(&mut self) -> bool {
+        let Ok(found) = fs::metadata(self.path()) else { return false };
+        if self.clean != Some(stamp(&found)) {
+            return false;
+        }
+        if self.is_settled {
             return true;
         }
-        let is_pristine = found.mode() & 0o7777 == 0o700
-            && attributes(folder).is_empty()
-            && fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
         // No program can set a change time. But its clock moves in ticks, of whole seconds on some
         // file systems, so it vouches for the folder only once its tick is surely over.
-        let is_settled = found.ctime_nsec() != 0
+        let changed =
+            UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
+        self.is_settled = found.ctime_nsec() != 0
             && changed.elapsed().is_ok_and(|age| age > Duration::from_millis(50));
-        self.empty_at = (is_pristine && is_settled).then_some(changed);
-        is_pristine
+        attributes(self.path()).is_empty()
+            && fs::read_dir(self.path()).is_ok_and(|mut entries| entries.next().is_none())
+    }
+
+    pub fn reset(&mut self) -> io::Result<()> {
+        empty(self.path())?;
+        // A time of last access that lies ahead is not moved by a mere listing.
+        let now = SystemTime::now();
+        let times = FileTimes::new().set_modified(now).set_accessed(now + Duration::from_secs(1));
+        let folder = File::open(self.path())?;
+        folder.set_times(times)?;
+        (self.clean, self.is_settled) = (Some(stamp(&folder.metadata()?)), false);
+        Ok(())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Diffs, for display only: no verdict depends on them, so they may give up at a deadline.
 
 use super::near_miss::is_word;
-use crate::files::Digest;
+use crate::digest::Digest;
 use crate::text;
 use similar::{Algorithm, DiffTag, TextDiff};
 use std::collections::BTreeSet;

@@ -1,55 +1,52 @@
 //! How a program ended, in a beginner's words.
 
-use crate::invocation::Limits;
+use crate::model::{Ending, Limit, Limits};
 use crate::text;
-use crate::transcript::{Ending, Limit};
 
-/// A few words for the test's line, and a sentence.
-pub fn ending_words(ending: Ending, limits: Limits) -> (String, String) {
-    let (reason, sentence) = match ending {
-        Ending::Exit(status) => {
-            ("incorrect exit status".into(), format!("exited with status {status}"))
-        }
-        Ending::Waiting => ("still waiting for input".into(), "was still waiting for input".into()),
+/// A sentence without its subject.
+pub fn ending_words(ending: Ending, limits: Limits) -> String {
+    match ending {
+        Ending::Exit(status) => format!("exited with status {status}"),
+        Ending::Waiting => "was still waiting for input".into(),
         Ending::Signal(signal) => {
             let (name, hint) = signal_words(signal);
-            (format!("crashed: {name}"), format!("crashed ({name}){hint}"))
+            format!("crashed ({name}){hint}")
         }
-        Ending::Stopped(limit) => {
-            let (name, sentence) = limit_words(limit, limits);
-            (format!("{name} limit exceeded"), sentence)
-        }
-    };
-    (reason, format!("the program {sentence}"))
-}
-
-fn limit_words(limit: Limit, limits: Limits) -> (&'static str, String) {
-    let seconds = limits.milliseconds as f64 / 1000.0;
-    match limit {
-        Limit::Time => {
-            ("time", format!("did not finish within {seconds} s; look for a loop that never ends"))
-        }
-        Limit::Memory => (
-            "memory",
-            format!(
-                "used more than {} of memory; look for allocation inside a loop",
-                text::size(limits.memory)
-            ),
+        Ending::Stopped(Limit::Time) => format!(
+            "did not finish within {} s; look for a loop that never ends",
+            limits.milliseconds as f64 / 1000.0
         ),
-        Limit::Output => (
-            "output",
+        Ending::Stopped(Limit::Memory) => format!(
+            "used more than {} of memory; look for allocation inside a loop",
+            text::size(limits.memory)
+        ),
+        Ending::Stopped(Limit::Output) => {
             format!(
                 "printed more than {}; look for a loop that never ends",
                 text::size(limits.output)
-            ),
-        ),
-        Limit::FileSize => {
-            ("file size", format!("wrote more than {} to files", text::size(limits.file_size)))
+            )
         }
-        Limit::Processes => {
-            ("process", format!("had more than {} processes and threads at once", limits.processes))
+        Ending::Stopped(Limit::FileSize) => {
+            format!("wrote more than {} to files", text::size(limits.file_size))
+        }
+        Ending::Stopped(Limit::Processes) => {
+            format!("had more than {} processes and threads at once", limits.processes)
         }
     }
+}
+
+pub fn limit_name(limit: Limit) -> &'static str {
+    match limit {
+        Limit::Time => "time",
+        Limit::Memory => "memory",
+        Limit::Output => "output",
+        Limit::FileSize => "file size",
+        Limit::Processes => "process",
+    }
+}
+
+pub fn signal_name(signal: i32) -> String {
+    signal_words(signal).0
 }
 
 fn signal_words(signal: i32) -> (String, &'static str) {

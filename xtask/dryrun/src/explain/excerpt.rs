@@ -1,9 +1,8 @@
 //! Expected and actual lines in pairs, with the characters that differ marked.
 
 use super::diff::{operations, tokens};
-use super::step::Window;
+use crate::results::{Row, Span};
 use crate::text;
-use serde::{Deserialize, Serialize};
 use similar::DiffTag;
 
 /// A longer line is shown only around its first difference.
@@ -11,25 +10,33 @@ const LONGEST_LINE: usize = 400;
 const MOST_COMPARED: usize = 2000;
 const CONTEXT_ROWS: usize = 3;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Span {
-    pub text: String,
-    pub changed: bool,
+pub fn most_lines(usually: usize, in_full: bool) -> usize {
+    if in_full { 400 } else { usually }
 }
 
-/// A side is `None` where it has no such line.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Row {
-    /// The line's number in the expected output.
-    pub line: usize,
-    pub expected: Option<Vec<Span>>,
-    pub actual: Option<Vec<Span>>,
+/// The parts of the two outputs that are worth showing. They agree up to `start`.
+pub struct Window {
+    pub start: usize,
+    pub expected_end: usize,
+    pub actual_end: usize,
 }
 
-impl Row {
-    pub fn is_changed(&self) -> bool {
-        [&self.expected, &self.actual].into_iter().flatten().flatten().any(|span| span.changed)
+impl Window {
+    pub fn around(expected: &[u8], actual: &[u8], at: usize, in_full: bool) -> Self {
+        let line = text::line_start(expected, at);
+        let context: usize =
+            text::lines(&expected[..line]).rev().take(CONTEXT_ROWS).map(<[u8]>::len).sum();
+        let following = most_lines(8, in_full);
+        Self {
+            start: line - context,
+            expected_end: after_lines(expected, at, following),
+            actual_end: after_lines(actual, at, following),
+        }
     }
+}
+
+pub fn after_lines(output: &[u8], at: usize, count: usize) -> usize {
+    at + text::lines(&output[at..]).take(count).map(<[u8]>::len).sum::<usize>()
 }
 
 type Pair<'a> = (usize, Option<&'a [u8]>, Option<&'a [u8]>);
@@ -37,7 +44,7 @@ type Pair<'a> = (usize, Option<&'a [u8]>, Option<&'a [u8]>);
 pub fn rows(expected: &[u8], actual: &[u8], window: &Window, most: usize) -> Vec<Row> {
     let (mut old, mut new) =
         (&expected[window.start..window.expected_end], &actual[window.start..window.actual_end]);
-    let mut first_line = 1 + expected[..window.start].iter().filter(|&&byte| byte == b'\n').count();
+    let mut first_line = text::line_number(expected, window.start);
     // A step may be longer than can be compared, so most of what agrees is passed over first.
     let agreeing = text::lines(old).zip(text::lines(new)).take_while(|(a, b)| a == b).count();
     let passed = if agreeing + 1 < most { 0 } else { agreeing - CONTEXT_ROWS.min(agreeing) };

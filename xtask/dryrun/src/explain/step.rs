@@ -1,123 +1,79 @@
 //! Which step went wrong, and which part of the output belongs to it.
 
-use super::Detail;
-use super::near_miss::line_start;
-use crate::exec::Finished;
-use crate::invocation::Delivery;
-use crate::suite::{Case, Steps};
-use crate::text;
-use crate::transcript::Transcript;
-use serde::{Deserialize, Serialize};
+use super::excerpt::{Window, after_lines};
+use crate::model::{Case, Delivery, Finished, Steps};
+use crate::results::{Detail, Step};
+use crate::text::{self, line_start};
 
 const MOST_SCREEN_LINES: usize = 24;
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Step {
-    /// From 1; 0 is everything before the first step.
-    pub number: usize,
-    /// What was typed, if that is known.
-    pub input: Option<String>,
-    /// Such as "at move 40 (`h`)".
-    pub label: String,
+pub fn numbered(steps: &Steps, input: &[u8], number: usize) -> Step {
+    let typed = number.checked_sub(1).and_then(|index| steps.inputs.as_ref()?.get(index));
+    let is_past_the_end = steps.inputs.as_ref().is_some_and(|inputs| number > inputs.len());
+    named(
+        &text::visible(&steps.name),
+        number,
+        typed.map(|range| &input[range.clone()]),
+        is_past_the_end,
+    )
 }
 
-impl Step {
-    pub(super) fn new(steps: &Steps, case: &Case, number: usize) -> Self {
-        let typed = number.checked_sub(1).and_then(|index| case.steps.as_ref()?.get(index));
-        let input = typed.map(|range| &case.invocation.input.as_bytes()[range.clone()]);
-        let is_past_the_end = case.steps.as_ref().is_some_and(|steps| number > steps.len());
-        Self::named(&text::visible(&steps.name), number, input, is_past_the_end)
-    }
+fn named(name: &str, number: usize, input: Option<&[u8]>, is_past_the_end: bool) -> Step {
+    let input = input.map(|input| text::shorten(&text::visible(input.trim_ascii()), 40));
+    let label = match &input {
+        _ if is_past_the_end => "at the end of the input".into(),
+        _ if number == 0 => format!("before the first {name}"),
+        Some(key) if key.chars().count() == 1 => format!("at {name} {number} (key {key})"),
+        Some(input) => format!("at {name} {number} (`{input}`)"),
+        None => format!("at {name} {number}"),
+    };
+    Step { number, input, label }
+}
 
-    fn named(name: &str, number: usize, input: Option<&[u8]>, is_past_the_end: bool) -> Self {
-        let input = input.map(|input| text::shorten(&text::visible(input.trim_ascii()), 40));
-        let label = match &input {
-            _ if is_past_the_end => "at the end of the input".into(),
-            _ if number == 0 => format!("before the first {name}"),
-            Some(key) if key.chars().count() == 1 => format!("at {name} {number} (key {key})"),
-            Some(input) => format!("at {name} {number} (`{input}`)"),
-            None => format!("at {name} {number}"),
+pub fn screen_before(
+    window: &Window,
+    expected: &[u8],
+    starts: &[usize],
+    number: usize,
+) -> Vec<String> {
+    let Some(&prompt_end) = starts[..number].last() else { return Vec::new() };
+    let mut screen = last_screen(&expected[..prompt_end], starts, number);
+    // The first screen follows the greeting, and is likely to be as tall as the second.
+    let height =
+        text::lines(expected[window.start..window.expected_end].trim_ascii_start()).count();
+    if number == 1 && height > 3 && window.start == prompt_end {
+        screen.drain(..screen.len().saturating_sub(height));
+    }
+    screen
+}
+
+/// From the prompt before the difference, which is in step `number`, to the prompt after it.
+pub fn window(
+    expected: &[u8],
+    actual: &[u8],
+    at: usize,
+    starts: &[usize],
+    number: usize,
+    steps: &Steps,
+) -> Window {
+    let start = starts[..number].last().copied().unwrap_or(0);
+    let expected_end = starts.get(number).copied().unwrap_or(expected.len());
+    let prompt_length = steps.prompt.as_ref().map_or(0, String::len);
+    if number < starts.len()
+        && at + prompt_length >= expected_end
+        && actual.get(at - 1.min(at)) != Some(&b'\n')
+    {
+        // The prompt itself is wrong, which shows only beside what follows it.
+        return Window {
+            start: Window::around(expected, actual, at, false).start.max(start),
+            expected_end: after_lines(expected, at, 1),
+            actual_end: after_lines(actual, at, 1),
         };
-        Self { number, input, label }
     }
-}
-
-/// The parts of the two outputs that are worth showing. They agree up to `start`.
-pub struct Window {
-    pub start: usize,
-    pub expected_end: usize,
-    pub actual_end: usize,
-}
-
-impl Window {
-    pub(super) fn around(expected: &[u8], actual: &[u8], at: usize, in_full: bool) -> Self {
-        let line = line_start(expected, at);
-        let start =
-            line - text::lines(&expected[..line]).rev().take(3).map(<[u8]>::len).sum::<usize>();
-        let following = super::most_lines(8, in_full);
-        Self {
-            start,
-            expected_end: after_lines(expected, at, following),
-            actual_end: after_lines(actual, at, following),
-        }
-    }
-
-    pub(super) fn screen_before(
-        &self,
-        expected: &[u8],
-        starts: &[usize],
-        number: usize,
-    ) -> Vec<String> {
-        let Some(&prompt_end) = number.checked_sub(1).and_then(|index| starts.get(index)) else {
-            return Vec::new();
-        };
-        let mut screen = last_screen(&expected[..prompt_end], starts, number);
-        // The first screen follows the greeting, and is likely to be as tall as the second.
-        let height =
-            text::lines(expected[self.start..self.expected_end].trim_ascii_start()).count();
-        if number == 1 && height > 3 && self.start == prompt_end {
-            screen.drain(..screen.len().saturating_sub(height));
-        }
-        screen
-    }
-
-    /// From the prompt before the difference to the prompt after it.
-    pub(super) fn of_step(
-        expected: &[u8],
-        actual: &[u8],
-        at: usize,
-        starts: &[usize],
-        steps: &Steps,
-        prompt_length: usize,
-    ) -> Self {
-        let number = starts.partition_point(|&start| start <= at);
-        let start = number.checked_sub(1).map_or(0, |index| starts[index]);
-        let expected_end = starts.get(number).copied().unwrap_or(expected.len());
-        if number < starts.len()
-            && at + prompt_length >= expected_end
-            && actual.get(at - 1.min(at)) != Some(&b'\n')
-        {
-            // The prompt itself is wrong, which shows only beside what follows it.
-            let nearby = Self::around(expected, actual, at, false).start.max(start);
-            return Self {
-                start: nearby,
-                expected_end: after_lines(expected, at, 1),
-                actual_end: after_lines(actual, at, 1),
-            };
-        }
-        let furthest =
-            after_lines(actual, at, text::lines(&expected[at..expected_end]).count() + 3);
-        let next_prompt = steps
-            .starts(&actual[start..furthest])
-            .into_iter()
-            .map(|offset| start + offset)
-            .find(|&end| end > at);
-        Self { start, expected_end, actual_end: next_prompt.unwrap_or(furthest) }
-    }
-}
-
-fn after_lines(output: &[u8], at: usize, count: usize) -> usize {
-    at + text::lines(&output[at..]).take(count).map(<[u8]>::len).sum::<usize>()
+    let furthest = after_lines(actual, at, text::lines(&expected[at..expected_end]).count() + 3);
+    let mut prompts =
+        steps.starts(&actual[start..furthest]).into_iter().map(|offset| start + offset);
+    Window { start, expected_end, actual_end: prompts.find(|&end| end > at).unwrap_or(furthest) }
 }
 
 /// What was on the screen when step `number` was read, to the end of `output`.
@@ -132,7 +88,7 @@ pub(super) fn last_screen(output: &[u8], starts: &[usize], number: usize) -> Vec
 
 /// How to type a case's input so that the program never holds more than one step of it.
 pub fn pacing(case: &Case) -> Delivery {
-    let steps = case.steps.as_deref().unwrap_or_default();
+    let steps = case.steps.as_ref().and_then(|steps| steps.inputs.as_deref()).unwrap_or_default();
     Delivery::Paced {
         cuts: steps
             .first()
@@ -144,17 +100,12 @@ pub fn pacing(case: &Case) -> Delivery {
 }
 
 /// Places a crash or a hang from a run with [`pacing`], in which no output was lost in a buffer.
-pub fn place(
-    case: &Case,
-    steps: Option<&Steps>,
-    expected: &Transcript,
-    paced: &Finished,
-    detail: &mut Detail,
-) {
+pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail) {
     let screen = &paced.transcript.stdout;
-    let Some((steps, ranges)) = steps.zip(case.steps.as_ref()) else {
-        let typed = &case.invocation.input.as_bytes()[..paced.typed];
-        detail.step = Some(Step::named(
+    detail.rows.clear();
+    let Some(steps @ Steps { inputs: Some(ranges), .. }) = &case.steps else {
+        let typed = &case.invocation.input[..paced.typed];
+        detail.step = Some(named(
             "input line",
             text::lines(typed).count(),
             text::lines(typed).next_back(),
@@ -165,13 +116,12 @@ pub fn place(
     };
     let mut number =
         ranges.partition_point(|step| step.start < paced.typed) + usize::from(paced.exhausted);
-    let expected = &expected.stdout;
     if steps.prompt.is_some() && expected.starts_with(screen) {
         // A program may read ahead, so a step counts only once the screen before it is printed.
         let prompts = steps.starts(expected);
         number =
             number.min(prompts.partition_point(|&end| line_start(expected, end) <= screen.len()));
     }
-    detail.step = Some(Step::new(steps, case, number));
+    detail.step = Some(numbered(steps, &case.invocation.input, number));
     detail.before = last_screen(screen, &steps.starts(screen), number);
 }

@@ -1,6 +1,6 @@
 //! insta's file format. Its macros rescan the folder and panic, so only its parser is used.
 
-use std::error::Error;
+use crate::error::{AtPath, Result};
 use std::io::Write;
 use std::path::Path;
 
@@ -11,20 +11,27 @@ pub fn with_header(fixture: &str, name: &str, body: &str) -> String {
 }
 
 /// `saved` is the file's text without an editor's marks; `is_verbatim`, whether it had none.
-pub fn body(path: &Path, saved: &str, is_verbatim: bool) -> Result<String, String> {
+pub fn body(
+    path: &Path,
+    saved: &str,
+    is_verbatim: bool,
+) -> Result<std::result::Result<String, &'static str>> {
     let clean = saved.trim_start();
     // insta would take anything else for its legacy format, and say so on stderr.
     if clean.lines().next().map(str::trim_end) != Some("---") {
-        return Err("it does not start like a snapshot".into());
+        return Ok(Err("it does not start like a snapshot"));
     }
-    let load = || -> Result<insta::Snapshot, Box<dyn Error>> {
-        if is_verbatim && clean.len() == saved.len() {
-            return insta::Snapshot::from_file(path);
-        }
-        let mut copy = tempfile::NamedTempFile::with_suffix(".snap")?;
-        copy.write_all(clean.as_bytes())?;
+    let loaded = if is_verbatim && clean.len() == saved.len() {
+        insta::Snapshot::from_file(path)
+    } else {
+        let mut copy = tempfile::NamedTempFile::with_suffix(".snap").at(&std::env::temp_dir())?;
+        copy.write_all(clean.as_bytes()).at(copy.path())?;
         insta::Snapshot::from_file(copy.path())
     };
-    let snapshot = load().map_err(|_| "its header cannot be read")?;
-    Ok(snapshot.as_text().ok_or("it is not a text snapshot")?.to_string())
+    Ok(match loaded {
+        Ok(snapshot) => {
+            snapshot.as_text().map(ToString::to_string).ok_or("it is not a text snapshot")
+        }
+        Err(_) => Err("its header cannot be read"),
+    })
 }

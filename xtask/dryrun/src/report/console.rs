@@ -1,8 +1,7 @@
 //! Failures as text, for a terminal and for the formats that quote one.
 
 use super::layout::{self, Block, Line};
-use crate::explain::{Detail, Row};
-use crate::results::{Cause, Failure, FailureKind, Outcome, SuiteResult};
+use crate::results::{Cause, Detail, Failure, FailureKind, Outcome, Row, SuiteResult};
 use crate::text;
 use anstyle::{AnsiColor, Style};
 
@@ -13,14 +12,14 @@ const TALLEST_WHOLE: usize = 13;
 const INDENT: &str = "  ";
 
 #[derive(Clone, Copy)]
-pub struct Look {
+pub struct Console {
     pub width: usize,
     pub colour: bool,
     /// Every failure, with nothing left out.
     pub in_full: bool,
 }
 
-impl Look {
+impl Console {
     /// For files.
     pub const PLAIN: Self = Self { width: 100, colour: false, in_full: false };
 

@@ -1,6 +1,6 @@
 //! GitHub Actions: annotations, the step summary, and keeping output from being obeyed.
 
-use super::console::Look;
+use super::console::Console;
 use super::markdown;
 use crate::error::{AtPath, Result};
 use crate::results::Run;
@@ -40,7 +40,7 @@ pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
     failures.sort_by_key(|(is_repetition, ..)| *is_repetition);
     let annotations = failures.iter().take(MOST_ANNOTATIONS).map(|(_, suite, test, failure)| {
         let mut message = String::new();
-        for line in &Look::PLAIN.failure("", failure)[1..] {
+        for line in &Console::PLAIN.failure("", failure)[1..] {
             let line = data(line) + "%0A";
             if message.len() + line.len() > LONGEST_MESSAGE {
                 break;

@@ -1,9 +1,10 @@
 //! A class as CSV, and each student's feedback as text.
 
-use super::console::Look;
+use super::console::Console;
+use crate::digest::Digest;
 use crate::error::{AtPath, Result};
-use crate::files::{self, Digest};
-use crate::results::{self, Class, Row, SuiteResult};
+use crate::files;
+use crate::results::{self, Class, ClassRow, SuiteResult};
 use crate::text;
 use std::path::Path;
 
@@ -16,19 +17,16 @@ pub fn header(class: &Class) -> Vec<String> {
     titles.map(String::from).collect()
 }
 
-pub fn cells(class: &Class, row: &Row) -> Vec<String> {
+pub fn cells(class: &Class, row: &ClassRow) -> Vec<String> {
     let from_roster = row
         .other
         .iter()
         .chain([&row.days_late, &row.total])
         .map(|mark| mark.map(text::mark).unwrap_or_default());
-    let own = [
-        row.submission.clone(),
-        row.passed.to_string(),
-        row.failed.to_string(),
-        text::mark(row.automarks),
-        row.note.clone(),
-    ];
+    let [passed, failed, automarks] = row.score.map_or(Default::default(), |score| {
+        [score.passed.to_string(), score.failed.to_string(), text::mark(score.automarks)]
+    });
+    let own = [row.submission.clone(), passed, failed, automarks, row.note.clone()];
     own.into_iter().chain(from_roster.filter(|_| class.has_roster)).collect()
 }
 
@@ -56,11 +54,14 @@ fn as_text(cell: &str) -> String {
     pieces.collect::<Vec<_>>().join(";")
 }
 
-pub fn write_feedback(folder: &Path, row: &Row, result: &SuiteResult) -> Result<()> {
+pub fn write_feedback(folder: &Path, row: &ClassRow, result: &SuiteResult) -> Result<()> {
+    let path = folder.join(feedback_name(&row.submission));
+    // An older text must not be handed back as this marking's.
+    let Some(score) = row.score else { return files::remove_if_present(&path) };
     let scheme = &result.scheme;
     let mut lines = vec![
         format!("Feedback for {}, suite {}", row.submission, result.suite),
-        format!("Automarks: {} out of {}", text::mark(row.automarks), text::mark(scheme.out_of)),
+        format!("Automarks: {} out of {}", text::mark(score.automarks), text::mark(scheme.out_of)),
     ];
     for ((name, most), mark) in scheme.other.iter().zip(&row.other) {
         lines.extend(
@@ -68,14 +69,15 @@ pub fn write_feedback(folder: &Path, row: &Row, result: &SuiteResult) -> Result<
         );
     }
     lines.extend(row.total.map(|total| format!("Total: {}", text::mark(total))));
-    lines.extend([format!("Summary: {}", row.note), results::total(row.passed, row.failed)]);
-    lines.extend(Look::PLAIN.suite(result));
-    lines.extend(result.tests.iter().map(|test| Look::PLAIN.test_line(test)));
-    let name = &row.submission;
-    let stem = if name.len() > 200 {
-        format!("{}{}", text::shorten(name, 40), Digest::default().add(name).finish())
-    } else {
-        name.clone()
-    };
-    files::write(&folder.join(stem + ".txt"), lines.join("\n") + "\n")
+    lines.extend([format!("Summary: {}", row.note), results::total(score.passed, score.failed)]);
+    lines.extend(Console::PLAIN.suite(result));
+    lines.extend(result.tests.iter().map(|test| Console::PLAIN.test_line(test)));
+    files::write(&path, lines.join("\n") + "\n")
+}
+
+fn feedback_name(submission: &str) -> String {
+    if submission.len() <= 200 {
+        return format!("{submission}.txt");
+    }
+    format!("{}{}.txt", text::shorten(submission, 40), Digest::default().add(submission).finish())
 }

@@ -1,23 +1,31 @@
 //! Gradescope's results.json.
 
-use super::console::Look;
-use crate::results::{Run, SuiteResult};
+use super::console::Console;
+use crate::results::{FailureKind, Run, SuiteResult};
 use serde_json::{Value, json};
 
 pub fn render(run: &Run) -> String {
+    let mut failures = run.suites.iter().flat_map(SuiteResult::failures);
+    if let Some((_, failure)) = failures.find(|(_, failure)| failure.kind == FailureKind::Golden) {
+        return render_error(&failure.summary, None);
+    }
     let tests: Vec<Value> = run.suites.iter().flat_map(tests).collect();
     // The top-level score wins over the tests' sum, which knows nothing of the curve.
     let score: f64 = run.suites.iter().map(SuiteResult::automarks).sum();
     let notes = run.suites.iter().flat_map(|result| result.notes.iter().cloned());
-    document(score, &[run.total()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"), tests)
+    document(
+        Some(score),
+        &[run.total()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"),
+        tests,
+    )
 }
 
-/// For when there is no run to report.
-pub fn render_error(problem: &str) -> String {
-    document(0.0, &format!("The tests could not be run: {problem}"), Vec::new())
+/// For when there is no run to report. Trouble that is not the student's has no `score`.
+pub fn render_error(problem: &str, score: Option<f64>) -> String {
+    document(score, &format!("The tests could not be run: {problem}"), Vec::new())
 }
 
-fn document(score: f64, output: &str, tests: Vec<Value>) -> String {
+fn document(score: Option<f64>, output: &str, tests: Vec<Value>) -> String {
     let document = json!({ "score": score, "output": output, "output_format": "text", "stdout_visibility": "hidden", "tests": tests });
     format!("{document:#}\n")
 }
@@ -34,13 +42,13 @@ fn tests(result: &SuiteResult) -> impl Iterator<Item = Value> {
             .failure
             .as_ref()
             .filter(|_| !test.hidden)
-            .map(|failure| Look::PLAIN.failure("", failure)[1..].join("\n"));
+            .map(|failure| Console::PLAIN.failure("", failure)[1..].join("\n"));
         json!({
             "name": test.name,
             "number": test.id.to_string(),
             "score": if test.failure.is_none() { share } else { 0.0 },
             "max_score": share,
-            "status": test.status,
+            "status": if test.failure.is_none() { "passed" } else { "failed" },
             "output": explained.unwrap_or_default(),
             "output_format": "text",
             "visibility": if test.hidden { "hidden" } else { "visible" },

@@ -1,7 +1,7 @@
 //! `--junit`.
 
-use super::console::Look;
-use super::escape_markup as escape;
+use super::console::Console;
+use super::markup::escape;
 use crate::results::Run;
 
 pub fn render(run: &Run) -> String {
@@ -27,7 +27,7 @@ pub fn render(run: &Run) -> String {
             );
             if let Some(failure) = &test.failure {
                 let body =
-                    [Look::PLAIN.failure(&test.title(), failure), failure.detail.diff.clone()]
+                    [Console::PLAIN.failure(&test.title(), failure), failure.detail.diff.clone()]
                         .concat()
                         .join("\n");
                 let (message, reason) = (escape(&failure.headline()), escape(&failure.reason));

@@ -1,6 +1,6 @@
 //! Blocks of marked text, side by side if the terminal is wide enough.
 
-use crate::explain::Span;
+use crate::results::Span;
 use anstyle::Style;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 

@@ -1,6 +1,6 @@
 //! `--markdown`, and the step summary of GitHub Actions.
 
-use super::console::Look;
+use super::console::Console;
 use crate::results::{Cause, Run, SuiteResult};
 use crate::text;
 
@@ -44,7 +44,7 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
 fn section(result: &SuiteResult, cause: &Cause<'_>) -> String {
     let heading = format!("\n### {}: {}\n", escape(&result.suite), escape(&cause.example.title()));
     heading
-        + &fenced("text", &Look::PLAIN.cause(cause)[1..])
+        + &fenced("text", &Console::PLAIN.cause(cause)[1..])
         + &fenced("diff", &cause.failure.detail.diff)
 }
 
@@ -55,7 +55,7 @@ fn other_diffs(result: &SuiteResult) -> impl Iterator<Item = String> {
         !shown.contains(&test.id) && !failure.detail.diff.is_empty()
     });
     others.map(|(test, failure)| {
-        let title = super::escape_markup(&format!("{}: {}", result.suite, test.title()));
+        let title = super::markup::escape(&format!("{}: {}", result.suite, test.title()));
         format!(
             "\n<details><summary>{title}</summary>\n{}\n</details>\n",
             fenced("diff", &failure.detail.diff)
@@ -77,7 +77,7 @@ fn fenced(language: &str, lines: &[String]) -> String {
 
 fn escape(plain: &str) -> String {
     let escaped = |character: char| match character {
-        '<' | '>' | '&' => super::escape_markup(&character.to_string()),
+        '<' | '>' | '&' => super::markup::escape(&character.to_string()),
         _ if "\\`*_[]#|~$!@:".contains(character) => format!("\\{character}"),
         _ => character.into(),
     };

@@ -1,7 +1,8 @@
 //! TOML as a tree in which every value knows its file and line, so that any error can name them.
 
+use super::bulk;
+use super::template::Value;
 use crate::error::{Error, Result};
-use crate::template::Value;
 use crate::{files, text};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -15,8 +16,8 @@ pub struct Place {
 }
 
 impl Place {
-    pub fn error(&self, message: impl Into<String>) -> Error {
-        Error::input(files::shown(&self.file), self.line, message)
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        Error::suite(format!("{}:{}: {message}", files::shown(&self.file), self.line))
     }
 }
 
@@ -38,8 +39,12 @@ pub struct Node {
 }
 
 pub fn read(path: &Path) -> Result<Node> {
+    let (saved, file): (String, Arc<Path>) = (files::read_text(path)?, path.into());
+    bulk::check(&saved).map_err(|(offset, problem)| {
+        Place { file: file.clone(), line: text::line_number(saved.as_bytes(), offset) }
+            .error(problem)
+    })?;
     // Editors trim lines unasked, so white space at a line's end must not be part of any test.
-    let saved = files::read_text(path)?;
     let mut source = String::with_capacity(saved.len() + 1);
     let mut line_starts = Vec::new();
     for line in saved.split('\n') {
@@ -47,7 +52,6 @@ pub fn read(path: &Path) -> Result<Node> {
         source.extend([line.trim_end_matches([' ', '\t']), "\n"]);
     }
     drop(saved);
-    let file: Arc<Path> = path.into();
     let place = |offset: usize| Place {
         file: file.clone(),
         line: line_starts.partition_point(|&start| start <= offset),

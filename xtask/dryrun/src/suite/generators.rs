@@ -1,8 +1,8 @@
 //! A suite's description of its inputs, for `hunt`.
 
 use super::document::{Content, Node};
+use super::template::Template;
 use crate::error::Result;
-use crate::template::Template;
 use std::sync::Arc;
 
 const KINDS: [&str; 5] = ["min", "one_of", "sequence", "grid", "like"];

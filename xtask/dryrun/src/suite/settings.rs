@@ -1,10 +1,11 @@
 //! The settings that a suite gives and a test may override.
 
 use super::document::Node;
+use super::quantity::{self, DURATION, milliseconds};
+use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files::MIB;
-use crate::invocation::{Delivery, Invocation, Limits, Pairs};
-use crate::template::{Template, Variables};
+use crate::model::{Delivery, Invocation, Limits, Pairs, Rules};
 use std::collections::BTreeMap;
 use std::path::{Component, Path};
 
@@ -23,8 +24,8 @@ pub struct Settings {
     files: Templates,
     outputs: Vec<String>,
     pub delivery: Delivery,
-    pub any_exit: bool,
-    limits: Limits,
+    pub rules: Rules,
+    pub limits: Limits,
 }
 
 impl Settings {
@@ -60,7 +61,7 @@ impl Settings {
                     }
                 }
                 "outputs" => self.outputs = node.list_of(|item| inner_path(item, item.text()?))?,
-                "exit" => self.any_exit = node.choice(&[("same", false), ("any", true)])?,
+                "exit" => self.rules.any_exit = node.choice(&[("same", false), ("any", true)])?,
                 "terminal" => {
                     let keys = node.choice(&[
                         ("true", Some(false)),
@@ -92,9 +93,11 @@ impl Settings {
             args: self.args.iter().flat_map(|arg| arg.fill_arguments(variables)).collect(),
             env: fill_all(&self.env, variables),
             define: fill_all(&self.define, variables),
-            input: self.stdin.fill(variables),
+            input: self.stdin.fill(variables).into(),
             delivery: self.delivery.clone(),
-            files: fill_all(&self.files, variables),
+            files: (self.files.iter())
+                .map(|(name, text)| (name.clone(), text.fill(variables).into()))
+                .collect(),
             outputs: self.outputs.clone(),
             limits: self.limits,
         }
@@ -120,16 +123,7 @@ fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {
     table.allow_only(&["time", "memory", "output", "file_size", "processes"])?;
     for node in table.entries()? {
         let size = |most: u64| {
-            let units = [
-                ("KiB", 1 << 10),
-                ("MiB", MIB),
-                ("GiB", 1 << 30),
-                ("KB", 1000),
-                ("MB", 1_000_000),
-                ("GB", 1_000_000_000),
-                ("B", 1),
-            ];
-            let bytes = node.text().ok().and_then(|text| quantity(text, &units, most));
+            let bytes = node.text().ok().and_then(|text| quantity::bytes(text, most));
             bytes.ok_or_else(|| {
                 node.must_be(&format!("a size such as \"8MiB\", up to {}", crate::text::size(most)))
             })
@@ -151,17 +145,4 @@ fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {
         }
     }
     Ok(())
-}
-
-pub const DURATION: &str = "a time such as \"500ms\", \"2s\" or \"1m\", up to 24h";
-
-pub fn milliseconds(text: &str) -> Option<u64> {
-    quantity(text, &[("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)], 86_400_000)
-}
-
-fn quantity(text: &str, units: &[(&str, u64)], most: u64) -> Option<u64> {
-    let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
-    let (_, scale) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
-    let amount = (number.trim().parse::<f64>().ok()? * *scale as f64).round() as u64;
-    (1..=most).contains(&amount).then_some(amount)
 }

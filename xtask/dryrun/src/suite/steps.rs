@@ -1,8 +1,9 @@
 //! How a suite's input and output divide into steps, such as the moves of a game.
 
 use super::document::Node;
+use super::template::{Template, Variables};
 use crate::error::Result;
-use crate::template::{Template, Variables};
+use crate::model::Steps;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Copy)]
@@ -12,19 +13,16 @@ enum Unit {
     Line,
 }
 
-#[derive(Debug)]
-pub struct Steps {
-    /// What one step is called.
-    pub name: String,
-    /// Printed before each step is read. Without one, each step prints one line.
-    pub prompt: Option<String>,
+pub struct StepSettings {
+    name: String,
+    prompt: Option<String>,
     /// The variable that holds the steps. Without one, the whole input does.
     pub variable: Option<String>,
     unit: Unit,
 }
 
-impl Steps {
-    pub(super) fn read(table: &Node, stdin: &Template) -> Result<Self> {
+impl StepSettings {
+    pub fn read(table: &Node, stdin: &Template) -> Result<Self> {
         table.allow_only(&["name", "prompt", "input", "each"])?;
         let variable = |node: &Node| {
             let found = stdin
@@ -46,11 +44,16 @@ impl Steps {
         })
     }
 
-    pub(super) fn ranges(
+    pub fn fill(&self, stdin: &Template, variables: &Variables, input: &[u8]) -> Steps {
+        let inputs = self.ranges(stdin, variables, input);
+        Steps { name: self.name.clone(), prompt: self.prompt.clone(), inputs }
+    }
+
+    fn ranges(
         &self,
         stdin: &Template,
         variables: &Variables,
-        input: &str,
+        input: &[u8],
     ) -> Option<Vec<Range<usize>>> {
         let (mut start, length) = match &self.variable {
             Some(name) => (stdin.offset_of(name, variables)?, variables.get(name)?.text().len()),
@@ -64,18 +67,11 @@ impl Steps {
         };
         // A blank line draws a new prompt, but from a program without prompts it draws nothing.
         let counts_blanks = matches!(self.unit, Unit::Line) && self.prompt.is_some();
-        let pieces = input.as_bytes().get(start..start + length)?.split_inclusive(ends_step);
+        let pieces = input.get(start..start + length)?.split_inclusive(ends_step);
         let ranges = pieces.filter_map(|piece| {
             start += piece.len();
             (counts_blanks || !piece.iter().all(is_space)).then_some(start - piece.len()..start)
         });
         Some(ranges.collect())
-    }
-
-    /// The offsets in some output at which each step's answer begins.
-    pub fn starts(&self, output: &[u8]) -> Vec<usize> {
-        let marker = self.prompt.as_deref().unwrap_or("\n").as_bytes();
-        let ends = memchr::memmem::find_iter(output, marker).map(|at| at + marker.len());
-        self.prompt.is_none().then_some(0).into_iter().chain(ends).collect()
     }
 }

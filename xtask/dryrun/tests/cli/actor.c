@@ -38,6 +38,7 @@ int main(int argc, char *argv[]) {
 #define ON(word) if (strcmp(verb, word) == 0)
     ON("spin") for (;;) {}
     ON("sleep") sleep(60);
+    ON("nap") usleep(1000 * atoi(object));
     ON("stop") raise(SIGSTOP);
     ON("flood") for (;;) puts("flood");
     ON("flood-stderr") for (;;) fputs("flood\n", stderr);
@@ -67,6 +68,11 @@ int main(int argc, char *argv[]) {
         for (int i = 0; i < 1500; i++) attempt(mkdir("deep", 0700) != 0 || chdir("deep") != 0);
         mkdir("closed", 0);
         fchmod(top, 0);
+    }
+ON("backdate") {
+        struct stat found;
+        attempt(stat(".", &found) == 0 && (found.st_mtime == 42 || found.st_atime == 42));
+        futimens(open(".", O_RDONLY), (struct timespec[]){{42, 0}, {42, 0}});
     }
 #ifdef __linux__
     ON("note") attempt(getxattr(".", "user.note", name, 1) == 1), setxattr(".", "user.note", "x", 1, 0);

@@ -5,6 +5,8 @@ mod building;
 mod explaining;
 mod hunting;
 mod installed;
+#[cfg(target_os = "linux")]
+mod machine;
 mod marking;
 #[cfg(target_os = "linux")]
 mod misbehaving;
@@ -18,4 +20,5 @@ mod sandbox;
 mod suite_files;
 mod support;
 mod terminal;
+mod turns;
 mod verdicts;

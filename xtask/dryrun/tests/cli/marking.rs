@@ -126,6 +126,8 @@ fn a_submission_cannot_read_another() {
         .run(MARK)
         .success();
     assert_eq!(project.read("marks.csv").matches("did not compile").count(), 2);
+    project.run(&format!("{MARK} --no-sandbox")).success();
+    assert_says(&project.read("marks.csv"), &["bo,3,0,20"]);
 }
 
 #[test]
@@ -149,8 +151,54 @@ fn a_submission_that_keeps_hanging_gets_less_time_but_keeps_its_passes() {
     project.script("class/ann/p", "[ $1 = ok ] || sleep 20; echo $1").run(MARK).success();
     assert_says(
         &project.read("marks.csv"),
-        &["ann,1,12,", "after 3 time-outs the time limit was shortened, and 9 more"],
+        &["ann,1,12,", "after 3 time-outs the time limit was shortened, and 6 more"],
     );
+}
+
+#[test]
+fn a_submission_that_hangs_and_is_slow_keeps_every_test_that_it_gets_right() {
+    let bodies = ["0", "0", "0", "20", "20", "20", "0.2", "0.2", "0.2", "0.2"]
+        .map(|time| format!("args = ['{time}']"));
+    let project = Project::recorded("limits.time = '600ms'", &tests(bodies), "echo $1");
+    project.script("class/ann/p", "sleep $1; echo $1").run(MARK).success();
+    assert_says(&project.read("marks.csv"), &["ann,7,3,70,time limit exceeded (3 tests)\n"]);
+}
+
+#[test]
+fn a_variable_called_weight_weighs_nothing() {
+    let project =
+        Project::recorded("stdin = '{weight}'", &tests(["weight = 99", "weight = 1"]), "cat");
+    project.script("class/ann/p", "printf 99").run(MARK).success();
+    assert_says(&project.read("marks.csv"), &["ann,1,1,50,"]);
+}
+
+#[test]
+fn a_define_that_only_a_hidden_test_uses_is_withheld() {
+    let settings = "defaults.n = 1\nbuild.define.N = '{n}'";
+    let project =
+        Project::recorded(settings, &tests(["", "n = 31337\nhidden = true", "hidden = true"]), "");
+    let source = "#define N 1\n_Static_assert(N == 1, \"\");\nint a[-N + 2];\nint main(void) {}\n#if N > 1\nint b = N N;\n#endif";
+    project
+        .write("class/ann/p.c", source)
+        .run(&format!("{MARK} --html c.html --json c.json"))
+        .success();
+    let written = ["marks-feedback/ann.txt", "c.html", "c.json"].map(|name| project.read(name));
+    assert!(written.iter().all(|text| !text.contains("#define N 31337")), "{}", written[0]);
+    assert_says(&written[0], &["did not compile in a hidden test"]);
+    assert_says(&project.output("s --program class/ann/p.c --reveal", 1), &["31337"]);
+}
+
+#[test]
+fn the_cache_survives_a_move_and_not_a_change_to_the_suites_sources() {
+    let project = course();
+    project.edit("fixtures/s/suite.toml", |text| {
+        text.replace("build = {}", "build.sources = ['x.c']")
+    });
+    project.write("fixtures/s/x.c", "int x;").write("class/ann/p.c", RIGHT).run(MARK).success();
+    project.shell("mkdir moved; mv fixtures golden moved");
+    assert_says(&project.output(&format!("{MARK} --root moved"), 0), &["1 unchanged"]);
+    project.write("moved/fixtures/s/x.c", "int y;");
+    assert_says(&project.output(&format!("{MARK} --root moved"), 0), &["1 marked"]);
 }
 
 #[test]

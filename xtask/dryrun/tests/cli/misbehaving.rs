@@ -102,6 +102,35 @@ fn a_detached_child_or_litter_changes_no_verdict_and_does_not_last() {
 }
 
 #[test]
+fn nothing_carries_from_one_test_to_the_next() {
+    let verbs = ["backdate", "backdate", "note", "note", "litter", "litter"];
+    let mut project = acting("", &verbs);
+    in_every_sandbox(&mut project, |project| _ = project.run("s --jobs 1").success());
+    // The control: in one folder, the second of a pair sees the first.
+    project.shell("mkdir shared; cd shared; ../p backdate; ../p backdate | grep escaped");
+}
+
+#[test]
+fn a_hidden_test_shares_no_supervisor_with_a_shown_one() {
+    let project = Project::new("", &tests(["hidden = true", "", ""]));
+    project
+        .script("p", "pwd -P >&2; readlink /proc/self/ns/pid >&2; stat -c %i . >&2")
+        .run("s --jobs 1")
+        .code(1);
+    let seen = [0, 1, 2].map(|id| project.read(&format!("golden/s/00{id}.snap.new")));
+    assert!(seen[0] != seen[1] && seen[1] == seen[2], "{seen:?}");
+}
+
+/// The other jobs keep the supervisors from looking when they mean to.
+#[test]
+fn a_sleep_past_the_limit_fails_under_any_load() {
+    let jobs = 12 * std::thread::available_parallelism().unwrap().get().min(4);
+    let verbs = ["compute 150", "nap 390"].repeat(jobs);
+    let project = acting("limits.time = '300ms'", &verbs);
+    assert_eq!(verdicts(&project, &format!("--jobs {jobs}")), vec!["(time limit exceeded)"; jobs]);
+}
+
+#[test]
 fn litter_is_found_in_a_folder_that_had_long_been_empty() {
     acting("", &["compute 100", "compute 1", "litter", "litter"]).run("s --jobs 1").success();
 }

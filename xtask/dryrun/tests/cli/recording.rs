@@ -96,3 +96,22 @@ fn without_a_reference_there_is_nothing_to_record() {
         .code(2)
         .stderr(contains("built-in suites cannot be changed"));
 }
+
+#[test]
+fn a_golden_that_looks_like_a_broken_reference_is_shown() {
+    let project = Project::new("outputs = ['out.txt', 'typo.txt']", &tests(["", "args = ['x']"]));
+    project
+        .script("right", "[ $1 ] && { echo 'cannot create /tmp/x' >&2; exit 1; }; touch out.txt");
+    insta::assert_snapshot!(project.output("record s --reference right", 0), @"
+    Recording suite s from right
+    Test 0 (tests) - new: golden/s/000.transcript
+      the reference did not write typo.txt
+    Test 1 (tests) - new: golden/s/001.transcript
+      check this one: the reference exited with status 1, and said on stderr
+        cannot create /tmp/x
+      the reference did not write out.txt
+      the reference did not write typo.txt
+    Note: the reference never wrote typo.txt, so no test will let a program write it; is `outputs` right?
+    2 new, 0 changed, 0 unchanged, 0 refused
+    ");
+}

@@ -14,7 +14,7 @@ fn with_roster(project: &Project, roster: impl AsRef<[u8]>) -> String {
     let run = project.write("roster.csv", roster).run(&format!("{MARK} --roster roster.csv"));
     let gradebook =
         if run.get_output().status.success() { project.read("marks.csv") } else { String::new() };
-    gradebook + &String::from_utf8_lossy(&run.get_output().stderr)
+    gradebook + &complaints(&run.get_output().stderr)
 }
 
 #[test]
@@ -41,7 +41,9 @@ fn rosters_as_staff_save_them_read_the_same() {
     let project = class_of(&["Zoe\u{308} Lee_7_assignsubmission_file"]);
     let clean = with_roster(&project, "submission,style,diary,days_late\nZoë Lee,6.5,2,1\n");
     assert!(clean.ends_with(",6.5,2,1,28.5\n"), "{clean}");
-    let variants: [&[u8]; 7] = [
+    let variants: [&[u8]; 9] = [
+        b"name,Used template,style,diary,latest,days_late\nZoe Lee,3,6.5,2,4,1",
+        b"name,style,diary,days_late\nNAME,Style,Diary,Days late,\nZoe Lee,6.5,2,1",
         "\u{feff}Marks, term 2;;;\r\n\r\nName;Style (8);DIARY;Days late\r\n ZOË  LEE ;6,5;2;1\r\n;;;\r\n".as_bytes(),
         "sep=,\ndays_late,diary,style,student,tutor\n1,2,\"6,5\",\"Lee, Zoë\",x\n".as_bytes(),
         b"name\tstyle\tdiary\tdays_late\rZo\xeb Lee\t6.5\t2\t1\r",
@@ -68,6 +70,7 @@ fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
         "name,style,diary,lateness\nann,6,2,3",
         "who,style,diary,days_late\nann,6,2,0",
         "ann,6,2,0",
+        "name,style,diary\nbo,1,2\n\nname,diary,style,days_late\nann,2,1,0",
         "PK\x03\x04",
     ];
     insta::assert_snapshot!(rosters.map(|roster| with_roster(&project, roster)).concat(), @"
@@ -80,6 +83,26 @@ fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
     dryrun: roster.csv:1: there is no `days_late` column among: name, style, diary, lateness; add or rename one
     dryrun: roster.csv:1: no column names the students; call it `submission` or `name`
     dryrun: roster.csv:1: no header row was found; add one such as: submission,style,diary,days_late
+    dryrun: roster.csv:4: this header differs from the one on line 1; give all rows the same columns, in the same order
     dryrun: roster.csv:1: this is a spreadsheet's own format; save it as CSV
     ");
+}
+
+#[test]
+fn an_id_never_outvotes_a_name() {
+    let names = ["Ann Lee_101", "Bob Smith_102", "Cy Ng_103"]
+        .map(|name| format!("{name}_assignsubmission_file"));
+    let project = class_of(&names.each_ref().map(String::as_str));
+    let roster = "id,name,style,diary,Used template\n102,\"Lee, Ann\",1,0,yes\n101,\"Smith, Bob\",2,0,\n103,Di Oh,3,0,\n";
+    insta::assert_snapshot!(with_roster(&project, roster), @r#"
+    submission,passed,failed,automarks,note,style,diary,days_late,total
+    Ann Lee,3,0,20,all tests passed,1,0,0,21
+    Bob Smith,3,0,20,all tests passed,2,0,0,22
+    Cy Ng,3,0,20,"all tests passed; not in the roster, so no total",,,,
+    warning: roster.csv has no days_late column, so nobody is late
+    warning: roster.csv:2: Lee, Ann, 102 has the number of another student's submission; it was matched by name
+    warning: roster.csv:3: Smith, Bob, 101 has the number of another student's submission; it was matched by name
+    warning: roster.csv:4: Di Oh, 103 matches no submission
+    warning: roster.csv has no row for the submission Cy Ng
+    "#);
 }

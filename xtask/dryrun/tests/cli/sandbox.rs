@@ -47,6 +47,12 @@ fn a_link_does_not_bring_the_golden_in() {
         vec![on_file(project, "link", golden), on_file(project, "symlink", golden)]
     });
     in_every_sandbox(&mut project, |project| _ = project.run("s").success());
+    // The control. A link that leads out is not followed even here, but it does reach the golden.
+    assert_says(
+        &project.output("s --no-sandbox", 1),
+        &["escaped", "1 tests passed 1 tests failed"],
+    );
+    project.shell(&format!("./p symlink {golden} && cmp out.txt {golden}"));
 }
 
 #[test]
@@ -59,6 +65,7 @@ fn a_readable_folder_opens_all_but_the_suites_own_files() {
         &project.output("s", 1),
         &["Test 0 (tests) - failed", "2 tests passed 1 tests failed"],
     );
+    assert_says(&project.output("s --no-sandbox", 1), &["0 tests passed 3 tests failed"]);
 }
 
 #[test]
@@ -76,12 +83,16 @@ fn other_processes_cannot_be_signalled() {
     let mut bystander = std::process::Command::new("sleep").arg("120").spawn().unwrap();
     let mut project = attempting("", |_| vec![["signal".into(), bystander.id().to_string()]]);
     let stderr = project.run("s").get_output().stderr.clone();
+    // Where the system cannot stop a signal, dryrun must have said so.
     let is_protected = !String::from_utf8_lossy(&stderr).contains("can signal");
     assert_eq!(bystander.try_wait().unwrap().is_none(), is_protected);
+    if is_protected {
+        project.run("s --no-sandbox").code(1).stdout(contains("escaped"));
+    }
+    assert!(!bystander.wait().unwrap().success());
+    project.write("fixtures/s/tests.toml", tests([""]));
     project.env.push(("DRYRUN_WITHOUT", "landlock,seccomp".into()));
     project.run("s").stderr(contains("(no Landlock), and can use the network (no seccomp)"));
-    bystander.kill().unwrap();
-    bystander.wait().unwrap();
 }
 
 #[test]
@@ -121,6 +132,7 @@ fn an_interpreter_in_a_home_folder_works_without_opening_the_home() {
     );
     project.env.extend([("PATH", format!("{home}/env/bin:/usr/bin:/bin")), ("HOME", home)]);
     project.run("s").success();
+    project.run("s --no-sandbox").code(1).stdout(contains("diary"));
 }
 
 #[test]
@@ -131,15 +143,13 @@ fn a_sanitizer_build_runs_within_a_small_memory_limit() {
         "echo ok",
     );
     let source = "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **v) { char *p = malloc(2); p[n] = 0; free(p); puts(\"ok\"); }";
-    if !std::process::Command::new("cc")
-        .args(["-fsanitize=address,undefined", "p.c"])
-        .current_dir(&project.write("p.c", source).root)
-        .status()
-        .unwrap()
-        .success()
-    {
-        return eprintln!("this compiler has no sanitizers");
+    if !machine_can(
+        "echo 'int main(void) {}' | cc -fsanitize=address,undefined -xc -",
+        "sanitizers",
+    ) {
+        return;
     }
+    project.write("p.c", source);
     in_every_sandbox(&mut project, |project| {
         assert_says(&project.output("s", 1), &["Test 0 (tests) - passed", "On stderr"])
     });

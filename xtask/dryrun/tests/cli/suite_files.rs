@@ -100,3 +100,17 @@ fn a_suite_that_extends_another_shares_its_tests_and_overrides_its_settings() {
             && !project.has("golden/t/000.transcript")
     );
 }
+
+#[test]
+fn a_file_within_the_limit_on_bytes_may_still_hold_too_much() {
+    let cases = [
+        (
+            tests(vec![""; 100_001]),
+            "tests.toml:300001: a suite may hold 100000 [[test]] tables at most",
+        ),
+        (format!("a = [{}]", "{},".repeat(700_000)), "tests.toml:1: a file may hold 600000 tables"),
+    ];
+    for (file, message) in cases {
+        Project::new("", &file).run("s").code(2).stderr(predicates::str::contains(message));
+    }
+}

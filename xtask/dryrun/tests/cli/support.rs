@@ -118,14 +118,35 @@ impl Project {
             "GITHUB_WORKSPACE",
             "GITHUB_STEP_SUMMARY",
             "DRYRUN_ROOT",
-            "DRYRUN_WITHOUT",
             "COLUMNS",
             "CC",
         ] {
             command.env_remove(name);
         }
-        command.args(shlex::split(line).unwrap()).current_dir(&self.root).envs(self.env.clone());
+        command.args(shlex::split(line).unwrap()).current_dir(&self.root);
+        for (name, value) in &self.env {
+            // What the whole test run is without, a single test cannot have back.
+            let inherited = std::env::var(name).ok().filter(|_| *name == "DRYRUN_WITHOUT");
+            let all = inherited.iter().chain([value]).filter(|part| !part.is_empty());
+            command.env(name, all.cloned().collect::<Vec<_>>().join(","));
+        }
         command
+    }
+
+    /// Runs a shell script in which `dryrun` is the binary under test.
+    pub fn in_shell(&self, launcher: &[&str], script: &str) -> Assert {
+        let template = self.command("");
+        let mut command = Command::new("env");
+        for (name, value) in template.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        let script = format!("dryrun() {{ \"$0\" \"$@\"; }}; {script}");
+        command.args(launcher).args(["bash", "-c", &script]).arg(template.get_program());
+        command.current_dir(&self.root);
+        assert_cmd::Command::from_std(command).assert()
     }
 
     pub fn run(&self, line: &str) -> Assert {
@@ -140,6 +161,26 @@ impl Project {
     pub fn output(&self, line: &str, code: i32) -> String {
         String::from_utf8(self.run(line).code(code).get_output().stdout.clone()).unwrap()
     }
+}
+
+/// Stderr without the warning that a system with part of a sandbox gives.
+pub fn complaints(stderr: &[u8]) -> String {
+    let text = String::from_utf8_lossy(stderr);
+    let lines = text.split_inclusive('\n');
+    lines.filter(|line| !line.starts_with("warning: the sandbox is incomplete")).collect()
+}
+
+/// Whether a script succeeds here. If not, says what is left untested, past the test harness,
+/// which would swallow it.
+pub fn machine_can(script: &str, untested: &str) -> bool {
+    use std::io::Write;
+    let folder = tempfile::tempdir().unwrap();
+    let output = Command::new("sh").args(["-c", script]).current_dir(&folder).output().unwrap();
+    if !output.status.success() {
+        let notice = format!("\nLEFT OUT on this machine: {untested}\n");
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
+    }
+    output.status.success()
 }
 
 /// Tests 0, 1, … with these lines of TOML.

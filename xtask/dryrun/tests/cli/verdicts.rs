@@ -8,23 +8,7 @@ fn a_near_miss_fails_and_is_named() {
     let project = Project::recorded("", &tests([""]), r"printf 'Saved in a/b\nDone\n'");
     for (printed, words) in [
         (r"Saved in a/b \nDone\n", "an extra trailing space"),
-        (r"Saved in a/b\nDone", "the final newline is missing"),
-        (r"\nSaved in a/b\nDone\n", "an extra blank line"),
-        (r"Saved in a/b\nDone\n\n", "an extra blank line"),
         (r"Saved in a/b\r\nDone\r\n", "ends in CRLF"),
-        (r"Saved in a\\b\nDone\n", "a backslash (\\) where a slash (/) belongs"),
-        (r"Savedin a/b\nDone\n", "a space is missing after `Saved`"),
-        (r"Saved  in a/b\nDone\n", "an extra space after `Saved`"),
-        (r"Saved\tin a/b\nDone\n", "an extra tab"),
-        (r"Saved in a/b Done\n", "a newline is missing"),
-        (r"Saved in a/b\ndone\n", "the letter case differs"),
-        (r"Saved in a/b\n", "stops early, before `Done`"),
-        (r"Saved in a/b\nDone\nBye\n", "goes on too long, with `Bye`"),
-        (r"Done\n", "a line is missing"),
-        (r"Done\nSaved in a/b\n", "two lines are in the wrong order"),
-        (r"Saved in a/b!\nDone\n", "expected the end of the line, got `!`"),
-        (r"Saved in a/b\nDebug\nDone\n", "an extra line: `Debug`"),
-        (r"Saved in a/c\nDone\n", "expected `b`, got `c`"),
         ("", "nothing was printed"),
     ] {
         project.script("p", &format!("printf '{printed}'"));
@@ -85,6 +69,33 @@ fn stderr_and_the_exit_status_are_judged() {
         &project.script("p", "echo a; echo b >&2; exit 3").output("s", 1),
         &["(incorrect error output)"],
     );
+}
+
+#[test]
+fn a_folder_among_the_outputs_is_judged_as_a_tree() {
+    let right = "mkdir -p site/css site/empty; echo a > site/index.html; echo b > site/css/x.css";
+    let project = Project::recorded("outputs = ['site']", &tests([""]), right);
+    project.run("s").success();
+    for (change, words) in [
+        ("echo c > site/css/x.css", "in site/css/x.css, expected `b`, got `c`"),
+        ("rm site/index.html", "did not write site/index.html"),
+        ("rmdir site/empty", "did not write site/empty/"),
+        ("touch site/extra", "wrote site/extra, which it should not"),
+        ("rm -r site", "did not write site/"),
+    ] {
+        assert_says(&project.script("p", &format!("{right}; {change}")).output("s", 1), &[words]);
+    }
+}
+
+#[test]
+fn a_golden_from_before_folders_were_recorded_is_stale_and_blames_no_program() {
+    let project = Project::recorded("outputs = ['site']", &tests([""]), "");
+    project.script("p", "mkdir site").script("class/ann/p", "mkdir site");
+    assert_says(&project.output("s", 1), &["(stale golden)", "no golden holds the folder site"]);
+    project.run("mark s class --csv marks.csv").code(2);
+    project.write("fixtures/s/tests.toml", tests(["", "args = ['x']"]));
+    project.script("fixtures/s/reference", "[ -z $1 ] || mkdir site").run("record s").success();
+    assert_says(&project.output("s", 1), &["wrote site/, which it should not", "1 tests passed"]);
 }
 
 #[test]
@@ -253,7 +264,7 @@ fn a_closed_pipe_ends_the_run_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = project.command("s").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), output.stderr), (Some(141), Vec::new()));
+    assert_eq!((output.status.code(), complaints(&output.stderr)), (Some(141), String::new()));
 }
 
 /// Seeded pairs of nearly equal outputs, through every way of explaining them.

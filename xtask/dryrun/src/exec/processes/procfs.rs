@@ -1,6 +1,6 @@
 //! The supervisor's descendants, through Linux's /proc. Any of them may vanish as we read.
 
-use super::Usage;
+use super::usage::Usage;
 use rustix::process::{Pid, Signal, getpid, kill_process, kill_process_group};
 use std::collections::HashMap;
 use std::fs;
@@ -68,7 +68,7 @@ pub fn kill_descendants() {
     }
 }
 
-pub fn usage(memory_limit: u64) -> Usage {
+pub fn usage(program: i32, memory_limit: u64) -> Usage {
     let mut usage = Usage::default();
     let mut resident = Vec::new();
     for pid in descendants() {
@@ -86,7 +86,11 @@ pub fn usage(memory_limit: u64) -> Usage {
             live_thread = live_thread.or((state != 'Z').then_some(folder));
         }
         // A process whose first thread has ended shows no memory or files of its own.
-        let Some(folder) = live_thread else { continue };
+        let Some(folder) = live_thread else {
+            // A program that has just ended must not be taken for one that sleeps.
+            usage.is_runnable |= pid == program;
+            continue;
+        };
         resident
             .push((kibibytes(&format!("{folder}/status"), "VmRSS:").unwrap_or(0), folder.clone()));
         let open = numbered_entries(&format!("{folder}/fd"))

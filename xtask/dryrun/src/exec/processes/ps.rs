@@ -1,6 +1,6 @@
 //! Measuring a process group with `ps`, where there is no /proc.
 
-use super::Usage;
+use super::usage::Usage;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 

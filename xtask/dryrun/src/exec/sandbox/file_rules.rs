@@ -2,9 +2,11 @@
 
 use crate::exec::protocol::{Bytes, Setup};
 use landlock::{
-    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
-    RulesetAttr, RulesetCreatedAttr, RulesetError, Scope,
+    ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
+    RulesetCreatedAttr, RulesetError, Scope,
 };
+use rustix::fs::{Mode, OFlags};
+use rustix::io::Errno;
 use std::collections::HashMap;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::PermissionsExt;
@@ -104,8 +106,7 @@ impl FileRules {
             .map(Path::new)
             .chain(terminal)
             .map(|path| (path, AccessFs::from_file(NEWEST)));
-        let ruleset = create(reads.chain(devices).chain([(self.workdir.as_path(), all)]))
-            .map_err(io::Error::other)?;
+        let ruleset = create(reads.chain(devices).chain([(self.workdir.as_path(), all)]))?;
         ruleset.ok_or_else(|| io::Error::other("Landlock gave no ruleset"))
     }
 }
@@ -116,14 +117,26 @@ fn strict() -> Ruleset {
 
 fn create<'a>(
     rules: impl Iterator<Item = (&'a Path, BitFlags<AccessFs>)>,
-) -> Result<Option<OwnedFd>, RulesetError> {
-    let opened = rules.filter_map(|(path, access)| {
-        Some(Ok::<_, RulesetError>(PathBeneath::new(PathFd::new(path).ok()?, access)))
-    });
-    let handled = Ruleset::default()
-        .handle_access(AccessFs::from_all(NEWEST))?
-        .scope(Scope::from_all(NEWEST))?;
-    Ok(handled.create()?.add_rules(opened)?.into())
+) -> io::Result<Option<OwnedFd>> {
+    let handled = || -> Result<_, RulesetError> {
+        Ruleset::default()
+            .handle_access(AccessFs::from_all(NEWEST))?
+            .scope(Scope::from_all(NEWEST))?
+            .create()
+    };
+    let mut ruleset = handled().map_err(io::Error::other)?;
+    for (path, access) in rules {
+        // A rule dropped for want of descriptors or memory would make a right program fail.
+        match rustix::fs::open(path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty()) {
+            Ok(file) => {
+                ruleset =
+                    ruleset.add_rule(PathBeneath::new(file, access)).map_err(io::Error::other)?;
+            }
+            Err(error @ (Errno::MFILE | Errno::NFILE | Errno::NOMEM)) => return Err(error.into()),
+            Err(_) => {}
+        }
+    }
+    Ok(ruleset.into())
 }
 
 /// Landlock can only allow, so a folder with a secret inside is allowed entry by entry.

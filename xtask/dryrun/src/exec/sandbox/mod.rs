@@ -1,11 +1,11 @@
-//! The Linux sandbox. Each part is used if the kernel has it; [`Sandbox::gaps`] names the rest.
+//! The Linux sandbox. Each part is used if the kernel has it; [`Sandbox::missing`] names the rest.
 
 mod file_rules;
 mod identity;
 mod namespaces;
 mod syscalls;
 
-use super::protocol::{Bytes, Gap, Setup};
+use super::protocol::{Bytes, Protection, Setup};
 use file_rules::FileRules;
 use rustix::process::{DumpableBehavior, geteuid, getpid, set_dumpable_behavior};
 use std::io;
@@ -46,17 +46,21 @@ impl Sandbox {
         }))
     }
 
-    pub fn gaps(&self) -> Vec<Gap> {
+    pub fn missing(&self) -> Vec<Protection> {
         let stops_signals = self.has_namespaces
             || self.has_own_user
             || self.files.as_ref().is_some_and(FileRules::stops_signals);
         let protections = [
-            (self.files.is_some(), Gap::Files),
-            (self.has_seccomp, Gap::Network),
-            (stops_signals, Gap::Signals),
-            (self.has_namespaces, Gap::Namespaces),
+            (self.files.is_some(), Protection::Files),
+            (self.has_seccomp, Protection::Network),
+            (stops_signals, Protection::Signals),
+            (self.has_namespaces, Protection::Namespaces),
         ];
-        protections.into_iter().filter(|(present, _)| !present).map(|(_, gap)| gap).collect()
+        protections
+            .into_iter()
+            .filter(|(present, _)| !present)
+            .map(|(_, protection)| protection)
+            .collect()
     }
 
     /// How far above a test's limit the kernel's own ceiling on processes must lie.

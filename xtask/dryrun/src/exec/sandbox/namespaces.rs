@@ -1,6 +1,7 @@
 //! Private processes, and a view of the files in which only the working directory can change.
 
 use crate::exec::sys;
+use rustix::io::Errno;
 use rustix::mount::{
     MountFlags, MountPropagationFlags, mount, mount_bind, mount_change, mount_remount,
 };
@@ -32,21 +33,34 @@ pub fn enter(workdir: &Path, is_root: bool, covered: &[PathBuf]) -> io::Result<(
         MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
         None,
     )?;
-    for path in covered {
-        if path.is_dir() {
-            mount("tmpfs", path, "tmpfs", MountFlags::RDONLY, None)?;
-        } else {
-            // A device on a mount that allows none cannot be opened.
-            mount_bind("/dev/null", path)?;
-            mount_remount(
-                path,
-                MountFlags::BIND | MountFlags::NODEV | MountFlags::NOSUID | MountFlags::NOEXEC,
-                "",
-            )?;
-        }
-    }
+    covered.iter().try_for_each(|path| cover(path))?;
     mount_bind(workdir, workdir)?;
     // Landlock does not cover a file's mode, owner or times. A read-only mount does.
     sys::set_read_only(c"/", true)?;
     sys::set_read_only(&CString::new(workdir.as_os_str().as_bytes())?, false)
+}
+
+/// A file that has gone since it was listed needs no cover.
+fn cover(path: &Path) -> io::Result<()> {
+    let covered = if path.is_dir() {
+        mount("tmpfs", path, "tmpfs", MountFlags::RDONLY, None)
+    } else {
+        // A device on a mount that allows none cannot be opened.
+        let flags = MountFlags::BIND | MountFlags::NODEV | MountFlags::NOSUID | MountFlags::NOEXEC;
+        mount_bind("/dev/null", path).and_then(|()| mount_remount(path, flags, ""))
+    };
+    // Removing a file also unmounts its cover, which makes the second call's argument invalid.
+    covered.or_else(|error| match error {
+        Errno::NOENT | Errno::INVAL => Ok(()),
+        _ => Err(error.into()),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_file_that_has_vanished_is_no_obstacle() {
+        let folder = tempfile::tempdir().unwrap();
+        assert!(super::cover(&folder.path().join("gone")).is_ok());
+    }
 }

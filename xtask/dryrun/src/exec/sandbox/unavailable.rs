@@ -1,6 +1,6 @@
 //! Stands in for the sandbox on systems other than Linux: there is never one.
 
-use super::protocol::{Bytes, Gap, Setup};
+use crate::exec::protocol::{Bytes, Protection, Setup};
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::Path;
@@ -12,7 +12,7 @@ impl Sandbox {
         Ok(None)
     }
 
-    pub fn gaps(&self) -> Vec<Gap> {
+    pub fn missing(&self) -> Vec<Protection> {
         match *self {}
     }
 

@@ -1,9 +1,10 @@
 //! The page for a class.
 
-use super::{END, causes, escape, start, table};
+use super::parts::{END, causes, start, table};
 use crate::error::{AtPath, Result};
-use crate::report::{ResultOf, gradebook};
-use crate::results::Class;
+use crate::report::gradebook;
+use crate::report::markup::escape;
+use crate::results::{Class, ResultOf};
 use crate::{files, text};
 use std::collections::HashMap;
 use std::path::Path;
@@ -21,8 +22,11 @@ pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Resul
     files::write_with(path, |output| {
         writeln!(output, "{top}<h2>Each submission</h2>").at(path)?;
         for (index, row) in class.rows.iter().enumerate() {
-            let (name, mark, note) =
-                (escape(&row.submission), text::mark(row.automarks), escape(&row.note));
+            let (name, mark, note) = (
+                escape(&row.submission),
+                row.automarks().map_or("not marked".into(), text::mark),
+                escape(&row.note),
+            );
             let body = causes(&result_of(row)?, MOST_CAUSES_EACH);
             // A link to something inside <details> opens it.
             writeln!(output, "<details><summary><b>{name}</b>: {mark}</summary><p id=\"s{index}\">{note}</p>\n{body}</details>").at(path)?;
@@ -33,7 +37,7 @@ pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Resul
 
 fn spread(class: &Class) -> String {
     let out_of = class.scheme.out_of;
-    let mut marks: Vec<f64> = class.rows.iter().map(|row| row.automarks).collect();
+    let mut marks: Vec<f64> = class.rows.iter().filter_map(|row| row.automarks()).collect();
     marks.sort_by(f64::total_cmp);
     let mut bins = [0_usize; BINS];
     for mark in &marks {

@@ -1,0 +1,121 @@
+//! From a command line to the subcommand that it names.
+
+use super::args::{self, Cli, Command};
+use super::output::Output;
+use super::status::Status;
+use super::{hunt, mark, record, report, review, run, suites};
+use crate::error::{Error, Result};
+use crate::ops::project::{Host, Notice, Options, Project};
+use crate::report::gradescope;
+use crate::{exec, files};
+use clap::{CommandFactory, Parser};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// The `dryrun` command, for a binary to embed.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     dryrun::Runner::new("cargo xtask").main(std::env::args_os().skip(1))
+/// }
+/// ```
+pub struct Runner {
+    host: Host,
+}
+
+impl Runner {
+    /// `command` is how users start this runner, for the commands that it suggests.
+    ///
+    /// Call this first in `main`. The runner starts copies of its own executable to supervise
+    /// tests, and in those this never returns.
+    pub fn new(command: &str) -> Self {
+        exec::serve_if_asked();
+        Self { host: Host { command: command.into(), builtin: &[], build_programs: None } }
+    }
+
+    /// The suites to use when no root is found: each file's path from the root, and its contents.
+    pub fn builtin(self, files: &'static [(&'static str, &'static [u8])]) -> Self {
+        Self { host: Host { builtin: files, ..self.host } }
+    }
+
+    /// When no `--program` is given, calls `build`, and looks in the folder that it returns before
+    /// the current one.
+    pub fn build_programs(self, build: fn() -> std::io::Result<PathBuf>) -> Self {
+        Self { host: Host { build_programs: Some(build), ..self.host } }
+    }
+
+    /// Runs one command line, without the program's name. It handles Ctrl-C for the whole process.
+    pub fn main(self, args: impl IntoIterator<Item = OsString>) -> ExitCode {
+        let args = args::subcommand_first(args.into_iter().collect());
+        let (output, results_json) = (Output::new(), args::gradescope_path(&args));
+        let tell_gradescope = |problem: &str, score: Option<f64>| {
+            results_json
+                .iter()
+                .try_for_each(|path| files::write(path, gradescope::render_error(problem, score)))
+        };
+        let status =
+            match Cli::try_parse_from([OsString::from(&self.host.command)].into_iter().chain(args))
+            {
+                Ok(cli) => tell_gradescope("the runner was stopped before it finished", None)
+                    .and_then(|()| self.dispatch(cli, &output)),
+                Err(usage) => {
+                    let _ = (
+                        usage.print(),
+                        usage.use_stderr().then(|| tell_gradescope(&usage.to_string(), None)),
+                    );
+                    return ExitCode::from(usage.exit_code() as u8);
+                }
+            };
+        output.end_progress();
+        while exec::interrupted().is_some() {
+            // The thread that caught the signal exits, once it has cleaned up.
+            std::thread::park();
+        }
+        let status = status.unwrap_or_else(|error| {
+            if matches!(error, Error::ClosedPipe) {
+                return Status::ClosedPipe;
+            }
+            // A program that is not there is the one error that may be the student's.
+            let _ = tell_gradescope(
+                &error.to_string(),
+                matches!(error, Error::Usage(_)).then_some(0.0),
+            );
+            output.complain("dryrun", &error.to_string());
+            Status::CouldNotRun
+        });
+        exec::remove_scratch();
+        ExitCode::from(status as u8)
+    }
+
+    fn dispatch(&self, cli: Cli, output: &Output) -> Result<Status> {
+        exec::leave_cleanly_on_signals();
+        let options = Options {
+            root: cli.shared.root.as_deref(),
+            jobs: cli.shared.jobs.map(|jobs| jobs.get().into()),
+            sandbox: !cli.shared.no_sandbox,
+        };
+        let notify = |notice: Notice<'_>| output.notice(notice);
+        let project = || Project::open(&self.host, &options, &notify);
+        match &cli.command {
+            None => run::run(&project()?, &cli.run, output),
+            Some(Command::Run(args)) => run::run(&project()?, args, output),
+            Some(Command::List(selection)) => suites::list(&project()?, selection, output),
+            Some(Command::Record(args)) => record::record(&project()?, args, output),
+            Some(Command::Review(args)) => review::review(&project()?, args, output),
+            Some(Command::Hunt(args)) => hunt::hunt(&project()?, args, output),
+            Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
+            Some(Command::Report(args)) => report::report(args, output),
+            Some(Command::Init { name }) => {
+                suites::init(name, options.root, &self.host.command, output)
+            }
+            Some(Command::Completions { shell }) => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Cli::command(), "dryrun", &mut script);
+                output
+                    .verbatim(String::from_utf8_lossy(&script).trim_end())
+                    .map(|()| Status::Success)
+            }
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! Whether this machine can give a program all that its limits allow.
+
+use crate::error::MachineError;
+use crate::files::MIB;
+use crate::model::Limits;
+use crate::text;
+use rustix::process::{Resource, geteuid, getrlimit};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+/// How many files a program may have open.
+pub const OPEN_FILES: u64 = 1024;
+/// A suite may allow terabytes to mean "no limit", so no more than this has to be free.
+const ENOUGH_SPACE: u64 = 16 * MIB;
+
+/// What the machine lacks. A program that passes all the same has passed, but one that fails may
+/// have failed for want of it.
+pub fn shortfall(limits: &Limits) -> Option<MachineError> {
+    let needs = [
+        (Resource::As, "-v", limits.memory, 1024),
+        (Resource::Data, "-d", limits.memory, 1024),
+        (Resource::Fsize, "-f", limits.file_size, 1024),
+        (Resource::Cpu, "-t", limits.milliseconds.div_ceil(1000), 1),
+        (Resource::Nofile, "-n", OPEN_FILES, 1),
+        (Resource::Nproc, "-u", limits.processes + own_tasks(), 1),
+    ];
+    let lacking = needs.into_iter().find_map(|(resource, flag, needed, unit)| {
+        let allowed = getrlimit(resource).maximum.filter(|&allowed| allowed < needed)?;
+        Some(MachineError(format!(
+            "`ulimit {flag}` is {} here, but a program may need {}; raise it",
+            allowed / unit,
+            needed.div_ceil(unit)
+        )))
+    });
+    lacking.or_else(|| lacks_space(&std::env::temp_dir(), limits.file_size.min(ENOUGH_SPACE)))
+}
+
+pub fn lacks_space(folder: &Path, needed: u64) -> Option<MachineError> {
+    let found = rustix::fs::statvfs(folder).ok()?;
+    // A file system that does not count its blocks or its files reports a total of none.
+    let is_full = (found.f_blocks > 0 && found.f_bavail.saturating_mul(found.f_frsize) < needed)
+        || (found.f_files > 0 && found.f_favail < 16);
+    is_full.then(|| {
+        MachineError(format!(
+            "{} is full, or has less than {} free; make room, or set TMPDIR to another folder",
+            std::env::temp_dir().display(),
+            text::size(needed)
+        ))
+    })
+}
+
+/// The kernel counts all of a user's threads against the limit, not only the program's.
+fn own_tasks() -> u64 {
+    static COUNT: OnceLock<u64> = OnceLock::new();
+    *COUNT.get_or_init(|| {
+        let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+        let tasks = entries.flat_map(|entry| entry.path().join("task").metadata());
+        let own = tasks.filter(|found| found.uid() == geteuid().as_raw());
+        own.map(|found| found.nlink().saturating_sub(2)).sum()
+    })
+}

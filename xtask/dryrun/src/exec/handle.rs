@@ -1,0 +1,50 @@
+//! The runner's hold on one supervisor.
+
+use super::protocol::{Link, PROGRAM_PATH, Protection, SUPERVISE, Setup};
+use super::scratch;
+use super::workdir::Workdir;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub struct Handle {
+    pub link: Link,
+    process: Child,
+    pub workdir: Workdir,
+}
+
+impl Handle {
+    /// Also returns the protections that the supervisor could not set up.
+    pub fn start(workdir: Workdir, setup: &Setup) -> std::io::Result<(Self, Vec<Protection>)> {
+        let (ours, theirs) = UnixStream::pair()?;
+        // The link still leads to this very program after a rebuild has replaced the file.
+        let link = Path::new("/proc/self/exe");
+        let process =
+            Command::new(if link.exists() { link.into() } else { std::env::current_exe()? })
+                .arg0("dryrun")
+                .arg(SUPERVISE)
+                .env_clear()
+                .env("PATH", PROGRAM_PATH)
+                // Makes glibc return the memory of one flood of output before the next.
+                .env("MALLOC_MMAP_THRESHOLD_", "131072")
+                .stdin(OwnedFd::from(theirs))
+                .stdout(Stdio::null())
+                .spawn()?;
+        let mut supervisor = Self { link: Link::new(ours), process, workdir };
+        scratch::register(supervisor.process.id(), supervisor.link.socket())?;
+        supervisor.link.send(setup)?;
+        let missing: std::result::Result<Vec<Protection>, String> = supervisor.link.receive()?;
+        Ok((supervisor, missing.map_err(std::io::Error::other)?))
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let _ = self.link.socket().shutdown(Shutdown::Write);
+        let _ = self.process.wait();
+        scratch::unregister(self.process.id());
+    }
+}

@@ -1,0 +1,80 @@
+//! A program's standard streams as the supervisor sees them, and the bounded store for its output.
+
+use super::processes::Tracker;
+use crate::model::{Ending, Limit, Transcript};
+use rustix::event::PollFd;
+use rustix::io::Errno;
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Duration;
+
+pub trait Streams {
+    fn child_ends(&self) -> [BorrowedFd<'_>; 3];
+    /// What to wait for, and for how long at most.
+    fn interest(&self) -> (Vec<PollFd<'_>>, Duration);
+    /// Moves what can be moved without blocking.
+    fn pump(&mut self, capture: &mut Capture) -> io::Result<()>;
+    /// Gives a waiting program its next input.
+    fn answer(&mut self, _: &mut Capture, _: Tracker, _pid: i32) -> io::Result<Answer> {
+        Ok(Answer::NotAsked)
+    }
+}
+
+pub enum Answer {
+    NotAsked,
+    Typed,
+    NothingToType,
+}
+
+const CHUNK: usize = 1 << 16;
+
+pub struct Capture {
+    pub stdout: Vec<u8>,
+    stderr: Vec<u8>,
+    limit: usize,
+}
+
+impl Capture {
+    pub fn new(limit: u64) -> Self {
+        Self { stdout: Vec::new(), stderr: Vec::new(), limit: limit as usize }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.stdout.len() + self.stderr.len() > self.limit
+    }
+
+    pub fn read_stdout(&mut self, source: impl AsFd) -> io::Result<()> {
+        drain(source, &mut self.stdout, self.limit.saturating_sub(self.stderr.len()))
+    }
+
+    pub fn read_stderr(&mut self, source: impl AsFd) -> io::Result<()> {
+        drain(source, &mut self.stderr, self.limit.saturating_sub(self.stdout.len()))
+    }
+
+    pub fn into_transcript(mut self, ending: Ending) -> Transcript {
+        if ending == Ending::Stopped(Limit::Output) {
+            // The start of a flood explains it, and the runner need not hold the rest.
+            self.stdout.truncate(1 << 20);
+            self.stderr.truncate(1 << 16);
+        }
+        Transcript { stdout: self.stdout, stderr: self.stderr, files: Vec::new(), ending }
+    }
+}
+
+fn drain(source: impl AsFd, bytes: &mut Vec<u8>, limit: usize) -> io::Result<()> {
+    let mut buffer = [std::mem::MaybeUninit::uninit(); CHUNK];
+    while bytes.len() <= limit {
+        if bytes.len() > CHUNK {
+            // Untouched pages cost nothing, whereas growing by doubling holds two copies at once.
+            bytes.try_reserve_exact(limit + CHUNK - bytes.len())?;
+        }
+        match rustix::io::read(&source, &mut buffer) {
+            // A terminal whose session has ended reads as EIO on some systems.
+            Ok(([], _)) | Err(Errno::AGAIN | Errno::IO) => break,
+            Ok((read, _)) => bytes.extend_from_slice(read),
+            Err(Errno::INTR) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}

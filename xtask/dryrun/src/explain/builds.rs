@@ -1,0 +1,51 @@
+//! Why there was no program to run.
+
+use super::excerpt::most_lines;
+use super::reason::Reason;
+use crate::model::BuildFault;
+use crate::results::Failure;
+use crate::text;
+
+pub fn build_failure(fault: &BuildFault, in_full: bool) -> Failure {
+    let mut failure =
+        Reason::of_build(fault).failure(build_summary(fault), &fault.without_messages());
+    failure.detail.messages = text::visible_lines(fault.messages(), most_lines(25, in_full));
+    failure
+}
+
+pub fn build_summary(fault: &BuildFault) -> String {
+    let listed = |files: &[String]| text::shorten(&files.join(", "), 200);
+    text::visible(match fault {
+        BuildFault::Missing { wanted, found } if found.is_empty() => {
+            format!("{wanted} is missing: the submission is empty")
+        }
+        BuildFault::Missing { wanted, found } => {
+            format!("{wanted} is missing: found only {}", listed(found))
+        }
+        BuildFault::SeveralCandidates(files) => format!(
+            "more than one file could be the program ({}): keep one and mark again",
+            listed(files)
+        ),
+        BuildFault::SubmissionIsLink => {
+            "the submission is a link, which is not followed: put a copy in its place".into()
+        }
+        BuildFault::LinkLeadsOutside { file } => {
+            format!("{file} is a link that leads outside the submission, or nowhere")
+        }
+        BuildFault::TooManyFiles { most } => format!("the submission holds more than {most} files"),
+        BuildFault::Unreadable { file, why } => format!("{file} cannot be read: {why}"),
+        BuildFault::UnknownLanguage { file } => format!(
+            "{file} is neither executable nor C source; `chmod +x` it, or name its compiler in [build]"
+        ),
+        BuildFault::NotAProgram { file } => {
+            format!("cannot start {file}: it is no program for this system, and has no #! line")
+        }
+        BuildFault::NoDefine { file, name } => format!(
+            "{file} has no `#define {name}` line, so the tests that change {name} cannot be built; add one"
+        ),
+        BuildFault::NotCompiled { file, .. } => format!("{file} did not compile"),
+        BuildFault::CompilerOverran { file, .. } => {
+            format!("{file} did not compile: the compiler crashed or reached a limit")
+        }
+    })
+}

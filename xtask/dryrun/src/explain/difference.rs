@@ -1,0 +1,73 @@
+//! Output that differs: the near miss in words, and the rows around it.
+
+use super::excerpt::{self, Window, most_lines};
+use super::reason::Reason;
+use super::{near_miss, step};
+use crate::judge::{self, View};
+use crate::model::{Case, Difference, Ending, Expectation, Steps, Stream, Transcript};
+use crate::results::{Detail, Failure};
+use crate::text;
+
+pub fn explain(
+    reason: Reason,
+    found: &Difference,
+    case: &Case,
+    expectation: &Expectation,
+    transcript: &Transcript,
+    steps: Option<&Steps>,
+    in_full: bool,
+) -> Failure {
+    let printed = judge::streams(&found.stream, expectation, transcript);
+    let view = View::new(printed[0], case.rules.ignore);
+    let mut actual = View::new(printed[1], case.rules.ignore).text;
+    let expected = &*view.text;
+    if case.rules.ignore.case {
+        actual = with_case_of(expected, &actual).into();
+    }
+    let at = view.offset_of(found.expected.start);
+    let starts = steps.map(|steps| steps.starts(printed[0])).unwrap_or_default();
+    let number = starts.partition_point(|&start| start <= found.expected.start);
+    let starts: Vec<usize> = starts.into_iter().map(|start| view.offset_of(start)).collect();
+    let answer = starts[..number].last().copied().unwrap_or(0);
+    let miss = near_miss::find(expected, &actual, answer, at, transcript.ending == Ending::Waiting);
+
+    let step = steps.map(|steps| step::numbered(steps, &case.invocation.input, number));
+    let mut detail = Detail { step, ..Detail::default() };
+    let mut window = Window::around(expected, &actual, at, in_full);
+    if let Some(steps) = steps.filter(|steps| steps.prompt.is_some()) {
+        window = step::window(expected, &actual, at, &starts, number, steps);
+        detail.before = step::screen_before(&window, expected, &starts, number);
+    }
+    detail.rows = excerpt::rows(expected, &actual, &window, most_lines(24, in_full));
+    detail.rows.iter_mut().for_each(|row| row.line = view.printed_line(row.line));
+
+    // Wrong numbers after different keys tend to be different mistakes.
+    let key = detail.step.as_ref().and_then(|step| step.input.as_ref());
+    let key =
+        key.filter(|key| miss.is_about_values() && key.len() == 1).map(|key| key.to_lowercase());
+    let summary = format!("{}{}", place(&found.stream), miss.words());
+    let failure = reason.failure(summary, &(&found.stream, miss.likeness(), key));
+    Failure { only_white_space: miss.is_white_space(), detail, ..failure }
+}
+
+fn place(stream: &Stream) -> String {
+    match stream {
+        Stream::Stdout => String::new(),
+        Stream::Stderr => "on stderr, ".into(),
+        Stream::File(name) => format!("in {}, ", text::visible(name)),
+    }
+}
+
+/// Where case is ignored, lines that differ in nothing else must not draw the eye.
+fn with_case_of(expected: &[u8], actual: &[u8]) -> Vec<u8> {
+    let mut models = text::lines(expected);
+    let lines = text::lines(actual).map(|line| {
+        let model = models.next().unwrap_or_default();
+        if text::lower_case(model) == text::lower_case(line) {
+            return model.to_vec();
+        }
+        let shared = model.iter().zip(line).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+        [&model[..shared], &line[shared..]].concat()
+    });
+    lines.flatten().collect()
+}

@@ -1,0 +1,119 @@
+//! A fault as a failure that reports can show.
+
+use super::builds::build_failure;
+use super::difference;
+use super::endings::ending_words;
+use super::excerpt::most_lines;
+use super::input::describe_input;
+use super::reason::Reason;
+use super::step;
+use crate::judge::{self, View};
+use crate::model::{
+    Case, Delivery, Ending, Expectation, ExpectedEnding, Fault, Limit, Stream, Transcript,
+};
+use crate::results::{Detail, Failure};
+use crate::text;
+
+pub struct Evidence<'a> {
+    pub case: &'a Case,
+    pub expected: &'a Expectation,
+    pub actual: &'a Transcript,
+    /// Leave out as little as possible, instead of fitting a screen.
+    pub in_full: bool,
+}
+
+impl Evidence<'_> {
+    pub fn explain(&self, fault: &Fault) -> Failure {
+        let Self { case, expected, actual, in_full } = *self;
+        let reason = Reason::of(fault);
+        let mut failure = match fault {
+            Fault::NotBuilt(fault) => return build_failure(fault, in_full),
+            Fault::Differs(found) => {
+                let steps = case.steps.as_ref().filter(|_| found.stream == Stream::Stdout);
+                difference::explain(reason, found, case, expected, actual, steps, in_full)
+            }
+            Fault::FileMissing(name) => reason
+                .failure(format!("the program did not write {}", text::visible(name)), &(0, name)),
+            Fault::FileUnwanted(name) => reason.failure(
+                format!("the program wrote {}, which it should not", text::visible(name)),
+                &(1, name),
+            ),
+            Fault::Crashed { .. } | Fault::Stopped(_) | Fault::WrongEnding(_) => {
+                self.ending(reason)
+            }
+        };
+        // With any other difference beside it, mending the white space would not be enough. A pasted
+        // screen stops at its first, so there that one has to stand for all.
+        failure.only_white_space = failure.only_white_space
+            && (matches!(case.invocation.delivery, Delivery::Screen { .. })
+                || judge::differs_only_in_white_space(expected, actual, &case.rules));
+        failure.size = case.invocation.input.len() + expected.stdout().len();
+        failure.detail.input = describe_input(&case.invocation, in_full);
+        if reason != Reason::ErrorOutput && expected.stderr.as_ref() != Some(&actual.stderr) {
+            failure.detail.messages = text::visible_lines(&actual.stderr, most_lines(8, in_full));
+        }
+        failure
+    }
+
+    fn ending(&self, reason: Reason) -> Failure {
+        let ending = self.actual.ending;
+        let wanted = self.expected.ending.filter(|_| !ending.is_abnormal());
+        let instead = match wanted {
+            None => String::new(),
+            Some(ExpectedEnding::Status(status) | ExpectedEnding::AnyStatus(status)) => {
+                format!(", but should have exited with status {status}")
+            }
+            Some(ExpectedEnding::Waiting) => ", but should have waited for more input".into(),
+        };
+        let summary =
+            format!("the program {}{instead}", ending_words(ending, self.case.invocation.limits));
+        Failure {
+            detail: self.output_before_the_end(),
+            ..reason.failure(summary, &(ending, wanted))
+        }
+    }
+
+    fn output_before_the_end(&self) -> Detail {
+        let Self { case, expected, actual, in_full } = *self;
+        let [wanted, printed] = [expected.stdout(), &actual.stdout]
+            .map(|output| View::new(output, case.rules.ignore).text);
+        // Output that merely stops was probably still in a buffer, and shows nothing.
+        if !wanted.starts_with(&printed)
+            && let Some(found) = judge::difference(Stream::Stdout, expected, actual, &case.rules)
+        {
+            // A flood begins where the output goes wrong, but a crash may have come steps later.
+            let steps =
+                case.steps.as_ref().filter(|_| actual.ending == Ending::Stopped(Limit::Output));
+            return difference::explain(
+                Reason::Output,
+                &found,
+                case,
+                expected,
+                actual,
+                steps,
+                in_full,
+            )
+            .detail;
+        }
+        let mut detail = Detail::default();
+        if let Some(steps) =
+            case.steps.as_ref().filter(|_| case.invocation.delivery != Delivery::Pipe)
+        {
+            let starts = steps.starts(&actual.stdout);
+            detail.step = Some(step::numbered(steps, &case.invocation.input, starts.len()));
+            detail.before = step::last_screen(&actual.stdout, &starts, starts.len());
+        }
+        detail
+    }
+}
+
+/// Even a summary quotes the output, so a hidden test keeps only the kind of its failure.
+pub fn withhold(fault: &Fault, failure: &Failure) -> Failure {
+    let reason = Reason::of(fault);
+    let summary =
+        format!("{} in a hidden test, whose input and output are not shown", reason.words());
+    Failure { only_white_space: failure.only_white_space, ..reason.failure(summary, &"hidden") }
+}
+
+#[cfg(test)]
+mod tests;

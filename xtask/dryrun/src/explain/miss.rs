@@ -1,0 +1,164 @@
+//! The ways in which output nearly matches, and the words for each.
+
+use crate::text;
+use borsh::BorshSerialize;
+
+#[derive(Clone, BorshSerialize)]
+pub enum Miss {
+    NothingPrinted,
+    /// `after` is the word before it, where that helps; it is empty at the start of the output.
+    Spacing {
+        what: Spacing,
+        is_extra: bool,
+        after: Option<Vec<u8>>,
+    },
+    Line(LineMiss, Vec<u8>),
+    LetterCase {
+        wanted: Vec<u8>,
+        got: Vec<u8>,
+    },
+    Slash {
+        got_backslash: bool,
+    },
+    OtherLine {
+        wanted: Vec<u8>,
+        got: Vec<u8>,
+    },
+    OtherWord {
+        wanted: Vec<u8>,
+        got: Vec<u8>,
+        after: Vec<u8>,
+    },
+}
+
+#[derive(Clone, Copy, BorshSerialize)]
+pub enum Spacing {
+    CarriageReturn,
+    BlankLine,
+    FinalNewline,
+    Newline,
+    Tab,
+    TrailingSpace,
+    LeadingSpace,
+    Space,
+}
+
+#[derive(Clone, Copy, BorshSerialize)]
+pub enum LineMiss {
+    StopsBefore,
+    GoesOnWith,
+    Swapped,
+    Missing,
+    Extra,
+}
+
+impl Miss {
+    pub fn words(&self) -> String {
+        match self {
+            Self::NothingPrinted => "nothing was printed".into(),
+            Self::Spacing { what, is_extra, after } => {
+                let words = what.words()[usize::from(*is_extra)];
+                match after.as_deref() {
+                    None => words.into(),
+                    Some([]) => format!("{words} at the start"),
+                    Some(word) => format!("{words} after {}", quoted(word)),
+                }
+            }
+            Self::Line(what, line) => format!("{} {}", what.words(), quoted(line)),
+            Self::LetterCase { wanted, got } => {
+                format!("the letter case differs: expected {}, got {}", quoted(wanted), quoted(got))
+            }
+            Self::Slash { got_backslash: true } => {
+                r"there is a backslash (\) where a slash (/) belongs".into()
+            }
+            Self::Slash { got_backslash: false } => {
+                r"there is a slash (/) where a backslash (\) belongs".into()
+            }
+            Self::OtherLine { wanted, got } | Self::OtherWord { wanted, got, .. } => {
+                format!("expected {}, got {}", quoted(wanted), quoted(got))
+            }
+        }
+    }
+
+    /// The miss without what varies from test to test.
+    pub fn likeness(&self) -> Self {
+        let mut general = self.clone();
+        match &mut general {
+            Self::Spacing { after: Some(text), .. } | Self::Line(_, text) => *text = letters(text),
+            Self::OtherLine { wanted, got } => (*wanted, *got) = (letters(wanted), letters(got)),
+            Self::OtherWord { wanted, got, .. } if self.is_about_values() => {
+                (*wanted, *got) = (Vec::new(), Vec::new());
+            }
+            Self::OtherWord { wanted, got, .. } => (*wanted, *got) = (masked(wanted), masked(got)),
+            _ => {}
+        }
+        general
+    }
+
+    pub fn is_about_values(&self) -> bool {
+        let Self::OtherWord { wanted, got, .. } = self else { return false };
+        [wanted, got].iter().all(|word| letters(word).is_empty())
+            && [wanted, got].iter().any(|word| word.iter().any(u8::is_ascii_digit))
+    }
+
+    pub fn is_white_space(&self) -> bool {
+        matches!(self, Self::Spacing { .. })
+    }
+}
+
+impl Spacing {
+    /// For when it is missing, and for when it is extra.
+    fn words(self) -> [&'static str; 2] {
+        match self {
+            Self::CarriageReturn => [
+                r"a line should end in CRLF (\r\n), but the carriage return is missing",
+                r"a line ends in CRLF (\r\n, as on Windows) instead of a plain newline",
+            ],
+            Self::BlankLine => ["a blank line is missing", "there is an extra blank line"],
+            Self::FinalNewline => {
+                ["the final newline is missing", "there is an extra final newline"]
+            }
+            Self::Newline => ["a newline is missing", "there is an extra newline"],
+            Self::Tab => ["a tab is missing", "there is an extra tab"],
+            Self::TrailingSpace => [
+                "a trailing space is missing at the end of a line",
+                "a line ends in an extra trailing space",
+            ],
+            Self::LeadingSpace => {
+                ["a space is missing at the start of a line", "a line starts with an extra space"]
+            }
+            Self::Space => ["a space is missing", "there is an extra space"],
+        }
+    }
+}
+
+impl LineMiss {
+    fn words(self) -> &'static str {
+        match self {
+            Self::StopsBefore => "the output stops early, before",
+            Self::GoesOnWith => "the output goes on too long, with",
+            Self::Swapped => "two lines are in the wrong order; first should come",
+            Self::Missing => "a line is missing:",
+            Self::Extra => "there is an extra line:",
+        }
+    }
+}
+
+pub fn quoted(bytes: &[u8]) -> String {
+    match bytes {
+        b"" | b"\n" => "the end of the line".into(),
+        _ => format!("`{}`", text::shorten(&text::visible(bytes), 50)),
+    }
+}
+
+pub fn letters(line: &[u8]) -> Vec<u8> {
+    line.iter().copied().filter(u8::is_ascii_alphabetic).take(50).collect()
+}
+
+fn masked(word: &[u8]) -> Vec<u8> {
+    if word.iter().any(u8::is_ascii_digit) {
+        [b"#", &letters(word)[..]].concat()
+    } else {
+        word.into()
+    }
+}

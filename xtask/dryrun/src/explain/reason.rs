@@ -1,0 +1,100 @@
+//! The few words on a failed test's own line, which are all that a hidden test gives away.
+
+use super::endings::{limit_name, signal_name};
+use crate::digest::Digest;
+use crate::model::{BuildFault, Ending, Fault, Limit, Stream};
+use crate::results::{Detail, Failure, FailureKind};
+use borsh::BorshSerialize;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize)]
+pub enum Reason {
+    Output,
+    ErrorOutput,
+    File,
+    Status,
+    StillWaiting,
+    Crash(i32),
+    Limit(Limit),
+    NotCompiled,
+    NotRun,
+    NoGolden,
+    DamagedGolden,
+    StaleGolden,
+    TwoGoldens,
+}
+
+impl Reason {
+    pub fn of(fault: &Fault) -> Self {
+        match fault {
+            Fault::NotBuilt(fault) => Self::of_build(fault),
+            Fault::Crashed { signal } => Self::Crash(*signal),
+            Fault::Stopped(limit) => Self::Limit(*limit),
+            Fault::Differs(difference) => match difference.stream {
+                Stream::Stdout => Self::Output,
+                Stream::Stderr => Self::ErrorOutput,
+                Stream::File(_) => Self::File,
+            },
+            Fault::FileMissing(_) | Fault::FileUnwanted(_) => Self::File,
+            Fault::WrongEnding(Ending::Waiting) => Self::StillWaiting,
+            Fault::WrongEnding(_) => Self::Status,
+        }
+    }
+
+    pub fn of_build(fault: &BuildFault) -> Self {
+        match fault {
+            BuildFault::NoDefine { .. }
+            | BuildFault::NotCompiled { .. }
+            | BuildFault::CompilerOverran { .. } => Self::NotCompiled,
+            _ => Self::NotRun,
+        }
+    }
+
+    pub fn kind(self) -> FailureKind {
+        self.described().0
+    }
+
+    pub fn words(self) -> String {
+        self.described().1
+    }
+
+    /// `likeness` is what failures for this reason must share in order to count as one mistake.
+    pub fn failure(self, summary: String, likeness: &impl BorshSerialize) -> Failure {
+        let (kind, reason) = self.described();
+        Failure {
+            kind,
+            reason,
+            summary,
+            cause: Digest::default().add_fields(&self).add_fields(likeness).finish(),
+            only_white_space: false,
+            size: 0,
+            repeat: None,
+            mend: None,
+            detail: Detail::default(),
+        }
+    }
+
+    fn described(self) -> (FailureKind, String) {
+        let (kind, words) = match self {
+            Self::Output => (FailureKind::Output, "incorrect output"),
+            Self::ErrorOutput => (FailureKind::Output, "incorrect error output"),
+            Self::File => (FailureKind::Output, "incorrect file"),
+            Self::Status => (FailureKind::Exit, "incorrect exit status"),
+            Self::StillWaiting => (FailureKind::Exit, "still waiting for input"),
+            Self::Crash(signal) => {
+                return (FailureKind::Crash, format!("crashed: {}", signal_name(signal)));
+            }
+            Self::Limit(limit) => {
+                let kind =
+                    if limit == Limit::Time { FailureKind::Time } else { FailureKind::Limit };
+                return (kind, format!("{} limit exceeded", limit_name(limit)));
+            }
+            Self::NotCompiled => (FailureKind::Build, "did not compile"),
+            Self::NotRun => (FailureKind::Build, "not run"),
+            Self::NoGolden => (FailureKind::Golden, "no golden"),
+            Self::DamagedGolden => (FailureKind::Golden, "damaged golden"),
+            Self::StaleGolden => (FailureKind::Golden, "stale golden"),
+            Self::TwoGoldens => (FailureKind::Golden, "two goldens"),
+        };
+        (kind, words.into())
+    }
+}

@@ -1,0 +1,61 @@
+//! Output without the white space that the rules forgive, and the way back to it as printed.
+
+use crate::model::Ignore;
+use crate::text;
+use std::borrow::Cow;
+
+pub struct View<'a> {
+    pub text: Cow<'a, [u8]>,
+    /// Empty if nothing is forgiven.
+    lines: Vec<KeptLine>,
+}
+
+struct KeptLine {
+    start: usize,
+    printed_start: usize,
+    printed_number: usize,
+}
+
+impl<'a> View<'a> {
+    pub fn new(printed: &'a [u8], ignore: Ignore) -> Self {
+        if !ignore.trailing_space && !ignore.blank_lines {
+            return Self { text: printed.into(), lines: Vec::new() };
+        }
+        let (mut text, mut lines, mut offset) = (Vec::new(), Vec::new(), 0);
+        for (printed_number, line) in (1..).zip(text::lines(printed)) {
+            if !(ignore.blank_lines && line.trim_ascii().is_empty()) {
+                lines.push(KeptLine { start: text.len(), printed_start: offset, printed_number });
+                text.extend(if ignore.trailing_space { line.trim_ascii_end() } else { line });
+                text.extend(ignore.trailing_space.then_some(b'\n'));
+            }
+            offset += line.len();
+        }
+        if ignore.trailing_space {
+            text.truncate(text.trim_ascii_end().len());
+        }
+        Self { text: text.into(), lines }
+    }
+
+    pub fn printed_offset(&self, offset: usize) -> usize {
+        let before = &self.lines[..self.lines.partition_point(|line| line.start <= offset)];
+        before.last().map_or(offset, |line| line.printed_start + offset - line.start)
+    }
+
+    /// A byte that was dropped stands at the end of the kept line before it.
+    pub fn offset_of(&self, printed: usize) -> usize {
+        let next = self.lines.partition_point(|line| line.printed_start <= printed);
+        let offset = match self.lines[..next].last() {
+            Some(line) => line.start + printed - line.printed_start,
+            None if self.lines.is_empty() => printed,
+            None => 0,
+        };
+        let line_end = self.lines.get(next).map_or(usize::MAX, |line| line.start.saturating_sub(1));
+        offset.min(line_end).min(self.text.len())
+    }
+
+    /// Both count from 1.
+    pub fn printed_line(&self, line: usize) -> usize {
+        let known = line.min(self.lines.len());
+        self.lines[..known].last().map_or(line, |kept| kept.printed_number + line - known)
+    }
+}

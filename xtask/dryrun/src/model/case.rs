@@ -1,0 +1,46 @@
+//! A test with its templates filled in: what the program is given, and how it is judged.
+
+use super::invocation::Invocation;
+use borsh::BorshSerialize;
+use std::ops::Range;
+
+#[derive(Debug, Clone, Default, BorshSerialize)]
+pub struct Case {
+    pub invocation: Invocation,
+    pub rules: Rules,
+    pub steps: Option<Steps>,
+}
+
+#[derive(Debug, Clone, Default, BorshSerialize)]
+pub struct Rules {
+    pub any_exit: bool,
+    pub ignore: Ignore,
+}
+
+/// The differences that a suite forgives.
+#[derive(Debug, Clone, Copy, Default, PartialEq, BorshSerialize)]
+pub struct Ignore {
+    pub trailing_space: bool,
+    pub blank_lines: bool,
+    pub case: bool,
+}
+
+/// How input and output divide into steps, such as the moves of a game.
+#[derive(Debug, Clone, BorshSerialize)]
+pub struct Steps {
+    /// What one step is called.
+    pub name: String,
+    /// Printed before each step is read. Without one, each step prints one line.
+    pub prompt: Option<String>,
+    /// Where each step lies in the input, if that is known.
+    pub inputs: Option<Vec<Range<usize>>>,
+}
+
+impl Steps {
+    /// The offsets in some output at which each step's answer begins.
+    pub fn starts(&self, output: &[u8]) -> Vec<usize> {
+        let marker = self.prompt.as_deref().unwrap_or("\n").as_bytes();
+        let ends = memchr::memmem::find_iter(output, marker).map(|at| at + marker.len());
+        self.prompt.is_none().then_some(0).into_iter().chain(ends).collect()
+    }
+}

@@ -1,0 +1,74 @@
+//! What a program must do to pass.
+
+use super::case::Rules;
+use super::transcript::{Ending, Transcript};
+use borsh::BorshSerialize;
+
+/// A part that is `None` is not judged.
+#[derive(Debug, Clone, Default, BorshSerialize)]
+pub struct Expectation {
+    pub stdout: Option<Vec<u8>>,
+    pub stderr: Option<Vec<u8>>,
+    /// Every one of the test's `outputs` that must be written; no other may be.
+    pub files: Option<Vec<(String, Vec<u8>)>>,
+    pub ending: Option<ExpectedEnding>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize)]
+pub enum ExpectedEnding {
+    Status(i32),
+    /// Any status will do, although this one was recorded.
+    AnyStatus(i32),
+    Waiting,
+}
+
+impl ExpectedEnding {
+    pub fn allows(self, ending: Ending) -> bool {
+        match self {
+            Self::Status(status) => ending == Ending::Exit(status),
+            Self::AnyStatus(_) => matches!(ending, Ending::Exit(_)),
+            Self::Waiting => ending == Ending::Waiting,
+        }
+    }
+}
+
+impl Expectation {
+    pub fn recorded(golden: Transcript, rules: &Rules) -> Self {
+        let ending = match golden.ending {
+            Ending::Exit(status) if rules.any_exit => ExpectedEnding::AnyStatus(status),
+            Ending::Exit(status) => ExpectedEnding::Status(status),
+            _ => ExpectedEnding::Waiting,
+        };
+        Self {
+            stdout: Some(golden.stdout),
+            stderr: Some(golden.stderr),
+            files: Some(golden.files),
+            ending: Some(ending),
+        }
+    }
+
+    /// A paste shows nothing of how the program ended.
+    pub fn screen(paste: Vec<u8>) -> Self {
+        Self { stdout: Some(paste), ..Self::default() }
+    }
+
+    pub fn stdout(&self) -> &[u8] {
+        self.stdout.as_deref().unwrap_or_default()
+    }
+
+    /// A transcript that would pass, with `actual` standing in for all that is not judged.
+    pub fn beside(&self, actual: &Transcript) -> Transcript {
+        Transcript {
+            stdout: self.stdout.as_ref().unwrap_or(&actual.stdout).clone(),
+            stderr: self.stderr.as_ref().unwrap_or(&actual.stderr).clone(),
+            files: self.files.as_ref().unwrap_or(&actual.files).clone(),
+            ending: match self.ending {
+                Some(ExpectedEnding::Status(status) | ExpectedEnding::AnyStatus(status)) => {
+                    Ending::Exit(status)
+                }
+                Some(ExpectedEnding::Waiting) => Ending::Waiting,
+                None => actual.ending,
+            },
+        }
+    }
+}

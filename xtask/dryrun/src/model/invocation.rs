@@ -1,0 +1,83 @@
+//! Everything that a test gives a program, with its templates filled in.
+
+use crate::digest::Digest;
+use borsh::{BorshDeserialize, BorshSerialize};
+use std::collections::BTreeMap;
+
+pub type Pairs = BTreeMap<String, String>;
+
+#[derive(Debug, Clone, Default, BorshSerialize)]
+pub struct Invocation {
+    pub argv0: String,
+    pub args: Vec<String>,
+    pub env: Pairs,
+    /// The `#define`s that a source file is built with.
+    pub define: Pairs,
+    pub input: Vec<u8>,
+    pub delivery: Delivery,
+    /// Put in the working directory beforehand.
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Read from the working directory afterwards.
+    pub outputs: Vec<String>,
+    pub limits: Limits,
+}
+
+/// How the input reaches the program.
+#[derive(Debug, Clone, Default, PartialEq, BorshSerialize, BorshDeserialize)]
+pub enum Delivery {
+    #[default]
+    Pipe,
+    /// Typed at a terminal whenever the program waits; `keys` is `stty -icanon`.
+    Terminal { keys: bool },
+    /// The input is a pasted screen, from which the typed parts are picked out.
+    Screen { keys: bool, prompt: Option<String> },
+    /// Typed without echo, in pieces that end at these offsets.
+    Paced { cuts: Vec<usize> },
+}
+
+#[derive(Debug, Clone, Copy, BorshSerialize, BorshDeserialize)]
+pub struct Limits {
+    pub milliseconds: u64,
+    pub memory: u64,
+    pub output: u64,
+    pub file_size: u64,
+    pub processes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            milliseconds: 5000,
+            memory: 512 << 20,
+            output: 8 << 20,
+            file_size: 16 << 20,
+            processes: 64,
+        }
+    }
+}
+
+impl Invocation {
+    /// Ties a golden to its input. What a test does not use adds nothing, so that settings added
+    /// in later releases leave old goldens valid.
+    pub fn hash(&self) -> String {
+        let mut digest = Digest::default();
+        digest.add(&self.argv0).add(&self.input);
+        for (label, list) in [("arg", &self.args), ("output", &self.outputs)] {
+            for item in list {
+                digest.add(label).add(item);
+            }
+        }
+        for (label, pairs) in [("env", &self.env), ("define", &self.define)] {
+            for (name, value) in pairs {
+                digest.add(label).add(name).add(value);
+            }
+        }
+        for (name, contents) in &self.files {
+            digest.add("file").add(name).add(contents);
+        }
+        if let Delivery::Terminal { keys } | Delivery::Screen { keys, .. } = self.delivery {
+            digest.add(if keys { "keys" } else { "terminal" });
+        }
+        digest.finish()
+    }
+}

@@ -1,0 +1,24 @@
+//! The plain types that the other rooms pass to each other. Nothing here touches a file or words
+//! a message.
+
+mod case;
+mod command;
+mod expectation;
+mod identity;
+mod invocation;
+mod recipe;
+mod scheme;
+mod shard;
+mod transcript;
+mod verdict;
+
+pub use case::{Case, Ignore, Rules, Steps};
+pub use command::Command;
+pub use expectation::{Expectation, ExpectedEnding};
+pub use identity::Identity;
+pub use invocation::{Delivery, Invocation, Limits, Pairs};
+pub use recipe::Recipe;
+pub use scheme::Scheme;
+pub use shard::Shard;
+pub use transcript::{Ending, Finished, Limit, Transcript};
+pub use verdict::{BuildFault, Damage, Difference, Fault, GoldenProblem, Stream, Verdict};

@@ -1,0 +1,44 @@
+//! How passed tests become marks.
+
+#[derive(Debug, Clone, PartialEq, borsh::BorshSerialize)]
+pub struct Scheme {
+    pub out_of: f64,
+    /// Points of (percentage of the weight passed, marks), joined by straight lines.
+    pub curve: Vec<(f64, f64)>,
+    /// Marks that staff give, each with its maximum.
+    pub other: Vec<(String, f64)>,
+    /// The highest total after each day of lateness. Later than these, the total is 0.
+    pub late_caps: Vec<f64>,
+}
+
+impl Default for Scheme {
+    fn default() -> Self {
+        Self {
+            out_of: 100.0,
+            curve: vec![(0.0, 0.0), (100.0, 100.0)],
+            other: Vec::new(),
+            late_caps: Vec::new(),
+        }
+    }
+}
+
+impl Scheme {
+    /// To two decimal places, so that a total is the sum of the columns beside it.
+    pub fn automarks(&self, weight_passed: f64, weight: f64) -> f64 {
+        let percentage =
+            if weight > 0.0 { (100.0 * weight_passed / weight).min(100.0) } else { 0.0 };
+        let marks =
+            self.curve.windows(2).find(|pair| percentage <= pair[1].0).map_or(0.0, |pair| {
+                let ((x0, y0), (x1, y1)) = (pair[0], pair[1]);
+                y0 + (y1 - y0) * (percentage - x0) / (x1 - x0)
+            });
+        (marks * 100.0).round() / 100.0
+    }
+
+    /// The highest total allowed, if there is one. Part of a day counts as a day.
+    pub fn late_cap(&self, days_late: f64) -> Option<f64> {
+        let day =
+            (days_late.ceil() as usize).checked_sub(1).filter(|_| !self.late_caps.is_empty())?;
+        Some(self.late_caps.get(day).copied().unwrap_or(0.0))
+    }
+}

@@ -1,0 +1,63 @@
+//! What a program did.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
+pub enum Limit {
+    Time,
+    Memory,
+    Output,
+    FileSize,
+    Processes,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum Ending {
+    Exit(i32),
+    /// Stopped in a terminal, waiting for input when there was no more to type.
+    Waiting,
+    Signal(i32),
+    Stopped(Limit),
+}
+
+impl Ending {
+    /// A crash or a limit, which no golden may hold.
+    pub fn is_abnormal(self) -> bool {
+        matches!(self, Self::Signal(_) | Self::Stopped(_))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Transcript {
+    /// In a terminal: the screen, with the echo of what was typed.
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+    /// What the program wrote of the test's `outputs`. A folder's name ends in `/`.
+    pub files: Vec<(String, Vec<u8>)>,
+    pub ending: Ending,
+}
+
+impl Transcript {
+    pub fn empty(ending: Ending) -> Self {
+        Self { stdout: Vec::new(), stderr: Vec::new(), files: Vec::new(), ending }
+    }
+
+    /// How a program looks that could not do its work, as opposed to one that did it wrongly.
+    pub fn complains(&self) -> bool {
+        !self.stderr.is_empty() && matches!(self.ending, Ending::Exit(1..))
+    }
+}
+
+/// A transcript, with what was seen of the run that no golden keeps.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Finished {
+    pub transcript: Transcript,
+    /// What counts towards the time limit, which the load on the machine does not change.
+    pub milliseconds: u64,
+    /// The machine was so busy that the program may have passed its time limit unseen.
+    pub may_have_overrun: bool,
+    /// In a terminal: how many bytes of the input had been typed.
+    pub typed: usize,
+    /// Whether the program asked for more after the last of them.
+    pub exhausted: bool,
+}

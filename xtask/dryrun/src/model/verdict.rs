@@ -1,0 +1,167 @@
+//! How a test came out, and where the fault is. Words are made from this last, in `explain`.
+
+use super::transcript::{Ending, Limit};
+use std::ops::Range;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Verdict {
+    Passed,
+    Failed(Fault),
+    /// There was nothing sound to compare with. That is the suite's trouble, and costs no mark.
+    Unjudged(GoldenProblem),
+}
+
+/// The first thing that the program got wrong.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fault {
+    NotBuilt(Arc<BuildFault>),
+    Crashed {
+        signal: i32,
+    },
+    Stopped(Limit),
+    Differs(Difference),
+    FileMissing(String),
+    FileUnwanted(String),
+    /// It printed what it should, and then ended in this way.
+    WrongEnding(Ending),
+}
+
+#[derive(Debug, Clone, PartialEq, borsh::BorshSerialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+    File(String),
+}
+
+/// The spans are bytes of each side as it was printed, with whatever the rules forgive still in
+/// it. Each starts at the first byte that is wrong, and ends with that byte's line.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Difference {
+    pub stream: Stream,
+    pub expected: Range<usize>,
+    pub actual: Range<usize>,
+}
+
+/// Why a submission gives no program to run, on a machine that could have made one.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
+pub enum BuildFault {
+    Missing {
+        wanted: String,
+        found: Vec<String>,
+    },
+    SeveralCandidates(Vec<String>),
+    SubmissionIsLink,
+    LinkLeadsOutside {
+        file: String,
+    },
+    TooManyFiles {
+        most: usize,
+    },
+    /// It is too large, or no regular file.
+    Unreadable {
+        file: String,
+        why: String,
+    },
+    UnknownLanguage {
+        file: String,
+    },
+    /// It claims to be executable, but the system does not know its format.
+    NotAProgram {
+        file: String,
+    },
+    NoDefine {
+        file: String,
+        name: String,
+    },
+    NotCompiled {
+        file: String,
+        messages: Vec<u8>,
+    },
+    CompilerOverran {
+        file: String,
+        messages: Vec<u8>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum GoldenProblem {
+    Missing {
+        file: String,
+    },
+    /// A test of a suite that has no reference, on its first run.
+    NoSnapshotYet,
+    Damaged {
+        file: String,
+        damage: Damage,
+    },
+    OtherInput {
+        file: String,
+    },
+    SnapshotBesideTranscript {
+        file: String,
+    },
+    /// The program wrote one of `outputs` as a folder, and no golden of the suite holds it.
+    UnknownFolder {
+        folder: String,
+    },
+}
+
+/// What is wrong with a golden's text, and on which line.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Damage {
+    pub line: usize,
+    pub problem: String,
+}
+
+impl Verdict {
+    pub fn fault(&self) -> Option<&Fault> {
+        match self {
+            Self::Failed(fault) => Some(fault),
+            _ => None,
+        }
+    }
+}
+
+impl Fault {
+    /// A crash or a limit, which fails whatever was printed.
+    pub fn of_abnormal(ending: Ending) -> Option<Self> {
+        match ending {
+            Ending::Signal(signal) => Some(Self::Crashed { signal }),
+            Ending::Stopped(limit) => Some(Self::Stopped(limit)),
+            Ending::Exit(_) | Ending::Waiting => None,
+        }
+    }
+
+    pub fn is_abnormal(&self) -> bool {
+        matches!(self, Self::Crashed { .. } | Self::Stopped(_))
+    }
+}
+
+impl BuildFault {
+    /// What the compiler said.
+    pub fn messages(&self) -> &[u8] {
+        match self {
+            Self::NotCompiled { messages, .. } | Self::CompilerOverran { messages, .. } => messages,
+            _ => &[],
+        }
+    }
+
+    pub fn without_messages(&self) -> Self {
+        match self {
+            Self::NotCompiled { file, .. } => {
+                Self::NotCompiled { file: file.clone(), messages: Vec::new() }
+            }
+            Self::CompilerOverran { file, .. } => {
+                Self::CompilerOverran { file: file.clone(), messages: Vec::new() }
+            }
+            other => other.clone(),
+        }
+    }
+}
+
+impl From<BuildFault> for Fault {
+    fn from(fault: BuildFault) -> Self {
+        Self::NotBuilt(fault.into())
+    }
+}

@@ -1,0 +1,44 @@
+//! Commands that a user can paste.
+
+use crate::text;
+use std::path::Path;
+
+/// What a suggested command needs in order to use the root that was named.
+pub fn root_flag(named: Option<&Path>) -> String {
+    path_flag("--root", named)
+}
+
+/// The flag with a space before it, or nothing.
+pub fn path_flag(flag: &str, path: Option<&Path>) -> String {
+    path.map_or(String::new(), |path| format!(" {flag} {}", text::quote(&path.to_string_lossy())))
+}
+
+#[derive(Clone)]
+pub struct Commands {
+    /// How the runner was started: `dryrun` or `cargo xtask dryrun`.
+    pub runner: String,
+    /// The flags that every command needs in order to mean the same, each with a space before it.
+    pub shared_flags: String,
+    pub program: Option<std::path::PathBuf>,
+}
+
+impl Commands {
+    pub fn repeat(&self, suite: &str, id: u32) -> String {
+        let program = path_flag("--program", self.program.as_deref());
+        text::visible(format!(
+            "{} {} {id}{program}{}",
+            self.runner,
+            text::quote(suite),
+            self.shared_flags
+        ))
+    }
+
+    pub fn subcommand(&self, name: &str, suite: &str, rest: &str) -> String {
+        text::visible(format!(
+            "{} {name} {}{rest}{}",
+            self.runner,
+            text::quote(suite),
+            self.shared_flags
+        ))
+    }
+}

@@ -1,0 +1,50 @@
+//! A finding as a test.
+
+use crate::error::{AtPath, Result};
+use crate::suite::{Value, Variables};
+use crate::{files, text};
+use std::path::Path;
+
+/// The file with the test added at its end, so that what it held stays byte for byte.
+pub fn with_test(path: &Path, id: u32, name: &str, variables: &Variables) -> Result<Vec<u8>> {
+    let before = path.exists().then(|| files::read(path, files::MAX_TEXT)).transpose().at(path)?;
+    let mut contents =
+        before.unwrap_or_else(|| b"# Inputs that `dryrun hunt --save` found.\n".into());
+    if std::str::from_utf8(&contents).is_err() {
+        contents = text::as_typed(&contents).at(path)?;
+    }
+    let gap = if contents.ends_with(b"\n") { "\n" } else { "\n\n" };
+    let test = format!("{gap}[[test]]\nid = {id}\nname = {}\n{}", string(name), as_toml(variables));
+    let is_crlf = contents.windows(2).any(|pair| pair == b"\r\n");
+    contents.extend(if is_crlf { test.replace('\n', "\r\n") } else { test }.bytes());
+    Ok(contents)
+}
+
+pub fn as_toml(variables: &Variables) -> String {
+    let line = |(name, value): (&String, &Value)| match value {
+        Value::Text(text) if text::is_plain_number(text) => {
+            format!("{name} = {text}\n")
+        }
+        Value::Text(text) => format!("{name} = {}\n", string(text)),
+        Value::List(items) => format!(
+            "{name} = [{}]\n",
+            items.iter().map(|item| string(item)).collect::<Vec<_>>().join(", ")
+        ),
+    };
+    variables.iter().map(line).collect()
+}
+
+fn string(text: &str) -> String {
+    let escaped = |character: char| match character {
+        '"' | '\\' => format!("\\{character}"),
+        '\n' => "\n".into(),
+        _ if text::is_invisible(character) => format!("\\U{:08X}", u32::from(character)),
+        _ => character.into(),
+    };
+    let body: String = text.chars().map(escaped).collect();
+    if text.contains('\n') {
+        format!("\"\"\"\n{}\"\"\"", body.replace(" \n", "\\u0020\n"))
+    } else {
+        format!("\"{body}\"")
+    }
+}

@@ -1,0 +1,78 @@
+//! Adds a finding to its suite, with its goldens or not at all.
+
+use super::as_test::with_test;
+use super::hunter::{Finding, Request};
+use crate::error::{Error, Result};
+use crate::model::Case;
+use crate::ops::project::Project;
+use crate::ops::record::{Reference, Refusal, wait_for_the_next_second};
+use crate::suite::Suite;
+use crate::trial::Trial;
+use crate::{exec, files, golden};
+use std::path::PathBuf;
+
+pub enum Saved {
+    As { id: u32, file: PathBuf },
+    AlreadyThere { id: u32 },
+    Refused(Refusal),
+}
+
+pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> Result<Saved> {
+    let _turn = project.lock_for_writing()?;
+    let (suite, all) = (project.load(request.suite)?, project.load_all()?);
+    if let Some(test) = suite.tests.iter().find(|test| test.variables == finding.variables) {
+        return Ok(Saved::AlreadyThere { id: test.identity.id });
+    }
+    // Suites that extend this one gain the test too, so they also need its golden and a free id.
+    let gains_it =
+        |other: &&Suite| other.name == suite.name || other.ancestors.contains(&suite.name);
+    let family =
+        all.iter().filter(|other| gains_it(other) || suite.ancestors.contains(&other.name));
+    let last = family.filter_map(|other| other.tests.last()).map(|test| test.identity.id).max();
+    let id = last
+        .map_or(Some(0), |last| last.checked_add(1))
+        .ok_or_else(|| Error::suite("the suite has used the last test id"))?;
+
+    let mut goldens = Vec::new();
+    for other in all.iter().filter(gains_it) {
+        let given = request
+            .reference
+            .filter(|_| other.name == suite.name || other.recipe.reference.is_none());
+        let (program, executor) =
+            (project.reference(other, given)?, project.executor(&[other], &[])?);
+        let reference = Reference(Trial::new(&other.recipe, &program, &executor)?);
+        let case: Case = other.case_of(&finding.variables);
+        let first = reference.run(&case)?;
+        wait_for_the_next_second();
+        let transcript = match (first, reference.run(&case)?) {
+            (Ok(first), Ok(second)) if first == second => first,
+            (Err(refusal), _) | (_, Err(refusal)) => return Ok(Saved::Refused(refusal)),
+            _ => return Ok(Saved::Refused(Refusal::unrepeatable())),
+        };
+        let recording = reference.recording(&project.root, [id].into())?;
+        goldens.push((
+            project.goldens(other)?,
+            golden::encode(&transcript, &case.invocation.hash()),
+            recording,
+        ));
+    }
+
+    let (file, failure) = (suite.folder.join("found.toml"), &finding.failure);
+    let step =
+        failure.detail.step.as_ref().map_or(String::new(), |step| format!(" {}", step.label));
+    let tests = with_test(
+        &file,
+        id,
+        &format!("found by hunt: {}{step}", failure.reason),
+        &finding.variables,
+    )?;
+    // The test comes last, so that even a kill can leave no more than a golden that nothing uses.
+    exec::without_interruption(|| {
+        for (goldens, encoded, recording) in &goldens {
+            goldens.write_transcript(id, encoded)?;
+            goldens.note_recording(recording)?;
+        }
+        files::write(&file, tests)
+    })?;
+    Ok(Saved::As { id, file })
+}

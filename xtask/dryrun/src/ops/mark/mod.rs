@@ -1,0 +1,12 @@
+//! Marks a folder of submissions.
+
+mod cache;
+mod choose;
+mod class;
+mod export;
+mod marker;
+mod names;
+mod roster;
+mod sheet;
+
+pub use class::{Marking, Progress, Request, mark};

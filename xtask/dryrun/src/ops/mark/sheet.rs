@@ -1,0 +1,194 @@
+//! A roster as a table: finding its header, and reading its cells.
+
+use crate::error::{AtPath, Error, Result};
+use crate::model::Scheme;
+use crate::{files, text};
+use std::path::Path;
+
+pub const DAYS_LATE: &str = "days_late";
+const NAME_COLUMNS: [&str; 10] = [
+    "submission",
+    "name",
+    "student",
+    "fullname",
+    "studentname",
+    "id",
+    "studentid",
+    "userid",
+    "identifier",
+    "username",
+];
+
+pub struct Sheet {
+    pub file: String,
+    header_line: usize,
+    pub header: Vec<String>,
+    /// Each with its line.
+    pub rows: Vec<(usize, Vec<String>)>,
+}
+
+/// "Days late", "days_late" and "Style (out of 8)" all reduce to their plain letters and digits.
+fn column_key(title: &str) -> String {
+    title
+        .split(['(', '/', '['])
+        .next()
+        .unwrap_or(title)
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+fn keys(titles: &[String]) -> Vec<String> {
+    let used = titles.iter().rposition(|title| !title.is_empty()).map_or(0, |last| last + 1);
+    titles[..used].iter().map(|title| column_key(title)).collect()
+}
+
+impl Sheet {
+    /// The header is the row, under whichever delimiter, that names the most known columns.
+    pub fn read(path: &Path, scheme: &Scheme) -> Result<Self> {
+        let (bytes, file) =
+            (files::read_saved(path, files::MAX_TEXT).at(path)?, text::visible(files::shown(path)));
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            return Err(Error::input(
+                file,
+                1,
+                "this is a spreadsheet's own format; save it as CSV",
+            ));
+        }
+        // Excel's plain "CSV" is not UTF-8.
+        let saved = String::from_utf8(bytes)
+            .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into());
+        let marks: Vec<&str> =
+            scheme.other.iter().map(|(name, _)| name.as_str()).chain([DAYS_LATE]).collect();
+        let known: Vec<String> = marks
+            .iter()
+            .chain(&NAME_COLUMNS)
+            .chain(&["firstname"])
+            .map(|name| column_key(name))
+            .collect();
+        let score = |cells: &[String]| {
+            cells.iter().filter(|cell| known.contains(&column_key(cell))).count()
+        };
+        let readings = [b',', b';', b'\t', b'|'].into_iter().filter_map(|delimiter| {
+            let rows = records(&saved, delimiter);
+            let (best, at) = rows
+                .iter()
+                .enumerate()
+                .map(|(at, (_, cells))| (score(cells), std::cmp::Reverse(at)))
+                .max()?;
+            Some((best, at.0, rows))
+        });
+        let Some((2.., at, mut rows)) = readings.max_by_key(|(best, ..)| *best) else {
+            return Err(Error::input(
+                file,
+                1,
+                format!("no header row was found; add one such as: submission,{}", marks.join(",")),
+            ));
+        };
+        let is_header = |cells: &[String]| score(cells) >= 2;
+        let (header_line, header) = rows[at].clone();
+        // Sheets pasted together repeat their header, which is harmless only in the same order.
+        if let Some((line, _)) =
+            rows.iter().find(|(_, cells)| is_header(cells) && keys(cells) != keys(&header))
+        {
+            let (first, second) = (header_line.min(*line), header_line.max(*line));
+            return Err(Error::input(
+                file,
+                second,
+                format!(
+                    "this header differs from the one on line {first}; give all rows the same columns, in the same order"
+                ),
+            ));
+        }
+        rows.drain(..at);
+        rows.retain(|(_, cells)| !is_header(cells));
+        let sheet = Self { file, header_line, header, rows };
+        if sheet.labels(&sheet.header).is_empty() {
+            return Err(Error::input(
+                &sheet.file,
+                header_line,
+                "no column names the students; call it `submission` or `name`",
+            ));
+        }
+        Ok(sheet)
+    }
+
+    fn columns(&self, name: &str) -> Vec<usize> {
+        (0..self.header.len())
+            .filter(|&column| column_key(&self.header[column]) == column_key(name))
+            .collect()
+    }
+
+    /// By whole words, since "template" and "latest" are not.
+    pub fn is_about_lateness(&self, column: usize) -> bool {
+        let title = self.header[column].to_lowercase();
+        let mut words = title.split(|character: char| !character.is_alphabetic());
+        words.any(|word| ["late", "lateness", "dayslate", "latedays", "hourslate"].contains(&word))
+    }
+
+    pub fn require(&self, name: &str) -> Result<usize> {
+        let problem = match self.columns(name)[..] {
+            [column] => return Ok(column),
+            [] => format!(
+                "there is no `{name}` column among: {}; add or rename one",
+                self.header.join(", ")
+            ),
+            _ => format!("there is more than one `{name}` column; keep one"),
+        };
+        Err(Error::input(&self.file, self.header_line, problem))
+    }
+
+    /// The cells of a row that may name its student.
+    pub fn labels(&self, cells: &[String]) -> Vec<String> {
+        let cell = |name: &str| {
+            cells.get(*self.columns(name).first()?).cloned().filter(|cell| !cell.is_empty())
+        };
+        let in_two = cell("firstname")
+            .zip(cell("lastname").or_else(|| cell("surname")))
+            .map(|(first, last)| format!("{first} {last}"));
+        NAME_COLUMNS.into_iter().filter_map(cell).chain(in_two).collect()
+    }
+
+    pub fn number(
+        &self,
+        line: usize,
+        cells: &[String],
+        column: usize,
+        most: f64,
+    ) -> Result<Option<f64>> {
+        let Some(cell) = cells.get(column).filter(|cell| !cell.is_empty()) else { return Ok(None) };
+        let number =
+            cell.replace(',', ".").parse().ok().filter(|number| (0.0..=most).contains(number));
+        let message = || {
+            format!(
+                "{} is `{}`, but must be a number from 0 to {most}",
+                self.header[column],
+                text::shorten(cell, 40)
+            )
+        };
+        number.map(Some).ok_or_else(|| Error::input(&self.file, line, message()))
+    }
+}
+
+/// The rows that are not blank, each with its line.
+fn records(saved: &str, delimiter: u8) -> Vec<(usize, Vec<String>)> {
+    let reader = csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(saved.as_bytes());
+    let rows = reader.into_records().flatten().map(|record| {
+        // A record's position is where the blank lines before it begin.
+        let (line, offset) = record
+            .position()
+            .map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
+        let blank_lines =
+            saved.as_bytes()[offset..].iter().take_while(|&&byte| byte == b'\n').count();
+        (
+            line + blank_lines,
+            record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect::<Vec<_>>(),
+        )
+    });
+    rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect()
+}

@@ -1,0 +1,11 @@
+//! What each command does. An operation plans trials and returns data; it never prints.
+
+pub mod commands;
+pub mod hunt;
+pub mod init;
+pub mod mark;
+pub mod merge;
+pub mod project;
+pub mod record;
+pub mod review;
+pub mod run;

@@ -1,0 +1,190 @@
+//! What every operation starts from: the root, its suites, the programs and the sandbox.
+
+use super::commands::{Commands, root_flag};
+use crate::build::{Opened, Program};
+use crate::error::{Error, Result};
+use crate::exec::{self, Executor, Isolation, Protection};
+use crate::golden::Goldens;
+use crate::suite::{self, Root, Suite};
+use crate::{explain, files, text};
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+/// Each job holds a few descriptors, of which a process commonly has 1,024 or fewer.
+const MOST_JOBS: usize = 100;
+
+/// What the binary that embeds the runner brings.
+pub struct Host {
+    /// How users start it.
+    pub command: String,
+    pub builtin: &'static [(&'static str, &'static [u8])],
+    pub build_programs: Option<fn() -> std::io::Result<PathBuf>>,
+}
+
+pub struct Options<'a> {
+    pub root: Option<&'a Path>,
+    pub jobs: Option<usize>,
+    pub sandbox: bool,
+}
+
+/// Something that the user should hear of at once, although the work goes on.
+pub enum Notice<'a> {
+    JobsCapped { asked: usize, most: usize },
+    SandboxLacks(&'a [Protection]),
+    WaitingFor(&'a Path),
+}
+
+pub struct Project<'a> {
+    pub root: Root,
+    pub jobs: usize,
+    pub commands: Commands,
+    sandbox: bool,
+    host: &'a Host,
+    notify: &'a (dyn Fn(Notice<'_>) + Sync),
+    built_programs: OnceLock<Result<PathBuf>>,
+    told_of_sandbox: OnceLock<()>,
+}
+
+pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
+    flag.map(PathBuf::from).or_else(|| {
+        std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
+    })
+}
+
+impl<'a> Project<'a> {
+    pub fn open(
+        host: &'a Host,
+        options: &Options<'_>,
+        notify: &'a (dyn Fn(Notice<'_>) + Sync),
+    ) -> Result<Self> {
+        let named = named_root(options.root);
+        let root = match named.as_deref().map(Root::at).transpose()?.or_else(Root::nearest) {
+            Some(root) => root,
+            None if host.builtin.is_empty() => {
+                return Err(Error::Usage("no fixtures/ folder is here or above; use --root DIR, or start a suite with `init NAME`".into()));
+            }
+            None => Root::unpack(host.builtin, &exec::new_folder()?.keep())?,
+        };
+        if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
+            notify(Notice::JobsCapped { asked, most: MOST_JOBS });
+        }
+        let processors = || std::thread::available_parallelism().map_or(1, usize::from);
+        let shared_flags =
+            root_flag(named.as_deref()) + if options.sandbox { "" } else { " --no-sandbox" };
+        Ok(Self {
+            root,
+            jobs: options.jobs.unwrap_or_else(processors).min(MOST_JOBS),
+            commands: Commands { runner: host.command.clone(), shared_flags, program: None },
+            sandbox: options.sandbox,
+            host,
+            notify,
+            built_programs: OnceLock::new(),
+            told_of_sandbox: OnceLock::new(),
+        })
+    }
+
+    pub fn load(&self, name: &str) -> Result<Suite> {
+        self.root.check_name(name)?;
+        suite::load(&self.root, name)
+    }
+
+    pub fn load_all(&self) -> Result<Vec<Suite>> {
+        self.root.suite_names()?.iter().map(|name| suite::load(&self.root, name)).collect()
+    }
+
+    /// The suites that the words name, and the words that pick tests from them.
+    pub fn select<'w>(&self, words: &'w [String]) -> Result<(Vec<Suite>, &'w [String])> {
+        let Some((first, rest)) = words.split_first() else { return Ok((self.load_all()?, words)) };
+        let names = self.root.suite_names()?;
+        if names.contains(first) || !suite::is_number_or_range(first) {
+            return Ok((vec![self.load(first)?], rest));
+        }
+        let default = suite::declared_default(&self.root)?.or(names.into_iter().next());
+        Ok((vec![self.load(&default.unwrap_or_default())?], words))
+    }
+
+    pub fn goldens(&self, suite: &Suite) -> Result<Goldens> {
+        Goldens::open(&self.root.path, &suite.name, suite.recipe.reference.is_some())
+    }
+
+    /// For commands that change suites or goldens, which take turns. Read them only after this.
+    pub fn lock_for_writing(&self) -> Result<File> {
+        self.root.check_writable()?;
+        self.lock(&self.root.fixtures())
+    }
+
+    pub fn lock(&self, folder: &Path) -> Result<File> {
+        files::lock_folder(folder, || (self.notify)(Notice::WaitingFor(folder)))
+    }
+
+    pub fn program(&self, suite: &Suite, given: Option<&Path>) -> Result<Program> {
+        let path = given.map_or_else(|| self.find_program(suite), |path| Ok(path.into()))?;
+        self.open_program(suite, &path)?
+            .map_err(|fault| Error::Usage(explain::build_summary(&fault)))
+    }
+
+    pub fn reference(&self, suite: &Suite, given: Option<&Path>) -> Result<Program> {
+        let path = given.or(suite.recipe.reference.as_deref()).ok_or_else(|| {
+            Error::Usage(format!("suite {} has no reference; give one with --reference PATH, or as `reference` in its suite.toml", suite.name))
+        })?;
+        let mut reference = self
+            .open_program(suite, path)?
+            .map_err(|fault| Error::suite(explain::build_summary(&fault)))?;
+        if let Some(inside) = self.root.inside(path) {
+            reference.label = text::visible(inside);
+        }
+        Ok(reference)
+    }
+
+    fn open_program(&self, suite: &Suite, path: &Path) -> Result<Opened> {
+        Program::open(path, &suite.recipe, Some(&self.root.fixtures()))
+    }
+
+    /// Never on PATH, where a system's own tool could pass for the student's.
+    fn find_program(&self, suite: &Suite) -> Result<PathBuf> {
+        let built = self.host.build_programs.map(|build| {
+            self.built_programs
+                .get_or_init(|| build().map_err(|error| Error::Usage(error.to_string())))
+                .clone()
+        });
+        let folders: Vec<PathBuf> =
+            built.transpose()?.into_iter().chain(std::env::current_dir()).collect();
+        let names = Program::file_names(&suite.recipe);
+        let mut candidates =
+            folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
+        candidates.find(|path| path.is_file()).ok_or_else(|| {
+            let places: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
+            Error::Usage(format!(
+                "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
+                suite.name,
+                names.join(", "),
+                places.join(" and ")
+            ))
+        })
+    }
+
+    /// Says once what the sandbox lacks here. `more_secrets` are beyond those of the root.
+    pub fn executor(&self, suites: &[&Suite], more_secrets: &[PathBuf]) -> Result<Executor> {
+        // A suite's folders may be links to elsewhere, so each is named too.
+        let own = suites
+            .iter()
+            .flat_map(|suite| [suite.folder.clone(), self.root.golden().join(&suite.name)]);
+        let references = suites.iter().filter_map(|suite| suite.recipe.reference.clone());
+        let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
+        let all =
+            shared.into_iter().chain(own).chain(references).chain(more_secrets.iter().cloned());
+        // Hiding a reference such as /usr/bin/sort would break every script that calls it.
+        let is_system_tool = |path: &PathBuf| {
+            path.parent().is_some_and(|folder| {
+                folder == Path::new("/usr/bin") || folder == Path::new("/bin")
+            })
+        };
+        let secrets = all.filter(|path| !is_system_tool(path)).collect();
+        let executor = Executor::new(Isolation { sandbox: self.sandbox, secrets })?;
+        if let Some(missing @ [_, ..]) = executor.missing() {
+            self.told_of_sandbox.get_or_init(|| (self.notify)(Notice::SandboxLacks(missing)));
+        }
+        Ok(executor)
+    }
+}

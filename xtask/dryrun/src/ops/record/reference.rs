@@ -1,0 +1,69 @@
+//! What a reference prints, and whether that is fit to be a golden.
+
+use crate::digest::sha256;
+use crate::error::{AtPath, Error, Result};
+use crate::golden::Recording;
+use crate::model::{Case, Fault, Transcript};
+use crate::suite::Root;
+use crate::trial::{Purpose, Trial};
+use crate::{exec, explain, files, text};
+use std::collections::BTreeSet;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub struct Reference<'a>(pub Trial<'a>);
+
+pub struct Refusal {
+    /// A few words, and then a sentence.
+    pub reason: String,
+    pub why: String,
+    pub stderr: Vec<String>,
+}
+
+impl Refusal {
+    pub fn unrepeatable() -> Self {
+        let why = "the reference printed something else the second time; does it use the time, or random numbers?";
+        Self { reason: "unrepeatable".into(), why: why.into(), stderr: Vec::new() }
+    }
+}
+
+impl Reference<'_> {
+    pub fn run(&self, case: &Case) -> Result<std::result::Result<Transcript, Refusal>> {
+        let limits = case.invocation.limits;
+        let ran = self.0.run(&case.invocation, Purpose::VERDICT)?.map_err(|fault| {
+            let failure = explain::build_failure(&fault, false);
+            Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
+        })?;
+        let transcript = ran.transcript;
+        if transcript.complains() || transcript.ending.is_abnormal() {
+            exec::shortfall(&limits).map_or(Ok(()), Err)?;
+        }
+        if let Some(fault) = Fault::of_abnormal(transcript.ending) {
+            let reason = explain::Reason::of(&fault).words();
+            let why = format!("the reference {}", explain::ending_words(transcript.ending, limits));
+            return Ok(Err(Refusal {
+                reason,
+                why,
+                stderr: text::visible_lines(&transcript.stderr, 8),
+            }));
+        }
+        Ok(Ok(transcript))
+    }
+
+    /// What SOURCE.toml is to say of these tests.
+    pub fn recording(&self, root: &Root, tests: BTreeSet<u32>) -> Result<Recording> {
+        let path = &self.0.program.path;
+        Ok(Recording {
+            reference: root.inside(path).unwrap_or_else(|| files::name(path)),
+            sha256: sha256(&files::read(path, 1 << 30).at(path)?),
+            tests,
+        })
+    }
+}
+
+/// Two runs within one second would hide the commonest mistake, `srand(time(NULL))`.
+pub fn wait_for_the_next_second() {
+    let into_second =
+        SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().subsec_millis();
+    // The margin is for `time`, which reads a clock that lags by a tick.
+    std::thread::sleep(Duration::from_millis(1020 - u64::from(into_second)));
+}

@@ -1,0 +1,125 @@
+//! Results into format 1, and back.
+
+use super::format1 as json;
+use crate::model::{Scheme, Shard};
+use crate::results::{
+    ClassRow, Detail, Failure, FailureKind, Outcome, Row, Score, Span, Step, SuiteResult,
+};
+
+pub fn all<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
+    items.into_iter().map(B::from).collect()
+}
+
+/// `From` in both directions, for a type whose fields have the same names on both sides. A field is
+/// moved as it is, or through the function after it. If `results` gains or renames one, this stops
+/// compiling, and so the format cannot change by accident.
+macro_rules! both_ways {
+    ($ours:ty, $json:ty { $($field:ident $(: $through:expr)?),* }) => {
+        both_ways!($ours => $json { $($field $(: $through)?),* });
+        both_ways!($json => $ours { $($field $(: $through)?),* });
+    };
+    ($from:ty => $to:ty { $($field:ident $(: $through:expr)?),* }) => {
+        impl From<$from> for $to {
+            fn from(source: $from) -> Self {
+                Self { $($field: $(($through))?(source.$field)),* }
+            }
+        }
+    };
+}
+
+fn optional<A, B: From<A>>(item: Option<A>) -> Option<B> {
+    item.map(B::from)
+}
+
+fn side<A, B: From<A>>(spans: Option<Vec<A>>) -> Option<Vec<B>> {
+    spans.map(all)
+}
+
+both_ways!(Shard, json::Shard { index, count });
+both_ways!(Scheme, json::Scheme { out_of, curve, other, late_caps });
+both_ways!(Span, json::Span { text, changed });
+both_ways!(Row, json::Row { line, expected: side, actual: side });
+both_ways!(Step, json::Step { number, input, label });
+both_ways!(Detail, json::Detail { input, step: optional, before, rows: all, messages, diff });
+both_ways!(
+    Failure,
+    json::Failure {
+        kind: Into::into,
+        reason,
+        summary,
+        cause,
+        only_white_space,
+        size,
+        repeat,
+        mend,
+        detail: Into::into
+    }
+);
+both_ways!(
+    SuiteResult,
+    json::Suite { suite, program, scheme: Into::into, weight, notes, tests: all }
+);
+
+impl From<FailureKind> for json::Kind {
+    fn from(kind: FailureKind) -> Self {
+        match kind {
+            FailureKind::Output => Self::Output,
+            FailureKind::Exit => Self::Exit,
+            FailureKind::Crash => Self::Crash,
+            FailureKind::Time => Self::Time,
+            FailureKind::Limit => Self::Limit,
+            FailureKind::Build => Self::Build,
+            FailureKind::Golden => Self::Golden,
+        }
+    }
+}
+
+impl From<json::Kind> for FailureKind {
+    fn from(kind: json::Kind) -> Self {
+        match kind {
+            json::Kind::Output => Self::Output,
+            json::Kind::Exit => Self::Exit,
+            json::Kind::Crash => Self::Crash,
+            json::Kind::Time => Self::Time,
+            json::Kind::Limit => Self::Limit,
+            json::Kind::Build => Self::Build,
+            json::Kind::Golden => Self::Golden,
+        }
+    }
+}
+
+impl From<Outcome> for json::Test {
+    fn from(outcome: Outcome) -> Self {
+        let Outcome { id, name, file, line, weight, hidden, seconds, failure } = outcome;
+        let status = if failure.is_some() { json::Status::Failed } else { json::Status::Passed };
+        let failure = failure.map(|failure| Box::new((*failure).into()));
+        Self { id, name, file, line, weight, hidden, status, seconds, failure }
+    }
+}
+
+impl From<json::Test> for Outcome {
+    fn from(test: json::Test) -> Self {
+        let json::Test { id, name, file, line, weight, hidden, status: _, seconds, failure } = test;
+        let failure = failure.map(|failure| Box::new((*failure).into()));
+        Self { id, name, file, line, weight, hidden, seconds, failure }
+    }
+}
+
+impl From<ClassRow> for json::ClassRow {
+    fn from(row: ClassRow) -> Self {
+        let ClassRow { submission, score, note, other, days_late, total } = row;
+        let (passed, failed) = score.map(|score| (score.passed, score.failed)).unzip();
+        let automarks = score.map(|score| score.automarks);
+        Self { submission, passed, failed, automarks, note, other, days_late, total }
+    }
+}
+
+impl From<json::ClassRow> for ClassRow {
+    fn from(row: json::ClassRow) -> Self {
+        let json::ClassRow { submission, passed, failed, automarks, note, other, days_late, total } =
+            row;
+        let score = (passed.zip(failed).zip(automarks))
+            .map(|((passed, failed), automarks)| Score { passed, failed, automarks });
+        Self { submission, score, note, other, days_late, total }
+    }
+}

@@ -1,0 +1,140 @@
+//! JSON format 1, frozen. Other people's scripts read these names: a field may be added if it has
+//! a default, but none may be renamed or removed, whatever becomes of the types in `results`.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct Run<S> {
+    pub shard: Shard,
+    pub plan: String,
+    pub passed: usize,
+    pub failed: usize,
+    pub not_run: usize,
+    pub suites: S,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Class<S> {
+    pub suite: String,
+    pub shard: Shard,
+    pub plan: String,
+    pub scheme: Scheme,
+    pub has_roster: bool,
+    pub warnings: Vec<String>,
+    pub rows: Vec<ClassRow>,
+    /// A suite for each row, in the same order.
+    pub results: S,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClassRow {
+    pub submission: String,
+    pub passed: Option<usize>,
+    pub failed: Option<usize>,
+    pub automarks: Option<f64>,
+    pub note: String,
+    pub other: Vec<Option<f64>>,
+    pub days_late: Option<f64>,
+    pub total: Option<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Shard {
+    pub index: u16,
+    pub count: u16,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Scheme {
+    pub out_of: f64,
+    pub curve: Vec<(f64, f64)>,
+    pub other: Vec<(String, f64)>,
+    pub late_caps: Vec<f64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Suite {
+    pub suite: String,
+    pub program: String,
+    pub scheme: Scheme,
+    pub weight: f64,
+    pub notes: Vec<String>,
+    pub tests: Vec<Test>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Test {
+    pub id: u32,
+    pub name: String,
+    pub file: String,
+    pub line: usize,
+    pub weight: f64,
+    pub hidden: bool,
+    pub status: Status,
+    pub seconds: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub failure: Option<Box<Failure>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Passed,
+    Failed,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Failure {
+    pub kind: Kind,
+    pub reason: String,
+    pub summary: String,
+    pub cause: String,
+    pub only_white_space: bool,
+    pub size: usize,
+    pub repeat: Option<String>,
+    pub mend: Option<String>,
+    pub detail: Detail,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    Output,
+    Exit,
+    Crash,
+    Time,
+    Limit,
+    Build,
+    Golden,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Detail {
+    pub input: Vec<String>,
+    pub step: Option<Step>,
+    pub before: Vec<String>,
+    pub rows: Vec<Row>,
+    pub messages: Vec<String>,
+    pub diff: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Step {
+    pub number: usize,
+    pub input: Option<String>,
+    pub label: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Row {
+    pub line: usize,
+    pub expected: Option<Vec<Span>>,
+    pub actual: Option<Vec<Span>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Span {
+    pub text: String,
+    pub changed: bool,
+}

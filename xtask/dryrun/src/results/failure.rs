@@ -1,0 +1,86 @@
+//! Why a test failed, in words and rows that any report can show.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum FailureKind {
+    Output,
+    Exit,
+    Crash,
+    Time,
+    /// Any limit but time.
+    Limit,
+    Build,
+    Golden,
+}
+
+#[derive(Debug, Clone)]
+pub struct Failure {
+    pub kind: FailureKind,
+    /// A few words, for the test's own line.
+    pub reason: String,
+    pub summary: String,
+    /// A key, equal for failures that look like one mistake.
+    pub cause: String,
+    pub only_white_space: bool,
+    /// Bytes of input and expected output, by which the simplest example of a cause is chosen.
+    pub size: usize,
+    /// Commands: to run this test again, and to mend or review its golden.
+    pub repeat: Option<String>,
+    pub mend: Option<String>,
+    pub detail: Detail,
+}
+
+impl Failure {
+    /// The summary, with the step if it is known.
+    pub fn headline(&self) -> String {
+        self.detail
+            .step
+            .as_ref()
+            .map_or(self.summary.clone(), |step| format!("{}: {}", step.label, self.summary))
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Detail {
+    /// The command and its input.
+    pub input: Vec<String>,
+    pub step: Option<Step>,
+    /// The screen before the step.
+    pub before: Vec<String>,
+    /// Expected and actual, side by side.
+    pub rows: Vec<Row>,
+    /// The program's stderr, or the compiler's.
+    pub messages: Vec<String>,
+    /// A unified diff of the whole transcript.
+    pub diff: Vec<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Step {
+    /// From 1; 0 is everything before the first step.
+    pub number: usize,
+    /// What was typed, if that is known.
+    pub input: Option<String>,
+    /// Such as "at move 40 (`h`)".
+    pub label: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Span {
+    pub text: String,
+    pub changed: bool,
+}
+
+/// A side is `None` where it has no such line.
+#[derive(Debug, Clone)]
+pub struct Row {
+    /// The line's number in the expected output.
+    pub line: usize,
+    pub expected: Option<Vec<Span>>,
+    pub actual: Option<Vec<Span>>,
+}
+
+impl Row {
+    pub fn is_changed(&self) -> bool {
+        [&self.expected, &self.actual].into_iter().flatten().flatten().any(|span| span.changed)
+    }
+}

@@ -1,0 +1,129 @@
+//! A run: each suite's outcomes.
+
+use super::failure::Failure;
+use crate::model::{Identity, Scheme, Shard};
+use crate::text;
+use std::collections::HashMap;
+
+#[derive(Debug)]
+pub struct Run {
+    pub shard: Shard,
+    /// Equal for the shards of one run.
+    pub plan: String,
+    pub passed: usize,
+    pub failed: usize,
+    /// Left out by `--fail-fast`.
+    pub not_run: usize,
+    pub suites: Vec<SuiteResult>,
+}
+
+impl Run {
+    pub fn new(shard: Shard, plan: String, not_run: usize, suites: Vec<SuiteResult>) -> Self {
+        let passed = suites.iter().map(SuiteResult::passed).sum();
+        let failed = suites.iter().map(|suite| suite.failures().count()).sum();
+        Self { shard, plan, passed, failed, not_run, suites }
+    }
+
+    pub fn total(&self) -> String {
+        total(self.passed, self.failed)
+    }
+}
+
+pub fn title(test: &Identity) -> String {
+    titled(test.id, &text::visible(&test.name))
+}
+
+fn titled(id: u32, name: &str) -> String {
+    format!("Test {id} ({name})")
+}
+
+pub fn total(passed: usize, failed: usize) -> String {
+    format!("{passed} tests passed {failed} tests failed")
+}
+
+#[derive(Debug, Clone)]
+pub struct SuiteResult {
+    pub suite: String,
+    pub program: String,
+    pub scheme: Scheme,
+    /// The weight of all the selected tests, run or not.
+    pub weight: f64,
+    pub notes: Vec<String>,
+    pub tests: Vec<Outcome>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Outcome {
+    pub id: u32,
+    pub name: String,
+    /// Where the test is written, from the root.
+    pub file: String,
+    pub line: usize,
+    pub weight: f64,
+    pub hidden: bool,
+    pub seconds: f64,
+    pub failure: Option<Box<Failure>>,
+}
+
+impl Outcome {
+    pub fn title(&self) -> String {
+        titled(self.id, &self.name)
+    }
+
+    pub fn verdict(&self) -> String {
+        self.failure
+            .as_ref()
+            .map_or("passed".into(), |failure| format!("failed ({})", failure.reason))
+    }
+}
+
+/// Failures that look like one mistake.
+pub struct Cause<'a> {
+    /// The smallest of them.
+    pub example: &'a Outcome,
+    pub failure: &'a Failure,
+    pub others: Vec<u32>,
+}
+
+impl SuiteResult {
+    pub fn passed(&self) -> usize {
+        self.tests.iter().filter(|test| test.failure.is_none()).count()
+    }
+
+    pub fn failures(&self) -> impl Iterator<Item = (&Outcome, &Failure)> {
+        self.tests.iter().filter_map(|test| Some((test, test.failure.as_deref()?)))
+    }
+
+    pub fn automarks(&self) -> f64 {
+        let passed =
+            self.tests.iter().filter(|test| test.failure.is_none()).map(|test| test.weight);
+        self.scheme.automarks(passed.sum(), self.weight)
+    }
+
+    /// In the order of their first tests, since a suite starts with the basics.
+    pub fn causes(&self) -> Vec<Cause<'_>> {
+        let mut causes: Vec<Cause<'_>> = Vec::new();
+        let mut positions = HashMap::new();
+        for (test, failure) in self.failures() {
+            let position = *positions.entry(&failure.cause).or_insert(causes.len());
+            let Some(cause) = causes.get_mut(position) else {
+                causes.push(Cause { example: test, failure, others: Vec::new() });
+                continue;
+            };
+            let mut other = test;
+            if failure.size < cause.failure.size {
+                (other, cause.example, cause.failure) = (cause.example, test, failure);
+            }
+            cause.others.push(other.id);
+        }
+        causes.iter_mut().for_each(|cause| cause.others.sort_unstable());
+        causes
+    }
+
+    /// Every failure as a cause of its own.
+    pub fn each_failure(&self) -> Vec<Cause<'_>> {
+        self.failures()
+            .map(|(example, failure)| Cause { example, failure, others: Vec::new() })
+            .collect()
+    }
+}
