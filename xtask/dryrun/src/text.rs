@@ -1,6 +1,7 @@
 //! Bytes into text that is safe to show, and small pieces of English.
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use std::borrow::Cow;
 use std::fmt::Write;
 use std::io::{self, Read};
 use std::ops::RangeInclusive;
@@ -13,6 +14,11 @@ pub fn as_typed(saved: &[u8]) -> io::Result<Vec<u8>> {
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true).build(saved).read_to_end(&mut bytes)?;
     Ok(with_unix_line_ends(bytes))
+}
+
+/// For files that Windows saves in its own code page, such as Excel's plain "CSV".
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    std::str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Cow::from)
 }
 
 fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {

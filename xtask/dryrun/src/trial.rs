@@ -1,11 +1,12 @@
 //! The only code that builds and runs the program under test. run, record, hunt and mark all come
 //! through [`Trial::run`], so none of them can see a program behave differently.
 
-use crate::build::{self, Builder, Program};
+use crate::build::{self, Builder, Program, Workshop};
+use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, NotAProgram};
-use crate::model::{BuildFault, Ending, Fault, Finished, Invocation, Limits, Pairs, Recipe};
-use crate::parallel;
+use crate::model::{BuildFault, Ending, Fault, Finished, Invocation, Limits, Pairs};
+use crate::{parallel, text};
 use std::sync::Arc;
 
 /// How often a test is run before the machine counts as too busy to time it.
@@ -29,16 +30,16 @@ impl Purpose {
 
 pub struct Trial<'a> {
     pub program: &'a Program,
-    recipe: &'a Recipe,
+    workshop: &'a Workshop,
     builder: Builder<'a>,
     executor: &'a Executor,
     secret_executor: Executor,
 }
 
 impl<'a> Trial<'a> {
-    pub fn new(recipe: &'a Recipe, program: &'a Program, executor: &'a Executor) -> Result<Self> {
-        let builder = Builder::new(recipe, program, executor)?;
-        Ok(Self { program, recipe, builder, executor, secret_executor: executor.sibling() })
+    pub fn new(workshop: &'a Workshop, program: &'a Program, executor: &'a Executor) -> Self {
+        let builder = Builder::new(workshop, program, executor);
+        Self { program, workshop, builder, executor, secret_executor: executor.sibling() }
     }
 
     pub fn run(&self, invocation: &Invocation, purpose: Purpose) -> Result<Ran> {
@@ -48,7 +49,7 @@ impl<'a> Trial<'a> {
         };
         let executor = if purpose.is_secret { &self.secret_executor } else { self.executor };
         for attempt in 0..MOST_ATTEMPTS {
-            let finished = match executor.run(&command, invocation, |_| Ok(()))? {
+            let mut finished = match executor.run(&command, invocation, |_, _| Ok(()))? {
                 Ok(finished) => finished,
                 Err(NotAProgram) => {
                     return Ok(Err(
@@ -56,6 +57,7 @@ impl<'a> Trial<'a> {
                     ));
                 }
             };
+            self.builder.read_sanitizer(&mut finished.transcript);
             // A machine that is short of memory kills at random. A program does it every time.
             let may_be_a_victim =
                 attempt == 0 && finished.transcript.ending == Ending::Signal(libc::SIGKILL);
@@ -68,14 +70,45 @@ impl<'a> Trial<'a> {
         ))
     }
 
+    /// To be called before a failed run is blamed on the program. Makes sure that its runtime, such
+    /// as a JVM or a sanitizer, can run an empty program here within the same limits.
+    pub fn check_runtime(&self, limits: Limits) -> Result<()> {
+        let needs_one = self.builder.is_sanitized() || !self.program.is_c();
+        let Some(control) = self.workshop.control_for(self.program).filter(|_| needs_one) else {
+            return Ok(());
+        };
+        let key = Digest::default().add(control.digest()?).add_fields(&limits).finish();
+        let check = || {
+            let invocation = Invocation { limits, ..Invocation::default() };
+            let said = match Trial::new(self.workshop, &control, self.executor)
+                .run(&invocation, Purpose::VERDICT)?
+            {
+                Ok(ran) if ran.transcript.ending == Ending::Exit(0) => return Ok(String::new()),
+                Ok(ran) => [ran.transcript.stdout, ran.transcript.stderr].concat(),
+                Err(fault) => fault.messages().into(),
+            };
+            Err(Error::machine(format!(
+                "even an empty {} program fails here; check its installation, `ulimit -a` and the suite's [limits]\n{}",
+                control.language().map_or("", |language| language.name()),
+                text::visible_lines(&said, 8).join("\n")
+            )))
+        };
+        self.workshop.remember(&key, check).map(drop)
+    }
+
     /// Makes the builds side by side. Left to the tests, every job would wait for the same one.
     pub fn build_ahead(&self, defines: &[Pairs], jobs: usize) -> Result<()> {
         parallel::map(defines, jobs, |define| self.builder.get(define)).map(drop)
     }
 
+    /// Why the program does not build with the suite's usual `define`s, if it does not.
+    pub fn build_fault(&self) -> Result<Option<Arc<BuildFault>>> {
+        Ok(self.builder.get(&self.workshop.recipe.usual_define)?.err())
+    }
+
     /// The first of the suite's `define`s that the source lacks.
     pub fn absent_define(&self) -> Option<BuildFault> {
-        self.builder.absent_define(self.recipe.usual_define.keys())
+        self.builder.absent_define(self.workshop.recipe.usual_define.keys())
     }
 }
 

@@ -1,24 +1,25 @@
 //! Builds a program once for each distinct `define`, when it is first asked for.
 
-use super::compiler::Compiler;
-use super::interpreter;
-use super::program::Program;
-use super::source::Source;
-use crate::error::Result;
+use super::program::{Form, Program};
+use super::step::Said;
+use super::workshop::Workshop;
+use super::{custom, languages, sanitizer, tools};
+use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
-use crate::model::{BuildFault, Command, Pairs, Recipe};
+use crate::model::{BuildFault, Command, Pairs, Sanitize, Transcript};
 use crate::parallel::lock;
+use crate::{files, text};
 use std::collections::HashMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
 
 pub type Built = std::result::Result<Arc<Command>, Arc<BuildFault>>;
 
 pub struct Builder<'a> {
-    recipe: &'a Recipe,
+    workshop: &'a Workshop,
     program: &'a Program,
     executor: &'a Executor,
-    compiler: Option<Compiler<'a>>,
     builds: Mutex<HashMap<Pairs, Arc<Mutex<Option<Built>>>>>,
     /// A source that ran the compiler into a limit is not given the time to do so again.
     overrun: OnceLock<Arc<BuildFault>>,
@@ -27,88 +28,170 @@ pub struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub fn new(recipe: &'a Recipe, program: &'a Program, executor: &'a Executor) -> Result<Self> {
-        let compiler =
-            program.source.as_ref().map(|source| Compiler::find(recipe, &source.name, executor));
+    pub fn new(workshop: &'a Workshop, program: &'a Program, executor: &'a Executor) -> Self {
         let (builds, overrun, control, folders) = Default::default();
-        Ok(Self {
-            recipe,
-            program,
-            executor,
-            compiler: compiler.transpose()?,
-            builds,
-            overrun,
-            control,
-            folders,
-        })
+        Self { workshop, program, executor, builds, overrun, control, folders }
     }
 
     pub fn get(&self, define: &Pairs) -> Result<Built> {
-        let buildable = self.program.source.as_ref().zip(self.compiler.as_ref());
-        let key = if buildable.is_some() { define.clone() } else { Pairs::new() };
-        let slot = lock(&self.builds).entry(key).or_default().clone();
+        let define = if self.program.is_c() { define.clone() } else { Pairs::new() };
+        let slot = lock(&self.builds).entry(define.clone()).or_default().clone();
         let mut slot = lock(&slot);
         if let Some(built) = &*slot {
             return Ok(built.clone());
         }
-        let built = match buildable {
-            Some((source, compiler)) => self.compile(source, compiler, define)?,
-            None => Ok(interpreter::command(&self.program.path, self.executor)?),
-        };
-        let with_suite_paths = built.map(|mut command| {
-            command.readable.extend(self.recipe.readable.iter().cloned());
+        let recipe = &self.workshop.recipe;
+        let built = self.build(&define)?.map(|mut command| {
+            command.readable.extend(
+                recipe
+                    .readable
+                    .iter()
+                    .flat_map(|path| [Some(path.clone()), path.canonicalize().ok()])
+                    .flatten(),
+            );
+            if self.is_sanitized() {
+                command.env.extend(sanitizer::env(recipe.sanitize));
+            }
             Arc::new(command)
         });
-        Ok(slot.insert(with_suite_paths).clone())
+        Ok(slot.insert(built).clone())
     }
 
     /// The first of these `#define`s that the source does not have.
-    pub fn absent_define<'n>(&self, names: impl Iterator<Item = &'n String>) -> Option<BuildFault> {
-        let name = self.program.source.as_ref()?.first_absent(names)?;
+    pub fn absent_define<'n>(
+        &self,
+        mut names: impl Iterator<Item = &'n String>,
+    ) -> Option<BuildFault> {
+        let sources = self.program.sources().filter(|_| self.program.is_c())?;
+        let name = names.find(|name| languages::lacks_define(sources, name))?;
         Some(BuildFault::NoDefine { file: self.program.label.clone(), name: name.clone() })
     }
 
-    fn compile(
-        &self,
-        source: &Source,
-        compiler: &Compiler<'_>,
-        define: &Pairs,
-    ) -> Result<std::result::Result<Command, Arc<BuildFault>>> {
+    /// Makes a sanitizer's report, if the run has one, its ending.
+    pub fn read_sanitizer(&self, transcript: &mut Transcript) {
+        if let Some(sources) = self.program.sources().filter(|_| self.is_sanitized()) {
+            sanitizer::extract(transcript, sources);
+        }
+    }
+
+    pub fn is_sanitized(&self) -> bool {
+        self.workshop.recipe.sanitize != Sanitize::Off && self.program.is_c()
+    }
+
+    fn build(&self, define: &Pairs) -> Result<std::result::Result<Command, Arc<BuildFault>>> {
+        let (workshop, program) = (self.workshop, self.program);
+        if let Form::InPlace(path) = &program.form {
+            let shebang = tools::shebang(path);
+            shebang
+                .as_ref()
+                .map(|line| workshop.in_place_interpreter(line, program))
+                .transpose()?;
+            return Ok(Ok(Command {
+                in_place: Some(path.clone()),
+                ..workshop.tools.for_script(shebang.as_deref(), path.clone())?
+            }));
+        }
         // Without the #define, the source can still take the tests that leave it at its default.
         let changed = define
             .iter()
-            .filter(|&(name, value)| self.recipe.usual_define.get(name) != Some(value));
-        if let Some(fault) = self.absent_define(changed.map(|(name, _)| name)) {
+            .filter(|&(name, value)| workshop.recipe.usual_define.get(name) != Some(value));
+        if let Some(fault) = self
+            .absent_define(changed.map(|(name, _)| name))
+            .map(Arc::new)
+            .or(self.overrun.get().cloned())
+        {
+            return Ok(Err(fault));
+        }
+        let folder = exec::new_folder()?;
+        let mut said = self.compile(program, define, folder.path())?;
+        if !said.succeeded {
+            self.control.get_or_init(|| self.check_control()).clone()?;
+            // The machine can build now, but may have been unable to a moment ago.
+            if !said.overran {
+                said = self.compile(program, define, folder.path())?;
+            }
+        }
+        let (file, messages) = (program.label.clone(), said.messages);
+        if said.overran {
+            let fault = BuildFault::CompilerOverran { file, messages };
+            // The messages may quote this define, which the other tests must not show.
+            self.overrun.get_or_init(|| fault.without_messages().into());
             return Ok(Err(fault.into()));
         }
-        if let Some(overrun) = self.overrun.get() {
-            return Ok(Err(overrun.clone()));
-        }
-        let (folder, files) = (exec::new_folder()?, source.with_defines(define));
-        let path = folder.path().join("program");
-        let mut compiled = compiler.compile(&files, &path)?;
-        if let Err(refusal) = &compiled {
-            self.control.get_or_init(|| compiler.check_control(&source.name)).clone()?;
-            // The machine can build now, but may have been unable to a moment ago.
-            if !refusal.overran {
-                compiled = compiler.compile(&files, &path)?;
+        let command = match &program.form {
+            _ if !said.succeeded => Err(BuildFault::NotCompiled { file, messages }),
+            Form::Sources(language, sources) => {
+                Ok(languages::recipe_for(*language).command(&workshop.job(*language, sources))?)
+            }
+            _ => custom::command(
+                folder.path(),
+                program.sources().unwrap_or(&Default::default()),
+                &workshop.recipe,
+                &workshop.tools,
+            )?,
+        };
+        let built = Some(folder.path().to_owned());
+        lock(&self.folders).push(folder);
+        Ok(command.map(|command| Command { built, ..command }).map_err(Arc::new))
+    }
+
+    fn compile(&self, program: &Program, define: &Pairs, destination: &Path) -> Result<Said> {
+        let files = program
+            .sources()
+            .map(|sources| languages::with_defines(sources, define))
+            .unwrap_or_default();
+        let mut last = None;
+        for step in self.workshop.attempts(program)? {
+            let said = step.run(&files, &self.workshop.recipe, self.executor, destination)?;
+            let may_need_more = |language| {
+                languages::recipe_for(language)
+                    .may_need_more(&String::from_utf8_lossy(&said.messages))
+            };
+            let is_final =
+                said.succeeded || said.overran || !program.language().is_some_and(may_need_more);
+            last = Some(said);
+            if is_final {
+                break;
             }
         }
-        let file = self.program.label.clone();
-        Ok(match compiled {
-            Ok(()) => {
-                lock(&self.folders).push(folder);
-                Ok(Command::executable(path))
+        let Some(said) = last else {
+            for (name, contents) in &files {
+                files::write(&destination.join(name), contents)?;
+                contents
+                    .starts_with(b"#!")
+                    .then(|| tools::make_executable(&destination.join(name)))
+                    .transpose()?;
             }
-            Err(refusal) if refusal.overran => {
-                let fault = BuildFault::CompilerOverran { file, messages: refusal.messages };
-                // The messages may quote this define, which the other tests must not show.
-                self.overrun.get_or_init(|| fault.without_messages().into());
-                Err(fault.into())
+            return Ok(Said { messages: Vec::new(), succeeded: true, overran: false });
+        };
+        Ok(said)
+    }
+
+    /// Builds something that is known to be right, so that no student is blamed for a missing
+    /// library or a full disk.
+    fn check_control(&self) -> Result<()> {
+        let build = |program: &Program| {
+            self.compile(program, &self.workshop.recipe.usual_define, exec::new_folder()?.path())
+        };
+        let reference = self.workshop.reference_like(self.program).map(build).transpose()?;
+        if reference.as_ref().is_some_and(|said| said.succeeded) {
+            return Ok(());
+        }
+        if let Some(control) = self.workshop.control_for(self.program) {
+            let said = build(&control)?;
+            if !said.succeeded {
+                let language = control.language().map_or("", |language| language.name());
+                return Err(Error::machine(format!(
+                    "{language} fails to build here even on a source that should be right; check the machine and the suite's [build]\n{}",
+                    text::visible_lines(&said.messages, 20).join("\n")
+                )));
             }
-            Err(refusal) => {
-                Err(BuildFault::NotCompiled { file, messages: refusal.messages }.into())
-            }
+        }
+        // Its messages would quote it.
+        reference.map_or(Ok(()), |_| {
+            Err(Error::suite(
+                "the reference does not build here either; `record --check` shows why",
+            ))
         })
     }
 }

@@ -1,11 +1,22 @@
-//! From a program as the user gives it to a command that can be started. It knows no test.
+//! From a submission, which is a tree of files, to a command that can be started. It knows no test.
 
 mod builder;
-mod compiler;
-mod interpreter;
+mod choose;
+mod custom;
+mod languages;
+mod names;
+mod offer;
 mod program;
-mod source;
+mod sanitizer;
+mod sources;
+mod step;
+mod tools;
+mod tree;
+mod workshop;
 
 pub use builder::Builder;
-pub use compiler::{Compiler, LIMITS};
+pub use choose::{Audience, file_names};
 pub use program::{Opened, Program};
+pub use step::LIMITS;
+pub use tree::Tree;
+pub use workshop::Workshop;

@@ -75,10 +75,13 @@ pub enum Command {
     #[command(after_help = "Example:\n  dryrun report 1.json 2.json --junit all.xml")]
     Report(Report),
     /// Start a suite
-    #[command(after_help = "Example:\n  dryrun init sort")]
+    #[command(after_help = "Example:\n  dryrun init wordcount --reference model.py")]
     Init {
         /// The suite's name, which is also its program's
         name: String,
+        /// A program whose output is right: a file or a folder
+        #[arg(long, value_name = "PATH")]
+        reference: Option<PathBuf>,
     },
     /// Print a completion script for a shell
     #[command(
@@ -100,12 +103,15 @@ pub struct Selection {
 pub struct Run {
     #[command(flatten)]
     pub selection: Selection,
-    /// An executable, or a source file to build [default: the suite's program, in this folder]
+    /// An executable, a source file or a folder [default: the suite's program, in this folder]
     #[arg(long, value_name = "PATH")]
     pub program: Option<PathBuf>,
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
+    /// Fail C and C++ for memory errors and undefined behaviour
+    #[arg(long)]
+    pub sanitize: bool,
     /// Print only the failed tests and the total
     #[arg(short, long, conflicts_with = "verbose")]
     pub quiet: bool,
@@ -173,7 +179,7 @@ pub struct Review {
 pub struct Hunt {
     /// The suite
     pub suite: String,
-    /// An executable, or a source file to build [default: the suite's program, in this folder]
+    /// An executable, a source file or a folder [default: the suite's program, in this folder]
     #[arg(long, value_name = "PATH")]
     pub program: Option<PathBuf>,
     /// Compare with this program instead of the suite's reference

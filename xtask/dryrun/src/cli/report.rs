@@ -70,7 +70,7 @@ pub fn finish_class(class: &Class, output: &Output) -> Status {
     output.complain(
         "dryrun",
         &format!(
-            "{blank} left blank, through no fault of the student's; mend the cause and mark again"
+            "{blank} left blank, since the cause may not be the student's; mend it and mark again"
         ),
     );
     Status::CouldNotRun

@@ -19,6 +19,7 @@ pub fn run(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<S
         program: args.program.as_deref(),
         shard: args.shard,
         fail_fast: args.fail_fast,
+        sanitize: args.sanitize,
         verbose: args.verbose,
         reveal_hidden: args.reveal,
         for_reports: outputs.any() || github::is_active(),

@@ -106,8 +106,8 @@ impl Runner {
             Some(Command::Hunt(args)) => hunt::hunt(&project()?, args, output),
             Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
             Some(Command::Report(args)) => report::report(args, output),
-            Some(Command::Init { name }) => {
-                suites::init(name, options.root, &self.host.command, output)
+            Some(Command::Init { name, reference }) => {
+                suites::init(name, reference.as_deref(), options.root, &self.host.command, output)
             }
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();

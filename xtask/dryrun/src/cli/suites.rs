@@ -27,15 +27,30 @@ pub fn list(project: &Project<'_>, selection: &Selection, output: &Output) -> Re
     Ok(Status::Success)
 }
 
-pub fn init(name: &str, root: Option<&Path>, runner: &str, output: &Output) -> Result<Status> {
+pub fn init(
+    name: &str,
+    reference: Option<&Path>,
+    root: Option<&Path>,
+    runner: &str,
+    output: &Output,
+) -> Result<Status> {
     let named = named_root(root);
     let flag = commands::root_flag(named.as_deref());
-    let tests = files::shown(&init::create(named.as_deref(), name)?.join("tests.toml"));
-    output.lines([
-        text::visible(format!("Started suite {name}. Write your tests in {tests}, then:")),
-        format!(
+    let started = init::create(named.as_deref(), name, reference)?;
+    let tests = files::shown(&started.folder.join("tests.toml"));
+    let language =
+        started.language.map_or(String::new(), |language| format!(", in {}", language.name()));
+    let record = match reference {
+        Some(_) => format!("  {runner} record {name}{flag}"),
+        None => format!(
             "  {runner} record {name} --reference PATH{flag}    (a program whose output is right)"
         ),
+    };
+    output.lines([
+        text::visible(format!(
+            "Started suite {name}{language}. Write your tests in {tests}, then:"
+        )),
+        record,
         format!("  {runner} {name} --program PATH{flag}"),
     ])?;
     Ok(Status::Success)

@@ -4,7 +4,7 @@ use crate::error::MachineError;
 use crate::files::MIB;
 use crate::model::Limits;
 use crate::text;
-use rustix::process::{Resource, geteuid, getrlimit};
+use rustix::process::{Resource, Rlimit, geteuid, getrlimit, setrlimit};
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -20,6 +20,7 @@ pub fn shortfall(limits: &Limits) -> Option<MachineError> {
     let needs = [
         (Resource::As, "-v", limits.memory, 1024),
         (Resource::Data, "-d", limits.memory, 1024),
+        (Resource::Stack, "-s", limits.stack, 1024),
         (Resource::Fsize, "-f", limits.file_size, 1024),
         (Resource::Cpu, "-t", limits.milliseconds.div_ceil(1000), 1),
         (Resource::Nofile, "-n", OPEN_FILES, 1),
@@ -28,12 +29,18 @@ pub fn shortfall(limits: &Limits) -> Option<MachineError> {
     let lacking = needs.into_iter().find_map(|(resource, flag, needed, unit)| {
         let allowed = getrlimit(resource).maximum.filter(|&allowed| allowed < needed)?;
         Some(MachineError(format!(
-            "`ulimit {flag}` is {} here, but a program may need {}; raise it",
+            "`ulimit {flag}` is {} here, but the limits of a test or a build call for {}; raise it",
             allowed / unit,
             needed.div_ceil(unit)
         )))
     });
     lacking.or_else(|| lacks_space(&std::env::temp_dir(), limits.file_size.min(ENOUGH_SPACE)))
+}
+
+/// A shell's `ulimit -s` lowers the hard limit too, which only root can undo.
+pub fn lift_stack_limit() {
+    let current = getrlimit(Resource::Stack).current;
+    let _ = setrlimit(Resource::Stack, Rlimit { current, maximum: None });
 }
 
 pub fn lacks_space(folder: &Path, needed: u64) -> Option<MachineError> {
@@ -43,7 +50,7 @@ pub fn lacks_space(folder: &Path, needed: u64) -> Option<MachineError> {
         || (found.f_files > 0 && found.f_favail < 16);
     is_full.then(|| {
         MachineError(format!(
-            "{} is full, or has less than {} free; make room, or set TMPDIR to another folder",
+            "{} is full: it has no inodes, or less than {}, free; make room, or set TMPDIR to another folder",
             std::env::temp_dir().display(),
             text::size(needed)
         ))

@@ -1,9 +1,10 @@
 //! The runner's side: a pool of supervisors, and the files that go to and from a program.
 
 use super::handle::Handle;
-use super::protocol::{Bytes, Features, Job, PROGRAM_PATH, Protection, Reply, Setup};
-use super::workdir::{self, Workdir};
-use super::{capacity, scratch};
+use super::job::job;
+use super::protocol::{Bytes, Features, Protection, Reply, Setup};
+use super::workplace::Workplace;
+use super::{capacity, folders, layout, scratch};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{Command, Ending, Finished, Invocation, Limit};
 use crate::parallel::lock;
@@ -19,12 +20,15 @@ pub struct NotAProgram;
 
 pub struct Isolation {
     pub sandbox: bool,
+    /// Whether the user id is to have a name.
+    pub names_user: bool,
     /// Unreadable even where they lie inside a readable folder.
     pub secrets: Vec<PathBuf>,
 }
 
 pub struct Executor {
     features: Features,
+    names_user: bool,
     secrets: Vec<PathBuf>,
     missing: Vec<Protection>,
     idle: Mutex<Vec<Handle>>,
@@ -33,11 +37,13 @@ pub struct Executor {
 impl Executor {
     /// Starts the first supervisor, to learn what this system can protect.
     pub fn new(isolation: Isolation) -> Result<Self> {
+        capacity::lift_stack_limit();
         // The scratch folder holds other programs' builds.
         let secrets =
             isolation.secrets.into_iter().chain([scratch::root()?]).flat_map(std::fs::canonicalize);
         let mut executor = Self {
             features: features(isolation.sandbox)?,
+            names_user: isolation.names_user,
             secrets: secrets.collect(),
             missing: Vec::new(),
             idle: Mutex::default(),
@@ -57,6 +63,7 @@ impl Executor {
     pub fn sibling(&self) -> Self {
         Self {
             features: self.features,
+            names_user: self.names_user,
             secrets: self.secrets.clone(),
             missing: self.missing.clone(),
             idle: Mutex::default(),
@@ -68,8 +75,9 @@ impl Executor {
         self.features.sandbox.then_some(&self.missing)
     }
 
-    pub fn is_secret(&self, path: &Path) -> bool {
-        self.secrets.iter().any(|secret| path.starts_with(secret))
+    /// Whether programs get a /tmp of their own and fixed paths.
+    pub fn has_private_folders(&self) -> bool {
+        self.features.has_private_folders()
     }
 
     /// `harvest` sees the working directory once the program is gone, if anything is in it.
@@ -77,14 +85,22 @@ impl Executor {
         &self,
         command: &Command,
         invocation: &Invocation,
-        harvest: impl FnOnce(&Path) -> Result<()>,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<std::result::Result<Finished, NotAProgram>> {
         let idle = lock(&self.idle).pop();
         let mut supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
-        let mut job = job(command, invocation);
+        let workplace = &mut supervisor.workplace;
+        workplace.prepare(command, self.has_private_folders()).at(workplace.top())?;
+        let mut job =
+            job(command, invocation, Some(workplace.top()).filter(|_| !self.has_private_folders()));
         for (name, contents) in &invocation.files {
-            workdir::place(supervisor.workdir.path(), name, contents)?;
-            job.limits.file_size += contents.len() as u64 + workdir::ENTRY_BYTES;
+            folders::place(
+                workplace.work(),
+                name,
+                contents,
+                invocation.executables.contains(name),
+            )?;
+            job.limits.file_size += contents.len() as u64 + folders::ENTRY_BYTES;
         }
         supervisor.link.send(&job).map_err(supervisor_failed)?;
         let mut finished = match supervisor.link.receive().map_err(supervisor_failed)? {
@@ -92,20 +108,21 @@ impl Executor {
             Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
             Reply::Failed { errno, message } => return Err(cannot_start(command, errno, &message)),
         };
-        if !supervisor.workdir.is_untouched() {
-            let (folder, limit) = (supervisor.workdir.path(), job.limits.file_size);
+        let touched = workplace.touched();
+        if touched.contains(&true) {
+            let (folder, limit) = (workplace.work(), job.limits.file_size);
             let transcript = &mut finished.transcript;
             if !matches!(transcript.ending, Ending::Stopped(_))
-                && workdir::holds_more_than(folder, limit)
+                && folders::hold_more_than(workplace.top(), limit)
             {
                 transcript.ending = Ending::Stopped(Limit::FileSize);
             }
             if transcript.ending != Ending::Stopped(Limit::FileSize) {
                 capacity::lacks_space(folder, LEAST_SPACE).map_or(Ok(()), Err)?;
-                transcript.files = workdir::collect(folder, &invocation.outputs, limit)?;
+                transcript.files = folders::collect(folder, &invocation.outputs, limit)?;
             }
-            harvest(folder)?;
-            if supervisor.workdir.reset().is_err() {
+            harvest(&finished, folder)?;
+            if workplace.reset(touched).is_err() {
                 // The next test gets a new supervisor, and with it a new folder.
                 return Ok(Ok(finished));
             }
@@ -115,12 +132,22 @@ impl Executor {
     }
 
     fn start(&self) -> Result<(Handle, Vec<Protection>)> {
-        let workdir = Workdir::new(scratch::new_folder()?);
-        let secrets = self.secrets.iter().map(Bytes::of).collect();
-        let setup = Setup { features: self.features, workdir: Bytes::of(workdir.path()), secrets };
+        let folder = scratch::new_folder()?;
+        let top = folder.path().to_owned();
+        let secrets = self.secrets.iter().cloned();
+        let seen = |path: PathBuf| {
+            if self.has_private_folders() { layout::displaced(&path) } else { path }
+        };
+        let setup = Setup {
+            features: self.features,
+            top: Bytes::of(&top),
+            names_user: self.names_user,
+            secrets: secrets.map(seen).map(Bytes::of).collect(),
+        };
+        let workplace = Workplace::new(folder).at(&top)?;
         let (mut supervisor, missing) =
-            Handle::start(workdir, &setup).map_err(supervisor_failed)?;
-        supervisor.workdir.reset().at(setup.workdir.path())?;
+            Handle::start(workplace, &setup).map_err(supervisor_failed)?;
+        supervisor.workplace.reset([true; 4]).at(&top)?;
         Ok((supervisor, missing))
     }
 }
@@ -130,37 +157,19 @@ fn supervisor_failed(error: std::io::Error) -> Error {
 }
 
 fn cannot_start(command: &Command, errno: Option<i32>, message: &str) -> Error {
-    let problem = format!("cannot start {}: {message}", text::visible(files::shown(&command.path)));
+    let is_built = command.path.starts_with(layout::BUILT);
+    let program = if is_built { "the built program".into() } else { files::shown(&command.path) };
+    let problem = format!("cannot start {}: {message}", text::visible(program));
     match errno {
         Some(libc::E2BIG) => Error::suite(format!("{problem}; shorten the test's `args` or `env`")),
         Some(libc::EACCES) => Error::machine(format!(
-            "{problem}; if its folder is mounted noexec, move it, or set TMPDIR to another folder"
+            "{problem}; is {} mounted noexec?",
+            if is_built { "TMPDIR, which you can set to another folder," } else { "its folder" }
         )),
         Some(libc::ENOENT) => {
             Error::machine(format!("{problem}; it needs a loader that is not installed"))
         }
         _ => Error::machine(problem),
-    }
-}
-
-fn job(executable: &Command, invocation: &Invocation) -> Job {
-    // An interpreter finds its libraries through argv[0], so it keeps its own.
-    let argv0 = if executable.script.is_empty() {
-        Bytes::of(&invocation.argv0)
-    } else {
-        Bytes::of(&executable.path)
-    };
-    let rest = executable.script.iter().map(Bytes::of).chain(invocation.args.iter().map(Bytes::of));
-    let mut env = invocation.env.clone();
-    env.entry("PATH".into()).or_insert_with(|| PROGRAM_PATH.into());
-    Job {
-        executable: Bytes::of(&executable.path),
-        argv: [argv0].into_iter().chain(rest).collect(),
-        env: env.into_iter().collect(),
-        readable: executable.readable.iter().map(Bytes::of).collect(),
-        input: invocation.input.clone(),
-        delivery: invocation.delivery.clone(),
-        limits: invocation.limits,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::protocol::{Link, PROGRAM_PATH, Protection, SUPERVISE, Setup};
 use super::scratch;
-use super::workdir::Workdir;
+use super::workplace::Workplace;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -13,12 +13,12 @@ use std::process::{Child, Command, Stdio};
 pub struct Handle {
     pub link: Link,
     process: Child,
-    pub workdir: Workdir,
+    pub workplace: Workplace,
 }
 
 impl Handle {
     /// Also returns the protections that the supervisor could not set up.
-    pub fn start(workdir: Workdir, setup: &Setup) -> std::io::Result<(Self, Vec<Protection>)> {
+    pub fn start(workplace: Workplace, setup: &Setup) -> std::io::Result<(Self, Vec<Protection>)> {
         let (ours, theirs) = UnixStream::pair()?;
         // The link still leads to this very program after a rebuild has replaced the file.
         let link = Path::new("/proc/self/exe");
@@ -33,7 +33,7 @@ impl Handle {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor = Self { link: Link::new(ours), process, workdir };
+        let mut supervisor = Self { link: Link::new(ours), process, workplace };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let missing: std::result::Result<Vec<Protection>, String> = supervisor.link.receive()?;

@@ -7,7 +7,11 @@
 mod capacity;
 mod clock;
 mod executor;
+mod folders;
 mod handle;
+mod job;
+mod layout;
+mod lent;
 mod pipes;
 mod processes;
 mod protocol;
@@ -20,10 +24,11 @@ mod sys;
 mod terminal;
 mod typist;
 mod watchdog;
-mod workdir;
+mod workplace;
 
 pub use capacity::shortfall;
 pub use executor::{Executor, Isolation, NotAProgram};
+pub use layout::{BUILT, WORK};
 pub use protocol::{PROGRAM_PATH, Protection};
 pub use scratch::{
     interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, without_interruption,

@@ -1,6 +1,7 @@
 //! Messages between the runner and a supervisor. Both are the same executable, so nothing here
 //! is versioned.
 
+use super::layout::TOP;
 use crate::model::{Delivery, Finished, Limits};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
@@ -41,11 +42,29 @@ pub struct Features {
     pub seccomp: bool,
 }
 
+impl Features {
+    /// Whether programs see the fixed paths of `layout`.
+    pub fn has_private_folders(self) -> bool {
+        self.linux && self.sandbox && self.namespaces
+    }
+}
+
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Setup {
     pub features: Features,
-    pub workdir: Bytes,
+    /// The real path of the supervisor's own folder.
+    pub top: Bytes,
+    /// Whether the user id is to have a name.
+    pub names_user: bool,
+    /// As programs would see them.
     pub secrets: Vec<Bytes>,
+}
+
+impl Setup {
+    /// The supervisor's own folder, once it is in the sandbox.
+    pub fn seen_top(&self) -> &Path {
+        if self.features.has_private_folders() { Path::new(TOP) } else { self.top.path() }
+    }
 }
 
 /// What the sandbox gives, where the system allows.
@@ -65,7 +84,9 @@ impl Protection {
             Self::Files => "can read and change your files (no Landlock)",
             Self::Network => "can use the network (no seccomp)",
             Self::Signals => "can signal your other processes",
-            Self::Namespaces => "can list your other processes (no namespaces)",
+            Self::Namespaces => {
+                "can list your other processes and has no /tmp of its own (no namespaces)"
+            }
             Self::Tracking => "can leave a detached child running",
         }
     }
@@ -75,7 +96,7 @@ impl Protection {
 pub struct Job {
     pub executable: Bytes,
     pub argv: Vec<Bytes>,
-    pub env: Vec<(String, String)>,
+    pub env: Vec<(String, Bytes)>,
     pub readable: Vec<Bytes>,
     pub input: Vec<u8>,
     pub delivery: Delivery,

@@ -1,6 +1,6 @@
 //! What the process must not leave behind, even after Ctrl-C: supervisors and temporary files.
 
-use super::workdir;
+use super::folders;
 use crate::error::{AtPath, Error, Result};
 use crate::parallel::lock;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -66,7 +66,7 @@ fn remove_abandoned(parent: &Path) {
 }
 
 fn remove(folder: &Path) {
-    let _ = workdir::empty(folder).and_then(|()| fs::remove_dir(folder));
+    let _ = folders::empty(folder).and_then(|()| fs::remove_dir(folder));
 }
 
 pub fn new_folder() -> Result<TempDir> {

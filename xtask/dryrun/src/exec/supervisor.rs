@@ -16,7 +16,7 @@ use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, Read};
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// Never returns if this process was started as a supervisor.
 pub fn serve_if_asked() {
@@ -53,7 +53,8 @@ fn serve() -> io::Result<()> {
 }
 
 struct Supervisor<'a> {
-    workdir: &'a Path,
+    top: &'a Path,
+    workdir: PathBuf,
     sandbox: Option<Sandbox>,
     tracker: Tracker,
     /// Readable when a child has ended.
@@ -92,7 +93,8 @@ impl<'a> Supervisor<'a> {
         for signal in [SIGCHLD, SIGINT, SIGTERM, SIGHUP] {
             signal_hook::low_level::pipe::register(signal, handler_end.try_clone()?)?;
         }
-        Ok((Self { workdir: setup.workdir.path(), sandbox, tracker, signals }, missing))
+        let top = setup.seen_top();
+        Ok((Self { top, workdir: top.join("work"), sandbox, tracker, signals }, missing))
     }
 
     fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Finished> {
@@ -113,7 +115,7 @@ impl<'a> Supervisor<'a> {
         runner: &UnixStream,
     ) -> io::Result<Finished> {
         let mut capture = Capture::new(job.limits.output);
-        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.workdir);
+        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top);
         let pid = self.spawn(streams, terminal, job).inspect_err(|_| {
             sys::reap(true);
         })?;
@@ -129,9 +131,9 @@ impl<'a> Supervisor<'a> {
         };
         let ending = overrun.map_or(ending, Ending::Stopped);
         Ok(Finished {
+            may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
             transcript: capture.into_transcript(ending),
             milliseconds: watchdog.spent().as_millis() as u64,
-            may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
             typed: 0,
             exhausted: false,
         })
@@ -149,6 +151,12 @@ impl<'a> Supervisor<'a> {
             rlimit(Resource::Fsize, limits.file_size + 1),
             rlimit(Resource::Cpu, limits.milliseconds / 1000 + 5),
         ];
+        // A program may still raise this one, as it can on a desktop.
+        let (_, stack) = rlimit(Resource::Stack, limits.stack);
+        rlimits.push((
+            Resource::Stack,
+            Rlimit { maximum: getrlimit(Resource::Stack).maximum, ..stack },
+        ));
         let mut landlock = None;
         if let Some(sandbox) = &mut self.sandbox {
             rlimits.push(rlimit(Resource::Nproc, sandbox.spare_processes() + limits.processes));
@@ -157,7 +165,7 @@ impl<'a> Supervisor<'a> {
         let stdio = streams.child_ends();
         self.tracker.spawn(&Launch {
             job,
-            workdir: self.workdir,
+            workdir: &self.workdir,
             stdio,
             is_terminal: terminal.is_some(),
             rlimits,

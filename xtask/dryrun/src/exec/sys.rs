@@ -40,7 +40,10 @@ pub fn spawn_portably(launch: &Launch<'_>) -> io::Result<i32> {
     let job = launch.job;
     let mut command = Command::new(job.executable.path());
     command.arg0(job.argv[0].path()).args(job.argv[1..].iter().map(|arg| arg.path()));
-    command.env_clear().envs(job.env.iter().cloned()).current_dir(launch.workdir);
+    command
+        .env_clear()
+        .envs(job.env.iter().map(|(name, value)| (name, value.path())))
+        .current_dir(launch.workdir);
     let [stdin, stdout, stderr] = launch.stdio.map(|fd| fd.try_clone_to_owned());
     command.stdin(stdin?).stdout(stdout?).stderr(stderr?);
     let terminal = launch.is_terminal.then(|| launch.stdio[0].try_clone_to_owned()).transpose()?;
@@ -152,7 +155,10 @@ mod linux {
             .iter()
             .map(|arg| CString::new(arg.0.clone()))
             .collect::<Result<Vec<_>, _>>()?;
-        let env = job.env.iter().map(|(name, value)| CString::new(format!("{name}={value}")));
+        let env = job
+            .env
+            .iter()
+            .map(|(name, value)| CString::new([name.as_bytes(), b"=", &value.0].concat()));
         let env = env.collect::<Result<Vec<_>, _>>()?;
         let pointers = |strings: &[CString]| -> Vec<*const c_char> {
             strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()

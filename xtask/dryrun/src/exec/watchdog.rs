@@ -4,9 +4,9 @@
 //! terabytes that it never touches. The price is an overshoot of one interval.
 
 use super::clock::SleepClock;
+use super::folders;
 use super::processes::Tracker;
 use super::sys::Reaped;
-use super::workdir;
 use crate::model::{Limit, Limits};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 pub struct Watchdog<'a> {
     limits: Limits,
     tracker: Tracker,
-    workdir: &'a Path,
+    top: &'a Path,
     started: Instant,
     last_check: Instant,
     sleep: SleepClock,
@@ -23,12 +23,12 @@ pub struct Watchdog<'a> {
 }
 
 impl<'a> Watchdog<'a> {
-    pub fn new(limits: Limits, tracker: Tracker, workdir: &'a Path) -> Self {
+    pub fn new(limits: Limits, tracker: Tracker, top: &'a Path) -> Self {
         let (now, zero) = (Instant::now(), Duration::ZERO);
         Self {
             limits,
             tracker,
-            workdir,
+            top,
             started: now,
             last_check: now,
             sleep: SleepClock::default(),
@@ -62,7 +62,7 @@ impl<'a> Watchdog<'a> {
         } else if usage.memory > self.limits.memory {
             Some(Limit::Memory)
         } else if usage.unlinked > file_size
-            || workdir::holds_more_than(self.workdir, file_size - usage.unlinked)
+            || folders::hold_more_than(self.top, file_size - usage.unlinked)
         {
             Some(Limit::FileSize)
         } else {

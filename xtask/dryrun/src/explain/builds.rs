@@ -33,9 +33,18 @@ pub fn build_summary(fault: &BuildFault) -> String {
             format!("{file} is a link that leads outside the submission, or nowhere")
         }
         BuildFault::TooManyFiles { most } => format!("the submission holds more than {most} files"),
+        BuildFault::TooLarge { most } => {
+            format!("the submission's files come to more than {}", text::size(*most))
+        }
+        BuildFault::NotMade { wanted, made } if made.is_empty() => {
+            format!("the build did not make {wanted}")
+        }
+        BuildFault::NotMade { wanted, made } => {
+            format!("the build did not make {wanted}, only {}", listed(made))
+        }
         BuildFault::Unreadable { file, why } => format!("{file} cannot be read: {why}"),
         BuildFault::UnknownLanguage { file } => format!(
-            "{file} is neither executable nor C source; `chmod +x` it, or name its compiler in [build]"
+            "{file} is not executable, nor in a language that dryrun knows; `chmod +x` it, or give the suite a [build] with `run`"
         ),
         BuildFault::NotAProgram { file } => {
             format!("cannot start {file}: it is no program for this system, and has no #! line")

@@ -1,11 +1,13 @@
 //! How a program ended, in a beginner's words.
 
+use super::misuse::misuse_words;
 use crate::model::{Ending, Limit, Limits};
 use crate::text;
 
 /// A sentence without its subject.
-pub fn ending_words(ending: Ending, limits: Limits) -> String {
-    match ending {
+pub fn ending_words(ending: &Ending, limits: Limits) -> String {
+    match *ending {
+        Ending::Misuse(ref misuse) => misuse_words(misuse),
         Ending::Exit(status) => format!("exited with status {status}"),
         Ending::Waiting => "was still waiting for input".into(),
         Ending::Signal(signal) => {

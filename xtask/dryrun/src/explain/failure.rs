@@ -5,6 +5,7 @@ use super::difference;
 use super::endings::ending_words;
 use super::excerpt::most_lines;
 use super::input::describe_input;
+use super::misuse::{misuse_lines, misuse_words};
 use super::reason::Reason;
 use super::step;
 use crate::judge::{self, View};
@@ -38,6 +39,15 @@ impl Evidence<'_> {
                 format!("the program wrote {}, which it should not", text::visible(name)),
                 &(1, name),
             ),
+            Fault::Misuse(misuse) => {
+                let place = misuse.place.as_ref().map(|place| (&place.file, place.line));
+                let mut failure = reason.failure(
+                    format!("the program {}", misuse_words(misuse)),
+                    &(misuse.kind, place),
+                );
+                failure.detail.source = misuse_lines(misuse);
+                failure
+            }
             Fault::Crashed { .. } | Fault::Stopped(_) | Fault::WrongEnding(_) => {
                 self.ending(reason)
             }
@@ -56,7 +66,7 @@ impl Evidence<'_> {
     }
 
     fn ending(&self, reason: Reason) -> Failure {
-        let ending = self.actual.ending;
+        let ending = &self.actual.ending;
         let wanted = self.expected.ending.filter(|_| !ending.is_abnormal());
         let instead = match wanted {
             None => String::new(),

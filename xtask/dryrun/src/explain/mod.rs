@@ -9,6 +9,7 @@ mod failure;
 mod goldens;
 mod input;
 mod miss;
+mod misuse;
 mod near_miss;
 mod note;
 mod reason;

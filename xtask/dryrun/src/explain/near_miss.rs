@@ -131,6 +131,11 @@ fn differing_words(outputs: [&[u8]; 2], at: usize) -> [&[u8]; 2] {
         && outputs.iter().any(|output| output.get(at).is_some_and(is_word));
     outputs.map(|output| {
         let spaces = output[at..].iter().take_while(|&&byte| byte == b' ').count();
-        word_at(output, if is_inside { at - 1 } else { at + spaces })
+        let start = if is_inside { at - 1 } else { at + spaces };
+        match &output[start..] {
+            // A minus sign belongs to its number.
+            [b'-', b'0'..=b'9', ..] => &output[start..=start + word_at(output, start + 1).len()],
+            _ => word_at(output, start),
+        }
     })
 }

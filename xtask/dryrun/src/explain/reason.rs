@@ -2,7 +2,7 @@
 
 use super::endings::{limit_name, signal_name};
 use crate::digest::Digest;
-use crate::model::{BuildFault, Ending, Fault, Limit, Stream};
+use crate::model::{BuildFault, Ending, Fault, Limit, MisuseKind, Stream};
 use crate::results::{Detail, Failure, FailureKind};
 use borsh::BorshSerialize;
 
@@ -15,6 +15,9 @@ pub enum Reason {
     StillWaiting,
     Crash(i32),
     Limit(Limit),
+    MemoryError,
+    UndefinedBehaviour,
+    Leak,
     NotCompiled,
     NotRun,
     NoGolden,
@@ -29,6 +32,16 @@ impl Reason {
             Fault::NotBuilt(fault) => Self::of_build(fault),
             Fault::Crashed { signal } => Self::Crash(*signal),
             Fault::Stopped(limit) => Self::Limit(*limit),
+            Fault::Misuse(misuse) => match misuse.kind {
+                MisuseKind::Abort => Self::Crash(libc::SIGABRT),
+                MisuseKind::Leak => Self::Leak,
+                MisuseKind::Overflow
+                | MisuseKind::DivisionByZero
+                | MisuseKind::BadShift
+                | MisuseKind::MissingReturn
+                | MisuseKind::Other => Self::UndefinedBehaviour,
+                _ => Self::MemoryError,
+            },
             Fault::Differs(difference) => match difference.stream {
                 Stream::Stdout => Self::Output,
                 Stream::Stderr => Self::ErrorOutput,
@@ -43,6 +56,7 @@ impl Reason {
     pub fn of_build(fault: &BuildFault) -> Self {
         match fault {
             BuildFault::NoDefine { .. }
+            | BuildFault::NotMade { .. }
             | BuildFault::NotCompiled { .. }
             | BuildFault::CompilerOverran { .. } => Self::NotCompiled,
             _ => Self::NotRun,
@@ -88,6 +102,9 @@ impl Reason {
                     if limit == Limit::Time { FailureKind::Time } else { FailureKind::Limit };
                 return (kind, format!("{} limit exceeded", limit_name(limit)));
             }
+            Self::MemoryError => (FailureKind::Sanitizer, "memory error"),
+            Self::UndefinedBehaviour => (FailureKind::Sanitizer, "undefined behaviour"),
+            Self::Leak => (FailureKind::Sanitizer, "memory leak"),
             Self::NotCompiled => (FailureKind::Build, "did not compile"),
             Self::NotRun => (FailureKind::Build, "not run"),
             Self::NoGolden => (FailureKind::Golden, "no golden"),

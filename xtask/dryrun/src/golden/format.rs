@@ -21,7 +21,8 @@ pub fn body(transcript: &Transcript) -> String {
         push_line(&mut body, name.as_bytes());
         push_stream(&mut body, "   |", contents);
     }
-    body + &match transcript.ending {
+    body + &match &transcript.ending {
+        Ending::Misuse(_) => "stopped by a sanitizer\n".into(),
         Ending::Exit(status) => format!("exit {status}\n"),
         Ending::Waiting => "exit waiting\n".into(),
         Ending::Signal(signal) => format!("killed by signal {signal}\n"),

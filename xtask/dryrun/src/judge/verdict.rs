@@ -27,12 +27,13 @@ pub fn fault(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Opti
             Some(Fault::FileUnwanted(name.clone()))
         })
     };
-    Fault::of_abnormal(actual.ending)
+    Fault::of_abnormal(&actual.ending)
         .or_else(|| in_stream(Stream::Stdout, expected.stdout.as_deref(), &actual.stdout))
         .or_else(|| in_stream(Stream::Stderr, expected.stderr.as_deref(), &actual.stderr))
         .or_else(in_files)
         .or_else(|| {
-            (!expected.ending?.allows(actual.ending)).then_some(Fault::WrongEnding(actual.ending))
+            (!expected.ending?.allows(&actual.ending))
+                .then(|| Fault::WrongEnding(actual.ending.clone()))
         })
 }
 
@@ -92,7 +93,7 @@ pub fn differs_only_in_white_space(
         stdout: strip(&actual.stdout),
         stderr: strip(&actual.stderr),
         files: strip_all(&actual.files),
-        ending: actual.ending,
+        ending: actual.ending.clone(),
     };
     fault(&expected, &actual, rules).is_none()
 }

@@ -1,19 +1,23 @@
 //! Something that can be started.
 
+use super::invocation::{Limits, Pairs};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Command {
     pub path: PathBuf,
-    /// For a script: the arguments that the interpreter at `path` takes before the test's.
-    pub script: Vec<OsString>,
-    /// The paths beyond the system's that it needs to read.
+    /// What comes before the test's own arguments, such as an interpreter's script.
+    pub args: Vec<OsString>,
+    pub is_interpreter: bool,
+    /// For a runtime that must be told its limits: the flags that come first of all.
+    pub sized_by: Option<fn(&Limits) -> Vec<String>>,
+    pub env: Pairs,
+    /// The folder that a build made. The program sees it at a fixed path, which `path` and `args`
+    /// use.
+    pub built: Option<PathBuf>,
+    /// A program that is started where it lies, as `path` or among the `args`.
+    pub in_place: Option<PathBuf>,
+    /// The other paths beyond the system's that it needs to read.
     pub readable: Vec<PathBuf>,
-}
-
-impl Command {
-    pub fn executable(path: PathBuf) -> Self {
-        Self { readable: vec![path.clone()], path, script: Vec::new() }
-    }
 }

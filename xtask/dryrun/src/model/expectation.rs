@@ -23,11 +23,11 @@ pub enum ExpectedEnding {
 }
 
 impl ExpectedEnding {
-    pub fn allows(self, ending: Ending) -> bool {
+    pub fn allows(self, ending: &Ending) -> bool {
         match self {
-            Self::Status(status) => ending == Ending::Exit(status),
+            Self::Status(status) => *ending == Ending::Exit(status),
             Self::AnyStatus(_) => matches!(ending, Ending::Exit(_)),
-            Self::Waiting => ending == Ending::Waiting,
+            Self::Waiting => *ending == Ending::Waiting,
         }
     }
 }
@@ -67,7 +67,7 @@ impl Expectation {
                     Ending::Exit(status)
                 }
                 Some(ExpectedEnding::Waiting) => Ending::Waiting,
-                None => actual.ending,
+                None => actual.ending.clone(),
             },
         }
     }

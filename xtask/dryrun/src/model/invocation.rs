@@ -11,12 +11,18 @@ pub struct Invocation {
     pub argv0: String,
     pub args: Vec<String>,
     pub env: Pairs,
+    /// Whether the program also gets the variables that any desktop sets.
+    pub is_usual: bool,
+    /// Variables that are handed through from the user's own environment.
+    pub pass_env: Vec<String>,
     /// The `#define`s that a source file is built with.
     pub define: Pairs,
     pub input: Vec<u8>,
     pub delivery: Delivery,
     /// Put in the working directory beforehand.
     pub files: BTreeMap<String, Vec<u8>>,
+    /// Those of the files that may be started.
+    pub executables: Vec<String>,
     /// Read from the working directory afterwards.
     pub outputs: Vec<String>,
     pub limits: Limits,
@@ -42,6 +48,7 @@ pub struct Limits {
     pub output: u64,
     pub file_size: u64,
     pub processes: u64,
+    pub stack: u64,
 }
 
 impl Default for Limits {
@@ -52,6 +59,7 @@ impl Default for Limits {
             output: 8 << 20,
             file_size: 16 << 20,
             processes: 64,
+            stack: 8 << 20,
         }
     }
 }
@@ -77,6 +85,9 @@ impl Invocation {
         }
         if let Delivery::Terminal { keys } | Delivery::Screen { keys, .. } = self.delivery {
             digest.add(if keys { "keys" } else { "terminal" });
+        }
+        if self.is_usual {
+            digest.add("usual");
         }
         digest.finish()
     }

@@ -3,7 +3,7 @@
 use super::invocation::Pairs;
 use std::path::PathBuf;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Recipe {
     /// The name of the program under test.
     pub program: String,
@@ -11,11 +11,76 @@ pub struct Recipe {
     pub reference: Option<PathBuf>,
     /// Whether the suite has a `[build]`, and so marks only what it builds.
     pub is_declared: bool,
-    pub compiler: Option<String>,
+    /// The languages that `mark` takes, if the suite names them.
+    pub languages: Vec<Language>,
+    /// Globs for what a submission may bring. With none, it brings what its program needs.
+    pub files: Vec<String>,
+    pub provided: Vec<PathBuf>,
+    pub command: Vec<String>,
+    pub run: Vec<String>,
+    /// Its name and first arguments.
+    pub compiler: Vec<String>,
     pub flags: Vec<String>,
     pub sources: Vec<PathBuf>,
+    pub sanitize: Sanitize,
     /// The `#define`s of a test that changes none.
     pub usual_define: Pairs,
     /// More paths that the program and its compiler may read.
     pub readable: Vec<PathBuf>,
+    pub pass_env: Vec<String>,
+}
+
+impl Recipe {
+    /// Whether the suite's own words build or start a submission, in place of a language's.
+    pub fn is_custom(&self) -> bool {
+        !self.command.is_empty() || !self.run.is_empty()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, borsh::BorshSerialize)]
+pub enum Language {
+    C,
+    Cpp,
+    Python,
+    Java,
+    Rust,
+    JavaScript,
+}
+
+impl Language {
+    pub const ALL: [Self; 6] =
+        [Self::C, Self::Cpp, Self::Python, Self::Java, Self::Rust, Self::JavaScript];
+
+    pub fn name(self) -> &'static str {
+        ["C", "C++", "Python", "Java", "Rust", "JavaScript"][self as usize]
+    }
+
+    pub fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::C => &["c"],
+            Self::Cpp => &["cpp", "cc", "cxx"],
+            Self::Python => &["py"],
+            Self::Java => &["java"],
+            Self::Rust => &["rs"],
+            Self::JavaScript => &["js", "mjs", "cjs"],
+        }
+    }
+
+    pub fn of(file: &str) -> Option<Self> {
+        let (_, ending) = file.rsplit_once('.')?;
+        Self::ALL.into_iter().find(|language| language.endings().contains(&ending))
+    }
+
+    pub fn is_c(self) -> bool {
+        matches!(self, Self::C | Self::Cpp)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd, Eq, Ord, borsh::BorshSerialize)]
+pub enum Sanitize {
+    #[default]
+    Off,
+    /// Memory errors and undefined behaviour.
+    Errors,
+    ErrorsAndLeaks,
 }

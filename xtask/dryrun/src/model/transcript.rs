@@ -1,5 +1,6 @@
 //! What a program did.
 
+use super::misuse::Misuse;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
@@ -11,19 +12,21 @@ pub enum Limit {
     Processes,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Ending {
     Exit(i32),
     /// Stopped in a terminal, waiting for input when there was no more to type.
     Waiting,
     Signal(i32),
     Stopped(Limit),
+    /// Stopped by a sanitizer.
+    Misuse(Box<Misuse>),
 }
 
 impl Ending {
     /// A crash or a limit, which no golden may hold.
-    pub fn is_abnormal(self) -> bool {
-        matches!(self, Self::Signal(_) | Self::Stopped(_))
+    pub fn is_abnormal(&self) -> bool {
+        !matches!(self, Self::Exit(_) | Self::Waiting)
     }
 }
 

@@ -1,5 +1,6 @@
 //! How a test came out, and where the fault is. Words are made from this last, in `explain`.
 
+use super::misuse::Misuse;
 use super::transcript::{Ending, Limit};
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,6 +21,7 @@ pub enum Fault {
         signal: i32,
     },
     Stopped(Limit),
+    Misuse(Box<Misuse>),
     Differs(Difference),
     FileMissing(String),
     FileUnwanted(String),
@@ -57,6 +59,14 @@ pub enum BuildFault {
     },
     TooManyFiles {
         most: usize,
+    },
+    TooLarge {
+        most: u64,
+    },
+    /// The build went well, but did not make what is to be started.
+    NotMade {
+        wanted: String,
+        made: Vec<String>,
     },
     /// It is too large, or no regular file.
     Unreadable {
@@ -125,8 +135,9 @@ impl Verdict {
 
 impl Fault {
     /// A crash or a limit, which fails whatever was printed.
-    pub fn of_abnormal(ending: Ending) -> Option<Self> {
-        match ending {
+    pub fn of_abnormal(ending: &Ending) -> Option<Self> {
+        match *ending {
+            Ending::Misuse(ref misuse) => Some(Self::Misuse(misuse.clone())),
             Ending::Signal(signal) => Some(Self::Crashed { signal }),
             Ending::Stopped(limit) => Some(Self::Stopped(limit)),
             Ending::Exit(_) | Ending::Waiting => None,
@@ -134,7 +145,7 @@ impl Fault {
     }
 
     pub fn is_abnormal(&self) -> bool {
-        matches!(self, Self::Crashed { .. } | Self::Stopped(_))
+        matches!(self, Self::Crashed { .. } | Self::Stopped(_) | Self::Misuse(_))
     }
 }
 

@@ -19,12 +19,13 @@ pub struct Commands {
     pub runner: String,
     /// The flags that every command needs in order to mean the same, each with a space before it.
     pub shared_flags: String,
-    pub program: Option<std::path::PathBuf>,
+    /// Likewise, those that only a run takes.
+    pub run_flags: String,
 }
 
 impl Commands {
     pub fn repeat(&self, suite: &str, id: u32) -> String {
-        let program = path_flag("--program", self.program.as_deref());
+        let program = &self.run_flags;
         text::visible(format!(
             "{} {} {id}{program}{}",
             self.runner,

@@ -1,18 +1,24 @@
 //! Starting a new suite.
 
-use crate::error::{Error, Result};
-use crate::files;
+use crate::build::{Program, Workshop};
+use crate::error::{AtPath, Error, Result};
+use crate::exec::{Executor, Isolation};
+use crate::model::{BuildFault, Language, Recipe};
 use crate::suite::{Root, SUBCOMMANDS, is_number_or_range};
+use crate::trial::Trial;
+use crate::{explain, files};
 use std::path::{Path, PathBuf};
 
-const SUITE: &str = r#"# The program under test: NAME.c or NAME in the current folder, unless --program names another.
-program = "NAME"
+const ABOUT_PROGRAM: &str = "# The program under test: the file of this name in the current folder, unless --program names another.";
+const ABOUT_REFERENCE: &str = "\
+# The file or folder whose output is right, relative to this file. `dryrun record` runs it.
+# With no reference, your own program's output becomes a snapshot for `dryrun review`.";
+const ABOUT_ENVIRONMENT: &str =
+    "# Gives programs HOME, TMPDIR, USER, TERM and LANG, as a desktop does.";
+const NO_ENVIRONMENT: &str =
+    "# It is off, because this system has no namespaces and so could not record with it.\n# ";
 
-# The program whose output is right, relative to this file. `dryrun record` runs it.
-# With no reference, your own program's output becomes a snapshot for `dryrun review`.
-# reference = "reference/NAME.c"
-
-# What every test is given. Each {word} is filled in from the test's own `word = ...`.
+const OTHER_SETTINGS: &str = r#"# What every test is given. Each {word} is filled in from the test's own `word = ...`.
 # args = ["{options}"]
 # stdin = "{text}\n"
 # env = { LC_ALL = "C" }
@@ -54,8 +60,14 @@ name = "no input at all"
 # stdin = "first answer\nsecond answer\n"
 "#;
 
-/// Returns the suite's folder. With no root named or found, it starts one here.
-pub fn create(named_root: Option<&Path>, name: &str) -> Result<PathBuf> {
+pub struct Started {
+    pub folder: PathBuf,
+    /// The reference's.
+    pub language: Option<Language>,
+}
+
+/// With no root named or found, it starts one here.
+pub fn create(named_root: Option<&Path>, name: &str, reference: Option<&Path>) -> Result<Started> {
     let root =
         named_root.map(PathBuf::from).or_else(|| Some(Root::nearest()?.path)).unwrap_or_default();
     let is_plain = name.starts_with(char::is_alphanumeric)
@@ -73,7 +85,75 @@ pub fn create(named_root: Option<&Path>, name: &str) -> Result<PathBuf> {
             files::shown(&folder)
         )));
     }
+    let executor =
+        Executor::new(Isolation { sandbox: true, names_user: false, secrets: Vec::new() })?;
+    let mut recipe = Recipe { program: name.into(), ..Recipe::default() };
+    let language =
+        reference.map(|path| recognise(path, &mut recipe, &executor)).transpose()?.flatten();
     files::write(&folder.join("tests.toml"), TESTS)?;
-    files::write(&folder.join("suite.toml"), SUITE.replace("NAME", name))?;
-    Ok(folder)
+    let reference = match reference {
+        Some(path) => {
+            format!("reference = {}", toml::Value::from(as_seen_from(&folder, &root, path)?))
+        }
+        None => format!("# reference = \"reference/{name}.c\""),
+    };
+    let off = if executor.has_private_folders() { "" } else { NO_ENVIRONMENT };
+    let [program, command, run] = [
+        toml::Value::from(&*recipe.program),
+        recipe.command.clone().into(),
+        recipe.run.clone().into(),
+    ];
+    let mut parts = vec![
+        format!("{ABOUT_PROGRAM}\nprogram = {program}\n"),
+        format!("{ABOUT_REFERENCE}\n{reference}\n"),
+        format!("{ABOUT_ENVIRONMENT}\n{off}environment = \"usual\"\n"),
+        OTHER_SETTINGS.into(),
+    ];
+    parts
+        .extend(recipe.is_custom().then(|| format!("[build]\ncommand = {command}\nrun = {run}\n")));
+    files::write(&folder.join("suite.toml"), parts.join("\n"))?;
+    Ok(Started { folder, language })
+}
+
+/// Makes the recipe fit the reference, and returns its language.
+fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Option<Language>> {
+    let has_makefile =
+        ["Makefile", "makefile", "GNUmakefile"].iter().any(|name| path.join(name).is_file());
+    if has_makefile {
+        (recipe.command, recipe.run) = (vec!["make".into()], vec![format!("./{}", recipe.program)]);
+    }
+    let mut opened = Workshop::new(recipe.clone(), &[]).open(path)?;
+    if let Err(BuildFault::Missing { .. }) = opened {
+        // Nothing in the folder bears the suite's name, so the program takes its main file's.
+        let any_source = Recipe { files: vec!["*".into()], ..recipe.clone() };
+        if let Some(start) =
+            Workshop::new(any_source, &[]).open(path)?.ok().as_ref().and_then(Program::main_file)
+        {
+            recipe.program = start.into();
+            opened = Workshop::new(recipe.clone(), &[]).open(path)?;
+        }
+    }
+    let program = opened.map_err(|fault| Error::Usage(explain::build_summary(&fault)))?;
+    if has_makefile {
+        let workshop = Workshop::new(recipe.clone(), &[]);
+        if let Some(BuildFault::NotMade { made, .. }) =
+            Trial::new(&workshop, &program, executor).build_fault()?.as_deref()
+            && let Some(first) = made.first()
+        {
+            recipe.run = vec![format!("./{first}")];
+        }
+    }
+    Ok(program.language())
+}
+
+/// Relative if it lies in the root, so that the suite moves with it.
+fn as_seen_from(folder: &Path, root: &Path, path: &Path) -> Result<String> {
+    let [folder, root, path] =
+        [folder, &Path::new(".").join(root), path].map(|path| path.canonicalize().at(path));
+    let (folder, root, path) = (folder?, root?, path?);
+    let relative = path
+        .strip_prefix(folder)
+        .map(PathBuf::from)
+        .or_else(|_| path.strip_prefix(root).map(|rest| Path::new("../..").join(rest)));
+    Ok(relative.unwrap_or(path).display().to_string())
 }

@@ -1,7 +1,7 @@
 //! What every operation starts from: the root, its suites, the programs and the sandbox.
 
 use super::commands::{Commands, root_flag};
-use crate::build::{Opened, Program};
+use crate::build::{self, Audience, Program, Workshop};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor, Isolation, Protection};
 use crate::golden::Goldens;
@@ -75,7 +75,11 @@ impl<'a> Project<'a> {
         Ok(Self {
             root,
             jobs: options.jobs.unwrap_or_else(processors).min(MOST_JOBS),
-            commands: Commands { runner: host.command.clone(), shared_flags, program: None },
+            commands: Commands {
+                runner: host.command.clone(),
+                shared_flags,
+                run_flags: String::new(),
+            },
             sandbox: options.sandbox,
             host,
             notify,
@@ -118,70 +122,103 @@ impl<'a> Project<'a> {
         files::lock_folder(folder, || (self.notify)(Notice::WaitingFor(folder)))
     }
 
-    pub fn program(&self, suite: &Suite, given: Option<&Path>) -> Result<Program> {
-        let path = given.map_or_else(|| self.find_program(suite), |path| Ok(path.into()))?;
-        self.open_program(suite, &path)?
-            .map_err(|fault| Error::Usage(explain::build_summary(&fault)))
+    /// `more_secrets` are beyond those of the root and the suite.
+    pub fn workshop(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Workshop {
+        Workshop::new(suite.recipe.clone(), &self.secrets(suite, more_secrets))
     }
 
-    pub fn reference(&self, suite: &Suite, given: Option<&Path>) -> Result<Program> {
+    pub fn program(
+        &self,
+        suite: &Suite,
+        workshop: &Workshop,
+        given: Option<&Path>,
+    ) -> Result<Program> {
+        let path =
+            given.map_or_else(|| self.find_program(suite, workshop), |path| Ok(path.into()))?;
+        workshop.open(&path)?.map_err(|fault| Error::Usage(explain::build_summary(&fault)))
+    }
+
+    pub fn reference(
+        &self,
+        suite: &Suite,
+        workshop: &Workshop,
+        given: Option<&Path>,
+    ) -> Result<Program> {
         let path = given.or(suite.recipe.reference.as_deref()).ok_or_else(|| {
             Error::Usage(format!("suite {} has no reference; give one with --reference PATH, or as `reference` in its suite.toml", suite.name))
         })?;
-        let mut reference = self
-            .open_program(suite, path)?
-            .map_err(|fault| Error::suite(explain::build_summary(&fault)))?;
+        let mut reference = workshop.open(path)?.map_err(|fault| {
+            Error::suite(format!("in the reference, {}", explain::build_summary(&fault)))
+        })?;
         if let Some(inside) = self.root.inside(path) {
             reference.label = text::visible(inside);
         }
         Ok(reference)
     }
 
-    fn open_program(&self, suite: &Suite, path: &Path) -> Result<Opened> {
-        Program::open(path, &suite.recipe, Some(&self.root.fixtures()))
-    }
-
     /// Never on PATH, where a system's own tool could pass for the student's.
-    fn find_program(&self, suite: &Suite) -> Result<PathBuf> {
-        let built = self.host.build_programs.map(|build| {
+    fn find_program(&self, suite: &Suite, workshop: &Workshop) -> Result<PathBuf> {
+        // What a suite builds with commands of its own is not among the host's programs.
+        let built = self.host.build_programs.filter(|_| !suite.recipe.is_custom()).map(|build| {
             self.built_programs
                 .get_or_init(|| build().map_err(|error| Error::Usage(error.to_string())))
                 .clone()
         });
         let folders: Vec<PathBuf> =
             built.transpose()?.into_iter().chain(std::env::current_dir()).collect();
-        let names = Program::file_names(&suite.recipe);
-        let mut candidates =
-            folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name)));
-        candidates.find(|path| path.is_file()).ok_or_else(|| {
-            let places: Vec<String> = folders.iter().map(|folder| folder.display().to_string()).collect();
-            Error::Usage(format!(
-                "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
-                suite.name,
-                names.join(", "),
-                places.join(" and ")
-            ))
-        })
+        for folder in &folders {
+            if let Some(found) = workshop.find_in(folder)? {
+                return Ok(found);
+            }
+        }
+        let places: Vec<String> =
+            folders.iter().map(|folder| folder.display().to_string()).collect();
+        Err(Error::Usage(format!(
+            "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
+            suite.name,
+            build::file_names(&suite.recipe, &workshop.languages(Audience::Marker)).join(", "),
+            places.join(" and ")
+        )))
     }
 
-    /// Says once what the sandbox lacks here. `more_secrets` are beyond those of the root.
-    pub fn executor(&self, suites: &[&Suite], more_secrets: &[PathBuf]) -> Result<Executor> {
+    fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
         // A suite's folders may be links to elsewhere, so each is named too.
-        let own = suites
-            .iter()
-            .flat_map(|suite| [suite.folder.clone(), self.root.golden().join(&suite.name)]);
-        let references = suites.iter().filter_map(|suite| suite.recipe.reference.clone());
+        let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
         let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
-        let all =
-            shared.into_iter().chain(own).chain(references).chain(more_secrets.iter().cloned());
+        let all = shared
+            .into_iter()
+            .chain(own)
+            .chain(suite.recipe.reference.clone())
+            .chain(more.iter().cloned());
         // Hiding a reference such as /usr/bin/sort would break every script that calls it.
         let is_system_tool = |path: &PathBuf| {
             path.parent().is_some_and(|folder| {
                 folder == Path::new("/usr/bin") || folder == Path::new("/bin")
             })
         };
-        let secrets = all.filter(|path| !is_system_tool(path)).collect();
-        let executor = Executor::new(Isolation { sandbox: self.sandbox, secrets })?;
+        all.filter(|path| !is_system_tool(path)).collect()
+    }
+
+    /// For `record` and `mark`, whose results last. A suite that is promised the usual environment
+    /// must get all of it, unless the user has turned the sandbox off.
+    pub fn check_environment(&self, suite: &Suite, executor: &Executor) -> Result<()> {
+        if suite.is_usual() && self.sandbox && !executor.has_private_folders() {
+            return Err(Error::machine(format!(
+                "suite {} says environment = \"usual\", but without namespaces this system cannot give programs their own /tmp, a fixed folder and a user name; use one that can, drop that line, or accept the difference with --no-sandbox",
+                suite.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Says once what the sandbox lacks here. `more_secrets` are beyond those of the root and the suite.
+    pub fn executor(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Result<Executor> {
+        let secrets = self.secrets(suite, more_secrets);
+        let executor = Executor::new(Isolation {
+            sandbox: self.sandbox,
+            names_user: suite.is_usual(),
+            secrets,
+        })?;
         if let Some(missing @ [_, ..]) = executor.missing() {
             self.told_of_sandbox.get_or_init(|| (self.notify)(Notice::SandboxLacks(missing)));
         }

@@ -106,6 +106,7 @@ impl Console {
                 .iter()
                 .map(|line| self.paint(bold, line)),
         );
+        lines.extend(failure.detail.source.iter().flat_map(|line| self.indented(line)));
         lines.extend(
             self.screens(&failure.detail)
                 .into_iter()
@@ -282,7 +283,7 @@ pub fn each_but_build_errors(result: &SuiteResult) -> Vec<Cause<'_>> {
 fn capitalised(sentence: &str) -> String {
     let first_word = sentence.split(' ').next().unwrap_or_default();
     match sentence.split_at_checked(1) {
-        Some((initial, rest)) if first_word.chars().all(|c| c.is_ascii_lowercase()) => {
+        Some((initial, rest)) if first_word.chars().all(|c| c.is_ascii_lowercase() || c == ':') => {
             initial.to_uppercase() + rest
         }
         _ => sentence.into(),

@@ -8,6 +8,8 @@ pub enum FailureKind {
     Time,
     /// Any limit but time.
     Limit,
+    /// A memory error, undefined behaviour or a leak.
+    Sanitizer,
     Build,
     Golden,
 }
@@ -41,6 +43,8 @@ impl Failure {
 
 #[derive(Debug, Clone, Default)]
 pub struct Detail {
+    /// The line of the program that is at fault, if that is known.
+    pub source: Vec<String>,
     /// The command and its input.
     pub input: Vec<String>,
     pub step: Option<Step>,

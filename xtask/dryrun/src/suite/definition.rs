@@ -44,6 +44,11 @@ impl Suite {
         self.fill(&self.settings, variables)
     }
 
+    /// Whether programs are promised all that a desktop has.
+    pub fn is_usual(&self) -> bool {
+        self.settings.is_usual
+    }
+
     pub fn limits(&self, test: &Test) -> Limits {
         test.settings.as_deref().unwrap_or(&self.settings).limits
     }

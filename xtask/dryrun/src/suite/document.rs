@@ -201,6 +201,15 @@ impl Node {
         self.get(key).map(read).transpose()
     }
 
+    /// Empty if the key is absent.
+    pub fn optional_list<T>(
+        &self,
+        key: &str,
+        read: impl FnMut(&Node) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.get(key).map_or(Ok(Vec::new()), |list| list.list_of(read))
+    }
+
     pub fn require(&self, key: &str, example: &str) -> Result<&Node> {
         self.get(key).ok_or_else(|| {
             self.place.error(format!("`{key}` is missing; add a line such as {key} = {example}"))

@@ -3,36 +3,43 @@
 use super::definition::Suite;
 use super::root::Root;
 use crate::digest::Digest;
-use crate::error::{AtPath, Result};
-use crate::files;
 use crate::model::{Identity, Recipe};
+use std::path::Path;
 
 impl Suite {
     /// Changes with anything that could change a result, goldens aside. Each struct is taken apart
     /// here, so that a new field cannot be forgotten.
-    pub fn fingerprint(&self, root: &Root) -> Result<Digest> {
+    pub fn fingerprint(&self, root: &Root) -> Digest {
         let mut digest = Digest::default();
         digest.add(&self.name).add_fields(&self.scheme);
         let Recipe {
             program,
             reference: _,
             is_declared,
+            languages,
+            files,
+            command,
+            run,
             compiler,
             flags,
-            sources,
+            sanitize,
             usual_define,
             readable,
+            pass_env,
+            // A program's own hash covers the files that it is built with.
+            provided: _,
+            sources: _,
         } = &self.recipe;
-        let readable: Vec<String> = readable.iter().map(|path| root.relative(path)).collect();
-        digest.add_fields(&(program, is_declared, compiler, flags, usual_define, readable));
-        for source in sources {
-            digest.add(files::name(source)).add(files::read(source, files::MAX_TEXT).at(source)?);
-        }
+        let from_root = |path: &Path| root.relative(path);
+        let readable: Vec<String> = readable.iter().map(|path| from_root(path)).collect();
+        let compiler: Vec<String> = compiler.iter().map(|word| from_root(word.as_ref())).collect();
+        digest.add_fields(&(program, is_declared, languages, files, command, run, compiler, flags));
+        digest.add_fields(&(sanitize, usual_define, readable, pass_env));
         for test in &self.tests {
             let Identity { id, name, file, line, weight, hidden } = &test.identity;
             digest.add_fields(&(id, name, root.relative(file), line, weight, hidden));
             digest.add_fields(&self.case(test));
         }
-        Ok(digest)
+        digest
     }
 }

@@ -7,9 +7,9 @@ use super::root::Root;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::{Template, Variables};
-use super::{generators, scheme, test};
+use super::{generators, recipe, scheme, test};
 use crate::error::Result;
-use crate::model::{Ignore, Recipe};
+use crate::model::Ignore;
 use std::collections::HashSet;
 use std::path::PathBuf;
 
@@ -17,7 +17,9 @@ use std::path::PathBuf;
 pub const SUBCOMMANDS: [&str; 10] =
     ["run", "list", "record", "review", "hunt", "mark", "report", "init", "completions", "help"];
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 14] = [
+    "environment",
+    "pass_env",
     "program",
     "reference",
     "default",
@@ -41,11 +43,15 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     let mut lineage = vec![name.to_owned()];
     let table = read_with_ancestors(root, &mut lineage)?;
     table.allow_only(&[&KEYS[..], &settings::KEYS].concat())?;
-    let mut recipe = read_recipe(&table)?;
+    let mut recipe = recipe::read(&table)?;
     let mut settings = Settings::default();
     settings.argv0 = Template::literal(&format!("./{}", recipe.program));
     settings.apply(&table, Template::parse)?;
     settings.rules.ignore = table.optional("ignore", ignore)?.unwrap_or_default();
+    let environments = [("bare", false), ("usual", true)];
+    settings.is_usual =
+        table.optional("environment", |node| node.choice(&environments))?.unwrap_or(false);
+    settings.pass_env = recipe.pass_env.clone();
     if let Some(define) = table.get("build").and_then(|build| build.get("define")) {
         for entry in define.entries()? {
             settings.define.insert(entry.key.clone(), Template::parse(entry.text()?));
@@ -104,45 +110,9 @@ fn read_with_ancestors(root: &Root, lineage: &mut Vec<String>) -> Result<Node> {
     Ok(merged)
 }
 
-fn read_recipe(suite: &Node) -> Result<Recipe> {
-    let program = suite.require("program", "\"sort\"")?;
-    if program.text()?.is_empty() {
-        return Err(program.must_be("the program's name"));
-    }
-    let recipe = Recipe {
-        program: program.text()?.into(),
-        reference: suite.optional("reference", Node::path)?,
-        readable: suite
-            .optional("readable", |paths| paths.list_of(readable_path))?
-            .unwrap_or_default(),
-        ..Recipe::default()
-    };
-    let Some(table) = suite.get("build") else { return Ok(recipe) };
-    table.allow_only(&["compiler", "flags", "sources", "define"])?;
-    let source = |node: &Node| {
-        Some(node.path()?)
-            .filter(|path| path.is_file())
-            .ok_or_else(|| node.must_be("files that exist, relative to this one"))
-    };
-    Ok(Recipe {
-        is_declared: true,
-        compiler: table.optional("compiler", Node::text)?.map(String::from),
-        flags: table.optional("flags", Node::texts)?.unwrap_or_default(),
-        sources: table.optional("sources", |paths| paths.list_of(source))?.unwrap_or_default(),
-        ..recipe
-    })
-}
-
 fn read_defaults(table: &Node, settings: &Settings) -> Result<Variables> {
     table.allow_only(&settings.names().collect::<Vec<_>>())?;
     table.entries()?.iter().map(|entry| Ok((entry.key.clone(), entry.value()?))).collect()
-}
-
-fn readable_path(node: &Node) -> Result<PathBuf> {
-    match (node.text()?.strip_prefix("~/"), std::env::home_dir()) {
-        (Some(rest), Some(home)) => Ok(home.join(rest)),
-        _ => node.path(),
-    }
 }
 
 fn ignore(list: &Node) -> Result<Ignore> {

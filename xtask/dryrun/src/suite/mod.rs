@@ -7,6 +7,7 @@ mod fingerprint;
 mod generators;
 mod load;
 mod quantity;
+mod recipe;
 mod root;
 mod scheme;
 mod select;

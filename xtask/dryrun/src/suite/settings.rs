@@ -20,6 +20,8 @@ pub struct Settings {
     args: Vec<Template>,
     pub stdin: Template,
     env: Templates,
+    pub is_usual: bool,
+    pub pass_env: Vec<String>,
     pub define: Templates,
     files: Templates,
     outputs: Vec<String>,
@@ -92,6 +94,9 @@ impl Settings {
             argv0: self.argv0.fill(variables),
             args: self.args.iter().flat_map(|arg| arg.fill_arguments(variables)).collect(),
             env: fill_all(&self.env, variables),
+            is_usual: self.is_usual,
+            pass_env: self.pass_env.clone(),
+            executables: Vec::new(),
             define: fill_all(&self.define, variables),
             input: self.stdin.fill(variables).into(),
             delivery: self.delivery.clone(),
@@ -120,7 +125,7 @@ fn inner_path(node: &Node, name: &str) -> Result<String> {
 }
 
 fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {
-    table.allow_only(&["time", "memory", "output", "file_size", "processes"])?;
+    table.allow_only(&["time", "memory", "output", "file_size", "processes", "stack"])?;
     for node in table.entries()? {
         let size = |most: u64| {
             let bytes = node.text().ok().and_then(|text| quantity::bytes(text, most));
@@ -134,6 +139,7 @@ fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {
                     milliseconds(node.text()?).ok_or_else(|| node.must_be(DURATION))?
             }
             "memory" => limits.memory = size(1 << 40)?,
+            "stack" => limits.stack = size(1 << 40)?,
             "output" => limits.output = size(256 * MIB)?,
             "file_size" => limits.file_size = size(1 << 40)?,
             _ => {

@@ -76,12 +76,16 @@ fn the_suites_rand_takes_the_place_of_another_c_librarys() {
     let mut project = Project::empty();
     // Linked after the suite's sources, as a C library is.
     project.write("other.c", "int rand(void) { return 7; }\nvoid srand(unsigned seed) {}\n");
-    project.shell("cc -c other.c && ar rc libother.a other.o").success();
+    project.write("more.c", "long random(void) { return 7; }\nvoid srandom(unsigned seed) {}\n");
+    project.shell("cc -c other.c more.c && ar rc libother.a other.o more.o && rm *.c").success();
     project
         .script("other-cc", &format!("exec cc \"$@\" '{}'", project.path("libother.a").display()));
     project.env.push(("CC", "./other-cc".into()));
     project.write("2048.c", REFERENCE).run("2048 seed --no-sandbox").success();
-    project.shell("./other-cc -o 2048 2048.c && rm 2048.c");
+    let other_names = REFERENCE.replace("srand(", "srandom(").replace(" rand()", " random()");
+    assert!(other_names.contains("random()"));
+    project.write("2048.c", other_names).run("2048 seed --no-sandbox").success();
+    project.write("2048.c", REFERENCE).shell("./other-cc -o 2048 2048.c && rm 2048.c");
     project.run("2048 seed").code(1);
 }
 

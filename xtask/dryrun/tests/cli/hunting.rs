@@ -124,3 +124,15 @@ fn awkward_text_is_saved_as_it_was_found() {
             .contains("out| a\\x20\nout| \"\"\"\\ \\x09\\x0d\\x1b é\\x20\n\\ no newline")
     );
 }
+
+#[test]
+fn what_is_shrunk_from_a_hidden_test_is_saved_hidden() {
+    let project = counting("[ $1 = 777 ] || echo $1");
+    project
+        .write("fixtures/s/tests.toml", tests(["n = 777\nhidden = true"]))
+        .run("hunt s --from 0 --save")
+        .code(1);
+    assert!(!project.has("fixtures/s/found.toml"), "the suite has that input already");
+    project.script("p", "[ $1 -ge 77 ] || echo $1").run("hunt s --from 0 --save").code(1);
+    assert_says(&project.read("fixtures/s/found.toml"), &["hidden = true"]);
+}

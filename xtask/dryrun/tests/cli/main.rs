@@ -5,6 +5,7 @@ mod building;
 mod explaining;
 mod hunting;
 mod installed;
+mod languages;
 #[cfg(target_os = "linux")]
 mod machine;
 mod marking;
@@ -17,8 +18,12 @@ mod reviewing;
 mod roster;
 #[cfg(target_os = "linux")]
 mod sandbox;
+mod sanitizing;
 mod suite_files;
 mod support;
+#[cfg(target_os = "linux")]
+mod surroundings;
 mod terminal;
+mod trees;
 mod turns;
 mod verdicts;

@@ -113,10 +113,7 @@ fn nothing_carries_from_one_test_to_the_next() {
 #[test]
 fn a_hidden_test_shares_no_supervisor_with_a_shown_one() {
     let project = Project::new("", &tests(["hidden = true", "", ""]));
-    project
-        .script("p", "pwd -P >&2; readlink /proc/self/ns/pid >&2; stat -c %i . >&2")
-        .run("s --jobs 1")
-        .code(1);
+    project.script("p", "stat -c %i . >&2").run("s --jobs 1").code(1);
     let seen = [0, 1, 2].map(|id| project.read(&format!("golden/s/00{id}.snap.new")));
     assert!(seen[0] != seen[1] && seen[1] == seen[2], "{seen:?}");
 }

@@ -143,10 +143,7 @@ fn a_sanitizer_build_runs_within_a_small_memory_limit() {
         "echo ok",
     );
     let source = "#include <stdio.h>\n#include <stdlib.h>\nint main(int n, char **v) { char *p = malloc(2); p[n] = 0; free(p); puts(\"ok\"); }";
-    if !machine_can(
-        "echo 'int main(void) {}' | cc -fsanitize=address,undefined -xc -",
-        "sanitizers",
-    ) {
+    if !has_sanitizers() {
         return;
     }
     project.write("p.c", source);

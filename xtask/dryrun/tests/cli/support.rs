@@ -183,6 +183,22 @@ pub fn machine_can(script: &str, untested: &str) -> bool {
     output.status.success()
 }
 
+pub fn has_tool(tool: &str) -> bool {
+    let flag = if tool.starts_with("java") { "-version" } else { "--version" };
+    machine_can(&format!("{tool} {flag}"), &format!("what needs {tool}"))
+}
+
+pub fn has_sanitizers() -> bool {
+    machine_can("echo 'int main(void) {}' | cc -fsanitize=address,undefined -xc -", "sanitizers")
+}
+
+/// Whether programs get a /tmp of their own here. Asked of the system, not of the runner.
+pub fn has_namespaces() -> bool {
+    let script =
+        "case $DRYRUN_WITHOUT in *namespaces*) exit 1; esac; unshare -rmpf --mount-proc true";
+    machine_can(script, "what needs namespaces")
+}
+
 /// Tests 0, 1, … with these lines of TOML.
 pub fn tests<S: AsRef<str>>(bodies: impl IntoIterator<Item = S>) -> String {
     bodies

@@ -1,5 +1,6 @@
 //! Which files a program may open, as Landlock rulesets.
 
+use crate::exec::layout::WRITABLE;
 use crate::exec::protocol::{Bytes, Setup};
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
@@ -36,7 +37,8 @@ const DEVICES: &[&str] =
     &["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
 
 pub struct FileRules {
-    workdir: PathBuf,
+    /// The supervisor's own folder.
+    top: PathBuf,
     secrets: Vec<PathBuf>,
     system: Vec<PathBuf>,
     cache: HashMap<Vec<Bytes>, OwnedFd>,
@@ -48,9 +50,8 @@ impl FileRules {
     /// `None` if the kernel has no Landlock.
     pub fn new(setup: &Setup, more_secrets: Vec<PathBuf>) -> Option<Self> {
         strict().handle_access(AccessFs::from_all(ABI::V1)).and_then(Ruleset::create).ok()?;
-        let named = setup.secrets.iter().map(|secret| secret.path().into());
-        let own = std::env::current_exe().ok().filter(|own| !is_system(own));
-        let secrets: Vec<PathBuf> = named.chain(own).chain(more_secrets).collect();
+        let named = setup.secrets.iter().map(|secret| secret.path().to_owned());
+        let secrets: Vec<PathBuf> = named.chain(more_secrets).collect();
         let mut system = Vec::new();
         for folder in SYSTEM.iter().flat_map(fs::canonicalize) {
             if !system.iter().any(|allowed| folder.starts_with(allowed)) {
@@ -58,7 +59,7 @@ impl FileRules {
             }
         }
         Some(Self {
-            workdir: setup.workdir.path().into(),
+            top: setup.seen_top().into(),
             secrets,
             system,
             cache: HashMap::new(),
@@ -89,7 +90,7 @@ impl FileRules {
     }
 
     fn build(&self, readable: &[Bytes], terminal: Option<&Path>) -> io::Result<OwnedFd> {
-        let mut extra = Vec::new();
+        let mut extra = vec![self.top.join("program")];
         for path in readable.iter().flat_map(|path| path.path().canonicalize()) {
             if path.is_file() {
                 extra.push(path);
@@ -106,7 +107,9 @@ impl FileRules {
             .map(Path::new)
             .chain(terminal)
             .map(|path| (path, AccessFs::from_file(NEWEST)));
-        let ruleset = create(reads.chain(devices).chain([(self.workdir.as_path(), all)]))?;
+        let writable = WRITABLE.map(|name| self.top.join(name));
+        let ruleset =
+            create(reads.chain(devices).chain(writable.iter().map(|path| (path.as_path(), all))))?;
         ruleset.ok_or_else(|| io::Error::other("Landlock gave no ruleset"))
     }
 }
@@ -155,11 +158,10 @@ fn allow_around(path: PathBuf, secrets: &[PathBuf], allowed: &mut Vec<PathBuf>) 
     }
 }
 
-/// What no program may open although it lies among the system's files: this executable, which
-/// embeds the bundled goldens, and what /etc closes to ordinary users, since root's programs pass
-/// file permissions.
+/// What /etc closes to ordinary users, which must stay closed although root's programs pass file
+/// permissions.
 pub fn closed_system_files(is_root: bool) -> Vec<PathBuf> {
-    let mut closed = Vec::from_iter(std::env::current_exe().ok().filter(|own| is_system(own)));
+    let mut closed = Vec::new();
     let mut settings = WalkDir::new("/etc").max_depth(2).into_iter();
     while let Some(entry) = settings.next().filter(|_| is_root) {
         let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_symlink()) else {
@@ -175,6 +177,6 @@ pub fn closed_system_files(is_root: bool) -> Vec<PathBuf> {
     closed
 }
 
-fn is_system(path: &Path) -> bool {
+pub fn is_system(path: &Path) -> bool {
     SYSTEM.iter().any(|system| path.starts_with(system))
 }

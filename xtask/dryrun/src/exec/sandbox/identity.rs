@@ -1,6 +1,7 @@
 //! Giving up root, whom the kernel's limit on processes does not bind.
 
-use rustix::process::{Gid, Pid, Uid};
+use crate::exec::layout::WRITABLE;
+use rustix::process::{Gid, Pid, Uid, getegid, geteuid};
 use rustix::thread::{self, CapabilitySet, CapabilitySets};
 use std::io;
 use std::path::Path;
@@ -9,12 +10,22 @@ use std::path::Path;
 const UNASSIGNED: u32 = 0x7000_0000;
 const NOBODY: u32 = 65534;
 
+fn own_id(outer_pid: Pid) -> u32 {
+    UNASSIGNED + outer_pid.as_raw_nonzero().get() as u32
+}
+
+/// Every user and group that programs might end up running as.
+pub fn candidates(is_root: bool, outer_pid: Pid) -> Vec<(u32, u32)> {
+    let others = [own_id(outer_pid), NOBODY].into_iter().filter(|_| is_root).map(|id| (id, id));
+    others.chain([(geteuid().as_raw(), getegid().as_raw())]).collect()
+}
+
 /// Becomes a user that no other supervisor shares, and says whether that was possible.
 ///
 /// One capability stays: to pass file permissions, since root's interpreter may well live in
 /// /root. What a program can reach is decided by Landlock instead.
-pub fn leave_root(workdir: &Path, outer_pid: Pid) -> io::Result<bool> {
-    let own = UNASSIGNED + outer_pid.as_raw_nonzero().get() as u32;
+pub fn leave_root(top: &Path, outer_pid: Pid) -> io::Result<bool> {
+    let own = own_id(outer_pid);
     let kept = thread::capabilities(None)?.permitted & CapabilitySet::DAC_OVERRIDE;
     // Without this bit, `access` would ignore the capability and a change of user would drop it.
     let may_switch = !kept.is_empty()
@@ -22,7 +33,9 @@ pub fn leave_root(workdir: &Path, outer_pid: Pid) -> io::Result<bool> {
             .is_ok();
     let switch_to = |id: u32| -> io::Result<()> {
         let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
-        std::os::unix::fs::chown(workdir, Some(id), Some(id))?;
+        for name in WRITABLE {
+            std::os::unix::fs::chown(top.join(name), Some(id), Some(id))?;
+        }
         thread::set_thread_groups(&[])?;
         thread::set_thread_res_gid(group, group, group)?;
         Ok(thread::set_thread_res_uid(user, user, user)?)

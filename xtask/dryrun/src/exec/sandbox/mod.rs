@@ -3,8 +3,10 @@
 mod file_rules;
 mod identity;
 mod namespaces;
+mod private_root;
 mod syscalls;
 
+use super::layout;
 use super::protocol::{Bytes, Protection, Setup};
 use file_rules::FileRules;
 use rustix::process::{DumpableBehavior, geteuid, getpid, set_dumpable_behavior};
@@ -23,14 +25,21 @@ pub struct Sandbox {
 impl Sandbox {
     /// Confines this process. Programs inherit all of it, and add their file rules as they start.
     pub fn enter(setup: &Setup) -> io::Result<Option<Self>> {
-        let (features, workdir) = (setup.features, setup.workdir.path());
+        let features = setup.features;
         let (is_root, outer_pid) = (geteuid().is_root(), getpid());
         let mut closed = file_rules::closed_system_files(is_root);
+        // This executable embeds the bundled goldens.
+        let (in_system, elsewhere): (Vec<_>, Vec<_>) =
+            std::env::current_exe().into_iter().partition(|own| file_rules::is_system(own));
+        closed.extend(in_system);
         if features.namespaces {
             // Covering these is free, whereas every Landlock rule around them slows each test.
-            namespaces::enter(workdir, is_root, &std::mem::take(&mut closed))?;
+            namespaces::enter(is_root, &std::mem::take(&mut closed))?;
+            let users = identity::candidates(is_root, outer_pid);
+            private_root::enter(setup.top.path(), if setup.names_user { &users } else { &[] })?;
         }
-        let has_own_user = is_root && identity::leave_root(workdir, outer_pid)?;
+        closed.extend(elsewhere.iter().flat_map(|own| [own.clone(), layout::displaced(own)]));
+        let has_own_user = is_root && identity::leave_root(setup.seen_top(), outer_pid)?;
         rustix::thread::set_no_new_privs(true)?;
         // Keeps programs from tracing us or opening our descriptors through /proc.
         set_dumpable_behavior(DumpableBehavior::NotDumpable)?;

@@ -1,4 +1,4 @@
-//! Private processes, and a view of the files in which only the working directory can change.
+//! Private processes and mounts.
 
 use crate::exec::sys;
 use rustix::io::Errno;
@@ -6,14 +6,12 @@ use rustix::mount::{
     MountFlags, MountPropagationFlags, mount, mount_bind, mount_change, mount_remount,
 };
 use rustix::process::{getegid, geteuid};
-use std::ffi::CString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 /// Returns as process 1 of the new namespace. The program must not be that process itself, which
 /// is immune to its own signals and so would survive an `abort`.
-pub fn enter(workdir: &Path, is_root: bool, covered: &[PathBuf]) -> io::Result<()> {
+pub fn enter(is_root: bool, covered: &[PathBuf]) -> io::Result<()> {
     if !is_root {
         let (user, group) = (geteuid().as_raw(), getegid().as_raw());
         sys::unshare(libc::CLONE_NEWUSER)?;
@@ -33,11 +31,7 @@ pub fn enter(workdir: &Path, is_root: bool, covered: &[PathBuf]) -> io::Result<(
         MountFlags::NOSUID | MountFlags::NODEV | MountFlags::NOEXEC,
         None,
     )?;
-    covered.iter().try_for_each(|path| cover(path))?;
-    mount_bind(workdir, workdir)?;
-    // Landlock does not cover a file's mode, owner or times. A read-only mount does.
-    sys::set_read_only(c"/", true)?;
-    sys::set_read_only(&CString::new(workdir.as_os_str().as_bytes())?, false)
+    covered.iter().try_for_each(|path| cover(path))
 }
 
 /// A file that has gone since it was listed needs no cover.

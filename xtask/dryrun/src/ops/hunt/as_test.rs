@@ -6,7 +6,13 @@ use crate::{files, text};
 use std::path::Path;
 
 /// The file with the test added at its end, so that what it held stays byte for byte.
-pub fn with_test(path: &Path, id: u32, name: &str, variables: &Variables) -> Result<Vec<u8>> {
+pub fn with_test(
+    path: &Path,
+    id: u32,
+    name: &str,
+    is_hidden: bool,
+    variables: &Variables,
+) -> Result<Vec<u8>> {
     let before = path.exists().then(|| files::read(path, files::MAX_TEXT)).transpose().at(path)?;
     let mut contents =
         before.unwrap_or_else(|| b"# Inputs that `dryrun hunt --save` found.\n".into());
@@ -14,7 +20,12 @@ pub fn with_test(path: &Path, id: u32, name: &str, variables: &Variables) -> Res
         contents = text::as_typed(&contents).at(path)?;
     }
     let gap = if contents.ends_with(b"\n") { "\n" } else { "\n\n" };
-    let test = format!("{gap}[[test]]\nid = {id}\nname = {}\n{}", string(name), as_toml(variables));
+    let hidden = if is_hidden { "hidden = true\n" } else { "" };
+    let test = format!(
+        "{gap}[[test]]\nid = {id}\nname = {}\n{hidden}{}",
+        string(name),
+        as_toml(variables)
+    );
     let is_crlf = contents.windows(2).any(|pair| pair == b"\r\n");
     contents.extend(if is_crlf { test.replace('\n', "\r\n") } else { test }.bytes());
     Ok(contents)

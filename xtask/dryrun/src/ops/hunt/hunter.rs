@@ -15,7 +15,7 @@ use crate::trial::Trial;
 use crate::{parallel, text};
 use std::hash::{BuildHasher, RandomState};
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -58,6 +58,8 @@ pub enum Found {
 pub struct Finding {
     pub variables: Variables,
     pub failure: Failure,
+    /// It was shrunk from a hidden test, and so may still give that away.
+    pub is_hidden: bool,
     pub notes: Vec<String>,
 }
 
@@ -67,14 +69,18 @@ pub fn hunt(
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<Found> {
     let suite = &project.load(request.suite)?;
-    let reference = project.reference(suite, request.reference)?;
+    let given = Vec::from_iter(request.reference.map(PathBuf::from));
+    let workshop = project.workshop(suite, &given);
+    let reference = project.reference(suite, &workshop, request.reference)?;
     check_generators(suite, request.from.is_some())?;
-    let program = project.program(suite, request.program)?;
-    let executor = project.executor(&[suite], std::slice::from_ref(&reference.path))?;
+    let program = project.program(suite, &workshop, request.program)?;
+    let executor = project.executor(suite, &given)?;
+    // Nothing of the reference may be left where the program runs next.
+    let apart = executor.sibling();
     let pair = Pair {
         suite,
-        program: Trial::new(&suite.recipe, &program, &executor)?,
-        reference: Reference(Trial::new(&suite.recipe, &reference, &executor)?),
+        program: Trial::new(&workshop, &program, &executor),
+        reference: Reference(Trial::new(&workshop, &reference, &apart)),
     };
     let starting = |seed: Option<u64>| Progress::Starting {
         program: &program.label,
@@ -104,9 +110,14 @@ pub fn hunt(
         path_flag("--program", request.program) + &path_flag("--reference", request.reference);
     failure.repeat =
         Some(project.commands.subcommand("hunt", &suite.name, &format!(" {origin}{flags}")));
+    let is_hidden = request.from.is_some_and(|word| {
+        suite.select(&[word.into()]).is_ok_and(|tests| tests[0].identity.hidden)
+    });
     let caveat = run::define_caveat(suite, &pair.program)
         .filter(|_| suite.define(&variables) != suite.recipe.usual_define);
-    Ok(Found::Difference(Finding { variables, failure, notes: Vec::from_iter(caveat) }.into()))
+    Ok(Found::Difference(
+        Finding { variables, failure, is_hidden, notes: Vec::from_iter(caveat) }.into(),
+    ))
 }
 
 fn check_generators(suite: &Suite, has_start: bool) -> Result<()> {

@@ -38,9 +38,10 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
         let given = request
             .reference
             .filter(|_| other.name == suite.name || other.recipe.reference.is_none());
-        let (program, executor) =
-            (project.reference(other, given)?, project.executor(&[other], &[])?);
-        let reference = Reference(Trial::new(&other.recipe, &program, &executor)?);
+        let (workshop, executor) = (project.workshop(other, &[]), project.executor(other, &[])?);
+        project.check_environment(other, &executor)?;
+        let program = project.reference(other, &workshop, given)?;
+        let reference = Reference(Trial::new(&workshop, &program, &executor));
         let case: Case = other.case_of(&finding.variables);
         let first = reference.run(&case)?;
         wait_for_the_next_second();
@@ -60,12 +61,10 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
     let (file, failure) = (suite.folder.join("found.toml"), &finding.failure);
     let step =
         failure.detail.step.as_ref().map_or(String::new(), |step| format!(" {}", step.label));
-    let tests = with_test(
-        &file,
-        id,
-        &format!("found by hunt: {}{step}", failure.reason),
-        &finding.variables,
-    )?;
+    // A step's label quotes the input, and a hidden test's name is shown.
+    let name =
+        format!("found by hunt: {}{}", failure.reason, if finding.is_hidden { "" } else { &step });
+    let tests = with_test(&file, id, &name, finding.is_hidden, &finding.variables)?;
     // The test comes last, so that even a kill can leave no more than a golden that nothing uses.
     exec::without_interruption(|| {
         for (goldens, encoded, recording) in &goldens {

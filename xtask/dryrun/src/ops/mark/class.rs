@@ -69,8 +69,9 @@ pub fn mark(
         .into_iter()
         .try_for_each(|folder| std::fs::create_dir_all(folder).at(folder))?;
     let _turn = project.lock(&cache.folder)?;
-    let executor = safe_executor(project, &suite, &[&ours[..], &[request.folder.into()]].concat())?;
-    let marker = Marker::new(project, &suite, &cache)?;
+    let secrets = [&ours[..], &[request.folder.into()]].concat();
+    let executor = safe_executor(project, &suite, &secrets)?;
+    let marker = Marker::new(project, &suite, &cache, &secrets)?;
     let share = submissions.iter().enumerate().filter(|(position, _)| shard.holds(*position));
     let share: Vec<&Submission> = share.map(|(_, submission)| submission).collect();
     let total = share.len();
@@ -142,7 +143,7 @@ fn safe_executor(
     suite: &Suite,
     secrets: &[PathBuf],
 ) -> Result<Result<Executor>> {
-    let executor = match project.executor(&[suite], secrets) {
+    let executor = match project.executor(suite, secrets) {
         Err(error @ Error::Machine(_)) => return Ok(Err(error)),
         other => other?,
     };
@@ -152,6 +153,7 @@ fn safe_executor(
             "submissions cannot be sandboxed here; mark on Linux 5.13 or later, or accept the risk with --no-sandbox",
         ));
     }
+    project.check_environment(suite, &executor)?;
     Ok(Ok(executor))
 }
 

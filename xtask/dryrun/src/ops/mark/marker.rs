@@ -1,25 +1,21 @@
 //! Marks one submission, or finds that it has been marked already.
 
 use super::cache::{Cache, Marked};
-use super::choose::{self, Chosen};
 use super::export::Submission;
-use crate::build::{Compiler, Program};
+use crate::build::{Opened, Program, Tree, Workshop};
 use crate::digest::Digest;
-use crate::error::{self, AtPath, Error, Result};
+use crate::error::{Error, Result};
 use crate::exec::Executor;
 use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Verdict};
 use crate::ops::commands::Commands;
 use crate::ops::project::Project;
 use crate::ops::run::{self, Checker, Options, Tested};
-use crate::parallel::lock;
 use crate::results::SuiteResult;
 use crate::suite::{Root, Suite};
 use crate::trial::Trial;
-use crate::{explain, files, text};
-use std::collections::HashMap;
-use std::os::unix::fs::MetadataExt;
-use std::sync::Mutex;
+use crate::{explain, text};
+use std::path::PathBuf;
 
 /// Raised whenever a release would mark the same files differently.
 const RULES_OF_MARKING: u8 = 2;
@@ -31,14 +27,19 @@ pub struct Marker<'a> {
     goldens: Goldens,
     /// Changes with the suite or any of its goldens.
     pub suite_digest: String,
-    compilers: Mutex<HashMap<String, Result<String>>>,
+    workshop: Workshop,
 }
 
 impl<'a> Marker<'a> {
     /// Refuses a suite with an unusable golden, which would cost every student a test.
-    pub fn new(project: &'a Project<'_>, suite: &'a Suite, cache: &'a Cache) -> Result<Self> {
+    pub fn new(
+        project: &'a Project<'_>,
+        suite: &'a Suite,
+        cache: &'a Cache,
+        secrets: &[PathBuf],
+    ) -> Result<Self> {
         let goldens = project.goldens(suite)?;
-        let mut digest = suite.fingerprint(&project.root)?;
+        let mut digest = suite.fingerprint(&project.root);
         for test in suite.select(&[])? {
             let expected =
                 run::expectation(&goldens, test, &suite.case(test))?.map_err(|problem| {
@@ -58,26 +59,19 @@ impl<'a> Marker<'a> {
             cache,
             goldens,
             suite_digest: digest.finish(),
-            compilers: Mutex::default(),
+            workshop: project.workshop(suite, secrets),
         })
     }
 
     /// Also says whether the result was reused. An error is never the student's, and is not kept.
     pub fn mark(&self, submission: &Submission, executor: &Executor) -> Result<(Marked, bool)> {
-        let chosen = choose::choose(submission, &self.suite.recipe)?;
-        let fingerprint = self.fingerprint(&chosen, executor)?;
+        let opened = self.open(submission)?;
+        let fingerprint = self.fingerprint(&opened, executor)?;
         if let Some(cached) =
             self.cache.get(&submission.name).ok().filter(|cached| cached.fingerprint == fingerprint)
         {
             return Ok((cached, true));
         }
-        let opened = match chosen {
-            Ok(Chosen { path, name, headers }) => {
-                let header = |name: &str| headers.get(name).cloned();
-                Program::open_as(&path, &name, name.clone(), header, &self.suite.recipe)?
-            }
-            Err(fault) => Err(fault),
-        };
         let Tested { result, faults } = match opened {
             Ok(program) => self.test(&program, &executor.sibling())?,
             Err(fault) => self.untested(fault),
@@ -87,35 +81,25 @@ impl<'a> Marker<'a> {
         Ok((marked, false))
     }
 
-    fn fingerprint(
-        &self,
-        chosen: &std::result::Result<Chosen, BuildFault>,
-        executor: &Executor,
-    ) -> Result<String> {
+    fn open(&self, submission: &Submission) -> Result<Opened> {
+        if submission.folders.iter().any(|folder| folder.is_symlink()) {
+            return Ok(Err(BuildFault::SubmissionIsLink));
+        }
+        match Tree::of(&submission.folders, &submission.files, &[])? {
+            Ok(tree) => self.workshop.open_submission(&tree),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    fn fingerprint(&self, opened: &Opened, executor: &Executor) -> Result<String> {
         let mut digest = Digest::default();
         digest.add(env!("CARGO_PKG_VERSION")).add([RULES_OF_MARKING]).add(&self.suite_digest);
-        let chosen = match chosen {
-            Ok(chosen) => chosen,
-            Err(fault) => return Ok(digest.add_fields(fault).finish()),
+        match opened {
+            Ok(program) => {
+                digest.add(program.digest()?).add(self.workshop.identity(program, executor)?)
+            }
+            Err(fault) => digest.add_fields(fault),
         };
-        for (name, path) in [(&chosen.name, &chosen.path)].into_iter().chain(&chosen.headers) {
-            let contents = match files::read(path, 256 * files::MIB) {
-                Err(error) if error::is_about_the_file(&error) => Vec::new(),
-                read => read.at(path)?,
-            };
-            let found = path.metadata().at(path)?;
-            digest.add(name).add(contents).add_fields(&(found.len(), found.mode()));
-        }
-        if Program::is_built_from(&chosen.name, &self.suite.recipe) {
-            let identity =
-                || Compiler::find(&self.suite.recipe, &chosen.name, executor)?.identity();
-            digest.add(
-                lock(&self.compilers)
-                    .entry(chosen.name.clone())
-                    .or_insert_with(identity)
-                    .clone()?,
-            );
-        }
         Ok(digest.add_fields(&executor.missing()).finish())
     }
 
@@ -123,13 +107,13 @@ impl<'a> Marker<'a> {
         let checker = Checker {
             root: self.root,
             suite: self.suite,
-            trial: &Trial::new(&self.suite.recipe, program, executor)?,
+            trial: &Trial::new(&self.workshop, program, executor),
             goldens: &self.goldens,
             // Feedback goes to a student, who has neither this root nor this path to the program.
             commands: &Commands {
                 runner: "dryrun".into(),
                 shared_flags: String::new(),
-                program: None,
+                run_flags: String::new(),
             },
             options: Options { jobs: 1, counts: true, bounds_hangs: true, ..Options::default() },
         };

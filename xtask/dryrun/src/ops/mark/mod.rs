@@ -1,7 +1,6 @@
 //! Marks a folder of submissions.
 
 mod cache;
-mod choose;
 mod class;
 mod export;
 mod marker;

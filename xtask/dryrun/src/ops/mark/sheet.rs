@@ -56,9 +56,7 @@ impl Sheet {
                 "this is a spreadsheet's own format; save it as CSV",
             ));
         }
-        // Excel's plain "CSV" is not UTF-8.
-        let saved = String::from_utf8(bytes)
-            .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into());
+        let saved = text::decode(&bytes);
         let marks: Vec<&str> =
             scheme.other.iter().map(|(name, _)| name.as_str()).chain([DAYS_LATE]).collect();
         let known: Vec<String> = marks

@@ -53,10 +53,14 @@ pub fn record(
     let suite = project.load(request.suite)?;
     let mut tests = suite.select(request.words)?;
     tests.retain(|test| test.has_golden());
-    let program = project.reference(&suite, request.reference)?;
+    let workshop = project.workshop(&suite, &[]);
+    let program = project.reference(&suite, &workshop, request.reference)?;
     announce(&program.label)?;
-    let (executor, goldens) = (project.executor(&[&suite], &[])?, project.goldens(&suite)?);
-    let reference = Reference(Trial::new(&suite.recipe, &program, &executor)?);
+    let (executor, goldens) = (project.executor(&suite, &[])?, project.goldens(&suite)?);
+    if !request.only_check {
+        project.check_environment(&suite, &executor)?;
+    }
+    let reference = Reference(Trial::new(&workshop, &program, &executor));
     let recorder = Recorder { suite: &suite, reference: &reference, goldens: &goldens };
     let mut all = parallel::map(&tests, project.jobs, |test| recorder.survey(test))?;
     if request.only_check {

@@ -1,7 +1,6 @@
 //! What a reference prints, and whether that is fit to be a golden.
 
-use crate::digest::sha256;
-use crate::error::{AtPath, Error, Result};
+use crate::error::{Error, Result};
 use crate::golden::Recording;
 use crate::model::{Case, Fault, Transcript};
 use crate::suite::Root;
@@ -35,11 +34,13 @@ impl Reference<'_> {
         })?;
         let transcript = ran.transcript;
         if transcript.complains() || transcript.ending.is_abnormal() {
+            self.0.check_runtime(limits)?;
             exec::shortfall(&limits).map_or(Ok(()), Err)?;
         }
-        if let Some(fault) = Fault::of_abnormal(transcript.ending) {
+        if let Some(fault) = Fault::of_abnormal(&transcript.ending) {
             let reason = explain::Reason::of(&fault).words();
-            let why = format!("the reference {}", explain::ending_words(transcript.ending, limits));
+            let why =
+                format!("the reference {}", explain::ending_words(&transcript.ending, limits));
             return Ok(Err(Refusal {
                 reason,
                 why,
@@ -54,7 +55,7 @@ impl Reference<'_> {
         let path = &self.0.program.path;
         Ok(Recording {
             reference: root.inside(path).unwrap_or_else(|| files::name(path)),
-            sha256: sha256(&files::read(path, 1 << 30).at(path)?),
+            sha256: self.0.program.sha256()?,
             tests,
         })
     }

@@ -84,19 +84,25 @@ impl Checker<'_> {
             Purpose { is_secret: test.identity.hidden, is_tentative: shortened.is_some() };
         let (verdict, actual, milliseconds) = match &expected {
             Err(problem) if !self.takes_snapshots(test) => {
-                (Verdict::Unjudged(problem.clone()), Transcript::empty(Ending::Waiting), 0)
+                (Verdict::Unjudged(problem.clone()), Transcript::empty(Ending::Waiting), None)
             }
             _ => match self.trial.run(&case.invocation, purpose)? {
                 Ok(ran) => (
                     self.judge(test, &case, &expected, &ran.transcript)?,
                     ran.transcript,
-                    ran.milliseconds,
+                    Some(ran.milliseconds),
                 ),
-                Err(fault) => {
-                    (Verdict::Failed(Fault::NotBuilt(fault)), Transcript::empty(Ending::Waiting), 0)
-                }
+                Err(fault) => (
+                    Verdict::Failed(Fault::NotBuilt(fault)),
+                    Transcript::empty(Ending::Waiting),
+                    None,
+                ),
             },
         };
+        if verdict != Verdict::Passed && actual.ending != Ending::Exit(0) && milliseconds.is_some()
+        {
+            self.trial.check_runtime(self.suite.limits(test))?;
+        }
         if let Some(fault) = verdict.fault().filter(|_| self.options.counts) {
             trial::doubt(fault, &case.invocation.limits).map_or(Ok(()), Err)?;
         }
@@ -111,7 +117,7 @@ impl Checker<'_> {
             self.update_pending(test, &case, &verdict, &actual, failure.as_mut());
         }
         let outcome = outcome(self.root, &test.identity, failure, started.elapsed().as_secs_f64());
-        Ok(Checked { verdict, outcome, milliseconds })
+        Ok(Checked { verdict, outcome, milliseconds: milliseconds.unwrap_or(0) })
     }
 
     pub fn is_withheld(&self, test: &Test) -> bool {
@@ -134,7 +140,7 @@ impl Checker<'_> {
             Err(problem) if !actual.ending.is_abnormal() => {
                 return Ok(Verdict::Unjudged(problem.clone()));
             }
-            Err(_) => Fault::of_abnormal(actual.ending),
+            Err(_) => Fault::of_abnormal(&actual.ending),
         };
         let id = test.identity.id;
         if let Some(Fault::FileUnwanted(name)) = &fault
@@ -197,7 +203,8 @@ impl Checker<'_> {
     fn is_public_build(&self, fault: &Fault, case: &Case) -> bool {
         let (suite, define) = (self.suite, &case.invocation.define);
         let Fault::NotBuilt(fault) = fault else { return false };
-        !matches!(**fault, BuildFault::NotCompiled { .. } | BuildFault::CompilerOverran { .. })
+        matches!(**fault, BuildFault::NotAProgram { .. })
+            || !self.trial.program.is_c()
             || *define == suite.recipe.usual_define
             || (suite.tests.iter())
                 .any(|test| !test.identity.hidden && suite.define(&test.variables) == *define)
@@ -265,8 +272,8 @@ pub fn locate(
     let invocation = Invocation { delivery: explain::pacing(case), ..case.invocation.clone() };
     // Without a terminal to be had, the verdict stands; it is only less well explained.
     let Ok(Ok(paced)) = trial.run(&invocation, Purpose::TENTATIVE) else { return };
-    let ending = paced.transcript.ending;
-    let reads_for_ever = *fault == Fault::Stopped(Limit::Time) && ending == Ending::Waiting;
+    let ending = &paced.transcript.ending;
+    let reads_for_ever = *fault == Fault::Stopped(Limit::Time) && *ending == Ending::Waiting;
     if reads_for_ever || Fault::of_abnormal(ending).as_ref() == Some(fault) {
         explain::place(case, expected.stdout(), &paced, &mut failure.detail);
     }

@@ -2,11 +2,11 @@
 
 use super::check::{Checker, Options};
 use super::tester::run_tests;
-use crate::build::Program;
+use crate::build::{Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::model::{BuildFault, Fault, Shard};
-use crate::ops::commands::Commands;
+use crate::model::{BuildFault, Fault, Sanitize, Shard};
+use crate::ops::commands::{Commands, path_flag};
 use crate::ops::project::Project;
 use crate::ops::review::Orphans;
 use crate::results::{Outcome, Run, SuiteResult};
@@ -21,6 +21,7 @@ pub struct Request<'a> {
     pub program: Option<&'a Path>,
     pub shard: Option<Shard>,
     pub fail_fast: bool,
+    pub sanitize: bool,
     pub verbose: bool,
     pub reveal_hidden: bool,
     pub for_reports: bool,
@@ -44,6 +45,7 @@ pub struct Plan<'a> {
 
 struct Part<'a> {
     suite: &'a Suite,
+    workshop: Workshop,
     program: Program,
     tests: Vec<&'a Test>,
 }
@@ -53,10 +55,13 @@ impl<'a> Plan<'a> {
         // One program can hardly be every suite's, so it goes with the default suite if there is one.
         let has_only_a_program = request.program.is_some() && request.words.is_empty();
         let default = has_only_a_program.then(|| suite::declared_default(&project.root));
-        let (suites, words) = match default.transpose()?.flatten() {
+        let (mut suites, words) = match default.transpose()?.flatten() {
             Some(name) => (vec![project.load(&name)?], request.words),
             None => project.select(request.words)?,
         };
+        for suite in suites.iter_mut().filter(|_| request.sanitize) {
+            suite.recipe.sanitize = suite.recipe.sanitize.max(Sanitize::Errors);
+        }
         Ok(Self { project, request, suites, words })
     }
 
@@ -75,14 +80,15 @@ impl<'a> Plan<'a> {
             counts: request.counts,
             bounds_hangs: false,
         };
-        let commands =
-            Commands { program: request.program.map(Into::into), ..project.commands.clone() };
-        let executor = project.executor(&Vec::from_iter(&self.suites), &[])?;
+        let flags = path_flag("--program", request.program)
+            + if request.sanitize { " --sanitize" } else { "" };
+        let commands = Commands { run_flags: flags, ..project.commands.clone() };
         let (mut results, mut done) = (Vec::new(), 0);
-        for Part { suite, program, tests } in &parts {
+        for Part { suite, workshop, program, tests } in &parts {
             report(Progress::Starting { suite: &suite.name, program: &program.label })?;
+            let executor = project.executor(suite, &[])?;
             let (trial, goldens) =
-                (Trial::new(&suite.recipe, program, &executor)?, project.goldens(suite)?);
+                (Trial::new(workshop, program, &executor), project.goldens(suite)?);
             let checker = Checker {
                 root: &project.root,
                 suite,
@@ -131,15 +137,18 @@ impl<'a> Plan<'a> {
                 }
                 tests.retain(|_| position.next().is_some_and(|position| shard.holds(position)));
             }
+            let workshop = self.project.workshop(suite, &[]);
             let program =
-                self.project.program(suite, self.request.program).map_err(|error| match error {
-                    Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
-                        "{problem}\nWith no suite named, all of them run. To run one: {} {}",
-                        self.project.commands.runner, self.suites[0].name
-                    )),
-                    other => other,
+                self.project.program(suite, &workshop, self.request.program).map_err(|error| {
+                    match error {
+                        Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
+                            "{problem}\nWith no suite named, all of them run. To run one: {} {}",
+                            self.project.commands.runner, self.suites[0].name
+                        )),
+                        other => other,
+                    }
                 })?;
-            parts.push(Part { suite, program, tests });
+            parts.push(Part { suite, workshop, program, tests });
         }
         Ok((parts, digest.finish()))
     }

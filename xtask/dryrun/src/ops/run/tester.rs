@@ -3,7 +3,7 @@
 use super::check::{self, Checked, Checker};
 use super::hangs;
 use crate::error::Result;
-use crate::model::{BuildFault, Fault, Limit};
+use crate::model::{BuildFault, Fault, Limit, Sanitize};
 use crate::results::{Detail, Outcome, SuiteResult};
 use crate::suite::{Suite, Test};
 use crate::trial::{self, Trial};
@@ -24,7 +24,7 @@ pub fn run_tests(
     mut announce: impl FnMut(&Checked) -> Result<()> + Send,
 ) -> Result<Tested> {
     let Checker { suite, trial, options, .. } = *checker;
-    if trial.program.is_source() {
+    if trial.program.is_c() {
         let defines: BTreeSet<_> = tests.iter().map(|test| suite.define(&test.variables)).collect();
         trial.build_ahead(&Vec::from_iter(defines), options.jobs)?;
     }
@@ -112,22 +112,35 @@ fn caveats(checker: &Checker<'_>, tests: &[&Test], faults: &[Option<Fault>]) -> 
         others.peek().is_some() && others.all(|(_, fault)| fault.is_some())
     };
     let define = define_caveat(suite, trial)
-        .filter(|_| !is_told && (trial.program.is_source() || explains_failures()));
+        .filter(|_| !is_told && (trial.program.is_c() || explains_failures()));
+    let program = trial.program;
+    let unsanitized = (suite.recipe.sanitize != Sanitize::Off && !program.is_built()).then(|| {
+        format!(
+            "{} is already built, so no sanitizer watches it; --program also takes the source",
+            program.label
+        )
+    });
     let first_fault =
         tests.iter().zip(faults).find_map(|(test, fault)| Some((test, fault.as_ref()?)));
     let doubt = first_fault.and_then(|(test, fault)| trial::doubt(fault, &suite.limits(test)));
     define
         .into_iter()
+        .chain(unsanitized)
         .chain(doubt.map(|doubt| format!("the machine may be to blame: {doubt}")))
         .collect()
 }
 
 /// Why the suite's `define`s do nothing to this program, if they do nothing.
 pub fn define_caveat(suite: &Suite, trial: &Trial<'_>) -> Option<String> {
-    if trial.program.is_source() {
+    if trial.program.is_c() {
         return trial.absent_define().map(|fault| explain::build_summary(&fault));
     }
     let (program, name) = (&trial.program.label, suite.recipe.usual_define.keys().next()?);
+    if trial.program.is_built() {
+        return Some(format!(
+            "{program} is not C or C++, so it gets no #define {name}; give it the value through `env`"
+        ));
+    }
     Some(format!(
         "{program} is already built, so its {name} is not changed for each test; --program also takes the source"
     ))

@@ -81,7 +81,9 @@ fn screens(detail: &Detail) -> String {
             .map(|row| pick(row).iter().flatten().map(span).collect::<String>() + "\n")
             .collect()
     };
-    let mut html = plain("Input", &detail.input) + &plain("Before", &detail.before);
+    let mut html = plain("Source", &detail.source)
+        + &plain("Input", &detail.input)
+        + &plain("Before", &detail.before);
     if !detail.rows.is_empty() {
         let (expected, actual) = (
             panel("Expected", side("ins", |row| &row.expected)),

@@ -40,7 +40,10 @@ both_ways!(Scheme, json::Scheme { out_of, curve, other, late_caps });
 both_ways!(Span, json::Span { text, changed });
 both_ways!(Row, json::Row { line, expected: side, actual: side });
 both_ways!(Step, json::Step { number, input, label });
-both_ways!(Detail, json::Detail { input, step: optional, before, rows: all, messages, diff });
+both_ways!(
+    Detail,
+    json::Detail { input, step: optional, before, rows: all, messages, diff, source }
+);
 both_ways!(
     Failure,
     json::Failure {
@@ -70,6 +73,7 @@ impl From<FailureKind> for json::Kind {
             FailureKind::Limit => Self::Limit,
             FailureKind::Build => Self::Build,
             FailureKind::Golden => Self::Golden,
+            FailureKind::Sanitizer => Self::Sanitizer,
         }
     }
 }
@@ -84,6 +88,7 @@ impl From<json::Kind> for FailureKind {
             json::Kind::Limit => Self::Limit,
             json::Kind::Build => Self::Build,
             json::Kind::Golden => Self::Golden,
+            json::Kind::Sanitizer => Self::Sanitizer,
         }
     }
 }

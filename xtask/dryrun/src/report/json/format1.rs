@@ -106,6 +106,7 @@ pub enum Kind {
     Limit,
     Build,
     Golden,
+    Sanitizer,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -117,6 +118,7 @@ pub struct Detail {
     pub rows: Vec<Row>,
     pub messages: Vec<String>,
     pub diff: Vec<String>,
+    pub source: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,22 +1,24 @@
-//! A program's working directory: filled before a test, read and emptied after it.
+//! Filling, reading, measuring and emptying a folder that a program may have done anything to.
 
+use super::layout::WRITABLE;
 use crate::error::{self, AtPath, Result};
 use crate::files;
-use std::fs::{self, File, FileTimes, Metadata, Permissions};
+use std::fs::{self, Permissions};
 use std::io;
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::path::Path;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
-use tempfile::TempDir;
 use walkdir::WalkDir;
 
 /// What each entry counts for at least, so that endless empty files also reach the limit.
 pub const ENTRY_BYTES: u64 = 1024;
 
-pub fn place(folder: &Path, name: &str, contents: &[u8]) -> Result<()> {
+pub fn place(folder: &Path, name: &str, contents: &[u8], is_executable: bool) -> Result<()> {
     let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap_or(folder)).at(&path)?;
     fs::write(&path, contents).at(&path)?;
+    if is_executable {
+        fs::set_permissions(&path, Permissions::from_mode(0o755)).at(&path)?;
+    }
     // Under root the folder belongs to the sandbox's own user, and so should what it holds.
     let owner = fs::metadata(folder).at(folder)?;
     for made in path.ancestors().take_while(|&made| made != folder) {
@@ -73,76 +75,19 @@ fn unless_spoilt<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     }
 }
 
-pub fn holds_more_than(folder: &Path, limit: u64) -> bool {
+/// Whether the folders below `top` that a program may write to hold more than this between them.
+pub fn hold_more_than(top: &Path, limit: u64) -> bool {
     let mut total: u64 = 0;
-    WalkDir::new(folder).min_depth(1).into_iter().flatten().any(|entry| {
+    let entries = WRITABLE.iter().flat_map(|name| WalkDir::new(top.join(name)).min_depth(1));
+    entries.flatten().any(|entry| {
         let file = entry.metadata().ok().filter(|metadata| metadata.is_file());
         total = total.saturating_add(file.map_or(0, |file| file.len()).max(ENTRY_BYTES));
         total > limit
     })
 }
 
-/// A folder that one test after another is lent, and that must look the same to each.
-pub struct Workdir {
-    folder: TempDir,
-    /// Its mode and times when it was last reset.
-    clean: Option<Stamp>,
-    /// Whether any change would now alter the stamp.
-    is_settled: bool,
-}
-
-type Stamp = (u32, [(i64, i64); 3]);
-
-fn stamp(found: &Metadata) -> Stamp {
-    let changed = (found.ctime(), found.ctime_nsec());
-    (
-        found.mode(),
-        [changed, (found.mtime(), found.mtime_nsec()), (found.atime(), found.atime_nsec())],
-    )
-}
-
-impl Workdir {
-    pub fn new(folder: TempDir) -> Self {
-        Self { folder, clean: None, is_settled: false }
-    }
-
-    pub fn path(&self) -> &Path {
-        self.folder.path()
-    }
-
-    /// Whether it is as [`Self::reset`] left it, which it nearly always is.
-    pub fn is_untouched(&mut self) -> bool {
-        let Ok(found) = fs::metadata(self.path()) else { return false };
-        if self.clean != Some(stamp(&found)) {
-            return false;
-        }
-        if self.is_settled {
-            return true;
-        }
-        // No program can set a change time. But its clock moves in ticks, of whole seconds on some
-        // file systems, so it vouches for the folder only once its tick is surely over.
-        let changed =
-            UNIX_EPOCH + Duration::new(found.ctime().unsigned_abs(), found.ctime_nsec() as u32);
-        self.is_settled = found.ctime_nsec() != 0
-            && changed.elapsed().is_ok_and(|age| age > Duration::from_millis(50));
-        attributes(self.path()).is_empty()
-            && fs::read_dir(self.path()).is_ok_and(|mut entries| entries.next().is_none())
-    }
-
-    pub fn reset(&mut self) -> io::Result<()> {
-        empty(self.path())?;
-        // A time of last access that lies ahead is not moved by a mere listing.
-        let now = SystemTime::now();
-        let times = FileTimes::new().set_modified(now).set_accessed(now + Duration::from_secs(1));
-        let folder = File::open(self.path())?;
-        folder.set_times(times)?;
-        (self.clean, self.is_settled) = (Some(stamp(&folder.metadata()?)), false);
-        Ok(())
-    }
-}
-
 /// The extended attributes that a program can set, and so pass on to the next test.
-fn attributes(folder: &Path) -> Vec<Vec<u8>> {
+pub fn attributes(folder: &Path) -> Vec<Vec<u8>> {
     let mut names = vec![0; 1 << 16];
     let length = rustix::fs::listxattr(folder, &mut names[..]).unwrap_or(0);
     let is_settable =

@@ -1,0 +1,145 @@
+//! Which file of a submission is the program. Where that is unclear, nothing is guessed.
+
+use super::names::{file_name, folder, is_named};
+use super::offer::provided_files;
+use super::tools;
+use super::tree::Tree;
+use crate::error::Result;
+use crate::model::{BuildFault, Language, Recipe};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    /// Someone testing their own program, which may be a port in any language.
+    Author,
+    /// Staff, who take only what the assignment allows.
+    Marker,
+}
+
+pub struct Chosen {
+    pub found: String,
+    /// With the name as the suite spells it.
+    pub name: String,
+}
+
+/// The languages to look for, likeliest first.
+pub fn languages(
+    recipe: &Recipe,
+    of_reference: Option<Language>,
+    audience: Audience,
+) -> Vec<Language> {
+    let mut wanted = recipe.languages.clone();
+    if wanted.is_empty() {
+        wanted.extend(of_reference.into_iter().chain([Language::C, Language::Cpp]));
+    }
+    if audience == Audience::Author || (recipe.languages.is_empty() && of_reference.is_none()) {
+        wanted.extend(Language::ALL);
+    }
+    let mut seen = Vec::new();
+    wanted.retain(|language| {
+        !seen.contains(language) && {
+            seen.push(*language);
+            true
+        }
+    });
+    wanted
+}
+
+fn with_endings(stem: &str, languages: impl IntoIterator<Item = Language>) -> Vec<String> {
+    languages
+        .into_iter()
+        .flat_map(Language::endings)
+        .map(|ending| format!("{stem}.{ending}"))
+        .collect()
+}
+
+/// The names that the suite's program may have, in these languages.
+pub fn file_names(recipe: &Recipe, languages: &[Language]) -> Vec<String> {
+    let has_ending = std::path::Path::new(&recipe.program).extension().is_some();
+    let sources = with_endings(&recipe.program, languages.iter().copied().filter(|_| !has_ending));
+    sources.into_iter().chain([recipe.program.clone()]).collect()
+}
+
+/// `languages` are as [`languages`] gives them.
+pub fn choose(
+    tree: &Tree,
+    recipe: &Recipe,
+    languages: &[Language],
+    audience: Audience,
+) -> Result<std::result::Result<Chosen, BuildFault>> {
+    let names = file_names(recipe, languages);
+    let named = |wanted: &[String]| -> Vec<Chosen> {
+        let of = |found: &str| {
+            let name = wanted.iter().find(|name| is_named(file_name(found), name))?;
+            Some(Chosen { found: found.into(), name: format!("{}{name}", folder(found)) })
+        };
+        tree.names().filter_map(of).collect()
+    };
+    let in_language = |is_wanted: &dyn Fn(Language) -> bool| {
+        named(
+            &names
+                .iter()
+                .filter(|name| Language::of(name).is_some_and(is_wanted))
+                .cloned()
+                .collect::<Vec<_>>(),
+        )
+    };
+    // Where a suite builds its programs, something already built is no answer to it.
+    let takes_as_it_is = audience == Audience::Author || !recipe.is_declared || names.len() == 1;
+    let as_it_is =
+        if takes_as_it_is { named(std::slice::from_ref(&recipe.program)) } else { Vec::new() };
+    let (scripts, binaries): (Vec<_>, Vec<_>) = as_it_is
+        .into_iter()
+        .partition(|one| tree.path(&one.found).is_some_and(|path| tools::shebang(&path).is_some()));
+    let provided = provided_files(recipe)?;
+    let mut own_sources: Vec<Chosen> = Vec::new();
+    // With `files`, or with a main from staff, no file need bear the program's name.
+    if !recipe.files.is_empty() || provided.keys().any(|name| Language::of(name).is_some()) {
+        let is_source = |name: &&str| {
+            !provided.contains_key(file_name(name))
+                && Language::of(name).is_some_and(|language| languages.contains(&language))
+        };
+        let lacks_main = |name: &str| !tree.path(name).is_some_and(|path| looks_like_a_main(&path));
+        let first = tree
+            .names()
+            .filter(is_source)
+            .min_by_key(|name| (lacks_main(name), name.matches('/').count()));
+        own_sources.extend(first.map(|name| Chosen { found: name.into(), name: name.into() }));
+    }
+    let is_provided = |chosen: &Chosen| provided.contains_key(file_name(&chosen.name));
+    // A source comes before an executable, which may be stale and cannot take other `define`s.
+    let tiers = [
+        in_language(&Language::is_c),
+        scripts,
+        in_language(&|language| Some(&language) == languages.first()),
+        binaries,
+        in_language(&|_| true),
+        named(&with_endings("main", languages.iter().copied())),
+        own_sources,
+    ];
+    for mut tier in tiers {
+        tier.retain(|chosen| !is_provided(chosen));
+        tier.sort_by_key(|chosen| tree.path(&chosen.found));
+        tier.dedup_by_key(|chosen| tree.path(&chosen.found));
+        match tier.len() {
+            0 => {}
+            1 => return Ok(Ok(tier.remove(0))),
+            _ => {
+                return Ok(Err(BuildFault::SeveralCandidates(
+                    tier.into_iter().map(|chosen| chosen.found).collect(),
+                )));
+            }
+        }
+    }
+    Ok(Err(BuildFault::Missing {
+        wanted: names[0].clone(),
+        found: tree.names().map(String::from).collect(),
+    }))
+}
+
+/// Good enough in all six languages to choose among files that will all be built.
+fn looks_like_a_main(path: &std::path::Path) -> bool {
+    let text = crate::files::read(path, crate::files::MIB).unwrap_or_default();
+    [" main(", " main (", "\nmain(", "__main__", "process.stdin"]
+        .iter()
+        .any(|sign| memchr::memmem::find(&text, sign.as_bytes()).is_some())
+}

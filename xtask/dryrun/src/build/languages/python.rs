@@ -1,0 +1,67 @@
+//! Python.
+
+use super::language::{Job, LanguageRecipe, as_argument};
+use super::mentioned;
+use crate::build::names::file_name;
+use crate::build::offer::Offer;
+use crate::build::sources::{Gathered, Sources};
+use crate::build::step::Step;
+use crate::build::tools::{self, Quirks};
+use crate::error::Result;
+use crate::exec::BUILT;
+use crate::model::{Command, Language, Recipe};
+
+pub const QUIRKS: Quirks = Quirks {
+    ask: &["-I", "-c", "import sys; print(sys.executable)"],
+    locate: |answer, _| Some(answer.into()),
+    sized_by: None,
+    env: &[],
+};
+
+/// Tells of a syntax error once, as a compiler would, and with no traceback of its own.
+const CHECK: &str = "import sys, traceback
+try: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
+except SyntaxError: traceback.print_exc(0); sys.exit(1)";
+
+pub struct Python;
+
+impl LanguageRecipe for Python {
+    fn gather(&self, offer: &Offer, entry: &str, recipe: &Recipe) -> Gathered<Sources> {
+        let mut sources =
+            mentioned::modules(offer, entry, recipe, Language::Python, "__init__", &[])?;
+        sources.units = vec![entry.into()];
+        Ok(sources)
+    }
+
+    fn tool(&self, job: &Job<'_>) -> Result<Command> {
+        let words = job.sources.shebang.as_deref().map_or(vec!["python3"], tools::shebang_words);
+        // A student's `#!/usr/local/bin/python3` names where it lies on their own machine.
+        let is_any_python = ["python", "python3"].contains(&file_name(words[0]));
+        let mut command = job
+            .tools
+            .find(words[0])
+            .or_else(|error| if is_any_python { job.tools.find("python3") } else { Err(error) })?;
+        command.args.extend(words[1..].iter().map(Into::into));
+        Ok(command)
+    }
+
+    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+        // With -c the working directory is searched first, and a student's module could be imported.
+        let code =
+            format!("import sys; sys.path[:] = [folder for folder in sys.path if folder]\n{CHECK}");
+        Ok(vec![Step::new(
+            self.tool(job)?,
+            vec!["-c".into(), code, as_argument(&job.sources.units[0])],
+        )])
+    }
+
+    fn command(&self, job: &Job<'_>) -> Result<Command> {
+        let mut command = self.tool(job)?;
+        command.args.push(format!("{BUILT}/{}", job.sources.start).into());
+        Ok(command)
+    }
+
+    fn control(&self) -> (&'static str, &'static str) {
+        ("control.py", "import os\n")
+    }
+}

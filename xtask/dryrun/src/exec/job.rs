@@ -1,0 +1,63 @@
+//! A command and an invocation as the words and variables that a program is started with.
+
+use super::layout::{self, HOME, TOP, USER};
+use super::protocol::{Bytes, Job, PROGRAM_PATH};
+use crate::model::{Command, Invocation};
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+/// `real_top` is the supervisor's folder if programs cannot see it at its fixed path.
+pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) -> Job {
+    let outside =
+        |path: &Path| if real_top.is_some() { path.into() } else { layout::displaced(path) };
+    // Only our own words are translated, never a test's.
+    let ours = |word: &OsStr| -> OsString {
+        match (real_top, word.to_str()) {
+            _ if command.in_place.as_deref() == Some(Path::new(word)) => {
+                outside(word.as_ref()).into()
+            }
+            (Some(top), Some(text)) => text.replace(TOP, &top.to_string_lossy()).into(),
+            _ => word.into(),
+        }
+    };
+    let path = ours(command.path.as_ref());
+    // An interpreter finds its libraries through argv[0], so it keeps its own.
+    let argv0 = if command.is_interpreter { path.clone() } else { (&invocation.argv0).into() };
+    let sized =
+        command.sized_by.iter().flat_map(|flags| flags(&invocation.limits)).map(OsString::from);
+    let leading = sized.chain(command.args.iter().map(|arg| ours(arg)));
+    let argv = [argv0].into_iter().chain(leading).chain(invocation.args.iter().map(OsString::from));
+
+    let mut env = BTreeMap::from([("PATH".to_owned(), OsString::from(PROGRAM_PATH))]);
+    if invocation.is_usual {
+        let tmp = real_top.map_or("/tmp".into(), |_| format!("{TOP}/tmp"));
+        let usual = [
+            ("HOME", HOME),
+            ("TMPDIR", &tmp),
+            ("USER", USER),
+            ("TERM", "xterm"),
+            ("LANG", "C.UTF-8"),
+        ];
+        env.extend(usual.map(|(name, value)| (name.into(), ours(value.as_ref()))));
+    }
+    env.extend(command.env.iter().map(|(name, value)| (name.clone(), ours(value.as_ref()))));
+    env.extend(
+        invocation.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var_os(name)?))),
+    );
+    env.extend(invocation.env.iter().map(|(name, value)| (name.clone(), value.into())));
+    Job {
+        executable: Bytes::of(path),
+        argv: argv.map(Bytes::of).collect(),
+        env: env.into_iter().map(|(name, value)| (name, Bytes::of(value))).collect(),
+        readable: command
+            .readable
+            .iter()
+            .chain(&command.in_place)
+            .map(|path| Bytes::of(outside(path)))
+            .collect(),
+        input: invocation.input.clone(),
+        delivery: invocation.delivery.clone(),
+        limits: invocation.limits,
+    }
+}

@@ -1,0 +1,77 @@
+//! What a sanitizer found, in a beginner's words.
+
+use crate::model::{Misuse, MisuseKind, SourceLine};
+use crate::text;
+
+/// A sentence without its subject.
+pub fn misuse_words(misuse: &Misuse) -> String {
+    let (deed, advice) = match misuse.kind {
+        MisuseKind::OutsideArray => {
+            ("went outside an array", "an array of n has the indexes 0 to n - 1")
+        }
+        MisuseKind::OutsideAllocation => (
+            "went outside the memory that it had allocated",
+            "check the size asked for, and the index; a string needs one more byte than its length",
+        ),
+        MisuseKind::UsedAfterFree => (
+            "used memory that it had already freed",
+            "take what you need from it before freeing it",
+        ),
+        MisuseKind::UsedAfterScope => (
+            "used a local variable that no longer exists",
+            "a pointer to one ends with its block or function",
+        ),
+        MisuseKind::FreedTwice => {
+            ("freed the same memory twice", "set a pointer to NULL once it is freed")
+        }
+        MisuseKind::BadFree => (
+            "freed memory that was not allocated that way",
+            "free only the very pointer that malloc gave",
+        ),
+        MisuseKind::NullPointer => ("used a null pointer", "check for NULL first"),
+        MisuseKind::BadPointer => {
+            ("used a pointer that leads nowhere", "look for one that was never set, or a missing &")
+        }
+        MisuseKind::StackExhausted => {
+            ("ran out of stack", "look for endless recursion, or a very large local array")
+        }
+        MisuseKind::Overflow => {
+            ("made a number too large for its type", "use a wider type, such as long long")
+        }
+        MisuseKind::DivisionByZero => ("divided by zero", "check the divisor first"),
+        MisuseKind::BadShift => (
+            "shifted a number in a way that its type does not allow",
+            "check the count, and use an unsigned type",
+        ),
+        MisuseKind::MissingReturn => {
+            ("reached the end of a function without a return", "every path must return a value")
+        }
+        MisuseKind::Leak => {
+            ("never freed the memory that it allocated", "every malloc needs its free")
+        }
+        MisuseKind::Abort => ("aborted", "an assert failed, or abort was called"),
+        MisuseKind::Other => (
+            "did something that the language leaves undefined",
+            "the sanitizer's own words are below",
+        ),
+    };
+    let place = misuse.place.as_ref().map_or(
+        String::new(),
+        |SourceLine { file, line, function, .. }| {
+            let function = function.as_ref().map_or(String::new(), |name| format!(", in {name}"));
+            text::visible(format!(" at {file}:{line}{function}"))
+        },
+    );
+    format!("{deed}{place}; {advice}")
+}
+
+/// The line of source, and what the sanitizer called it.
+pub fn misuse_lines(misuse: &Misuse) -> Vec<String> {
+    let source = misuse
+        .place
+        .iter()
+        .map(|place| format!("{} | {}", place.line, text::visible(place.text.trim_ascii())));
+    let lines =
+        source.chain([format!("The sanitizer says: {}", text::visible(&misuse.description))]);
+    lines.map(|line| text::shorten(&line, 300)).collect()
+}

@@ -1,0 +1,129 @@
+//! Reading `[build]`, and the other keys that say what the program is.
+
+use super::document::Node;
+use crate::error::Result;
+use crate::model::{Language, Recipe, Sanitize};
+use std::path::PathBuf;
+
+const KEYS: [&str; 10] = [
+    "languages",
+    "files",
+    "provided",
+    "command",
+    "run",
+    "compiler",
+    "flags",
+    "sources",
+    "define",
+    "sanitize",
+];
+
+pub fn read(suite: &Node) -> Result<Recipe> {
+    let program = suite.require("program", "\"sort\"")?;
+    if program.text()?.is_empty() {
+        return Err(program.must_be("the program's name"));
+    }
+    let recipe = Recipe {
+        program: program.text()?.into(),
+        reference: suite.optional("reference", Node::path)?,
+        readable: suite.optional_list("readable", readable_path)?,
+        pass_env: suite.optional_list("pass_env", variable_name)?,
+        ..Recipe::default()
+    };
+    let Some(table) = suite.get("build") else { return Ok(recipe) };
+    table.allow_only(&KEYS)?;
+    let sanitize =
+        [("false", Sanitize::Off), ("true", Sanitize::Errors), ("leaks", Sanitize::ErrorsAndLeaks)];
+    Ok(Recipe {
+        is_declared: true,
+        languages: table.optional_list("languages", language)?,
+        files: table.optional_list("files", pattern)?,
+        provided: table.optional_list("provided", |node| existing(node, |path| path.exists()))?,
+        command: table.optional("command", words)?.unwrap_or_default(),
+        run: table.optional("run", words)?.unwrap_or_default(),
+        compiler: table.optional("compiler", compiler)?.unwrap_or_default(),
+        flags: table.optional("flags", Node::texts)?.unwrap_or_default(),
+        sources: table.optional_list("sources", |node| existing(node, |path| path.is_file()))?,
+        sanitize: table.optional("sanitize", |node| node.choice(&sanitize))?.unwrap_or_default(),
+        ..recipe
+    })
+}
+
+fn existing(node: &Node, exists: fn(&PathBuf) -> bool) -> Result<PathBuf> {
+    let name = node.text()?;
+    Some(node.path()?).filter(exists).ok_or_else(|| {
+        node.must_be(&format!("files that exist, relative to this one, but there is no {name}"))
+    })
+}
+
+fn language(node: &Node) -> Result<Language> {
+    let word = node.text()?.to_lowercase();
+    let is_meant = |language: &Language| {
+        language.name().to_lowercase() == word || language.endings().contains(&&*word)
+    };
+    Language::ALL
+        .into_iter()
+        .find(is_meant)
+        .ok_or_else(|| node.must_be("any of: c, c++, python, java, rust, javascript"))
+}
+
+fn pattern(node: &Node) -> Result<String> {
+    let text = node.text()?.trim_start_matches("./");
+    match globset::Glob::new(text) {
+        Ok(_)
+            if !text.is_empty()
+                && !text.starts_with('/')
+                && !text.split('/').any(|part| part == "..") =>
+        {
+            Ok(text.into())
+        }
+        Ok(_) => Err(node.must_be("names or globs inside a submission, such as \"*.c\"")),
+        Err(error) => Err(node.place.error(format!("`{text}` is no glob: {}", error.kind()))),
+    }
+}
+
+fn words(node: &Node) -> Result<Vec<String>> {
+    const WANTED: &str =
+        "a list with each word by itself, such as [\"make\", \"all\"]; no shell reads it";
+    let words = node.texts().map_err(|_| node.must_be(WANTED))?;
+    let is_plain = |word: &String| {
+        !word.contains('\0') && !["&&", "||", "|", ";", ">", "<"].contains(&word.as_str())
+    };
+    match words.first() {
+        Some(first)
+            if words.iter().all(is_plain)
+                && !first.is_empty()
+                && (first.contains('/') || !first.contains(' ')) =>
+        {
+            Ok(words)
+        }
+        _ => Err(node.must_be(WANTED)),
+    }
+}
+
+/// A path is relative to the suite's file if it is found there, and else to the current folder.
+fn compiler(node: &Node) -> Result<Vec<String>> {
+    let mut words = shlex::split(node.text()?).unwrap_or_default();
+    if let Some(first) = words.first_mut().filter(|first| first.contains('/')) {
+        let beside = node.place.file.with_file_name("").join(&*first);
+        if beside.is_file() {
+            *first = beside.display().to_string();
+        }
+    }
+    Ok(words)
+}
+
+fn variable_name(node: &Node) -> Result<String> {
+    let name = node.text()?;
+    if name.is_empty() || name.contains(['=', '\0']) {
+        return Err(node.must_be("names of variables, without ="));
+    }
+    Ok(name.into())
+}
+
+fn readable_path(node: &Node) -> Result<PathBuf> {
+    match (node.text()?.strip_prefix("~/"), std::env::home_dir()) {
+        (Some(rest), Some(home)) => Ok(home.join(rest)),
+        _ => node.path(),
+    }
+}
