@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 const USAGE: &str = "\
 cargo xtask dryrun [ARGS]           run the suites on the games; --help lists the rest
 cargo xtask ci                      run every check
-cargo xtask bench [game|run|mark]   measure speed and memory";
+cargo xtask bench [PART]            measure speed and memory: game, run, corpus or mark";
 
 fn main() -> ExitCode {
     let runner = dryrun::Runner::new("cargo xtask dryrun");

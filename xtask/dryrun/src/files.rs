@@ -103,6 +103,17 @@ pub fn name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Without `.` and `..`, for showing. It does not look at links.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidy = PathBuf::new();
+    for part in path.components() {
+        if part != std::path::Component::ParentDir || !tidy.pop() {
+            tidy.push(part);
+        }
+    }
+    tidy
+}
+
 /// A path as the user would type it from the current folder.
 pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();

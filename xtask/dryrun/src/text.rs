@@ -168,3 +168,16 @@ pub fn suggest(word: &str, known: &[&str]) -> String {
 pub fn mark(value: f64) -> String {
     ((value * 100.0).round() / 100.0 + 0.0).to_string()
 }
+
+/// How many bytes of each side agree from the start when case is ignored. A letter's two cases may
+/// differ in length, and so may the counts.
+pub fn shared_in_any_case(ours: &[u8], theirs: &[u8]) -> [usize; 2] {
+    let valid = [ours, theirs].map(|side| side.utf8_chunks().next().map_or("", |run| run.valid()));
+    let pairs = valid[0].chars().zip(valid[1].chars());
+    let agreeing = pairs.take_while(|(a, b)| a.to_lowercase().eq(b.to_lowercase()));
+    let by_letter =
+        agreeing.fold([0, 0], |[left, right], (a, b)| [left + a.len_utf8(), right + b.len_utf8()]);
+    // This goes on past bytes that are not text.
+    let by_byte = ours.iter().zip(theirs).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
+    by_letter.max([by_byte; 2])
+}

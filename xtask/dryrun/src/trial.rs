@@ -5,7 +5,7 @@ use crate::build::{self, Builder, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, NotAProgram};
-use crate::model::{BuildFault, Ending, Fault, Finished, Invocation, Limits, Pairs};
+use crate::model::{BuildFault, Case, Ending, Fault, Finished, Invocation, Limits, Pairs};
 use crate::{parallel, text};
 use std::sync::Arc;
 
@@ -42,7 +42,9 @@ impl<'a> Trial<'a> {
         Self { program, workshop, builder, executor, secret_executor: executor.sibling() }
     }
 
-    pub fn run(&self, invocation: &Invocation, purpose: Purpose) -> Result<Ran> {
+    /// The transcript has the case's masks applied.
+    pub fn run(&self, case: &Case, purpose: Purpose) -> Result<Ran> {
+        let invocation = &case.invocation;
         let command = match self.builder.get(&invocation.define)? {
             Ok(command) => command,
             Err(fault) => return Ok(Err(fault)),
@@ -58,6 +60,7 @@ impl<'a> Trial<'a> {
                 }
             };
             self.builder.read_sanitizer(&mut finished.transcript);
+            finished.transcript.mask(&case.rules.masks);
             // A machine that is short of memory kills at random. A program does it every time.
             let may_be_a_victim =
                 attempt == 0 && finished.transcript.ending == Ending::Signal(libc::SIGKILL);
@@ -79,9 +82,12 @@ impl<'a> Trial<'a> {
         };
         let key = Digest::default().add(control.digest()?).add_fields(&limits).finish();
         let check = || {
-            let invocation = Invocation { limits, ..Invocation::default() };
+            let case = Case {
+                invocation: Invocation { limits, ..Invocation::default() },
+                ..Case::default()
+            };
             let said = match Trial::new(self.workshop, &control, self.executor)
-                .run(&invocation, Purpose::VERDICT)?
+                .run(&case, Purpose::VERDICT)?
             {
                 Ok(ran) if ran.transcript.ending == Ending::Exit(0) => return Ok(String::new()),
                 Ok(ran) => [ran.transcript.stdout, ran.transcript.stderr].concat(),

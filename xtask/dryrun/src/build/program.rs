@@ -204,7 +204,7 @@ impl Program {
             Form::Sources(language, sources) => digest.add_fields(&(language, sources)),
             Form::Custom(sources) => digest.add_fields(sources),
         };
-        Ok(digest.add(&self.label).finish())
+        Ok(digest.add(files::name(self.label.as_ref())).finish())
     }
 
     /// What `sha256sum` prints for a file. For a folder, the same of the files that were taken from it,

@@ -94,7 +94,7 @@ pub enum Command {
 pub struct Selection {
     /// The suite [default: all of them]
     pub suite: Option<String>,
-    /// A number, a range such as 3-7, or part of a name
+    /// A number, a range such as 3-7, part of a name, a topic or a tag
     #[arg(value_name = "TEST")]
     pub tests: Vec<String>,
 }
@@ -103,9 +103,15 @@ pub struct Selection {
 pub struct Run {
     #[command(flatten)]
     pub selection: Selection,
-    /// An executable, a source file or a folder [default: the suite's program, in this folder]
+    /// An executable, a source file or a folder; give several to compare them [default: the suite's program, in this folder]
     #[arg(long, value_name = "PATH")]
-    pub program: Option<PathBuf>,
+    pub program: Vec<PathBuf>,
+    /// The tests that are known to fail, one a line; they must, and no others
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Rewrite the baseline from this run
+    #[arg(long, requires = "baseline")]
+    pub update_baseline: bool,
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
@@ -118,7 +124,7 @@ pub struct Run {
     /// Explain every failure, in full
     #[arg(short, long)]
     pub verbose: bool,
-    /// Explain the failures of hidden tests too
+    /// Show what is for staff: hidden tests, and a checker's own message
     #[arg(long)]
     pub reveal: bool,
     /// Run one part of the tests, such as 2/8
@@ -152,7 +158,7 @@ pub struct Reports {
 pub struct Record {
     /// The suite
     pub suite: String,
-    /// A number, a range such as 3-7, or part of a name
+    /// A number, a range such as 3-7, part of a name, a topic or a tag
     #[arg(value_name = "TEST")]
     pub tests: Vec<String>,
     /// Record from this program instead of the suite's reference

@@ -24,6 +24,8 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
                 output.lines(result.failures().map(|(test, _)| output.console.test_line(test)))?;
                 output.lines(output.console.suite(result))?;
             }
+            output
+                .lines(run.contests().iter().flat_map(|contest| output.console.contest(contest)))?;
             finish(&run, &outputs, Root::nearest().as_ref().map(|root| &*root.path), output)
         }
         Saved::Class(..) if outputs.junit.or(outputs.markdown).or(outputs.gradescope).is_some() => {
@@ -57,8 +59,9 @@ pub fn finish(
             text::count(run.not_run, "test")
         ))?;
     }
+    output.lines(run.against_baseline())?;
     output.line(run.total())?;
-    Ok(Status::of(run.failed == 0))
+    Ok(Status::of(run.is_success()))
 }
 
 pub fn finish_class(class: &Class, output: &Output) -> Status {

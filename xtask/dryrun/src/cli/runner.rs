@@ -77,9 +77,11 @@ impl Runner {
                 return Status::ClosedPipe;
             }
             // A program that is not there is the one error that may be the student's.
+            let (problem, is_usage) = (error.to_string(), matches!(error, Error::Usage(_)));
+            // The lines after the first may quote the reference or a checker, and students read this.
             let _ = tell_gradescope(
-                &error.to_string(),
-                matches!(error, Error::Usage(_)).then_some(0.0),
+                problem.lines().next().unwrap_or_default(),
+                is_usage.then_some(0.0),
             );
             output.complain("dryrun", &error.to_string());
             Status::CouldNotRun

@@ -15,7 +15,8 @@ pub const ENTRY_BYTES: u64 = 1024;
 pub fn place(folder: &Path, name: &str, contents: &[u8], is_executable: bool) -> Result<()> {
     let path = folder.join(name);
     fs::create_dir_all(path.parent().unwrap_or(folder)).at(&path)?;
-    fs::write(&path, contents).at(&path)?;
+    if name.ends_with('/') { fs::create_dir_all(&path) } else { fs::write(&path, contents) }
+        .at(&path)?;
     if is_executable {
         fs::set_permissions(&path, Permissions::from_mode(0o755)).at(&path)?;
     }

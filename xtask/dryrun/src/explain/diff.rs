@@ -11,10 +11,9 @@ use std::time::{Duration, Instant};
 const LONGEST_LINE: usize = 5000;
 const PATIENCE: Duration = Duration::from_millis(200);
 
-pub(super) fn operations(
-    old: &[&[u8]],
-    new: &[&[u8]],
-) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
+pub(super) type Operation = (DiffTag, Range<usize>, Range<usize>);
+
+pub(super) fn operations(old: &[&[u8]], new: &[&[u8]]) -> Vec<Operation> {
     let found = similar::capture_diff_slices_deadline(
         Algorithm::Myers,
         old,

@@ -2,9 +2,9 @@
 
 use super::excerpt::{self, Window, most_lines};
 use super::reason::Reason;
-use super::{near_miss, step};
+use super::{near_miss, spans, step};
 use crate::judge::{self, View};
-use crate::model::{Case, Difference, Ending, Expectation, Steps, Stream, Transcript};
+use crate::model::{Case, Difference, Ending, Expectation, Mismatch, Steps, Stream, Transcript};
 use crate::results::{Detail, Failure};
 use crate::text;
 
@@ -18,6 +18,15 @@ pub fn explain(
     in_full: bool,
 ) -> Failure {
     let printed = judge::streams(&found.stream, expectation, transcript);
+    if found.mismatch != Mismatch::Bytes {
+        let (words, likeness) = spans::describe(found, printed, case.rules.tolerance);
+        let failure =
+            reason.failure(format!("{}{words}", place(&found.stream)), &(&found.stream, likeness));
+        return Failure {
+            detail: Detail { rows: spans::rows(found, printed), ..Detail::default() },
+            ..failure
+        };
+    }
     let view = View::new(printed[0], case.rules.ignore);
     let mut actual = View::new(printed[1], case.rules.ignore).text;
     let expected = &*view.text;
@@ -38,7 +47,8 @@ pub fn explain(
         window = step::window(expected, &actual, at, &starts, number, steps);
         detail.before = step::screen_before(&window, expected, &starts, number);
     }
-    detail.rows = excerpt::rows(expected, &actual, &window, most_lines(24, in_full));
+    detail.rows =
+        excerpt::rows(expected, &actual, &window, most_lines(24, in_full), case.rules.ignore.case);
     detail.rows.iter_mut().for_each(|row| row.line = view.printed_line(row.line));
 
     // Wrong numbers after different keys tend to be different mistakes.
@@ -66,8 +76,8 @@ fn with_case_of(expected: &[u8], actual: &[u8]) -> Vec<u8> {
         if text::lower_case(model) == text::lower_case(line) {
             return model.to_vec();
         }
-        let shared = model.iter().zip(line).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
-        [&model[..shared], &line[shared..]].concat()
+        let shared = text::shared_in_any_case(model, line);
+        [&model[..shared[0]], &line[shared[1]..]].concat()
     });
     lines.flatten().collect()
 }

@@ -1,6 +1,6 @@
 //! Expected and actual lines in pairs, with the characters that differ marked.
 
-use super::diff::{operations, tokens};
+use super::diff::{Operation, operations, tokens};
 use crate::results::{Row, Span};
 use crate::text;
 use similar::DiffTag;
@@ -41,7 +41,13 @@ pub fn after_lines(output: &[u8], at: usize, count: usize) -> usize {
 
 type Pair<'a> = (usize, Option<&'a [u8]>, Option<&'a [u8]>);
 
-pub fn rows(expected: &[u8], actual: &[u8], window: &Window, most: usize) -> Vec<Row> {
+pub fn rows(
+    expected: &[u8],
+    actual: &[u8],
+    window: &Window,
+    most: usize,
+    any_case: bool,
+) -> Vec<Row> {
     let (mut old, mut new) =
         (&expected[window.start..window.expected_end], &actual[window.start..window.actual_end]);
     let mut first_line = text::line_number(expected, window.start);
@@ -54,7 +60,7 @@ pub fn rows(expected: &[u8], actual: &[u8], window: &Window, most: usize) -> Vec
         text::lines(old).take(MOST_COMPARED).collect(),
         text::lines(new).take(MOST_COMPARED).collect(),
     );
-    let mut pairs = pair_up(&old, &new);
+    let mut pairs = pair_up(&old, &new, any_case);
     // Where a window cuts the output short, its last lines lack a partner only for that reason.
     let (old_is_cut, new_is_cut) =
         (window.expected_end < expected.len(), window.actual_end < actual.len());
@@ -72,13 +78,13 @@ pub fn rows(expected: &[u8], actual: &[u8], window: &Window, most: usize) -> Vec
     pairs
         .into_iter()
         .take(most)
-        .map(|(index, old, new)| row(first_line + index, old, new))
+        .map(|(index, old, new)| row(first_line + index, old, new, any_case))
         .collect()
 }
 
-fn pair_up<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Pair<'a>> {
+fn pair_up<'a>(old: &[&'a [u8]], new: &[&'a [u8]], any_case: bool) -> Vec<Pair<'a>> {
     let mut pairs = Vec::new();
-    for (_, old_range, new_range) in operations(old, new) {
+    for (_, old_range, new_range) in operations_in(old, new, any_case) {
         for offset in 0..old_range.len().max(new_range.len()) {
             let line = |lines: &[&'a [u8]], range: &std::ops::Range<usize>| {
                 lines[range.clone()].get(offset).copied()
@@ -100,7 +106,7 @@ fn pair_up<'a>(old: &[&'a [u8]], new: &[&'a [u8]]) -> Vec<Pair<'a>> {
     }
 }
 
-fn row(line: usize, old: Option<&[u8]>, new: Option<&[u8]>) -> Row {
+fn row(line: usize, old: Option<&[u8]>, new: Option<&[u8]>, any_case: bool) -> Row {
     let shared = old
         .unwrap_or_default()
         .iter()
@@ -116,7 +122,7 @@ fn row(line: usize, old: Option<&[u8]>, new: Option<&[u8]>) -> Row {
             .concat()
     };
     let (old_text, new_text) = (crop(old), crop(new));
-    let (old_marks, new_marks) = marks(&old_text, &new_text);
+    let (old_marks, new_marks) = marks(&old_text, &new_text, any_case);
     Row {
         line,
         expected: old.map(|_| spans(&old_text, &old_marks)),
@@ -124,9 +130,21 @@ fn row(line: usize, old: Option<&[u8]>, new: Option<&[u8]>) -> Row {
     }
 }
 
+fn operations_in(old: &[&[u8]], new: &[&[u8]], any_case: bool) -> Vec<Operation> {
+    if !any_case {
+        return operations(old, new);
+    }
+    let lowered =
+        [old, new].map(|items| Vec::from_iter(items.iter().map(|item| text::lower_case(item))));
+    let [old, new] =
+        lowered.each_ref().map(|items| Vec::from_iter(items.iter().map(Vec::as_slice)));
+    operations(&old, &new)
+}
+
 /// For each byte of each line, whether it differs.
-fn marks(old: &[u8], new: &[u8]) -> (Vec<bool>, Vec<bool>) {
-    let differing = old.iter().zip(new).filter(|(a, b)| a != b);
+fn marks(old: &[u8], new: &[u8], any_case: bool) -> (Vec<bool>, Vec<bool>) {
+    let differ = |a: &u8, b: &u8| if any_case { !a.eq_ignore_ascii_case(b) } else { a != b };
+    let differing = old.iter().zip(new).filter(|(a, b)| differ(a, b));
     let is_tabular = old.len() == new.len()
         && old.is_ascii()
         && new.is_ascii()
@@ -136,14 +154,14 @@ fn marks(old: &[u8], new: &[u8]) -> (Vec<bool>, Vec<bool>) {
         let side = |ours: &[u8], theirs: &[u8]| {
             ours.iter()
                 .zip(theirs)
-                .map(|(a, b)| a != b && (*a != b' ' || !b.is_ascii_alphanumeric()))
+                .map(|(a, b)| differ(a, b) && (*a != b' ' || !b.is_ascii_alphanumeric()))
                 .collect()
         };
         return (side(old, new), side(new, old));
     }
     let (old_tokens, new_tokens) = (tokens(old), tokens(new));
     let (mut old_marks, mut new_marks) = (Vec::new(), Vec::new());
-    for (tag, old_range, new_range) in operations(&old_tokens, &new_tokens) {
+    for (tag, old_range, new_range) in operations_in(&old_tokens, &new_tokens, any_case) {
         old_marks
             .extend(old_tokens[old_range].iter().copied().flatten().map(|_| tag != DiffTag::Equal));
         new_marks

@@ -5,9 +5,10 @@ use super::difference;
 use super::endings::ending_words;
 use super::excerpt::most_lines;
 use super::input::describe_input;
+use super::miss::letters;
 use super::misuse::{misuse_lines, misuse_words};
 use super::reason::Reason;
-use super::step;
+use super::{spans, step};
 use crate::judge::{self, View};
 use crate::model::{
     Case, Delivery, Ending, Expectation, ExpectedEnding, Fault, Limit, Stream, Transcript,
@@ -32,6 +33,17 @@ impl Evidence<'_> {
             Fault::Differs(found) => {
                 let steps = case.steps.as_ref().filter(|_| found.stream == Stream::Stdout);
                 difference::explain(reason, found, case, expected, actual, steps, in_full)
+            }
+            Fault::Rejected { message, .. } => {
+                let said = text::shorten(&text::visible(message.trim_ascii()), 500);
+                let summary = format!(
+                    "the checker rejected the output{}{said}",
+                    if said.is_empty() { "" } else { ": " }
+                );
+                let mut failure = reason.failure(summary, &("rejected", letters(message)));
+                failure.detail.rows =
+                    spans::unmarked_rows(expected.stdout(), &actual.stdout, most_lines(6, in_full));
+                failure
             }
             Fault::FileMissing(name) => reason
                 .failure(format!("the program did not write {}", text::visible(name)), &(0, name)),
@@ -73,6 +85,9 @@ impl Evidence<'_> {
             Some(ExpectedEnding::Status(status) | ExpectedEnding::AnyStatus(status)) => {
                 format!(", but should have exited with status {status}")
             }
+            Some(ExpectedEnding::Nonzero) => {
+                ", but should have exited with a status other than 0".into()
+            }
             Some(ExpectedEnding::Waiting) => ", but should have waited for more input".into(),
         };
         let summary =
@@ -88,7 +103,9 @@ impl Evidence<'_> {
         let [wanted, printed] = [expected.stdout(), &actual.stdout]
             .map(|output| View::new(output, case.rules.ignore).text);
         // Output that merely stops was probably still in a buffer, and shows nothing.
-        if !wanted.starts_with(&printed)
+        if expected.stdout.is_some()
+            && case.rules.checker.is_none()
+            && !wanted.starts_with(&printed)
             && let Some(found) = judge::difference(Stream::Stdout, expected, actual, &case.rules)
         {
             // A flood begins where the output goes wrong, but a crash may have come steps later.
@@ -115,6 +132,19 @@ impl Evidence<'_> {
         }
         detail
     }
+}
+
+/// A checker's message for staff, or the way to see it.
+pub fn for_staff(fault: &Fault, reveal: bool) -> Option<String> {
+    let Fault::Rejected { for_staff, .. } = fault else { return None };
+    let said = text::shorten(&text::visible(for_staff.trim_ascii()), 1000);
+    (!said.is_empty()).then(|| {
+        if reveal {
+            format!("For staff: {said}")
+        } else {
+            "It has a message for staff, which --reveal shows".into()
+        }
+    })
 }
 
 /// Even a summary quotes the output, so a hidden test keeps only the kind of its failure.

@@ -13,12 +13,13 @@ mod misuse;
 mod near_miss;
 mod note;
 mod reason;
+mod spans;
 mod step;
 
 pub use builds::{build_failure, build_summary};
 pub use diff::{change_key, unified};
 pub use endings::ending_words;
-pub use failure::{Evidence, withhold};
+pub use failure::{Evidence, for_staff, withhold};
 pub use goldens::{golden_failure, golden_summary};
 pub use note::note;
 pub use reason::Reason;

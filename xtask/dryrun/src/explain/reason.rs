@@ -47,6 +47,7 @@ impl Reason {
                 Stream::Stderr => Self::ErrorOutput,
                 Stream::File(_) => Self::File,
             },
+            Fault::Rejected { .. } => Self::Output,
             Fault::FileMissing(_) | Fault::FileUnwanted(_) => Self::File,
             Fault::WrongEnding(Ending::Waiting) => Self::StillWaiting,
             Fault::WrongEnding(_) => Self::Status,

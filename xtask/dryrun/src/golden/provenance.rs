@@ -1,6 +1,7 @@
 //! SOURCE.toml, which says what each transcript was recorded from.
 
 use crate::error::{AtPath, Result};
+use crate::model::Key;
 use crate::{files, text};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -12,7 +13,7 @@ pub const FILE: &str = "SOURCE.toml";
 pub struct Recording {
     pub reference: String,
     pub sha256: String,
-    pub tests: BTreeSet<u32>,
+    pub tests: BTreeSet<Key>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -25,10 +26,17 @@ struct Source {
     reference: String,
     sha256: String,
     tests: String,
+    /// Those from a corpus.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    names: BTreeSet<String>,
 }
 
 impl Source {
-    fn covers(&self, id: u32) -> bool {
+    fn covers(&self, key: &Key) -> bool {
+        let id = match key {
+            Key::Id(id) => *id,
+            Key::Name(name) => return self.names.contains(name),
+        };
         self.tests.split_whitespace().filter_map(text::id_range).any(|ids| ids.contains(&id.into()))
     }
 }
@@ -42,10 +50,10 @@ fn read(path: &Path) -> Result<(String, Provenance)> {
 }
 
 /// Credits the recording's tests to its reference. The others `present` keep the one they had.
-pub fn note(
+pub fn note<'a>(
     folder: &Path,
-    present: impl Iterator<Item = u32>,
-    recording: &Recording,
+    present: impl Iterator<Item = &'a Key>,
+    recording: &'a Recording,
 ) -> Result<()> {
     let path = folder.join(FILE);
     let (before, mut provenance) = read(&path)?;
@@ -53,15 +61,28 @@ pub fn note(
     let is_ours = |source: &Source| source.reference == *reference && source.sha256 == *sha256;
     if !provenance.recorded.iter().any(is_ours) {
         let (reference, sha256) = (reference.clone(), sha256.clone());
-        provenance.recorded.push(Source { reference, sha256, tests: String::new() });
+        provenance.recorded.push(Source {
+            reference,
+            sha256,
+            tests: String::new(),
+            names: BTreeSet::new(),
+        });
     }
-    let all: BTreeSet<u32> = present.chain(tests.iter().copied()).collect();
+    let all: BTreeSet<&Key> = present.chain(tests).collect();
     for source in &mut provenance.recorded {
-        let belongs =
-            |id: &u32| if tests.contains(id) { is_ours(source) } else { source.covers(*id) };
-        source.tests = text::ranges(&all.iter().copied().filter(belongs).collect::<Vec<_>>());
+        let (mut ids, mut names) = (Vec::new(), BTreeSet::new());
+        for key in all
+            .iter()
+            .filter(|key| if tests.contains(key) { is_ours(source) } else { source.covers(key) })
+        {
+            match key {
+                Key::Id(id) => ids.push(*id),
+                Key::Name(name) => _ = names.insert(name.clone()),
+            }
+        }
+        (source.tests, source.names) = (text::ranges(&ids), names);
     }
-    provenance.recorded.retain(|source| !source.tests.is_empty());
+    provenance.recorded.retain(|source| !source.tests.is_empty() || !source.names.is_empty());
     let table = toml::to_string(&provenance).unwrap_or_default();
     let after = format!(
         "# Written by `dryrun record`: what these transcripts were recorded from.\n\n{table}"

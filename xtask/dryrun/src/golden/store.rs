@@ -1,10 +1,11 @@
 //! A suite's folder of goldens.
 
+use super::names::{self, CORPUS, Kind, file_name};
 use super::provenance::{self, Recording};
 use super::{format, snapshot};
 use crate::error::{self, AtPath, Result};
 use crate::files::{self, MIB};
-use crate::model::{Damage, GoldenProblem, Transcript};
+use crate::model::{Damage, GoldenProblem, Key, Transcript};
 use crate::text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -12,26 +13,6 @@ use std::sync::OnceLock;
 
 /// Room for the largest output that a suite may allow, with its escapes.
 const MAX_GOLDEN: u64 = 2048 * MIB;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Kind {
-    /// The truth, from a reference program.
-    Transcript,
-    /// Our own output, once accepted.
-    Snapshot,
-    /// Our own output, waiting for review.
-    Pending,
-}
-
-impl Kind {
-    fn extension(self) -> &'static str {
-        match self {
-            Self::Transcript => "transcript",
-            Self::Snapshot => "snap",
-            Self::Pending => "snap.new",
-        }
-    }
-}
 
 /// A golden as it is stored.
 pub struct Stored {
@@ -44,7 +25,7 @@ pub struct Goldens {
     /// The folder from the root, as messages name it.
     label: PathBuf,
     /// Listed once, which spares three lookups for each test.
-    present: HashSet<(u32, Kind)>,
+    present: [HashSet<Key>; 3],
     /// Whether a test with no golden is to get a transcript, not a snapshot.
     expects_transcripts: bool,
     written: OnceLock<Result<HashSet<PathBuf>>>,
@@ -54,73 +35,83 @@ impl Goldens {
     pub fn open(root: &Path, suite: &str, has_reference: bool) -> Result<Self> {
         let label = Path::new("golden").join(suite);
         let folder = root.join(&label);
-        let mut present = HashSet::new();
+        let mut present: [HashSet<Key>; 3] = Default::default();
         if folder.try_exists().at(&folder)? {
-            for entry in std::fs::read_dir(&folder).at(&folder)? {
-                present.extend(entry.at(&folder)?.file_name().to_str().and_then(parse_name));
+            let walk = walkdir::WalkDir::new(&folder).min_depth(1).into_iter();
+            for entry in walk.filter_entry(|entry| {
+                !entry.file_type().is_dir() || entry.relative_path().starts_with(CORPUS)
+            }) {
+                if let Some((key, kind)) =
+                    entry.at(&folder)?.relative_path().to_str().and_then(names::parse)
+                {
+                    present[kind as usize].insert(key);
+                }
             }
         }
         let expects_transcripts = has_reference || folder.join(provenance::FILE).exists();
         Ok(Self { folder, label, present, expects_transcripts, written: OnceLock::new() })
     }
 
-    fn path(&self, id: u32, kind: Kind) -> PathBuf {
-        self.folder.join(file_name(id, kind))
+    fn path(&self, key: &Key, kind: Kind) -> PathBuf {
+        self.folder.join(file_name(key, kind))
     }
 
     /// The file from the root.
-    pub fn label(&self, id: u32, kind: Kind) -> String {
-        self.label.join(file_name(id, kind)).display().to_string()
+    pub fn label(&self, key: &Key, kind: Kind) -> String {
+        self.label.join(file_name(key, kind)).display().to_string()
     }
 
     /// As of when the folder was opened.
-    pub fn has(&self, id: u32, kind: Kind) -> bool {
-        self.present.contains(&(id, kind))
+    pub fn has(&self, key: &Key, kind: Kind) -> bool {
+        self.present[kind as usize].contains(key)
     }
 
     /// The files for which `is_wanted` says no.
-    pub fn orphans(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<(u32, Kind)> {
+    pub fn orphans(&self, is_wanted: impl Fn(&Key) -> bool) -> Vec<(Key, Kind)> {
+        let all = Kind::ALL
+            .into_iter()
+            .flat_map(|kind| self.present[kind as usize].iter().map(move |key| (key, kind)));
         let mut orphans: Vec<_> =
-            self.present.iter().copied().filter(|(id, _)| !is_wanted(*id)).collect();
+            all.filter(|(key, _)| !is_wanted(key)).map(|(key, kind)| (key.clone(), kind)).collect();
         orphans.sort();
         orphans
     }
 
     pub fn expected(
         &self,
-        id: u32,
+        key: &Key,
         input_hash: &str,
     ) -> Result<std::result::Result<Transcript, GoldenProblem>> {
-        let kind = match (self.has(id, Kind::Transcript), self.has(id, Kind::Snapshot)) {
+        let kind = match (self.has(key, Kind::Transcript), self.has(key, Kind::Snapshot)) {
             (true, false) => Kind::Transcript,
             (false, true) => Kind::Snapshot,
-            (false, false) if self.is_reviewable(id) => {
+            (false, false) if self.is_reviewable(key) => {
                 return Ok(Err(GoldenProblem::NoSnapshotYet));
             }
             (false, false) => {
-                return Ok(Err(GoldenProblem::Missing { file: self.label(id, Kind::Transcript) }));
+                return Ok(Err(GoldenProblem::Missing { file: self.label(key, Kind::Transcript) }));
             }
             (true, true) => {
-                let file = self.label(id, Kind::Snapshot);
+                let file = self.label(key, Kind::Snapshot);
                 return Ok(Err(GoldenProblem::SnapshotBesideTranscript { file }));
             }
         };
-        Ok(match self.read(id, kind)? {
+        Ok(match self.read(key, kind)? {
             Ok(stored) if stored.input_hash == input_hash => Ok(stored.transcript),
-            Ok(_) => Err(GoldenProblem::OtherInput { file: self.label(id, kind) }),
-            Err(damage) => Err(GoldenProblem::Damaged { file: self.label(id, kind), damage }),
+            Ok(_) => Err(GoldenProblem::OtherInput { file: self.label(key, kind) }),
+            Err(damage) => Err(GoldenProblem::Damaged { file: self.label(key, kind), damage }),
         })
     }
 
     /// Whether our own output may become this test's golden. Never in place of a transcript, nor
     /// where one is expected.
-    pub fn is_reviewable(&self, id: u32) -> bool {
-        !self.has(id, Kind::Transcript)
-            && (self.has(id, Kind::Snapshot) || !self.expects_transcripts)
+    pub fn is_reviewable(&self, key: &Key) -> bool {
+        !self.has(key, Kind::Transcript)
+            && (self.has(key, Kind::Snapshot) || !self.expects_transcripts)
     }
 
-    pub fn read(&self, id: u32, kind: Kind) -> Result<std::result::Result<Stored, Damage>> {
-        let path = self.path(id, kind);
+    pub fn read(&self, key: &Key, kind: Kind) -> Result<std::result::Result<Stored, Damage>> {
+        let path = self.path(key, kind);
         let unreadable = |problem: String| Ok(Err(Damage { line: 1, problem }));
         let bytes = match files::read(&path, MAX_GOLDEN) {
             Err(error) if error::is_about_the_file(&error) => return unreadable(error.to_string()),
@@ -143,12 +134,12 @@ impl Goldens {
     }
 
     /// The text of what a golden holds, whatever its input was; empty if there is none to read.
-    pub fn body(&self, id: u32, kind: Kind) -> Result<String> {
-        Ok(self.read(id, kind)?.map(|stored| format::body(&stored.transcript)).unwrap_or_default())
+    pub fn body(&self, key: &Key, kind: Kind) -> Result<String> {
+        Ok(self.read(key, kind)?.map(|stored| format::body(&stored.transcript)).unwrap_or_default())
     }
 
     pub fn note_recording(&self, recording: &Recording) -> Result<()> {
-        provenance::note(&self.folder, self.present.iter().map(|(id, _)| *id), recording)
+        provenance::note(&self.folder, self.present.iter().flatten(), recording)
     }
 
     /// Whether any transcript holds this one of `outputs`. The first release passed over folders,
@@ -156,9 +147,11 @@ impl Goldens {
     pub fn know_of(&self, output: &str) -> Result<bool> {
         let names = self.written.get_or_init(|| {
             let mut names = HashSet::new();
-            for &(id, kind) in self.present.iter().filter(|(_, kind)| *kind == Kind::Transcript) {
-                let files =
-                    self.read(id, kind)?.into_iter().flat_map(|stored| stored.transcript.files);
+            for key in &self.present[Kind::Transcript as usize] {
+                let files = self
+                    .read(key, Kind::Transcript)?
+                    .into_iter()
+                    .flat_map(|stored| stored.transcript.files);
                 names.extend(files.map(|(name, _)| PathBuf::from(name)));
             }
             Ok(names)
@@ -166,33 +159,22 @@ impl Goldens {
         Ok(names.as_ref().map_err(Clone::clone)?.contains(Path::new(output)))
     }
 
-    pub fn accept_pending(&self, id: u32) -> Result<()> {
-        let accepted = self.path(id, Kind::Snapshot);
-        std::fs::rename(self.path(id, Kind::Pending), &accepted).at(&accepted)
+    pub fn accept_pending(&self, key: &Key) -> Result<()> {
+        let accepted = self.path(key, Kind::Snapshot);
+        std::fs::rename(self.path(key, Kind::Pending), &accepted).at(&accepted)
     }
 
-    pub fn write_transcript(&self, id: u32, encoded: &str) -> Result<()> {
-        files::write(&self.path(id, Kind::Transcript), encoded)?;
-        self.remove(id, Kind::Snapshot)?;
-        self.remove(id, Kind::Pending)
+    pub fn write_transcript(&self, key: &Key, encoded: &str) -> Result<()> {
+        files::write(&self.path(key, Kind::Transcript), encoded)?;
+        self.remove(key, Kind::Snapshot)?;
+        self.remove(key, Kind::Pending)
     }
 
-    pub fn write_pending(&self, id: u32, fixture: &str, name: &str, encoded: &str) -> Result<()> {
-        files::write(&self.path(id, Kind::Pending), snapshot::with_header(fixture, name, encoded))
+    pub fn write_pending(&self, key: &Key, fixture: &str, name: &str, encoded: &str) -> Result<()> {
+        files::write(&self.path(key, Kind::Pending), snapshot::with_header(fixture, name, encoded))
     }
 
-    pub fn remove(&self, id: u32, kind: Kind) -> Result<()> {
-        if self.has(id, kind) { files::remove_if_present(&self.path(id, kind)) } else { Ok(()) }
+    pub fn remove(&self, key: &Key, kind: Kind) -> Result<()> {
+        if self.has(key, kind) { files::remove_if_present(&self.path(key, kind)) } else { Ok(()) }
     }
-}
-
-fn file_name(id: u32, kind: Kind) -> String {
-    format!("{id:03}.{}", kind.extension())
-}
-
-fn parse_name(name: &str) -> Option<(u32, Kind)> {
-    let (stem, extension) = name.split_once('.')?;
-    let kinds = [Kind::Transcript, Kind::Snapshot, Kind::Pending];
-    let kind = kinds.into_iter().find(|kind| kind.extension() == extension)?;
-    stem.parse().ok().filter(|id| format!("{id:03}") == stem).map(|id| (id, kind))
 }

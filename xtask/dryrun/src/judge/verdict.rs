@@ -1,14 +1,15 @@
 //! The verdict: a pure function of an expectation and a transcript.
 
-use super::view::View;
-use crate::model::{Difference, Expectation, Fault, Ignore, Rules, Stream, Transcript};
-use crate::text;
+use super::{bytes, json, tokens, unordered, wildcards};
+use crate::model::{
+    Comparison, Difference, Expectation, Fault, Mismatch, Rules, Stream, Transcript,
+};
 use std::collections::HashMap;
-use std::ops::Range;
 
 type Files<'a> = HashMap<&'a str, &'a [u8]>;
 
-/// The first thing that is wrong, or `None` for a pass.
+/// The first thing that is wrong, or `None` for a pass. Where the rules name a checker, stdout is
+/// left for that to judge.
 pub fn fault(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Option<Fault> {
     let in_stream = |stream: Stream, expected: Option<&[u8]>, actual: &[u8]| {
         between(stream, expected?, actual, rules).map(Fault::Differs)
@@ -28,7 +29,13 @@ pub fn fault(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Opti
         })
     };
     Fault::of_abnormal(&actual.ending)
-        .or_else(|| in_stream(Stream::Stdout, expected.stdout.as_deref(), &actual.stdout))
+        .or_else(|| {
+            in_stream(
+                Stream::Stdout,
+                expected.stdout.as_deref().filter(|_| rules.checker.is_none()),
+                &actual.stdout,
+            )
+        })
         .or_else(|| in_stream(Stream::Stderr, expected.stderr.as_deref(), &actual.stderr))
         .or_else(in_files)
         .or_else(|| {
@@ -49,8 +56,32 @@ pub fn difference(
 }
 
 fn between(stream: Stream, expected: &[u8], actual: &[u8], rules: &Rules) -> Option<Difference> {
-    let (expected, actual) = first_difference(expected, actual, rules.ignore)?;
-    Some(Difference { stream, expected, actual })
+    if expected == actual {
+        return None;
+    }
+    let ([expected, actual], mismatch) = match rules.comparison {
+        Comparison::Tokens => tokens::compare(expected, actual, rules)?,
+        Comparison::Unordered => unordered::compare(expected, actual, rules.ignore)?,
+        Comparison::Wildcards if wildcards::is_pattern(expected) => {
+            (wildcards::compare(expected, actual, rules.ignore)?, Mismatch::Pattern)
+        }
+        // A reference that prints JSON still prints its errors as plain text.
+        Comparison::Json if !expected.is_empty() && json::is_valid(expected) => {
+            json::compare(expected, actual, rules)?
+        }
+        _ => (bytes::first_difference(expected, actual, rules.ignore)?.into(), Mismatch::Bytes),
+    };
+    Some(Difference { stream, expected, actual, mismatch })
+}
+
+/// Applies the rules' masks, unless the expectation passes as it is: a golden was masked when it
+/// was recorded, and a mask may match its own replacement.
+pub fn mask_expectation(expected: &mut Expectation, actual: &Transcript, rules: &Rules) {
+    if !rules.masks.0.is_empty()
+        && (rules.checker.is_some() || fault(expected, actual, rules).is_some())
+    {
+        expected.mask(&rules.masks);
+    }
 }
 
 fn by_name(files: &[(String, Vec<u8>)]) -> Files<'_> {
@@ -95,44 +126,8 @@ pub fn differs_only_in_white_space(
         files: strip_all(&actual.files),
         ending: actual.ending.clone(),
     };
-    fault(&expected, &actual, rules).is_none()
-}
-
-fn first_difference(
-    expected: &[u8],
-    actual: &[u8],
-    ignore: Ignore,
-) -> Option<(Range<usize>, Range<usize>)> {
-    if expected == actual {
-        return None;
-    }
-    let views = [expected, actual].map(|printed| View::new(printed, ignore));
-    let [ours, theirs] = parting(&views[0].text, &views[1].text, ignore.case)?;
-    let to_line_end = |printed: &[u8], start: usize| {
-        start..memchr::memchr(b'\n', &printed[start..]).map_or(printed.len(), |end| start + end)
-    };
-    Some((
-        to_line_end(expected, views[0].printed_offset(ours)),
-        to_line_end(actual, views[1].printed_offset(theirs)),
-    ))
-}
-
-/// The offset on each side of the first byte that differs. A letter's two cases may differ in
-/// length, and so may the offsets.
-fn parting(expected: &[u8], actual: &[u8], any_case: bool) -> Option<[usize; 2]> {
-    let (mut lines, mut offsets) = ([expected, actual].map(text::lines), [0, 0]);
-    loop {
-        let [ours, theirs] = lines.each_mut().map(|lines| lines.next().unwrap_or_default());
-        if ours != theirs && !(any_case && text::lower_case(ours) == text::lower_case(theirs)) {
-            let agrees = |(a, b): &(&u8, &u8)| a == b || (any_case && a.eq_ignore_ascii_case(b));
-            let shared = ours.iter().zip(theirs).take_while(agrees).count();
-            return Some(offsets.map(|offset| offset + shared));
-        }
-        if ours.is_empty() {
-            return None;
-        }
-        offsets = [offsets[0] + ours.len(), offsets[1] + theirs.len()];
-    }
+    let plain = Rules { ignore: rules.ignore, ..Rules::default() };
+    fault(&expected, &actual, &plain).is_none()
 }
 
 #[cfg(test)]

@@ -59,3 +59,24 @@ impl<'a> View<'a> {
         self.lines[..known].last().map_or(line, |kept| kept.printed_number + line - known)
     }
 }
+
+pub struct Line<'a> {
+    /// As printed, without its newline.
+    pub span: std::ops::Range<usize>,
+    /// Without what is forgiven.
+    pub text: Cow<'a, [u8]>,
+}
+
+/// A last line counts the same with or without its newline.
+pub fn lines(printed: &[u8], ignore: Ignore) -> impl Iterator<Item = Line<'_>> {
+    let mut start = 0;
+    let kept = if ignore.trailing_space { printed.trim_ascii_end() } else { printed };
+    text::lines(kept).filter_map(move |whole| {
+        let line = whole.strip_suffix(b"\n").unwrap_or(whole);
+        let span = start..start + line.len();
+        start += whole.len();
+        let line = if ignore.trailing_space { line.trim_ascii_end() } else { line };
+        let text = if ignore.case { text::lower_case(line).into() } else { line.into() };
+        (!(ignore.blank_lines && line.trim_ascii().is_empty())).then_some(Line { span, text })
+    })
+}

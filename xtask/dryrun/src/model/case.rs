@@ -1,6 +1,8 @@
 //! A test with its templates filled in: what the program is given, and how it is judged.
 
+use super::expectation::Expectation;
 use super::invocation::Invocation;
+use super::rules::Rules;
 use borsh::BorshSerialize;
 use std::ops::Range;
 
@@ -9,20 +11,8 @@ pub struct Case {
     pub invocation: Invocation,
     pub rules: Rules,
     pub steps: Option<Steps>,
-}
-
-#[derive(Debug, Clone, Default, BorshSerialize)]
-pub struct Rules {
-    pub any_exit: bool,
-    pub ignore: Ignore,
-}
-
-/// The differences that a suite forgives.
-#[derive(Debug, Clone, Copy, Default, PartialEq, BorshSerialize)]
-pub struct Ignore {
-    pub trailing_space: bool,
-    pub blank_lines: bool,
-    pub case: bool,
+    /// What the test itself expects. Without this, its golden says.
+    pub stated: Option<Expectation>,
 }
 
 /// How input and output divide into steps, such as the moves of a game.

@@ -1,6 +1,6 @@
 //! What a program must do to pass.
 
-use super::case::Rules;
+use super::rules::{Masks, Rules};
 use super::transcript::{Ending, Transcript};
 use borsh::BorshSerialize;
 
@@ -19,6 +19,7 @@ pub enum ExpectedEnding {
     Status(i32),
     /// Any status will do, although this one was recorded.
     AnyStatus(i32),
+    Nonzero,
     Waiting,
 }
 
@@ -27,6 +28,7 @@ impl ExpectedEnding {
         match self {
             Self::Status(status) => *ending == Ending::Exit(status),
             Self::AnyStatus(_) => matches!(ending, Ending::Exit(_)),
+            Self::Nonzero => matches!(ending, Ending::Exit(1..)),
             Self::Waiting => *ending == Ending::Waiting,
         }
     }
@@ -41,7 +43,7 @@ impl Expectation {
         };
         Self {
             stdout: Some(golden.stdout),
-            stderr: Some(golden.stderr),
+            stderr: Some(golden.stderr).filter(|_| !rules.ignores_stderr),
             files: Some(golden.files),
             ending: Some(ending),
         }
@@ -50,6 +52,15 @@ impl Expectation {
     /// A paste shows nothing of how the program ended.
     pub fn screen(paste: Vec<u8>) -> Self {
         Self { stdout: Some(paste), ..Self::default() }
+    }
+
+    pub fn mask(&mut self, masks: &Masks) {
+        let files = self.files.iter_mut().flatten().map(|(_, contents)| contents);
+        self.stdout
+            .iter_mut()
+            .chain(&mut self.stderr)
+            .chain(files)
+            .for_each(|output| masks.apply(output));
     }
 
     pub fn stdout(&self) -> &[u8] {
@@ -67,7 +78,10 @@ impl Expectation {
                     Ending::Exit(status)
                 }
                 Some(ExpectedEnding::Waiting) => Ending::Waiting,
-                None => actual.ending.clone(),
+                Some(ExpectedEnding::Nonzero) if actual.ending == Ending::Exit(0) => {
+                    Ending::Exit(1)
+                }
+                Some(ExpectedEnding::Nonzero) | None => actual.ending.clone(),
             },
         }
     }

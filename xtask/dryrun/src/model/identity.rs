@@ -5,11 +5,37 @@ use std::sync::Arc;
 
 #[derive(Debug, Clone)]
 pub struct Identity {
+    /// For a corpus test this is only its number for the run.
     pub id: u32,
     pub name: String,
+    pub is_from_corpus: bool,
     /// Where the test is written.
     pub file: Arc<Path>,
     pub line: usize,
+    pub topic: Arc<str>,
+    pub tags: Vec<String>,
     pub weight: f64,
     pub hidden: bool,
+}
+
+/// What a golden and a baseline know a test by.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Key {
+    Id(u32),
+    Name(String),
+}
+
+impl Identity {
+    /// `03-moves.toml` is about `moves`.
+    pub fn topic_of(file: &Path) -> String {
+        let stem = file.file_stem().unwrap_or_default().to_string_lossy();
+        let rest = stem.trim_start_matches(|character: char| character.is_ascii_digit());
+        let topic = rest
+            .strip_prefix(['-', '_', ' ', '.'])
+            .filter(|topic| rest.len() < stem.len() && !topic.is_empty());
+        topic.unwrap_or(&stem).into()
+    }
+    pub fn key(&self) -> Key {
+        if self.is_from_corpus { Key::Name(self.name.clone()) } else { Key::Id(self.id) }
+    }
 }

@@ -8,19 +8,23 @@ mod identity;
 mod invocation;
 mod misuse;
 mod recipe;
+mod rules;
 mod scheme;
 mod shard;
 mod transcript;
 mod verdict;
 
-pub use case::{Case, Ignore, Rules, Steps};
+pub use case::{Case, Steps};
 pub use command::Command;
 pub use expectation::{Expectation, ExpectedEnding};
-pub use identity::Identity;
+pub use identity::{Identity, Key};
 pub use invocation::{Delivery, Invocation, Limits, Pairs};
 pub use misuse::{Misuse, MisuseKind, SourceLine};
 pub use recipe::{Language, Recipe, Sanitize};
+pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::Scheme;
 pub use shard::Shard;
 pub use transcript::{Ending, Finished, Limit, Transcript};
-pub use verdict::{BuildFault, Damage, Difference, Fault, GoldenProblem, Stream, Verdict};
+pub use verdict::{
+    BuildFault, Damage, Difference, Fault, GoldenProblem, Mismatch, Stream, Verdict,
+};

@@ -1,6 +1,7 @@
 //! What a program did.
 
 use super::misuse::Misuse;
+use super::rules::Masks;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
@@ -43,6 +44,14 @@ pub struct Transcript {
 impl Transcript {
     pub fn empty(ending: Ending) -> Self {
         Self { stdout: Vec::new(), stderr: Vec::new(), files: Vec::new(), ending }
+    }
+
+    pub fn mask(&mut self, masks: &Masks) {
+        let files = self.files.iter_mut().map(|(_, contents)| contents);
+        [&mut self.stdout, &mut self.stderr]
+            .into_iter()
+            .chain(files)
+            .for_each(|output| masks.apply(output));
     }
 
     /// How a program looks that could not do its work, as opposed to one that did it wrongly.

@@ -23,6 +23,11 @@ pub enum Fault {
     Stopped(Limit),
     Misuse(Box<Misuse>),
     Differs(Difference),
+    /// By a checker, which may have a message for the student and another for staff.
+    Rejected {
+        message: Vec<u8>,
+        for_staff: Vec<u8>,
+    },
     FileMissing(String),
     FileUnwanted(String),
     /// It printed what it should, and then ended in this way.
@@ -37,12 +42,39 @@ pub enum Stream {
 }
 
 /// The spans are bytes of each side as it was printed, with whatever the rules forgive still in
-/// it. Each starts at the first byte that is wrong, and ends with that byte's line.
+/// it. A side that lacks what the other has gets an empty span.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Difference {
     pub stream: Stream,
     pub expected: Range<usize>,
     pub actual: Range<usize>,
+    pub mismatch: Mismatch,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Mismatch {
+    /// Each span runs from the first byte that is wrong to the end of its line.
+    Bytes,
+    /// The spans are a line of the pattern, and the line at which matching it failed.
+    Pattern,
+    /// `number` counts from 1. `off_by` is there if both are numbers and there is a tolerance.
+    Token {
+        number: usize,
+        off_by: Option<f64>,
+    },
+    /// The spans are a line that came too seldom and one that came too often, where there is one.
+    /// Each pair is how many times it should come, and how many it did.
+    Lines {
+        missing: Option<[usize; 2]>,
+        extra: Option<[usize; 2]>,
+    },
+    Json {
+        path: String,
+        off_by: Option<f64>,
+    },
+    NotJson {
+        problem: String,
+    },
 }
 
 /// Why a submission gives no program to run, on a machine that could have made one.

@@ -66,8 +66,14 @@ fn add_new(notes: &mut Vec<String>, more: Vec<String>) {
 }
 
 fn join_runs(mut whole: Run, part: Run) -> Run {
+    let mut seen: Vec<String> = Vec::new();
     for result in part.suites {
-        let Some(ours) = whole.suites.iter_mut().find(|ours| ours.suite == result.suite) else {
+        // A suite comes once for each --program, and in the same order in every shard.
+        let earlier = seen.iter().filter(|suite| **suite == result.suite).count();
+        seen.push(result.suite.clone());
+        let Some(ours) =
+            whole.suites.iter_mut().filter(|ours| ours.suite == result.suite).nth(earlier)
+        else {
             whole.suites.push(result);
             continue;
         };

@@ -7,5 +7,6 @@ pub mod mark;
 pub mod merge;
 pub mod project;
 pub mod record;
+mod referee;
 pub mod review;
 pub mod run;

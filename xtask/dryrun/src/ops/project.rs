@@ -189,7 +189,7 @@ impl<'a> Project<'a> {
             .into_iter()
             .chain(own)
             .chain(suite.recipe.reference.clone())
-            .chain(more.iter().cloned());
+            .chain(suite.data.iter().chain(more).cloned());
         // Hiding a reference such as /usr/bin/sort would break every script that calls it.
         let is_system_tool = |path: &PathBuf| {
             path.parent().is_some_and(|folder| {

@@ -3,8 +3,9 @@
 use crate::error::Result;
 use crate::explain;
 use crate::golden::{self, Goldens, Kind};
+use crate::model::Key;
 use crate::suite::{Suite, Test};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 const MOST_DIFF_LINES: usize = 1000;
 
@@ -29,11 +30,11 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
         if words.is_empty() { suite.tests.iter().collect() } else { suite.select(words)? };
     let mut groups: Vec<Group<'a>> = Vec::new();
     let mut positions: HashMap<std::result::Result<String, Obstacle>, usize> = HashMap::new();
-    for test in tests.into_iter().filter(|test| goldens.has(test.identity.id, Kind::Pending)) {
-        let id = test.identity.id;
+    for test in tests.into_iter().filter(|test| goldens.has(&test.identity.key(), Kind::Pending)) {
+        let id = &test.identity.key();
         let pending = match goldens.read(id, Kind::Pending)? {
             _ if !test.has_golden() || !goldens.is_reviewable(id) => Err(Obstacle::NeedsTranscript),
-            Ok(new) if new.input_hash == suite.case(test).invocation.hash() => {
+            Ok(new) if new.input_hash == suite.case(test)?.invocation.hash() => {
                 Ok(golden::body(&new.transcript))
             }
             Ok(_) => Err(Obstacle::TestChanged),
@@ -58,30 +59,36 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
 impl Group<'_> {
     pub fn accept(&self, goldens: &Goldens) -> Result<()> {
         let mut allowed = self.tests.iter().filter(|_| self.obstacle.is_none());
-        allowed.try_for_each(|test| goldens.accept_pending(test.identity.id))
+        allowed.try_for_each(|test| goldens.accept_pending(&test.identity.key()))
     }
 
     pub fn reject(&self, goldens: &Goldens) -> Result<()> {
-        self.tests.iter().try_for_each(|test| goldens.remove(test.identity.id, Kind::Pending))
+        self.tests.iter().try_for_each(|test| goldens.remove(&test.identity.key(), Kind::Pending))
     }
 }
 
 /// The goldens whose test is gone.
 pub struct Orphans<'a> {
     goldens: &'a Goldens,
-    files: Vec<(u32, Kind)>,
+    files: Vec<(Key, Kind)>,
 }
 
 impl<'a> Orphans<'a> {
     pub fn of(suite: &Suite, goldens: &'a Goldens) -> Self {
-        Self { goldens, files: goldens.orphans(|id| suite.test(id).is_some_and(Test::has_golden)) }
+        let wanted: HashSet<Key> = suite
+            .tests
+            .iter()
+            .filter(|test| test.has_golden())
+            .map(|test| test.identity.key())
+            .collect();
+        Self { goldens, files: goldens.orphans(|key| wanted.contains(key)) }
     }
 
     pub fn labels(&self) -> Vec<String> {
-        self.files.iter().map(|&(id, kind)| self.goldens.label(id, kind)).collect()
+        self.files.iter().map(|(key, kind)| self.goldens.label(key, *kind)).collect()
     }
 
     pub fn remove(&self) -> Result<()> {
-        self.files.iter().try_for_each(|&(id, kind)| self.goldens.remove(id, kind))
+        self.files.iter().try_for_each(|(key, kind)| self.goldens.remove(key, *kind))
     }
 }

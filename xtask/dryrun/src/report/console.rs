@@ -33,7 +33,11 @@ impl Console {
     }
 
     pub fn test_line(self, outcome: &Outcome) -> String {
-        let colour = if outcome.failure.is_some() { AnsiColor::Red } else { AnsiColor::Green };
+        let colour = match (outcome.fails_the_run(), outcome.is_listed) {
+            (true, _) => AnsiColor::Red,
+            (false, true) => AnsiColor::Yellow,
+            (false, false) => AnsiColor::Green,
+        };
         format!("{} - {}", outcome.title(), self.paint(colour.on_default(), &outcome.verdict()))
     }
 
@@ -79,6 +83,7 @@ impl Console {
         );
         lines.extend(self.notes(result));
         lines.extend((!causes.is_empty()).then(String::new));
+        lines.extend(self.scoreboard(result));
         lines
     }
 

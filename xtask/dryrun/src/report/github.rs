@@ -3,7 +3,7 @@
 use super::console::Console;
 use super::markdown;
 use crate::error::{AtPath, Result};
-use crate::results::Run;
+use crate::results::{Outcome, Run};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -26,12 +26,19 @@ pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
     let workspace = std::env::var_os("GITHUB_WORKSPACE")
         .map_or_else(std::env::current_dir, std::fs::canonicalize)
         .unwrap_or_default();
-    let prefix = root.and_then(|root| root.strip_prefix(workspace).ok()).unwrap_or(Path::new(""));
+    let annotation = |suite: &str, test: &Outcome, message: &str| {
+        let whole = root.unwrap_or(Path::new("")).join(&test.file);
+        let file = property(
+            &whole.strip_prefix(&workspace).unwrap_or(test.file.as_ref()).to_string_lossy(),
+        );
+        let title = property(&crate::text::shorten(&format!("{suite}: {}", test.title()), 100));
+        format!("::error file={file},line={},title={title}::{message}", test.line)
+    };
     let mut failures = Vec::new();
     for result in &run.suites {
         let examples: Vec<u32> = result.causes().iter().map(|cause| cause.example.id).collect();
         failures.extend(
-            result.failures().map(|(test, failure)| {
+            result.new_failures().map(|(test, failure)| {
                 (!examples.contains(&test.id), &result.suite, test, failure)
             }),
         );
@@ -47,15 +54,19 @@ pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
             }
             message += &line;
         }
-        let file = property(&prefix.join(&test.file).to_string_lossy());
-        let title = property(&crate::text::shorten(&format!("{suite}: {}", test.title()), 100));
-        format!(
-            "::error file={file},line={},title={title}::{}",
-            test.line,
-            message.trim_end_matches("%0A")
-        )
+        annotation(suite, test, message.trim_end_matches("%0A"))
     });
-    annotations.collect()
+    let fixed = run.suites.iter().flat_map(|result| {
+        let fixed = result.tests.iter().filter(|test| test.is_fixed());
+        fixed.map(|test| {
+            annotation(
+                &result.suite,
+                test,
+                "This passes now; take it out of the baseline with --update-baseline",
+            )
+        })
+    });
+    annotations.chain(fixed).take(MOST_ANNOTATIONS).collect()
 }
 
 fn data(text: &str) -> String {

@@ -12,7 +12,10 @@ pub fn render(run: &Run) -> String {
     let tests: Vec<Value> = run.suites.iter().flat_map(tests).collect();
     // The top-level score wins over the tests' sum, which knows nothing of the curve.
     let score: f64 = run.suites.iter().map(SuiteResult::automarks).sum();
-    let notes = run.suites.iter().flat_map(|result| result.notes.iter().cloned());
+    let notes = run
+        .suites
+        .iter()
+        .flat_map(|result| [Console::PLAIN.scoreboard(result), result.notes.clone()].concat());
     document(
         Some(score),
         &[run.total()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"),

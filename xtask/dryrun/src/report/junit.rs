@@ -9,23 +9,42 @@ pub fn render(run: &Run) -> String {
     xml += &format!(
         "<testsuites name=\"dryrun\" tests=\"{}\" failures=\"{}\">\n",
         run.passed + run.failed,
-        run.failed
+        run.tests().filter(|test| test.fails_the_run()).count()
     );
     for result in &run.suites {
-        let (suite, tests, failures) =
-            (escape(&result.suite), result.tests.len(), result.failures().count());
+        let is_shared = run.suites.iter().filter(|other| other.suite == result.suite).count() > 1;
+        let suite = escape(&if is_shared {
+            format!("{} ({})", result.suite, result.program)
+        } else {
+            result.suite.clone()
+        });
+        let (tests, failures) =
+            (result.tests.len(), result.tests.iter().filter(|test| test.fails_the_run()).count());
+        let skipped = result.tests.iter().filter(|test| test.is_known()).count();
         let seconds: f64 = result.tests.iter().map(|test| test.seconds).sum();
         xml += &format!(
-            "<testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" time=\"{:.3}\">\n",
+            "<testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\" time=\"{:.3}\">\n",
             seconds.abs()
         );
+        let topics = result.topics().into_iter().map(|topic| {
+            format!(
+                "<property name=\"topic {}\" value=\"{}/{}\"/>",
+                escape(topic.name),
+                topic.passed,
+                topic.total
+            )
+        });
+        xml += &format!("<properties>{}</properties>\n", topics.collect::<String>());
         for test in &result.tests {
             let (name, file, line, seconds) =
                 (escape(&test.title()), escape(&test.file), test.line, test.seconds);
             xml += &format!(
                 "<testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" line=\"{line}\" time=\"{seconds:.3}\">"
             );
-            if let Some(failure) = &test.failure {
+            if test.is_listed {
+                let element = if test.is_known() { "skipped" } else { "failure" };
+                xml += &format!("<{element} message=\"{}\"/>", escape(&test.verdict()));
+            } else if let Some(failure) = &test.failure {
                 let body =
                     [Console::PLAIN.failure(&test.title(), failure), failure.detail.diff.clone()]
                         .concat()

@@ -23,15 +23,26 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
             result.failures().count()
         );
     }
+    page.extend(run.against_baseline().iter().map(|line| format!("\n{}\n", escape(line))));
+    let contests = run.contests();
+    for result in
+        run.suites.iter().filter(|result| contests.is_empty() && result.topics().len() > 1)
+    {
+        page += &table(&result.topic_table());
+    }
+    for contest in &contests {
+        page.extend([table(&contest.by_topic()), table(&contest.disagreements())]);
+    }
     for note in run.suites.iter().flat_map(|result| &result.notes) {
         page += &format!("\nNote: {}\n", escape(note));
     }
     // Each cause comes before any repetition of one, so that a cut loses the least.
-    let causes = run
-        .suites
-        .iter()
-        .flat_map(|result| result.causes().into_iter().map(move |cause| section(result, &cause)));
-    for part in causes.chain(run.suites.iter().flat_map(other_diffs)) {
+    let causes = run.suites.iter().flat_map(|result| {
+        result.causes().into_iter().map(move |cause| section(&owner(run, result), &cause))
+    });
+    for part in
+        causes.chain(run.suites.iter().flat_map(|result| other_diffs(owner(run, result), result)))
+    {
         if page.len() + part.len() + CUT.len() > most_bytes {
             page += CUT;
             break;
@@ -41,21 +52,46 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
     if page.len() > most_bytes { String::new() } else { page }
 }
 
-fn section(result: &SuiteResult, cause: &Cause<'_>) -> String {
-    let heading = format!("\n### {}: {}\n", escape(&result.suite), escape(&cause.example.title()));
+/// The first row is the heading. A table of nothing else is left out.
+fn table(rows: &[Vec<String>]) -> String {
+    const MOST_ROWS: usize = 500;
+    let line = |cells: &Vec<String>| {
+        format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
+    };
+    let [heading, rest @ ..] = rows else { return String::new() };
+    if rest.is_empty() {
+        return String::new();
+    }
+    let more =
+        (rest.len() > MOST_ROWS).then(|| format!("\nAnd {} more.\n", rest.len() - MOST_ROWS));
+    let body: String = rest.iter().take(MOST_ROWS).map(line).chain(more).collect();
+    format!("\n{}|---|{}\n{body}", line(heading), "--:|".repeat(heading.len() - 1))
+}
+
+/// With several programs, each one's failures must say whose they are.
+fn owner(run: &Run, result: &SuiteResult) -> String {
+    if run.contests().is_empty() {
+        result.suite.clone()
+    } else {
+        format!("{}, {}", result.suite, result.program)
+    }
+}
+
+fn section(owner: &str, cause: &Cause<'_>) -> String {
+    let heading = format!("\n### {}: {}\n", escape(owner), escape(&cause.example.title()));
     heading
         + &fenced("text", &Console::PLAIN.cause(cause)[1..])
         + &fenced("diff", &cause.failure.detail.diff)
 }
 
-fn other_diffs(result: &SuiteResult) -> impl Iterator<Item = String> {
+fn other_diffs(owner: String, result: &SuiteResult) -> impl Iterator<Item = String> {
     let shown: std::collections::HashSet<u32> =
         result.causes().iter().map(|cause| cause.example.id).collect();
-    let others = result.failures().filter(move |(test, failure)| {
+    let others = result.new_failures().filter(move |(test, failure)| {
         !shown.contains(&test.id) && !failure.detail.diff.is_empty()
     });
-    others.map(|(test, failure)| {
-        let title = super::markup::escape(&format!("{}: {}", result.suite, test.title()));
+    others.map(move |(test, failure)| {
+        let title = super::markup::escape(&format!("{owner}: {}", test.title()));
         format!(
             "\n<details><summary>{title}</summary>\n{}\n</details>\n",
             fenced("diff", &failure.detail.diff)

@@ -12,5 +12,6 @@ mod layout;
 pub mod markdown;
 mod markup;
 mod outputs;
+mod scoreboard;
 
 pub use outputs::Outputs;

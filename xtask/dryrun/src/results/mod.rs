@@ -4,7 +4,9 @@
 mod class;
 mod failure;
 mod run;
+mod topics;
 
 pub use class::{Class, ClassRow, ResultOf, Score};
 pub use failure::{Detail, Failure, FailureKind, Row, Span, Step};
 pub use run::{Cause, Outcome, Run, SuiteResult, title, total};
+pub use topics::{Contest, Topic};

@@ -24,6 +24,32 @@ impl Run {
         Self { shard, plan, passed, failed, not_run, suites }
     }
 
+    pub fn tests(&self) -> impl Iterator<Item = &Outcome> {
+        self.suites.iter().flat_map(|suite| &suite.tests)
+    }
+
+    pub fn is_success(&self) -> bool {
+        !self.tests().any(Outcome::fails_the_run)
+    }
+
+    /// What the baseline makes of the failures, if there is one.
+    pub fn against_baseline(&self) -> Vec<String> {
+        let (known, fixed) = (
+            self.tests().filter(|test| test.is_known()).count(),
+            self.tests().filter(|test| test.is_fixed()).count(),
+        );
+        let known = (known > 0).then(|| {
+            format!("The baseline knows {known} of the failures; {} new", self.failed - known)
+        });
+        let fixed = (fixed > 0).then(|| {
+            format!(
+                "The baseline lists {} that passed; take them out with --update-baseline",
+                text::count(fixed, "test")
+            )
+        });
+        known.into_iter().chain(fixed).collect()
+    }
+
     pub fn total(&self) -> String {
         total(self.passed, self.failed)
     }
@@ -59,8 +85,12 @@ pub struct Outcome {
     /// Where the test is written, from the root.
     pub file: String,
     pub line: usize,
+    pub topic: String,
+    pub tags: Vec<String>,
     pub weight: f64,
     pub hidden: bool,
+    /// The baseline expects it to fail.
+    pub is_listed: bool,
     pub seconds: f64,
     pub failure: Option<Box<Failure>>,
 }
@@ -70,10 +100,25 @@ impl Outcome {
         titled(self.id, &self.name)
     }
 
+    pub fn is_known(&self) -> bool {
+        self.is_listed && self.failure.is_some()
+    }
+
+    pub fn is_fixed(&self) -> bool {
+        self.is_listed && self.failure.is_none()
+    }
+
+    pub fn fails_the_run(&self) -> bool {
+        self.is_listed != self.failure.is_some()
+    }
+
     pub fn verdict(&self) -> String {
-        self.failure
-            .as_ref()
-            .map_or("passed".into(), |failure| format!("failed ({})", failure.reason))
+        match (&self.failure, self.is_listed) {
+            (None, false) => "passed".into(),
+            (None, true) => "passed, but the baseline lists it".into(),
+            (Some(failure), false) => format!("failed ({})", failure.reason),
+            (Some(failure), true) => format!("known failure ({})", failure.reason),
+        }
     }
 }
 
@@ -94,6 +139,11 @@ impl SuiteResult {
         self.tests.iter().filter_map(|test| Some((test, test.failure.as_deref()?)))
     }
 
+    /// Those that the baseline does not know.
+    pub fn new_failures(&self) -> impl Iterator<Item = (&Outcome, &Failure)> {
+        self.failures().filter(|(test, _)| !test.is_listed)
+    }
+
     pub fn automarks(&self) -> f64 {
         let passed =
             self.tests.iter().filter(|test| test.failure.is_none()).map(|test| test.weight);
@@ -104,7 +154,7 @@ impl SuiteResult {
     pub fn causes(&self) -> Vec<Cause<'_>> {
         let mut causes: Vec<Cause<'_>> = Vec::new();
         let mut positions = HashMap::new();
-        for (test, failure) in self.failures() {
+        for (test, failure) in self.new_failures() {
             let position = *positions.entry(&failure.cause).or_insert(causes.len());
             let Some(cause) = causes.get_mut(position) else {
                 causes.push(Cause { example: test, failure, others: Vec::new() });

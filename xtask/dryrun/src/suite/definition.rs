@@ -5,7 +5,9 @@ use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::Variables;
 use super::test::Test;
-use crate::model::{Case, Delivery, Limits, Pairs, Recipe, Scheme};
+use crate::error::Result;
+use crate::model::{Case, Comparison, Delivery, Expectation, Limits, Pairs, Recipe, Rules, Scheme};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -20,28 +22,47 @@ pub struct Suite {
     pub ancestors: Vec<String>,
     /// In order of id.
     pub tests: Vec<Test>,
+    /// The files that tests are made from, or the folders that hold them. No program may read them.
+    pub data: Vec<PathBuf>,
     pub(super) steps: Option<StepSettings>,
-    pub(super) settings: Settings,
+    pub(super) settings: Arc<Settings>,
     pub(super) defaults: Variables,
 }
 
 impl Suite {
-    pub fn case(&self, test: &Test) -> Case {
-        let mut case =
-            self.fill(test.settings.as_deref().unwrap_or(&self.settings), &test.variables);
+    pub fn case(&self, test: &Test) -> Result<Case> {
+        let variables = self.with_defaults(&test.variables());
+        let mut case = self.fill(&test.settings, &variables)?;
+        if let Some(expect) = &test.settings.expect {
+            case.rules = test.settings.rules.clone();
+            case.stated = Some(expect.fill(&variables, &case.rules)?);
+        }
         if test.is_screen {
+            case.stated = Some(Expectation::screen(case.invocation.input.clone()));
+            case.rules = Rules { ignore: case.rules.ignore, ..Rules::default() };
             let keys = case.invocation.delivery == Delivery::Terminal { keys: true };
             let prompt = case.steps.as_ref().and_then(|steps| steps.prompt.clone());
             case.invocation.delivery = Delivery::Screen { keys, prompt };
             case.rules.ignore.trailing_space = true;
             case.steps.iter_mut().for_each(|steps| steps.inputs = None);
         }
-        case
+        Ok(case)
     }
 
-    /// The case that a test with just these variables would be.
-    pub fn case_of(&self, variables: &Variables) -> Case {
-        self.fill(&self.settings, variables)
+    /// The case that a test with just these variables would be, if it had a golden.
+    pub fn case_of(&self, variables: &Variables) -> Result<Case> {
+        self.fill(&self.settings, &self.with_defaults(variables))
+    }
+
+    /// The programs that judge its tests' output.
+    pub fn checkers(&self) -> BTreeSet<&PathBuf> {
+        let settings = self.tests.iter().map(|test| &test.settings).chain([&self.settings]);
+        settings.filter_map(|settings| Some(&settings.rules.checker.as_ref()?.program)).collect()
+    }
+
+    /// Whether every test must say what it expects, so that none can have a golden.
+    pub fn states_all(&self) -> bool {
+        self.settings.expect.is_some()
     }
 
     /// Whether programs are promised all that a desktop has.
@@ -50,12 +71,11 @@ impl Suite {
     }
 
     pub fn limits(&self, test: &Test) -> Limits {
-        test.settings.as_deref().unwrap_or(&self.settings).limits
+        test.settings.limits
     }
 
-    pub fn test(&self, id: u32) -> Option<&Test> {
-        let position = self.tests.binary_search_by_key(&id, |test| test.identity.id);
-        position.ok().map(|position| &self.tests[position])
+    pub fn define_of(&self, test: &Test) -> Pairs {
+        if self.settings.define.is_empty() { Pairs::new() } else { self.define(&test.variables()) }
     }
 
     /// What a source file is built with for these variables.
@@ -75,7 +95,7 @@ impl Suite {
 
     /// Whether a test is more than values for the suite's templates.
     pub fn has_own_input(&self, test: &Test) -> bool {
-        test.settings.as_ref().is_some_and(|own| own.names().ne(self.settings.names()))
+        test.identity.is_from_corpus || test.settings.names().ne(self.settings.names())
     }
 
     pub fn with_defaults(&self, variables: &Variables) -> Variables {
@@ -84,11 +104,15 @@ impl Suite {
         all
     }
 
-    fn fill(&self, settings: &Settings, variables: &Variables) -> Case {
-        let variables = self.with_defaults(variables);
-        let invocation = settings.fill(&variables);
+    fn fill(&self, settings: &Settings, variables: &Variables) -> Result<Case> {
+        let invocation = settings.fill(variables)?;
         let steps = (self.steps.as_ref())
-            .map(|steps| steps.fill(&settings.stdin, &variables, &invocation.input));
-        Case { invocation, rules: settings.rules.clone(), steps }
+            .map(|steps| steps.fill(settings.stdin.text(), variables, &invocation.input));
+        let mut rules = settings.rules.clone();
+        // Nothing in a golden is a pattern.
+        if rules.comparison == Comparison::Wildcards {
+            rules.comparison = Comparison::Bytes;
+        }
+        Ok(Case { invocation, rules, steps, stated: None })
     }
 }

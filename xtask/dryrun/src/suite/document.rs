@@ -216,6 +216,11 @@ impl Node {
         })
     }
 
+    pub fn take(&mut self, key: &str) -> Option<Node> {
+        let Content::Table(entries) = &mut self.content else { return None };
+        Some(entries.remove(entries.iter().position(|entry| entry.key == key)?))
+    }
+
     /// Lays `over` on this node: tables are merged to `depth` levels, and all else is replaced.
     pub fn overlay(&mut self, over: Node, depth: usize) {
         match (&mut self.content, over.content) {

@@ -3,13 +3,14 @@
 use super::definition::Suite;
 use super::root::Root;
 use crate::digest::Digest;
+use crate::error::Result;
 use crate::model::{Identity, Recipe};
 use std::path::Path;
 
 impl Suite {
     /// Changes with anything that could change a result, goldens aside. Each struct is taken apart
     /// here, so that a new field cannot be forgotten.
-    pub fn fingerprint(&self, root: &Root) -> Digest {
+    pub fn fingerprint(&self, root: &Root) -> Result<Digest> {
         let mut digest = Digest::default();
         digest.add(&self.name).add_fields(&self.scheme);
         let Recipe {
@@ -36,10 +37,24 @@ impl Suite {
         digest.add_fields(&(program, is_declared, languages, files, command, run, compiler, flags));
         digest.add_fields(&(sanitize, usual_define, readable, pass_env));
         for test in &self.tests {
-            let Identity { id, name, file, line, weight, hidden } = &test.identity;
-            digest.add_fields(&(id, name, root.relative(file), line, weight, hidden));
-            digest.add_fields(&self.case(test));
+            let Identity { id, name, is_from_corpus, file, line, topic, tags, weight, hidden } =
+                &test.identity;
+            digest.add_fields(&(
+                id,
+                name,
+                is_from_corpus,
+                root.relative(file),
+                line,
+                &**topic,
+                tags,
+                weight,
+                hidden,
+            ));
+            let case = self.case(test)?;
+            digest
+                .add_fields(&case)
+                .add_fields(&case.rules.checker.map(|checker| from_root(&checker.program)));
         }
-        digest
+        Ok(digest)
     }
 }

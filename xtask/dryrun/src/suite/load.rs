@@ -3,21 +3,24 @@
 use super::definition::Suite;
 use super::document::Place;
 use super::document::{self, Node};
+use super::gather::{Gathered, Gatherer};
 use super::root::Root;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::{Template, Variables};
-use super::{generators, recipe, scheme, test};
+use super::{generators, recipe, scheme};
 use crate::error::Result;
 use crate::model::Ignore;
 use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Words that mean something else where a suite's name stands on the command line.
 pub const SUBCOMMANDS: [&str; 10] =
     ["run", "list", "record", "review", "hunt", "mark", "report", "init", "completions", "help"];
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
+    "corpus",
     "environment",
     "pass_env",
     "program",
@@ -41,12 +44,13 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         )));
     }
     let mut lineage = vec![name.to_owned()];
-    let table = read_with_ancestors(root, &mut lineage)?;
+    let mut folders = Vec::new();
+    let table = read_with_ancestors(root, &mut lineage, &mut folders)?;
     table.allow_only(&[&KEYS[..], &settings::KEYS].concat())?;
     let mut recipe = recipe::read(&table)?;
     let mut settings = Settings::default();
     settings.argv0 = Template::literal(&format!("./{}", recipe.program));
-    settings.apply(&table, Template::parse)?;
+    settings.apply(&table, Template::parse, |_| false)?;
     settings.rules.ignore = table.optional("ignore", ignore)?.unwrap_or_default();
     let environments = [("bare", false), ("usual", true)];
     settings.is_usual =
@@ -65,9 +69,13 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         .optional("skip", |ids| ids.list_of(|id| id.parse("a list of test ids")))?
         .map(HashSet::from_iter)
         .unwrap_or_default();
-    let folders: Vec<PathBuf> =
-        lineage.iter().rev().map(|name| root.fixtures().join(name)).collect();
-    let mut suite = Suite {
+    let settings = Arc::new(settings);
+    let named =
+        recipe.provided.iter().chain(&recipe.sources).chain(&recipe.reference).cloned().collect();
+    let Gathered { mut tests, data } =
+        Gatherer { settings: &settings, defaults: &defaults, named }.gather(&folders)?;
+    tests.retain(|test| test.identity.is_from_corpus || !skipped.contains(&test.identity.id));
+    Ok(Suite {
         name: name.into(),
         folder: root.fixtures().join(name),
         recipe,
@@ -75,12 +83,11 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         scheme: table.optional("marks", scheme::read)?.unwrap_or_default(),
         generators: table.optional("generate", generators::read)?.unwrap_or_default(),
         ancestors: lineage[1..].into(),
-        tests: test::read_all(&folders, &settings, &defaults)?,
+        tests,
+        data,
         settings,
         defaults,
-    };
-    suite.tests.retain(|test| !skipped.contains(&test.identity.id));
-    Ok(suite)
+    })
 }
 
 /// The suite that says `default = true`.
@@ -95,8 +102,15 @@ pub fn declared_default(root: &Root) -> Result<Option<String>> {
 }
 
 /// Reads the last suite of `lineage`, laid over those that it extends, whose names it adds.
-fn read_with_ancestors(root: &Root, lineage: &mut Vec<String>) -> Result<Node> {
-    let table = document::read(&root.suite_file(&lineage[lineage.len() - 1]))?;
+/// `folders` gets each one's folder and corpora, the furthest first: those add up, and do not merge.
+fn read_with_ancestors(
+    root: &Root,
+    lineage: &mut Vec<String>,
+    folders: &mut Vec<(PathBuf, Option<Node>)>,
+) -> Result<Node> {
+    let name = &lineage[lineage.len() - 1];
+    let mut table = document::read(&root.suite_file(name))?;
+    folders.insert(0, (root.fixtures().join(name), table.take("corpus")));
     let Some(extends) = table.get("extends") else { return Ok(table) };
     let parent = extends.text()?.to_owned();
     if lineage.contains(&parent) || !root.suite_names()?.contains(&parent) {
@@ -105,7 +119,7 @@ fn read_with_ancestors(root: &Root, lineage: &mut Vec<String>) -> Result<Node> {
         );
     }
     lineage.push(parent);
-    let mut merged = read_with_ancestors(root, lineage)?;
+    let mut merged = read_with_ancestors(root, lineage, folders)?;
     merged.overlay(table, 2);
     Ok(merged)
 }

@@ -1,9 +1,14 @@
 //! Reads suites into cases, and selects tests. Nothing here runs anything.
 
 mod bulk;
+mod compare;
+mod content;
+mod corpus;
 mod definition;
 mod document;
+mod expect;
 mod fingerprint;
+mod gather;
 mod generators;
 mod load;
 mod quantity;

@@ -1,8 +1,9 @@
-//! Choosing tests by number, range and name.
+//! Choosing tests by number, range, name, topic and tag.
 
 use super::definition::Suite;
 use super::test::Test;
 use crate::error::{Error, Result};
+use crate::model::Identity;
 use crate::text::id_range;
 
 pub fn is_number_or_range(word: &str) -> bool {
@@ -16,21 +17,29 @@ impl Suite {
         let name = &self.name;
         if self.tests.is_empty() {
             return Err(Error::suite(format!(
-                "suite {name} has no tests; add a [[test]] to a .toml file beside its suite.toml"
+                "suite {name} has no tests; add a [[test]] or a [[corpus]] to a .toml file beside its suite.toml"
             )));
         }
         let mut chosen = vec![words.is_empty(); self.tests.len()];
         for word in words {
             let (ids, part) = (id_range(word), word.to_lowercase());
-            let mut matched = false;
-            for (test, chosen) in self.tests.iter().zip(&mut chosen) {
-                if ids.as_ref().map_or_else(
-                    || test.identity.name.to_lowercase().contains(&part),
-                    |ids| ids.contains(&test.identity.id.into()),
-                ) {
-                    (*chosen, matched) = (true, true);
-                }
-            }
+            let is_whole_name = |test: &Identity| test.is_from_corpus && test.name == *word;
+            // The first way that finds anything is the one meant.
+            let ways: [&dyn Fn(&Identity) -> bool; 5] = [
+                &|test| is_whole_name(test) && !crate::text::is_plain_number(word),
+                &|test| ids.as_ref().is_some_and(|ids| ids.contains(&test.id.into())),
+                &is_whole_name,
+                &|test| ids.is_none() && test.name.to_lowercase().contains(&part),
+                &|test| {
+                    test.topic.to_lowercase() == part
+                        || test.tags.iter().any(|tag| tag.to_lowercase() == part)
+                },
+            ];
+            let matched = ways.iter().any(|way| {
+                let found =
+                    self.tests.iter().zip(&mut chosen).filter(|(test, _)| way(&test.identity));
+                found.map(|(_, chosen)| *chosen = true).count() > 0
+            });
             if !matched {
                 return Err(Error::Usage(format!(
                     "no test of suite {name} matches `{word}`; `list {name}` shows them"

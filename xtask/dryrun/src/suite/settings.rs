@@ -1,16 +1,23 @@
 //! The settings that a suite gives and a test may override.
 
+use super::compare;
+use super::content::{Content, Reading, inner_path};
 use super::document::Node;
+use super::expect::Expect;
 use super::quantity::{self, DURATION, milliseconds};
 use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files::MIB;
 use crate::model::{Delivery, Invocation, Limits, Pairs, Rules};
 use std::collections::BTreeMap;
-use std::path::{Component, Path};
+use std::path::PathBuf;
 
-pub const KEYS: [&str; 9] =
-    ["args", "argv0", "env", "exit", "files", "limits", "outputs", "stdin", "terminal"];
+/// Those of the [`KEYS`] that came after the first release, and so yield to a variable of the name.
+pub const LATER_KEYS: [&str; 2] = ["compare", "expect"];
+pub const KEYS: [&str; 11] = [
+    "args", "argv0", "compare", "env", "expect", "exit", "files", "limits", "outputs", "stdin",
+    "terminal",
+];
 
 pub type Templates = BTreeMap<String, Template>;
 
@@ -18,12 +25,13 @@ pub type Templates = BTreeMap<String, Template>;
 pub struct Settings {
     pub argv0: Template,
     args: Vec<Template>,
-    pub stdin: Template,
+    pub stdin: Content,
     env: Templates,
     pub is_usual: bool,
     pub pass_env: Vec<String>,
     pub define: Templates,
-    files: Templates,
+    files: BTreeMap<String, Content>,
+    pub expect: Option<Expect>,
     outputs: Vec<String>,
     pub delivery: Delivery,
     pub rules: Rules,
@@ -31,8 +39,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// Reads those of [`KEYS`] that `table` has. A suite's text is a template; a test's is literal.
-    pub fn apply(&mut self, table: &Node, template: fn(&str) -> Template) -> Result<()> {
+    /// Reads those of [`KEYS`] that `table` has, but for any of [`LATER_KEYS`] that `is_variable`.
+    pub fn apply(
+        &mut self,
+        table: &Node,
+        template: Reading,
+        is_variable: impl Fn(&str) -> bool,
+    ) -> Result<()> {
         let argument = |node: &Node| match node.text()? {
             text if text.contains('\0') => {
                 Err(node.must_be("free of NUL, which only input and files can hold"))
@@ -41,9 +54,12 @@ impl Settings {
         };
         for node in table.entries()? {
             match node.key.as_str() {
+                key if LATER_KEYS.contains(&key) && is_variable(key) => {}
+                "expect" => self.expect = Some(Expect::read(node, self.expect.take(), template)?),
+                "compare" => compare::apply(&mut self.rules, node)?,
                 "argv0" => self.argv0 = argument(node)?,
                 "args" => self.args = node.list_of(argument)?,
-                "stdin" => self.stdin = template(node.text()?),
+                "stdin" => self.stdin = Content::read(node, template)?,
                 "env" => {
                     for entry in node.entries()? {
                         if entry.key.is_empty() || entry.key.contains(['=', '\0']) {
@@ -54,12 +70,10 @@ impl Settings {
                 }
                 "files" => {
                     for entry in node.entries()? {
-                        let contents = entry.text().map_err(|_| {
-                            entry.must_be(
-                                "text; quote a name with a dot, as in \"in.txt\" = \"...\"",
-                            )
-                        })?;
-                        self.files.insert(inner_path(entry, &entry.key)?, template(contents));
+                        self.files.insert(
+                            inner_path(entry, &entry.key)?,
+                            Content::read(entry, template)?,
+                        );
                     }
                 }
                 "outputs" => self.outputs = node.list_of(|item| inner_path(item, item.text()?))?,
@@ -81,16 +95,40 @@ impl Settings {
 
     /// The variables that the templates use.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        let tables = [&self.env, &self.define, &self.files].into_iter().flat_map(BTreeMap::values);
-        [&self.argv0, &self.stdin]
+        let words = [&self.argv0]
             .into_iter()
             .chain(&self.args)
-            .chain(tables)
-            .flat_map(Template::names)
+            .chain(self.env.values())
+            .chain(self.define.values());
+        let contents = [&self.stdin].into_iter().chain(self.files.values());
+        contents
+            .flat_map(Content::names)
+            .chain(words.flat_map(Template::names))
+            .chain(self.expect.iter().flat_map(Expect::names))
     }
 
-    pub fn fill(&self, variables: &Variables) -> Invocation {
-        Invocation {
+    /// Whether [`Self::check`] has anything to do.
+    pub fn names_files_or_status(&self) -> bool {
+        self.expect.is_some()
+            || [&self.stdin]
+                .into_iter()
+                .chain(self.files.values())
+                .any(|content| content.text().is_none())
+    }
+
+    /// Checks all that can be checked without reading a file, and returns the files that it names.
+    pub fn check(&self, variables: &Variables) -> Result<Vec<PathBuf>> {
+        self.expect.as_ref().map(|expect| expect.ending(variables, &self.rules)).transpose()?;
+        let contents = [&self.stdin]
+            .into_iter()
+            .chain(self.files.values())
+            .chain(self.expect.iter().flat_map(Expect::contents));
+        contents.filter_map(|content| content.path(variables).transpose()).collect()
+    }
+
+    pub fn fill(&self, variables: &Variables) -> Result<Invocation> {
+        let trees = self.files.iter().map(|(name, content)| content.tree(name, variables));
+        Ok(Invocation {
             argv0: self.argv0.fill(variables),
             args: self.args.iter().flat_map(|arg| arg.fill_arguments(variables)).collect(),
             env: fill_all(&self.env, variables),
@@ -98,30 +136,17 @@ impl Settings {
             pass_env: self.pass_env.clone(),
             executables: Vec::new(),
             define: fill_all(&self.define, variables),
-            input: self.stdin.fill(variables).into(),
+            input: self.stdin.bytes(variables)?,
             delivery: self.delivery.clone(),
-            files: (self.files.iter())
-                .map(|(name, text)| (name.clone(), text.fill(variables).into()))
-                .collect(),
-            outputs: self.outputs.clone(),
+            files: trees.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
+            outputs: self.expect.as_ref().map_or_else(|| self.outputs.clone(), Expect::outputs),
             limits: self.limits,
-        }
+        })
     }
 }
 
 pub fn fill_all(templates: &Templates, variables: &Variables) -> Pairs {
     templates.iter().map(|(name, template)| (name.clone(), template.fill(variables))).collect()
-}
-
-fn inner_path(node: &Node, name: &str) -> Result<String> {
-    if name.is_empty()
-        || !Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
-    {
-        return Err(node.place.error(format!(
-            "`{name}` must be a plain path inside the working directory, such as data/in.txt"
-        )));
-    }
-    Ok(name.into())
 }
 
 fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {

@@ -1,5 +1,6 @@
 //! How a suite's input and output divide into steps, such as the moves of a game.
 
+use super::content::Content;
 use super::document::Node;
 use super::template::{Template, Variables};
 use crate::error::Result;
@@ -22,7 +23,7 @@ pub struct StepSettings {
 }
 
 impl StepSettings {
-    pub fn read(table: &Node, stdin: &Template) -> Result<Self> {
+    pub fn read(table: &Node, stdin: &Content) -> Result<Self> {
         table.allow_only(&["name", "prompt", "input", "each"])?;
         let variable = |node: &Node| {
             let found = stdin
@@ -44,19 +45,19 @@ impl StepSettings {
         })
     }
 
-    pub fn fill(&self, stdin: &Template, variables: &Variables, input: &[u8]) -> Steps {
+    pub fn fill(&self, stdin: Option<&Template>, variables: &Variables, input: &[u8]) -> Steps {
         let inputs = self.ranges(stdin, variables, input);
         Steps { name: self.name.clone(), prompt: self.prompt.clone(), inputs }
     }
 
     fn ranges(
         &self,
-        stdin: &Template,
+        stdin: Option<&Template>,
         variables: &Variables,
         input: &[u8],
     ) -> Option<Vec<Range<usize>>> {
         let (mut start, length) = match &self.variable {
-            Some(name) => (stdin.offset_of(name, variables)?, variables.get(name)?.text().len()),
+            Some(name) => (stdin?.offset_of(name, variables)?, variables.get(name)?.bytes().len()),
             None => (0, input.len()),
         };
         let is_space = |byte: &u8| matches!(byte, b' ' | b'\t'..=b'\r');

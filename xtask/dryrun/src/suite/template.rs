@@ -8,6 +8,8 @@ pub enum Value {
     Text(String),
     /// Several arguments where it stands alone in `args`; elsewhere, joined by spaces.
     List(Vec<String>),
+    /// Taken from a corpus file, which need not be UTF-8.
+    Bytes(Vec<u8>),
 }
 
 impl Value {
@@ -15,7 +17,12 @@ impl Value {
         match self {
             Self::Text(text) => text.clone(),
             Self::List(items) => items.join(" "),
+            Self::Bytes(bytes) => String::from_utf8_lossy(bytes).into(),
         }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        if let Self::Bytes(bytes) = self { bytes.clone() } else { self.text().into() }
     }
 }
 
@@ -71,6 +78,10 @@ impl Template {
 
     /// Loading a suite checks that every name has a value.
     pub fn fill(&self, variables: &Variables) -> String {
+        String::from_utf8_lossy(&self.fill_bytes(variables)).into()
+    }
+
+    pub fn fill_bytes(&self, variables: &Variables) -> Vec<u8> {
         fill_parts(&self.0, variables)
     }
 
@@ -93,12 +104,14 @@ impl Template {
     }
 }
 
-fn fill_parts(parts: &[Part], variables: &Variables) -> String {
-    let mut filled = String::new();
+fn fill_parts(parts: &[Part], variables: &Variables) -> Vec<u8> {
+    let mut filled = Vec::new();
     for part in parts {
         match part {
-            Part::Literal(text) => filled += text,
-            Part::Variable(name) => filled.extend(variables.get(name).map(Value::text)),
+            Part::Literal(text) => filled.extend_from_slice(text.as_bytes()),
+            Part::Variable(name) => {
+                filled.extend(variables.get(name).map(Value::bytes).unwrap_or_default())
+            }
         }
     }
     filled

@@ -1,81 +1,70 @@
-//! Reading the files that hold tests.
+//! A test, and reading a `[[test]]`.
 
-use super::bulk;
-use super::document::{self, Node, Place};
+use super::content::Content;
+use super::document::Node;
 use super::settings::{self, Settings};
 use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files;
 use crate::model::Identity;
-use std::path::PathBuf;
+use std::sync::Arc;
 
-const KEYS: [&str; 5] = ["id", "name", "weight", "hidden", "screen"];
+const KEYS: [&str; 7] = ["id", "name", "topic", "tags", "weight", "hidden", "screen"];
+
+/// A corpus may make a million of these, so its tests hold only what their variables are made from.
+pub trait MakesVariables: Send + Sync {
+    fn variables(&self) -> Variables;
+}
+
+pub(super) enum Values {
+    Given(Variables),
+    Made(Box<dyn MakesVariables>),
+}
 
 pub struct Test {
     pub identity: Identity,
     /// Its input is a pasted screen, which is also what it expects.
     pub is_screen: bool,
-    pub variables: Variables,
-    /// Present only if the test overrides some of the suite's.
-    pub(super) settings: Option<Box<Settings>>,
+    pub(super) values: Values,
+    /// Shared with the suite, unless the test or its corpus overrides some.
+    pub(super) settings: Arc<Settings>,
 }
 
 impl Test {
     pub fn has_golden(&self) -> bool {
-        !self.is_screen
+        !self.is_screen && self.settings.expect.is_none()
     }
-}
 
-pub fn read_all(folders: &[PathBuf], suite: &Settings, defaults: &Variables) -> Result<Vec<Test>> {
-    let mut tests = Vec::new();
-    for folder in folders {
-        for path in files::list(folder)? {
-            let is_toml =
-                path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
-            if !is_toml || path.ends_with("suite.toml") {
-                continue;
-            }
-            let file = document::read(&path)?;
-            file.allow_only(&["test"])?;
-            let Some(list) = file.get("test") else { continue };
-            for table in
-                list.items().map_err(|_| list.must_be("written [[test]], with two brackets"))?
-            {
-                if tests.len() == bulk::MOST_TESTS {
-                    return Err(table.place.error(bulk::too_many_tests()));
-                }
-                tests.push(read(table, suite, defaults)?);
-            }
+    /// Without the suite's defaults.
+    pub fn variables(&self) -> Variables {
+        match &self.values {
+            Values::Given(variables) => variables.clone(),
+            Values::Made(maker) => maker.variables(),
         }
     }
-    tests.sort_by_key(|test| test.identity.id);
-    let identities = || tests.iter().map(|test| &test.identity);
-    if let Some((first, second)) =
-        identities().zip(identities().skip(1)).find(|(a, b)| a.id == b.id)
-    {
-        let free = u64::from(tests[tests.len() - 1].identity.id) + 1;
-        let other = format!("{}:{}", files::shown(&first.file), first.line);
-        return Err(Place { file: second.file.clone(), line: second.line }
-            .error(format!("id {} is already taken at {other}; use {free}", first.id)));
-    }
-    Ok(tests)
 }
 
-fn read(table: &Node, suite: &Settings, defaults: &Variables) -> Result<Test> {
+pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result<Test> {
     let is_variable = |key: &str| suite.names().any(|name| name == key);
-    let is_setting = |entry: &Node| settings::KEYS.contains(&entry.key.as_str());
-    let mut own: Option<Box<Settings>> = None;
+    let is_later = |key: &str| settings::LATER_KEYS.contains(&key) && is_variable(key);
+    let is_setting =
+        |entry: &Node| settings::KEYS.contains(&entry.key.as_str()) && !is_later(&entry.key);
+    let mut settings = suite.clone();
     if table.entries()?.iter().any(is_setting) {
-        own.insert(suite.clone().into()).apply(table, Template::literal)?;
+        Arc::make_mut(&mut settings).apply(table, Template::literal, is_variable)?;
     }
     if let Some(screen) = table.get("screen") {
         let paste = files::read_text(&screen.path()?).map_err(|error| screen.place.error(error))?;
-        if paste.trim().is_empty() || table.get("stdin").is_some() {
-            return Err(screen.must_be("a file that is not empty, in a test that has no `stdin`"));
+        if paste.trim().is_empty()
+            || table.get("stdin").is_some()
+            || table.get("expect").is_some_and(is_setting)
+        {
+            return Err(screen
+                .must_be("a file that is not empty, in a test that has no `stdin` or `expect`"));
         }
-        own.get_or_insert_with(|| suite.clone().into()).stdin = Template::literal(&paste);
+        let own = Arc::make_mut(&mut settings);
+        (own.stdin, own.expect) = (Content::Text(Template::literal(&paste)), None);
     }
-    let settings = own.as_deref().unwrap_or(suite);
     let mut variables = Variables::new();
     for entry in table.entries()? {
         if settings.names().any(|name| name == entry.key) {
@@ -99,19 +88,25 @@ fn read(table: &Node, suite: &Settings, defaults: &Variables) -> Result<Test> {
         )));
     }
     // A parcel's weight is input, and must not also weigh the test.
-    let weight = table.get("weight").filter(|_| !is_variable("weight"));
-    let file_stem = || table.place.file.file_stem().unwrap_or_default().to_string_lossy().into();
+    let key = |name: &str| table.get(name).filter(|_| !is_variable(name));
+    let file_stem = table.place.file.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Test {
         identity: Identity {
             id,
-            name: table.optional("name", Node::text)?.map_or_else(file_stem, String::from),
+            name: table.optional("name", Node::text)?.unwrap_or(&file_stem).into(),
+            is_from_corpus: false,
+            topic: key("topic")
+                .map(Node::text)
+                .transpose()?
+                .map_or_else(|| Identity::topic_of(&table.place.file).into(), Arc::from),
+            tags: key("tags").map(Node::texts).transpose()?.unwrap_or_default(),
             file: table.place.file.clone(),
             line: table.place.line,
-            weight: weight.map_or(Ok(1.0), Node::amount)?,
+            weight: key("weight").map_or(Ok(1.0), Node::amount)?,
             hidden: table.optional("hidden", Node::truth)?.unwrap_or(false),
         },
         is_screen: table.get("screen").is_some(),
-        variables,
-        settings: own,
+        values: Values::Given(variables),
+        settings,
     })
 }

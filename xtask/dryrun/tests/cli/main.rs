@@ -1,7 +1,10 @@
 //! The `dryrun` binary, end to end, in throwaway projects.
 
+mod baseline;
 mod browser;
 mod building;
+mod comparing;
+mod corpora;
 mod explaining;
 mod hunting;
 mod installed;

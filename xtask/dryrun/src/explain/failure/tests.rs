@@ -1,5 +1,5 @@
 use super::*;
-use crate::model::{Ignore, Rules, Steps};
+use crate::model::{Comparison, Ignore, Rules, Steps, Tolerance};
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 fn explained(case: &Case, expected: &str, actual: &str) -> Option<Failure> {
@@ -102,5 +102,94 @@ fn every_difference_is_shown_in_some_row() {
             let is_shown = failure.detail.rows.iter().any(|row| row.is_changed());
             assert!(is_shown, "{expected:?} and {actual:?} under {case:?}");
         }
+    }
+}
+
+/// The summary, and then each row with its marked parts in guillemets.
+fn told(case: &Case, expected: &str, actual: &str) -> String {
+    let failure = explained(case, expected, actual).unwrap();
+    let span = |span: &crate::results::Span| {
+        if span.changed { format!("«{}»", span.text) } else { span.text.clone() }
+    };
+    let side = |side: &Option<Vec<_>>| side.iter().flatten().map(span).collect::<String>();
+    let rows = failure.detail.rows.iter().filter(|row| row.is_changed());
+    rows.fold(failure.summary.clone(), |text, row| {
+        format!("{text}\n    {} / {}", side(&row.expected), side(&row.actual))
+    }) + "\n"
+}
+
+#[test]
+fn each_way_of_comparing_explains_in_its_own_terms_and_marks_nothing_forgiven() {
+    use Comparison::*;
+    let cases = [
+        (Tokens, "x 1.0 2.0\n", "x\n1.00001   2.5\n"),
+        (Tokens, "a b\n", "a\n"),
+        (Tokens, "a\n", "a b\n"),
+        (Unordered, "a\nb\nc\n", "c\na\n"),
+        (Unordered, "a\na\nb\n", "x\nb\na\n"),
+        (Json, r#"{"a": [1, {"b c": 2}], "d": 1}"#, r#"{"d":1.0,"a":[1,{"b c":3}]}"#),
+        (Json, r#"{"a": 1, "b": 2}"#, r#"{"a": 1}"#),
+        (Json, "1\n[]\n", "1\n[true]\n"),
+        (Json, "[1]", "[1,\n]"),
+        (Wildcards, "took [..] ms\n", "took 12 s\n"),
+        (Wildcards, "took [..] ms\n", "look 12 ms\n"),
+        (Wildcards, "...\ndone\n...\n", "a\nb\n"),
+        (Bytes, "Ab É one Z\n", "aB é two z\n"),
+    ];
+    let all = cases.map(|(comparison, expected, actual)| {
+        let mut case = ignoring(false, false, comparison == Bytes);
+        (case.rules.comparison, case.rules.tolerance) =
+            (comparison, Some(Tolerance { absolute: 1e-3, relative: 0.0 }));
+        told(&case, expected, actual)
+    });
+    insta::assert_snapshot!(all.concat(), @r#"
+    at word 3, on line 2: expected `2.0`, got `2.5`, which is off by 0.5; the tolerance is 0.001
+        x 1.0 «2.0» / 1.00001   «2.5»
+    the output stops early, before word 2, `b`
+        a «b» / 
+    the output goes on too long, with word 2, `b`
+         / a «b»
+    in any order, a line is missing: `b`
+        «b» / 
+    in any order, `a` should come 2 times, not 1; there is an extra line: `x`
+        «a» / «x»
+    at $.a[1]["b c"] in the JSON: expected `2`, got `3`, which is off by 1; the tolerance is 0.001
+        {"a": [1, {"b c": «2»}], "d": 1} / {"d":1.0,"a":[1,{"b c":«3»}]}
+    the JSON has no $.b, which should be `2`
+        {"a": 1, "b": «2»} / 
+    the JSON has an extra $[1][0], which is `true`
+         / [«true»]
+    the output is not JSON: expected value on line 2
+         / «]»
+    `took 12 s` does not match `took [..] ms`
+        took [..]« ms» / took 12 s
+    `look 12 ms` does not match `took [..] ms`
+        «took »[..] ms / «look »12 ms
+    no line is left that matches `done`
+        «done» / 
+    expected `one`, got `two`
+        Ab É «one» Z / Ab É «two» z
+    "#);
+}
+
+#[test]
+fn no_way_of_comparing_can_fail_to_explain() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(3);
+    let pieces = ["\n", "...\n", "[..]", " ", "1", "[", "]", ",", "\"é\"", "{}", "a"];
+    let mut draw = || -> String {
+        (0..random.next_u32() % 6)
+            .map(|_| pieces[random.next_u32() as usize % pieces.len()])
+            .collect()
+    };
+    for round in 0..8000 {
+        let mut case = ignoring(round & 4 > 0, round & 8 > 0, round & 16 > 0);
+        case.rules.comparison =
+            [Comparison::Tokens, Comparison::Unordered, Comparison::Json, Comparison::Wildcards]
+                [round % 4];
+        let (expected, actual) = (draw(), draw());
+        assert!(explained(&case, &expected, &expected).is_none());
+        assert!(
+            explained(&case, &expected, &actual).is_none_or(|failure| !failure.summary.is_empty())
+        );
     }
 }

@@ -1,5 +1,7 @@
 use super::*;
-use crate::model::{Ending, Limit};
+use crate::judge::View;
+use crate::judge::bytes::first_difference;
+use crate::model::{Ending, Ignore, Limit, Tolerance};
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 const EXACT: Ignore = Ignore { trailing_space: false, blank_lines: false, case: false };
@@ -41,8 +43,14 @@ fn a_difference_is_placed_in_both_outputs_as_printed() {
 fn the_first_fault_is_the_ending_then_each_stream_then_the_status() {
     let file = |name: &str, contents: &str| (name.to_owned(), contents.as_bytes().to_vec());
     let golden = Transcript { files: vec![file("a", "1")], ..printing("x") };
-    let differs =
-        |stream| Some(Fault::Differs(Difference { stream, expected: 0..1, actual: 0..1 }));
+    let differs = |stream| {
+        Some(Fault::Differs(Difference {
+            stream,
+            expected: 0..1,
+            actual: 0..1,
+            mismatch: Mismatch::Bytes,
+        }))
+    };
     let cases: [(fn(&mut Transcript), _); 8] = [
         (|_| {}, None),
         (|it| it.ending = Ending::Signal(6), Some(Fault::Crashed { signal: 6 })),
@@ -89,6 +97,164 @@ fn a_pass_means_equal_bytes_and_a_fault_points_at_the_first_that_differs() {
             assert!(found.is_none_or(|(a, b)| expected.get(a).and(actual.get(b)).is_some()));
             let view = View::new(&expected, ignore);
             assert!((0..=view.text.len()).all(|at| view.offset_of(view.printed_offset(at)) == at));
+        }
+    }
+}
+
+fn comparing(comparison: Comparison, tolerance: Option<(f64, f64)>) -> Rules {
+    let tolerance = tolerance.map(|(absolute, relative)| Tolerance { absolute, relative });
+    Rules { comparison, tolerance, ..Rules::default() }
+}
+
+#[track_caller]
+fn assert_verdicts(rules: &Rules, cases: &[(&str, &str, bool)]) {
+    for &(expected, actual, passes) in cases {
+        let fault = judged(&printing(expected), &printing(actual), rules);
+        assert_eq!(fault.is_none(), passes, "{expected:?} and {actual:?}: {fault:?}");
+    }
+}
+
+#[test]
+fn tokens_are_exact_text_without_a_tolerance() {
+    assert_verdicts(
+        &comparing(Comparison::Tokens, None),
+        &[
+            ("a b\n", "\n a\t\r\nb", true),
+            ("", " \n", true),
+            ("a b", "ab", false),
+            ("a", "a b", false),
+            ("a b", "a", false),
+            ("1.0", "1", false),
+            ("9007199254740993", "9007199254740992", false),
+            ("a", "A", false),
+        ],
+    );
+}
+
+#[test]
+fn numbers_agree_within_either_tolerance_exactly() {
+    assert_verdicts(
+        &comparing(Comparison::Tokens, Some((0.1, 0.0))),
+        &[
+            ("1.0", "1.1", true),
+            ("1.0", "1.1000000000000000001", false),
+            ("100", "1e2", true),
+            ("0", "-.05", true),
+            ("5", "+5.", true),
+            ("123456789012345678901234567890", "123456789012345678901234567891", false),
+            ("1e400", "2e400", false),
+            ("1", "1e999999999", false),
+            ("nan", "-NaN", true),
+            ("nan", "1", false),
+            ("1", "nan", false),
+            ("inf", "+Infinity", true),
+            ("inf", "-inf", false),
+            ("inf", "1e400", false),
+            ("10", "1_0", false),
+            ("16", "0x10", false),
+            ("x=1.0", "x=1.01", false),
+        ],
+    );
+    let relative = [
+        ("1000", "1010", true),
+        ("1000", "989", false),
+        ("0", "0.001", false),
+        ("-100", "-101", true),
+    ];
+    assert_verdicts(&comparing(Comparison::Tokens, Some((0.0, 0.01))), &relative);
+}
+
+#[test]
+fn unordered_lines_must_come_equally_often() {
+    let mut rules = comparing(Comparison::Unordered, None);
+    assert_verdicts(
+        &rules,
+        &[
+            ("a\nb\n", "b\na", true),
+            ("a\na\nb\n", "a\nb\nb\n", false),
+            ("a\n", "a\n\n", false),
+            ("a\n", "a \n", false),
+            ("", "\n", false),
+        ],
+    );
+    rules.ignore = Ignore { blank_lines: true, case: true, ..SPACE };
+    assert_verdicts(&rules, &[("a\nb\n", "\nB \n\nA\n", true), ("a\n", " a\n", false)]);
+}
+
+#[test]
+fn json_goes_by_value() {
+    let deep = |core: &str| format!("{}{core}{}", "[".repeat(5000), "]".repeat(5000));
+    assert_verdicts(
+        &comparing(Comparison::Json, None),
+        &[
+            (r#"{"a": 1, "b": [true, null]}"#, "{\"b\":[true,null],\n\"a\":1.0}\n", true),
+            ("1 2\n", "1\n2", true),
+            (r#""é""#, r#""\u00e9""#, true),
+            ("[1, 2]", "[2, 1]", false),
+            ("9007199254740993", "9007199254740992", false),
+            ("1", "\"1\"", false),
+            ("{}", r#"{"a": null}"#, false),
+            ("null", "0", false),
+            ("1", "1 1", false),
+            ("1", "", false),
+            ("[1]", "[1] x", false),
+            ("not json", "not  json", false),
+            (&deep("1"), &deep("2"), false),
+        ],
+    );
+    assert_verdicts(
+        &comparing(Comparison::Json, Some((0.01, 0.0))),
+        &[("[1]", "[1.01]", true), ("[1]", "[1.02]", false), ("\"1\"", "\"1.0\"", false)],
+    );
+}
+
+#[test]
+fn wildcards_stand_for_text_and_for_lines() {
+    let many = "a\n".repeat(50_000);
+    assert_verdicts(
+        &comparing(Comparison::Wildcards, None),
+        &[
+            ("took [..] ms\n", "took 12 ms\n", true),
+            ("took [..] ms\n", "took 1\n2 ms\n", false),
+            ("a[..]b[..]a\n", "aba\n", true),
+            ("ab[..]ba\n", "aba\n", false),
+            ("[..]\n", "x", false),
+            ("[..]\n", "", false),
+            ("a\n...\nz\n", "a\nz\n", true),
+            ("a\n...\nz\n", "a\nz\nb\nz\n", true),
+            ("a\n...\nz\n", "a\nz\nb\n", false),
+            ("a\n...\na\n", "a\n", false),
+            ("...\nb\nc\n...\n", "b\nx\nb\nc\ny", true),
+            ("...\n...\nb[..]\n...\n", "a\nbc\n", true),
+            ("...\nb\n...\na\n...\n", "a\nb\n", false),
+            ("...\n", "", true),
+            ("wait...\n", "wait for it\n", false),
+            (&format!("...\n{many}b\n...\n"), &many.repeat(3), false),
+        ],
+    );
+}
+
+#[test]
+fn wildcards_agree_with_a_regular_expression() {
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(2);
+    let mut draw = |lines: &[&str]| -> String {
+        (0..random.next_u32() % 6)
+            .map(|_| format!("{}\n", lines[random.next_u32() as usize % lines.len()]))
+            .collect()
+    };
+    for _ in 0..150 {
+        let pattern = draw(&["a", "ab", "...", "...", "[..]b", "[..]a[..]"]);
+        let regex = regex::Regex::new(&format!(
+            "^{}$",
+            pattern.replace("...\n", "(?:.*\n)*").replace("[..]", ".*")
+        ))
+        .unwrap();
+        for _ in 0..30 {
+            let actual = draw(&["a", "ab", "b"]);
+            assert_verdicts(
+                &comparing(Comparison::Wildcards, None),
+                &[(&pattern, &actual, regex.is_match(&actual))],
+            );
         }
     }
 }

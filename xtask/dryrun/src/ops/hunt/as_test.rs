@@ -36,7 +36,7 @@ pub fn as_toml(variables: &Variables) -> String {
         Value::Text(text) if text::is_plain_number(text) => {
             format!("{name} = {text}\n")
         }
-        Value::Text(text) => format!("{name} = {}\n", string(text)),
+        Value::Text(_) | Value::Bytes(_) => format!("{name} = {}\n", string(&value.text())),
         Value::List(items) => format!(
             "{name} = [{}]\n",
             items.iter().map(|item| string(item)).collect::<Vec<_>>().join(", ")

@@ -8,6 +8,7 @@ use crate::model::{Fault, Limit};
 use crate::ops::commands::path_flag;
 use crate::ops::project::Project;
 use crate::ops::record::Reference;
+use crate::ops::referee::{Checkers, Referee};
 use crate::ops::run;
 use crate::results::Failure;
 use crate::suite::{Suite, Variables};
@@ -77,7 +78,9 @@ pub fn hunt(
     let executor = project.executor(suite, &given)?;
     // Nothing of the reference may be left where the program runs next.
     let apart = executor.sibling();
+    let checkers = Checkers::open(project, suite, &executor)?;
     let pair = Pair {
+        referee: Referee::new(&checkers),
         suite,
         program: Trial::new(&workshop, &program, &executor),
         reference: Reference(Trial::new(&workshop, &reference, &apart)),
@@ -142,7 +145,7 @@ fn variables_of(suite: &Suite, word: &str) -> Result<Variables> {
             "test {} gives its input literally, so there are no variables to shrink; choose another",
             test.identity.id
         ))),
-        [test] => Ok(suite.with_defaults(&test.variables)),
+        [test] => Ok(suite.with_defaults(&test.variables())),
         _ => Err(Error::Usage(format!(
             "`{word}` matches several tests; give --from one test's number"
         ))),
@@ -182,7 +185,7 @@ fn shrink_and_explain(
 ) -> Result<(Variables, Failure)> {
     // Many smaller inputs may hang, and each would wait out the time limit, so shrinking uses a far
     // shorter one. Its result must then fail under the real limit too.
-    let full = pair.suite.case_of(&found.variables).invocation.limits.milliseconds;
+    let full = pair.suite.case_of(&found.variables)?.invocation.limits.milliseconds;
     let hangs = found.fault == Fault::Stopped(Limit::Time);
     let short_limits = if hangs { vec![full / 40, full / 4] } else { vec![4 * found.milliseconds] };
     let (mut smallest, mut limit_used) = (found.clone(), None);
@@ -207,7 +210,7 @@ fn shrink_and_explain(
         }
     }
     let Difference { variables, fault, expected, actual, .. } = smallest;
-    let mut case = pair.suite.case_of(&variables);
+    let mut case = pair.suite.case_of(&variables)?;
     let mut failure =
         Evidence { case: &case, expected: &expected, actual: &actual, in_full: false }
             .explain(&fault);

@@ -2,9 +2,9 @@
 
 use super::as_test::as_toml;
 use crate::error::{Error, Result};
-use crate::judge;
 use crate::model::{BuildFault, Case, Expectation, Fault, Transcript};
 use crate::ops::record::Reference;
+use crate::ops::referee::Referee;
 use crate::suite::{Suite, Variables};
 use crate::trial::{Purpose, Trial};
 use std::sync::Arc;
@@ -16,6 +16,7 @@ pub struct Pair<'a> {
     pub suite: &'a Suite,
     pub program: Trial<'a>,
     pub reference: Reference<'a>,
+    pub referee: Referee<'a>,
 }
 
 #[derive(Clone)]
@@ -37,8 +38,8 @@ pub enum Probe {
 impl Pair<'_> {
     /// `short_limit` is a time limit, in milliseconds, for the program under test alone.
     pub fn probe(&self, variables: &Variables, short_limit: Option<u64>) -> Result<Probe> {
-        let mut case = self.suite.case_of(variables);
-        let expected = match self.reference.run(&case)? {
+        let mut case = self.suite.case_of(variables)?;
+        let mut expected = match self.reference.run(&case)? {
             Ok(transcript) => Expectation::recorded(transcript, &case.rules),
             Err(refusal) => {
                 return Ok(Probe::ReferenceFailed(Error::suite(format!(
@@ -51,12 +52,12 @@ impl Pair<'_> {
         };
         shorten_limit(&mut case, short_limit);
         let purpose = if short_limit.is_some() { Purpose::TENTATIVE } else { Purpose::VERDICT };
-        let ran = match self.program.run(&case.invocation, purpose)? {
+        let ran = match self.program.run(&case, purpose)? {
             Ok(ran) => ran,
             Err(fault) => return Ok(Probe::NotBuilt(fault)),
         };
         let (actual, milliseconds) = (ran.transcript, ran.milliseconds);
-        Ok(judge::fault(&expected, &actual, &case.rules).map_or(Probe::Same, |fault| {
+        Ok(self.referee.fault(&case, &mut expected, &actual)?.map_or(Probe::Same, |fault| {
             Probe::Differs(
                 Difference { variables: variables.clone(), fault, expected, actual, milliseconds }
                     .into(),

@@ -3,7 +3,7 @@
 use super::as_test::with_test;
 use super::hunter::{Finding, Request};
 use crate::error::{Error, Result};
-use crate::model::Case;
+use crate::model::{Case, Key};
 use crate::ops::project::Project;
 use crate::ops::record::{Reference, Refusal, wait_for_the_next_second};
 use crate::suite::Suite;
@@ -20,7 +20,13 @@ pub enum Saved {
 pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> Result<Saved> {
     let _turn = project.lock_for_writing()?;
     let (suite, all) = (project.load(request.suite)?, project.load_all()?);
-    if let Some(test) = suite.tests.iter().find(|test| test.variables == finding.variables) {
+    if suite.states_all() {
+        return Err(Error::Usage(
+            "not saved: this suite's `expect` is for every test, so a finding can have no golden"
+                .into(),
+        ));
+    }
+    if let Some(test) = suite.tests.iter().find(|test| test.variables() == finding.variables) {
         return Ok(Saved::AlreadyThere { id: test.identity.id });
     }
     // Suites that extend this one gain the test too, so they also need its golden and a free id.
@@ -28,7 +34,9 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
         |other: &&Suite| other.name == suite.name || other.ancestors.contains(&suite.name);
     let family =
         all.iter().filter(|other| gains_it(other) || suite.ancestors.contains(&other.name));
-    let last = family.filter_map(|other| other.tests.last()).map(|test| test.identity.id).max();
+    let written =
+        family.flat_map(|other| &other.tests).filter(|test| !test.identity.is_from_corpus);
+    let last = written.map(|test| test.identity.id).max();
     let id = last
         .map_or(Some(0), |last| last.checked_add(1))
         .ok_or_else(|| Error::suite("the suite has used the last test id"))?;
@@ -42,7 +50,7 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
         project.check_environment(other, &executor)?;
         let program = project.reference(other, &workshop, given)?;
         let reference = Reference(Trial::new(&workshop, &program, &executor));
-        let case: Case = other.case_of(&finding.variables);
+        let case: Case = other.case_of(&finding.variables)?;
         let first = reference.run(&case)?;
         wait_for_the_next_second();
         let transcript = match (first, reference.run(&case)?) {
@@ -50,7 +58,7 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
             (Err(refusal), _) | (_, Err(refusal)) => return Ok(Saved::Refused(refusal)),
             _ => return Ok(Saved::Refused(Refusal::unrepeatable())),
         };
-        let recording = reference.recording(&project.root, [id].into())?;
+        let recording = reference.recording(&project.root, [Key::Id(id)].into())?;
         goldens.push((
             project.goldens(other)?,
             golden::encode(&transcript, &case.invocation.hash()),
@@ -68,7 +76,7 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
     // The test comes last, so that even a kill can leave no more than a golden that nothing uses.
     exec::without_interruption(|| {
         for (goldens, encoded, recording) in &goldens {
-            goldens.write_transcript(id, encoded)?;
+            goldens.write_transcript(&Key::Id(id), encoded)?;
             goldens.note_recording(recording)?;
         }
         files::write(&file, tests)

@@ -9,6 +9,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::exec::{self, Executor, Protection};
 use crate::model::Shard;
 use crate::ops::project::Project;
+use crate::ops::referee::{Checkers, Referee};
 use crate::report::{Outputs, gradebook};
 use crate::results::{Class, ClassRow, Score};
 use crate::suite::Suite;
@@ -72,6 +73,12 @@ pub fn mark(
     let secrets = [&ours[..], &[request.folder.into()]].concat();
     let executor = safe_executor(project, &suite, &secrets)?;
     let marker = Marker::new(project, &suite, &cache, &secrets)?;
+    let checkers = executor
+        .as_ref()
+        .ok()
+        .map(|executor| Checkers::open(project, &suite, executor))
+        .transpose()?;
+    let referee = checkers.as_ref().map(Referee::new).unwrap_or_default();
     let share = submissions.iter().enumerate().filter(|(position, _)| shard.holds(*position));
     let share: Vec<&Submission> = share.map(|(_, submission)| submission).collect();
     let total = share.len();
@@ -81,7 +88,7 @@ pub fn mark(
         let marked = executor
             .as_ref()
             .map_err(Error::clone)
-            .and_then(|executor| marker.mark(submission, executor));
+            .and_then(|executor| marker.mark(submission, executor, &referee));
         let (mut row, result, was_reused, trouble) = match marked {
             Ok((marked, was_reused)) => (
                 row(submission, Some(Score::of(&marked.result)), marked.note),

@@ -10,7 +10,8 @@ use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Verdict};
 use crate::ops::commands::Commands;
 use crate::ops::project::Project;
-use crate::ops::run::{self, Checker, Options, Tested};
+use crate::ops::referee::Referee;
+use crate::ops::run::{self, Bench, Examiner, Options, Tested};
 use crate::results::SuiteResult;
 use crate::suite::{Root, Suite};
 use crate::trial::Trial;
@@ -39,12 +40,15 @@ impl<'a> Marker<'a> {
         secrets: &[PathBuf],
     ) -> Result<Self> {
         let goldens = project.goldens(suite)?;
-        let mut digest = suite.fingerprint(&project.root);
+        let mut digest = suite.fingerprint(&project.root)?;
         for test in suite.select(&[])? {
             let expected =
-                run::expectation(&goldens, test, &suite.case(test))?.map_err(|problem| {
-                    let command =
-                        if goldens.is_reviewable(test.identity.id) { "review" } else { "record" };
+                run::expectation(&goldens, test, &mut suite.case(test)?)?.map_err(|problem| {
+                    let command = if goldens.is_reviewable(&test.identity.key()) {
+                        "review"
+                    } else {
+                        "record"
+                    };
                     Error::suite(format!(
                         "{}; nothing is marked until it is mended: {}",
                         explain::golden_summary(&problem),
@@ -64,16 +68,21 @@ impl<'a> Marker<'a> {
     }
 
     /// Also says whether the result was reused. An error is never the student's, and is not kept.
-    pub fn mark(&self, submission: &Submission, executor: &Executor) -> Result<(Marked, bool)> {
+    pub fn mark(
+        &self,
+        submission: &Submission,
+        executor: &Executor,
+        referee: &Referee<'_>,
+    ) -> Result<(Marked, bool)> {
         let opened = self.open(submission)?;
-        let fingerprint = self.fingerprint(&opened, executor)?;
+        let fingerprint = self.fingerprint(&opened, executor)? + &referee.digest;
         if let Some(cached) =
             self.cache.get(&submission.name).ok().filter(|cached| cached.fingerprint == fingerprint)
         {
             return Ok((cached, true));
         }
         let Tested { result, faults } = match opened {
-            Ok(program) => self.test(&program, &executor.sibling())?,
+            Ok(program) => self.test(&program, &executor.sibling(), referee)?,
             Err(fault) => self.untested(fault),
         };
         let marked = Marked { fingerprint, note: explain::note(&result, &faults), result };
@@ -103,21 +112,32 @@ impl<'a> Marker<'a> {
         Ok(digest.add_fields(&executor.missing()).finish())
     }
 
-    fn test(&self, program: &Program, executor: &Executor) -> Result<Tested> {
-        let checker = Checker {
+    fn test(
+        &self,
+        program: &Program,
+        executor: &Executor,
+        referee: &Referee<'_>,
+    ) -> Result<Tested> {
+        let trial = &Trial::new(&self.workshop, program, executor);
+        let examiner = Examiner {
+            bench: Bench {
+                suite: self.suite,
+                trial,
+                referee,
+                goldens: &self.goldens,
+                counts: true,
+            },
             root: self.root,
-            suite: self.suite,
-            trial: &Trial::new(&self.workshop, program, executor),
-            goldens: &self.goldens,
+            known: &Default::default(),
             // Feedback goes to a student, who has neither this root nor this path to the program.
             commands: &Commands {
                 runner: "dryrun".into(),
                 shared_flags: String::new(),
                 run_flags: String::new(),
             },
-            options: Options { jobs: 1, counts: true, bounds_hangs: true, ..Options::default() },
+            options: Options { jobs: 1, bounds_hangs: true, ..Options::default() },
         };
-        run::run_tests(&checker, &Vec::from_iter(&self.suite.tests), |checked| {
+        run::run_tests(&examiner, &Vec::from_iter(&self.suite.tests), |checked| {
             match &checked.verdict {
                 Verdict::Unjudged(problem) => Err(Error::suite(explain::golden_summary(problem))),
                 _ => Ok(()),
@@ -131,7 +151,7 @@ impl<'a> Marker<'a> {
             .suite
             .tests
             .iter()
-            .map(|test| run::outcome(self.root, &test.identity, Some(failure.clone()), 0.0));
+            .map(|test| run::outcome(self.root, &test.identity, Some(failure.clone())));
         Tested {
             result: SuiteResult { tests: tests.collect(), ..empty_result(self.suite) },
             faults: vec![Some(Fault::from(fault)); self.suite.tests.len()],

@@ -2,7 +2,7 @@
 
 use super::reference::{Reference, Refusal, wait_for_the_next_second};
 use crate::digest::sha256;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::golden::{self, Goldens, Kind};
 use crate::model::{Ending, Identity};
 use crate::ops::project::Project;
@@ -53,6 +53,11 @@ pub fn record(
     let suite = project.load(request.suite)?;
     let mut tests = suite.select(request.words)?;
     tests.retain(|test| test.has_golden());
+    if tests.is_empty() && request.reference.or(suite.recipe.reference.as_deref()).is_none() {
+        return Err(Error::Usage(
+            "these tests state what they expect, so there is nothing to record".into(),
+        ));
+    }
     let workshop = project.workshop(&suite, &[]);
     let program = project.reference(&suite, &workshop, request.reference)?;
     announce(&program.label)?;
@@ -80,7 +85,7 @@ pub fn record(
     }
     let kept = all.iter().filter(|one| !matches!(one.change, Change::Refused(_)));
     goldens.note_recording(
-        &reference.recording(&project.root, kept.map(|one| one.test.id).collect())?,
+        &reference.recording(&project.root, kept.map(|one| one.test.key()).collect())?,
     )?;
     Ok(all)
 }
@@ -104,7 +109,7 @@ struct Recorder<'a> {
 impl Recorder<'_> {
     /// What recording would change.
     fn survey(&self, test: &Test) -> Result<Recorded> {
-        let (case, id) = (self.suite.case(test), test.identity.id);
+        let (case, id) = (self.suite.case(test)?, &test.identity.key());
         let recorded = |change: Change| Recorded {
             test: test.identity.clone(),
             file: text::visible(self.goldens.label(id, Kind::Transcript)),
@@ -154,7 +159,7 @@ impl Recorder<'_> {
 
     /// Runs the test a second time, and writes its golden if the reference repeats itself.
     fn write(&self, test: &Test, digest: &str) -> Result<Option<Refusal>> {
-        let case = self.suite.case(test);
+        let case = self.suite.case(test)?;
         let encoded = match self.reference.run(&case)? {
             Ok(transcript) => golden::encode(&transcript, &case.invocation.hash()),
             Err(refusal) => return Ok(Some(refusal)),
@@ -162,6 +167,6 @@ impl Recorder<'_> {
         if sha256(encoded.as_bytes()) != digest {
             return Ok(Some(Refusal::unrepeatable()));
         }
-        self.goldens.write_transcript(test.identity.id, &encoded).map(|()| None)
+        self.goldens.write_transcript(&test.identity.key(), &encoded).map(|()| None)
     }
 }

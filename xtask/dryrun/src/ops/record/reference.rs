@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::golden::Recording;
-use crate::model::{Case, Fault, Transcript};
+use crate::model::{Case, Fault, Key, Transcript};
 use crate::suite::Root;
 use crate::trial::{Purpose, Trial};
 use crate::{exec, explain, files, text};
@@ -28,7 +28,7 @@ impl Refusal {
 impl Reference<'_> {
     pub fn run(&self, case: &Case) -> Result<std::result::Result<Transcript, Refusal>> {
         let limits = case.invocation.limits;
-        let ran = self.0.run(&case.invocation, Purpose::VERDICT)?.map_err(|fault| {
+        let ran = self.0.run(case, Purpose::VERDICT)?.map_err(|fault| {
             let failure = explain::build_failure(&fault, false);
             Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
         })?;
@@ -47,11 +47,13 @@ impl Reference<'_> {
                 stderr: text::visible_lines(&transcript.stderr, 8),
             }));
         }
-        Ok(Ok(transcript))
+        // What is not judged may vary, and has no place in a golden.
+        let stderr = if case.rules.ignores_stderr { Vec::new() } else { transcript.stderr };
+        Ok(Ok(Transcript { stderr, ..transcript }))
     }
 
     /// What SOURCE.toml is to say of these tests.
-    pub fn recording(&self, root: &Root, tests: BTreeSet<u32>) -> Result<Recording> {
+    pub fn recording(&self, root: &Root, tests: BTreeSet<Key>) -> Result<Recording> {
         let path = &self.0.program.path;
         Ok(Recording {
             reference: root.inside(path).unwrap_or_else(|| files::name(path)),

@@ -1,6 +1,7 @@
 //! Schedules a suite's tests and gathers their outcomes.
 
-use super::check::{self, Checked, Checker};
+use super::check::{self, Bench};
+use super::examiner::{Checked, Examiner};
 use super::hangs;
 use crate::error::Result;
 use crate::model::{BuildFault, Fault, Limit, Sanitize};
@@ -19,33 +20,33 @@ pub struct Tested {
 
 /// `announce` gets each outcome as soon as all before it are known.
 pub fn run_tests(
-    checker: &Checker<'_>,
+    examiner: &Examiner<'_>,
     tests: &[&Test],
     mut announce: impl FnMut(&Checked) -> Result<()> + Send,
 ) -> Result<Tested> {
-    let Checker { suite, trial, options, .. } = *checker;
+    let Examiner { bench: Bench { suite, trial, .. }, options, .. } = *examiner;
     if trial.program.is_c() {
-        let defines: BTreeSet<_> = tests.iter().map(|test| suite.define(&test.variables)).collect();
+        let defines: BTreeSet<_> = tests.iter().map(|test| suite.define_of(test)).collect();
         trial.build_ahead(&Vec::from_iter(defines), options.jobs)?;
     }
     let mut collector =
         Collector { keeps_all: options.in_full || options.for_reports, ..Collector::default() };
     let mut take = |checked: Checked| {
         announce(&checked)?;
-        let stops = options.fail_fast && checked.outcome.failure.is_some();
+        let stops = options.fail_fast && checked.outcome.fails_the_run();
         collector.push(checked);
         Ok(if stops { Break(()) } else { Continue(()) })
     };
     let mut notes = Vec::new();
     if options.bounds_hangs {
-        let bounded = check_bounding_hangs(checker, tests)?;
+        let bounded = check_bounding_hangs(examiner, tests)?;
         notes.extend(hangs::note(bounded.cut_short));
         bounded.results.into_iter().try_for_each(|checked| take(checked).map(drop))?;
     } else {
         parallel::in_order(
             tests.len(),
             options.jobs,
-            |index| checker.check(tests[index], None),
+            |index| examiner.check(tests[index], None),
             take,
         )?;
     }
@@ -58,16 +59,19 @@ pub fn run_tests(
         tests: collector.outcomes,
     };
     let mut tested = Tested { result, faults: collector.faults };
-    locate_examples(checker, tests, &mut tested)?;
-    tested.result.notes.extend(caveats(checker, tests, &tested.faults));
+    locate_examples(examiner, tests, &mut tested)?;
+    tested.result.notes.extend(caveats(examiner, tests, &tested.faults));
     Ok(tested)
 }
 
-fn check_bounding_hangs(checker: &Checker<'_>, tests: &[&Test]) -> Result<hangs::Bounded<Checked>> {
+fn check_bounding_hangs(
+    examiner: &Examiner<'_>,
+    tests: &[&Test],
+) -> Result<hangs::Bounded<Checked>> {
     let limits: Vec<u64> =
-        tests.iter().map(|test| checker.suite.limits(test).milliseconds).collect();
+        tests.iter().map(|test| examiner.bench.suite.limits(test).milliseconds).collect();
     hangs::run_all(&limits, |position, short| {
-        let checked = checker.check(tests[position], short)?;
+        let checked = examiner.check(tests[position], short)?;
         let timed_out = checked.verdict.fault() == Some(&Fault::Stopped(Limit::Time));
         let took = (!timed_out).then_some(checked.milliseconds);
         Ok((checked, took))
@@ -75,21 +79,22 @@ fn check_bounding_hangs(checker: &Checker<'_>, tests: &[&Test]) -> Result<hangs:
 }
 
 /// Placing a hang costs another time limit, so it is done only for failures that are shown.
-fn locate_examples(checker: &Checker<'_>, tests: &[&Test], tested: &mut Tested) -> Result<()> {
+fn locate_examples(examiner: &Examiner<'_>, tests: &[&Test], tested: &mut Tested) -> Result<()> {
     let Tested { result, faults } = tested;
-    let shown = if checker.options.in_full { result.each_failure() } else { result.causes() };
-    let located = parallel::map(&shown, checker.options.jobs, |cause| {
+    let shown = if examiner.options.in_full { result.each_failure() } else { result.causes() };
+    let located = parallel::map(&shown, examiner.options.jobs, |cause| {
         let position = tests.partition_point(|test| test.identity.id < cause.example.id);
         let test = tests[position];
         let Some(fault) = faults[position]
             .as_ref()
-            .filter(|fault| fault.is_abnormal() && !checker.is_withheld(test))
+            .filter(|fault| fault.is_abnormal() && !examiner.is_withheld(test))
         else {
             return Ok(None);
         };
-        let (case, mut failure) = (checker.suite.case(test), cause.failure.clone());
-        let expected = check::expectation(checker.goldens, test, &case)?.unwrap_or_default();
-        check::locate(checker.trial, &case, &expected, fault, &mut failure);
+        let (mut case, mut failure) = (examiner.bench.suite.case(test)?, cause.failure.clone());
+        let expected =
+            check::expectation(examiner.bench.goldens, test, &mut case)?.unwrap_or_default();
+        check::locate(examiner.bench.trial, &case, &expected, fault, &mut failure);
         Ok(Some((position, failure)))
     })?;
     for (position, failure) in located.into_iter().flatten() {
@@ -99,14 +104,14 @@ fn locate_examples(checker: &Checker<'_>, tests: &[&Test], tested: &mut Tested) 
 }
 
 /// What may lie behind the failures, beside the mistakes that they show.
-fn caveats(checker: &Checker<'_>, tests: &[&Test], faults: &[Option<Fault>]) -> Vec<String> {
-    let Checker { suite, trial, .. } = *checker;
+fn caveats(examiner: &Examiner<'_>, tests: &[&Test], faults: &[Option<Fault>]) -> Vec<String> {
+    let Bench { suite, trial, .. } = examiner.bench;
     let is_told = faults.iter().flatten().any(|fault| {
         matches!(fault, Fault::NotBuilt(fault) if matches!(**fault, BuildFault::NoDefine { .. }))
     });
     // For an executable it is worth saying only if the tests that change a `define` are what fail.
     let changes_define =
-        |(test, _): &(&&Test, _)| suite.define(&test.variables) != suite.recipe.usual_define;
+        |(test, _): &(&&Test, _)| suite.define_of(test) != suite.recipe.usual_define;
     let explains_failures = || {
         let mut others = tests.iter().zip(faults).filter(changes_define).peekable();
         others.peek().is_some() && others.all(|(_, fault)| fault.is_some())
@@ -156,8 +161,13 @@ struct Collector {
 }
 
 impl Collector {
-    fn push(&mut self, Checked { verdict, outcome, .. }: Checked) {
-        let failure = outcome.failure.as_ref().filter(|_| !self.keeps_all);
+    fn push(&mut self, Checked { verdict, mut outcome, .. }: Checked) {
+        if let Some(failure) =
+            outcome.failure.as_mut().filter(|_| outcome.is_listed && !self.keeps_all)
+        {
+            failure.detail = Detail::default();
+        }
+        let failure = outcome.failure.as_ref().filter(|_| !self.keeps_all && !outcome.is_listed);
         let entry =
             failure.map(|failure| (failure.cause.clone(), (failure.size, self.outcomes.len())));
         self.outcomes.push(outcome);

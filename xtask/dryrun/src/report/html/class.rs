@@ -67,8 +67,14 @@ fn spread(class: &Class) -> String {
 fn rankings(class: &Class, result_of: ResultOf<'_>) -> Result<String> {
     // Each holds the number of submissions, the order of first sight, and what to show.
     let (mut tests, mut causes) = (HashMap::new(), HashMap::new());
+    let mut topics: Vec<(String, usize, usize)> = Vec::new();
     for row in &class.rows {
         let result = result_of(row)?;
+        for (at, topic) in result.topics().iter().enumerate() {
+            topics.extend((at == topics.len()).then(|| (topic.name.into(), 0, 0)));
+            (topics[at].1, topics[at].2) =
+                (topics[at].1 + topic.passed, topics[at].2 + topic.total);
+        }
         for (test, _) in result.failures() {
             tests.entry(test.id).or_insert_with(|| (0, test.id as usize, test.title())).0 += 1;
         }
@@ -99,8 +105,12 @@ fn rankings(class: &Class, result_of: ResultOf<'_>) -> Result<String> {
         ranked("Test", tests.into_values().collect()),
         ranked("For example", causes.into_values().collect()),
     );
+    let topics = topics
+        .iter()
+        .map(|(name, passed, total)| vec![escape(name), format!("{}%", 100 * passed / total)]);
+    let topics = table(&["Topic", "Tests passed"], topics);
     Ok(format!(
-        "<h2>The tests that most students fail</h2>\n{tests}<h2>Common causes</h2>\n{causes}"
+        "<h2>Passes by topic</h2>\n{topics}<h2>The tests that most students fail</h2>\n{tests}<h2>Common causes</h2>\n{causes}"
     ))
 }
 

@@ -25,6 +25,17 @@ pub fn table(titles: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String
     format!("<div class=\"scroll\"><table><tr>{header}</tr>\n{body}</table></div>\n")
 }
 
+/// From rows of plain text, the first of them a heading. A table of nothing else is left out.
+pub fn plain_table(rows: &[Vec<String>]) -> String {
+    match rows {
+        [titles, rest @ ..] if !rest.is_empty() => table(
+            &Vec::from_iter(titles.iter().map(String::as_str)),
+            rest.iter().map(|row| row.iter().map(|cell| escape(cell)).collect()),
+        ),
+        _ => String::new(),
+    }
+}
+
 pub fn causes(result: &SuiteResult, most: usize) -> String {
     let all = result.causes();
     let left_out = (all.len() > most)

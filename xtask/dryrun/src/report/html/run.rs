@@ -1,23 +1,35 @@
 //! The page for a run.
 
-use super::parts::{END, causes, start, table};
+use super::parts::{END, causes, plain_table, start, table};
 use crate::report::markup::escape;
 use crate::results::Run;
 
 pub fn render_run(run: &Run) -> String {
     let mut page = start(&format!("dryrun: {}", run.total()));
+    page.extend(run.against_baseline().iter().map(|line| format!("<p>{}</p>\n", escape(line))));
+    let contests = run.contests();
+    for contest in &contests {
+        page += &format!("<h2>Suite {}, side by side</h2>\n", escape(contest.suite()));
+        page.extend([plain_table(&contest.by_topic()), plain_table(&contest.disagreements())]);
+    }
     for result in &run.suites {
+        let topics =
+            if contests.is_empty() { plain_table(&result.topic_table()) } else { String::new() };
         page += &format!("<h2>Suite {}: {}</h2>\n", escape(&result.suite), escape(&result.program));
         page += &format!(
-            "<p>{}</p>\n{}",
+            "<p>{}</p>\n{topics}{}",
             crate::results::total(result.passed(), result.failures().count()),
             causes(result, usize::MAX)
         );
         let rows = result.tests.iter().map(|test| {
-            let verdict = test
-                .failure
-                .as_ref()
-                .map_or("passed".into(), |failure| format!("failed: {}", failure.headline()));
+            let verdict = match &test.failure {
+                Some(failure) => format!(
+                    "{}: {}",
+                    if test.is_known() { "known failure" } else { "failed" },
+                    failure.headline()
+                ),
+                None => test.verdict(),
+            };
             vec![test.id.to_string(), escape(&test.name), escape(&verdict)]
         });
         page += &format!(

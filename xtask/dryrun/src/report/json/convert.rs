@@ -1,9 +1,9 @@
 //! Results into format 1, and back.
 
 use super::format1 as json;
-use crate::model::{Scheme, Shard};
+use crate::model::{Identity, Scheme, Shard};
 use crate::results::{
-    ClassRow, Detail, Failure, FailureKind, Outcome, Row, Score, Span, Step, SuiteResult,
+    ClassRow, Detail, Failure, FailureKind, Outcome, Row, Score, Span, Step, SuiteResult, Topic,
 };
 
 pub fn all<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
@@ -58,10 +58,20 @@ both_ways!(
         detail: Into::into
     }
 );
-both_ways!(
-    SuiteResult,
-    json::Suite { suite, program, scheme: Into::into, weight, notes, tests: all }
-);
+both_ways!(json::Suite => SuiteResult { suite, program, scheme: Into::into, weight, notes, tests: all });
+
+impl From<SuiteResult> for json::Suite {
+    fn from(result: SuiteResult) -> Self {
+        let topic = |topic: Topic<'_>| json::Topic {
+            topic: topic.name.into(),
+            passed: topic.passed,
+            failed: topic.total - topic.passed,
+        };
+        let topics = result.topics().into_iter().map(topic).collect();
+        let SuiteResult { suite, program, scheme, weight, notes, tests } = result;
+        Self { suite, program, scheme: scheme.into(), weight, notes, topics, tests: all(tests) }
+    }
+}
 
 impl From<FailureKind> for json::Kind {
     fn from(kind: FailureKind) -> Self {
@@ -95,18 +105,72 @@ impl From<json::Kind> for FailureKind {
 
 impl From<Outcome> for json::Test {
     fn from(outcome: Outcome) -> Self {
-        let Outcome { id, name, file, line, weight, hidden, seconds, failure } = outcome;
+        let (known, fixed) = (outcome.is_known(), outcome.is_fixed());
+        let Outcome {
+            id,
+            name,
+            file,
+            line,
+            topic,
+            tags,
+            weight,
+            hidden,
+            is_listed: _,
+            seconds,
+            failure,
+        } = outcome;
         let status = if failure.is_some() { json::Status::Failed } else { json::Status::Passed };
         let failure = failure.map(|failure| Box::new((*failure).into()));
-        Self { id, name, file, line, weight, hidden, status, seconds, failure }
+        Self {
+            id,
+            name,
+            file,
+            line,
+            weight,
+            hidden,
+            topic: Some(topic),
+            tags,
+            status,
+            known,
+            fixed,
+            seconds,
+            failure,
+        }
     }
 }
 
 impl From<json::Test> for Outcome {
     fn from(test: json::Test) -> Self {
-        let json::Test { id, name, file, line, weight, hidden, status: _, seconds, failure } = test;
+        let json::Test {
+            id,
+            name,
+            file,
+            line,
+            weight,
+            hidden,
+            topic,
+            tags,
+            status: _,
+            known,
+            fixed,
+            seconds,
+            failure,
+        } = test;
+        let topic = topic.unwrap_or_else(|| Identity::topic_of(file.as_ref()));
         let failure = failure.map(|failure| Box::new((*failure).into()));
-        Self { id, name, file, line, weight, hidden, seconds, failure }
+        Self {
+            id,
+            name,
+            file,
+            line,
+            topic,
+            tags,
+            weight,
+            hidden,
+            is_listed: known || fixed,
+            seconds,
+            failure,
+        }
     }
 }
 

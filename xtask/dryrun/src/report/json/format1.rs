@@ -59,7 +59,16 @@ pub struct Suite {
     pub scheme: Scheme,
     pub weight: f64,
     pub notes: Vec<String>,
+    #[serde(default)]
+    pub topics: Vec<Topic>,
     pub tests: Vec<Test>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Topic {
+    pub topic: String,
+    pub passed: usize,
+    pub failed: usize,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -70,7 +79,14 @@ pub struct Test {
     pub line: usize,
     pub weight: f64,
     pub hidden: bool,
+    pub topic: Option<String>,
+    #[serde(default)]
+    pub tags: Vec<String>,
     pub status: Status,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fixed: bool,
     pub seconds: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,

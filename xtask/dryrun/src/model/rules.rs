@@ -1,0 +1,89 @@
+//! How a program's output is held against what is expected.
+
+use borsh::BorshSerialize;
+use regex::bytes::{NoExpand, Regex};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[derive(Debug, Clone, Default, BorshSerialize)]
+pub struct Rules {
+    pub any_exit: bool,
+    pub ignore: Ignore,
+    pub comparison: Comparison,
+    pub tolerance: Option<Tolerance>,
+    pub masks: Masks,
+    pub ignores_stderr: bool,
+    /// Judges stdout in place of the comparison.
+    pub checker: Option<Checker>,
+}
+
+impl Rules {
+    /// Whether output is held against the expectation line by line, as a diff would do it.
+    pub fn is_by_bytes(&self) -> bool {
+        self.comparison == Comparison::Bytes && self.checker.is_none()
+    }
+}
+
+/// The differences that a suite forgives.
+#[derive(Debug, Clone, Copy, Default, PartialEq, BorshSerialize)]
+pub struct Ignore {
+    pub trailing_space: bool,
+    pub blank_lines: bool,
+    pub case: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, BorshSerialize)]
+pub enum Comparison {
+    #[default]
+    Bytes,
+    /// Bytes, where the expectation may hold `[..]` and lines of `...`.
+    Wildcards,
+    Tokens,
+    /// Lines, as a multiset.
+    Unordered,
+    Json,
+}
+
+/// Two numbers agree if they are within either.
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize)]
+pub struct Tolerance {
+    pub absolute: f64,
+    pub relative: f64,
+}
+
+/// Patterns, each with the text that takes its place.
+#[derive(Debug, Clone, Default)]
+pub struct Masks(pub Arc<[(Regex, String)]>);
+
+impl Masks {
+    pub fn apply(&self, output: &mut Vec<u8>) {
+        for (pattern, replacement) in self.0.iter() {
+            if let std::borrow::Cow::Owned(masked) =
+                pattern.replace_all(output, NoExpand(replacement.as_bytes()))
+            {
+                *output = masked;
+            }
+        }
+    }
+}
+
+impl BorshSerialize for Masks {
+    fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+        Vec::from_iter(self.0.iter().map(|(pattern, replacement)| (pattern.as_str(), replacement)))
+            .serialize(writer)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, BorshSerialize)]
+pub struct Checker {
+    /// A hash of the program stands for it, since its path differs from machine to machine.
+    #[borsh(skip)]
+    pub program: PathBuf,
+    pub protocol: Protocol,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize)]
+pub enum Protocol {
+    Kattis,
+    Testlib,
+}

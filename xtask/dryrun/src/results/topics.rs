@@ -1,0 +1,104 @@
+//! Passes by topic, for one program or for several side by side.
+
+use super::run::{Outcome, Run, SuiteResult};
+use std::collections::HashMap;
+
+pub struct Topic<'a> {
+    pub name: &'a str,
+    pub passed: usize,
+    pub total: usize,
+}
+
+/// One suite on several programs.
+pub struct Contest<'a> {
+    pub results: Vec<&'a SuiteResult>,
+}
+
+impl SuiteResult {
+    /// In the order of their first tests.
+    pub fn topics(&self) -> Vec<Topic<'_>> {
+        let (mut topics, mut positions) = (Vec::new(), HashMap::new());
+        for test in &self.tests {
+            let position = *positions.entry(&test.topic).or_insert(topics.len());
+            topics.extend((position == topics.len()).then_some(Topic {
+                name: &test.topic,
+                passed: 0,
+                total: 0,
+            }));
+            topics[position].passed += usize::from(test.failure.is_none());
+            topics[position].total += 1;
+        }
+        topics
+    }
+
+    /// Rows of cells, the first of them a heading.
+    pub fn topic_table(&self) -> Vec<Vec<String>> {
+        let topics = self
+            .topics()
+            .into_iter()
+            .map(|topic| vec![topic.name.into(), format!("{}/{}", topic.passed, topic.total)]);
+        [vec![format!("Topic of {}", self.suite), "Passed".into()]]
+            .into_iter()
+            .chain(topics)
+            .collect()
+    }
+}
+
+impl Run {
+    pub fn contests(&self) -> Vec<Contest<'_>> {
+        let groups =
+            self.suites.chunk_by(|a, b| a.suite == b.suite).filter(|group| group.len() > 1);
+        groups.map(|group| Contest { results: group.iter().collect() }).collect()
+    }
+}
+
+impl Contest<'_> {
+    pub fn suite(&self) -> &str {
+        &self.results[0].suite
+    }
+
+    /// Rows of cells, the first with the programs' names and the last with the totals.
+    pub fn by_topic(&self) -> Vec<Vec<String>> {
+        let all: Vec<Vec<Topic<'_>>> = self.results.iter().map(|result| result.topics()).collect();
+        let cell = |topics: &Vec<Topic<'_>>, at: usize| {
+            topics
+                .get(at)
+                .map_or("not run".into(), |topic| format!("{}/{}", topic.passed, topic.total))
+        };
+        let topics = all[0]
+            .iter()
+            .enumerate()
+            .map(|(at, topic)| row(topic.name, all.iter().map(|topics| cell(topics, at))));
+        let totals = row(
+            "All",
+            self.results.iter().map(|result| format!("{}/{}", result.passed(), result.tests.len())),
+        );
+        [self.heading("Topic")].into_iter().chain(topics).chain([totals]).collect()
+    }
+
+    /// As [`Self::by_topic`], with a row for each test that some programs pass and others fail.
+    pub fn disagreements(&self) -> Vec<Vec<String>> {
+        let of_test = |at: usize| {
+            let tests: Vec<&Outcome> =
+                self.results.iter().map(|result| result.tests.get(at)).collect::<Option<_>>()?;
+            let agree =
+                tests.iter().all(|test| test.failure.is_some() == tests[0].failure.is_some());
+            let cell = |test: &&Outcome| {
+                test.failure.as_ref().map_or("passed".into(), |failure| failure.reason.clone())
+            };
+            (!agree).then(|| row(&tests[0].title(), tests.iter().map(cell)))
+        };
+        [self.heading("They disagree on")]
+            .into_iter()
+            .chain((0..self.results[0].tests.len()).filter_map(of_test))
+            .collect()
+    }
+
+    fn heading(&self, title: &str) -> Vec<String> {
+        row(title, self.results.iter().map(|result| result.program.clone()))
+    }
+}
+
+fn row(title: &str, cells: impl Iterator<Item = String>) -> Vec<String> {
+    [title.to_owned()].into_iter().chain(cells).collect()
+}

@@ -1,0 +1,268 @@
+//! One `[[corpus]]` table, and the tests that it makes.
+
+use super::extract::{Extractor, Piece};
+use super::glob;
+use crate::error::{self, AtPath, Result};
+use crate::model::Identity;
+use crate::suite::document::{Content, Node};
+use crate::suite::settings::{self, Settings};
+use crate::suite::template::{Template, Value, Variables};
+use crate::suite::test::{MakesVariables, Test, Values};
+use crate::{files, text};
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::sync::Arc;
+
+const KEYS: [&str; 10] =
+    ["glob", "exclude", "each", "collect", "replace", "name", "topic", "tags", "weight", "hidden"];
+const MOST_TESTS: usize = 1_000_000;
+
+/// What all the tests of one corpus share.
+struct Shared {
+    /// The glob's fixed folders.
+    prefix: String,
+    extracted: Vec<String>,
+    /// The corpus's own values for the suite's variables. A list has `true`.
+    given: Vec<(String, Vec<Template>, bool)>,
+}
+
+struct Entry {
+    shared: Arc<Shared>,
+    /// From the glob's fixed folders.
+    file: Box<str>,
+    /// Which match of `each` it is, from 1.
+    number: Option<usize>,
+    values: Vec<Vec<u8>>,
+}
+
+impl Entry {
+    fn stem(&self) -> &str {
+        let ending = Path::new(&*self.file).extension().map_or(0, |ending| ending.len() + 1);
+        &self.file[..self.file.len() - ending]
+    }
+
+    fn name(&self) -> String {
+        self.number.map_or(self.stem().into(), |number| format!("{}:{number}", self.stem()))
+    }
+}
+
+impl MakesVariables for Entry {
+    fn variables(&self) -> Variables {
+        let Shared { prefix, extracted, given } = &*self.shared;
+        let own = [
+            ("path", format!("{prefix}{}", self.file)),
+            ("stem", format!("{prefix}{}", self.stem())),
+            ("name", self.name()),
+        ];
+        let mut variables: Variables =
+            own.into_iter().map(|(name, text)| (name.into(), Value::Text(text))).collect();
+        variables
+            .extend(extracted.iter().cloned().zip(self.values.iter().cloned().map(Value::Bytes)));
+        let filled = given.iter().map(|(name, templates, is_list)| {
+            let items = || templates.iter().map(|item| item.fill(&variables)).collect();
+            (
+                name.clone(),
+                if *is_list {
+                    Value::List(items())
+                } else {
+                    Value::Bytes(templates[0].fill_bytes(&variables))
+                },
+            )
+        });
+        let filled: Vec<_> = filled.collect();
+        variables.extend(filled);
+        variables
+    }
+}
+
+/// The tests have no numbers yet. `made` is how many the suite has already.
+pub fn read(
+    table: &Node,
+    suite: &Arc<Settings>,
+    defaults: &Variables,
+    made: usize,
+) -> Result<Vec<Test>> {
+    let is_variable = |key: &str| suite.names().any(|name| name == key);
+    let mut settings = suite.clone();
+    Arc::make_mut(&mut settings).apply(table, Template::parse, is_variable)?;
+    let (extractor, matches) = (Extractor::read(table)?, glob::find(table)?);
+    let shared = Arc::new(Shared {
+        prefix: matches.prefix.clone(),
+        extracted: extractor.names().map(String::from).collect(),
+        given: given_values(table, suite)?,
+    });
+    let labels = Labels::read(table, is_variable)?;
+    check_names(table, &shared, settings.names().chain(labels.names()), defaults)?;
+
+    let (mut tests, mut filled) = (Vec::new(), vec![false; shared.extracted.len()]);
+    let mut topics: BTreeSet<Arc<str>> = BTreeSet::new();
+    for name in &matches.names {
+        let file: Arc<Path> = matches.folder.join(name).into();
+        let text = if extractor.reads_files() { read_file(&file, table)? } else { Vec::new() };
+        for (index, Piece { line, values }) in extractor.pieces(&text).enumerate() {
+            if made + tests.len() == MOST_TESTS {
+                return Err(table.place.error(format!(
+                    "a suite may have {MOST_TESTS} tests at most; split this corpus"
+                )));
+            }
+            filled.iter_mut().zip(&values).for_each(|(filled, value)| *filled |= !value.is_empty());
+            let entry = Entry {
+                shared: shared.clone(),
+                file: name.as_str().into(),
+                number: extractor.splits_files().then_some(index + 1),
+                values,
+            };
+            let folder = name
+                .rsplit_once('/')
+                .map_or_else(|| files::name(&matches.folder), |(folder, _)| folder.into());
+            let mut identity = labels.identity(&entry, &folder, file.clone(), line)?;
+            topics.insert(identity.topic.clone());
+            identity.topic = topics.get(&identity.topic).cloned().unwrap_or(identity.topic);
+            tests.push(Test {
+                identity,
+                is_screen: false,
+                values: Values::Made(Box::new(entry)),
+                settings: settings.clone(),
+            });
+        }
+    }
+    let collecting = table.optional("collect", Node::entries)?.unwrap_or_default();
+    let unmatched = collecting
+        .iter()
+        .rev()
+        .zip(filled.iter().rev())
+        .find(|(_, filled)| !**filled)
+        .map(|(node, _)| node);
+    match table.get("each").filter(|_| tests.is_empty()).or(unmatched) {
+        Some(node) => Err(node.place.error(format!(
+            "the pattern for `{}` matches nowhere in {}; for ^ and $ to work on lines, start it with (?m)",
+            node.key,
+            text::count(matches.names.len(), "file")
+        ))),
+        None => Ok(tests),
+    }
+}
+
+fn read_file(path: &Path, table: &Node) -> Result<Vec<u8>> {
+    match files::read_saved(path, files::MAX_TEXT) {
+        Err(error) if error::is_about_the_file(&error) => {
+            Err(table.place.error(format!("{}: {error}", files::shown(path))))
+        }
+        read => read.at(path),
+    }
+}
+
+fn given_values(table: &Node, suite: &Settings) -> Result<Vec<(String, Vec<Template>, bool)>> {
+    let mut given = Vec::new();
+    for entry in table.entries()? {
+        let key = entry.key.as_str();
+        let is_key = KEYS[..6].contains(&key)
+            || (settings::KEYS.contains(&key) && !settings::LATER_KEYS.contains(&key));
+        if !is_key && suite.names().any(|name| name == key) {
+            let is_list = matches!(entry.content, Content::List(_));
+            let texts = if is_list { entry.texts()? } else { vec![entry.text()?.into()] };
+            given.push((
+                key.into(),
+                texts.iter().map(|text| Template::parse(text)).collect(),
+                is_list,
+            ));
+        } else if !KEYS.contains(&key) && !settings::KEYS.contains(&key) {
+            return Err(
+                entry.unknown(&suite.names().chain(KEYS).chain(settings::KEYS).collect::<Vec<_>>())
+            );
+        }
+    }
+    Ok(given)
+}
+
+fn check_names<'a>(
+    table: &Node,
+    shared: &'a Shared,
+    used: impl Iterator<Item = &'a str>,
+    defaults: &Variables,
+) -> Result<()> {
+    let own: Vec<&str> = ["path", "stem", "name"]
+        .into_iter()
+        .chain(shared.extracted.iter().map(String::as_str))
+        .collect();
+    let in_given =
+        shared.given.iter().flat_map(|(_, templates, _)| templates).flat_map(Template::names);
+    let is_given = |name: &str| {
+        defaults.contains_key(name) || shared.given.iter().any(|(given, ..)| given == name)
+    };
+    match used.filter(|name| !is_given(name)).chain(in_given).find(|name| !own.contains(name)) {
+        Some(name) => Err(table.place.error(format!(
+            "this corpus has no value for {{{name}}}; it has {}. For the text itself, write {{{{{name}}}}}",
+            own.join(", ")
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// The templates for what a test is called and counts for.
+struct Labels<'a> {
+    name: Option<Template>,
+    topic: Option<Template>,
+    tags: Vec<Template>,
+    weight: Option<(Template, &'a Node)>,
+    hidden: bool,
+}
+
+impl<'a> Labels<'a> {
+    fn read(table: &'a Node, is_variable: impl Fn(&str) -> bool) -> Result<Self> {
+        let key = |name: &str| table.get(name).filter(|_| !is_variable(name));
+        let template = |node: &Node| node.text().map(Template::parse);
+        Ok(Self {
+            name: table.optional("name", template)?,
+            topic: key("topic").map(template).transpose()?,
+            tags: key("tags").map(|tags| tags.list_of(template)).transpose()?.unwrap_or_default(),
+            weight: key("weight")
+                .map(|node| template(node).map(|weight| (weight, node)))
+                .transpose()?,
+            hidden: table.optional("hidden", Node::truth)?.unwrap_or(false),
+        })
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let templates = self
+            .name
+            .iter()
+            .chain(&self.topic)
+            .chain(&self.tags)
+            .chain(self.weight.iter().map(|(weight, _)| weight));
+        templates.flat_map(Template::names)
+    }
+
+    fn identity(
+        &self,
+        entry: &Entry,
+        folder: &str,
+        file: Arc<Path>,
+        line: usize,
+    ) -> Result<Identity> {
+        let variables =
+            if self.names().next().is_some() { entry.variables() } else { Variables::new() };
+        let fill = |template: &Template| template.fill(&variables).trim().to_owned();
+        let weight = |(weight, node): &(Template, &Node)| {
+            Node { content: Content::Bare(fill(weight)), ..(*node).clone() }.amount()
+        };
+        Ok(Identity {
+            id: 0,
+            name: self.name.as_ref().map_or_else(|| entry.name(), fill),
+            is_from_corpus: true,
+            file,
+            line,
+            topic: self
+                .topic
+                .as_ref()
+                .map(fill)
+                .filter(|topic| !topic.is_empty())
+                .as_deref()
+                .unwrap_or(folder)
+                .into(),
+            tags: self.tags.iter().map(fill).collect(),
+            weight: self.weight.as_ref().map_or(Ok(1.0), weight)?,
+            hidden: self.hidden,
+        })
+    }
+}

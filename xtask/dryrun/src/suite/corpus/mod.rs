@@ -1,0 +1,7 @@
+//! `[[corpus]]`: tests that already lie in files.
+
+mod declaration;
+mod extract;
+mod glob;
+
+pub use declaration::read;

@@ -1,0 +1,170 @@
+//! All of a suite's tests, from all of its files.
+
+use super::document::{self, Node, Place};
+use super::settings::Settings;
+use super::template::Variables;
+use super::test::{self, Test};
+use super::{bulk, corpus};
+use crate::error::Result;
+use crate::files;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// Up to this many files are hidden from programs one by one, and more by their folders.
+const MOST_SINGLE_SECRETS: usize = 256;
+
+#[derive(Default)]
+pub struct Gathered {
+    /// Written ones in order of id, and then the corpora's, numbered on from there.
+    pub tests: Vec<Test>,
+    /// The files that tests are made from, or the folders that hold them.
+    pub data: Vec<PathBuf>,
+}
+
+/// What one file holds.
+#[derive(Default)]
+struct Contribution {
+    written: Vec<Test>,
+    corpora: Vec<(Place, Vec<Test>)>,
+    data: BTreeSet<PathBuf>,
+}
+
+pub struct Gatherer<'a> {
+    pub settings: &'a Arc<Settings>,
+    pub defaults: &'a Variables,
+    /// Files that the suite names for its build.
+    pub named: Vec<PathBuf>,
+}
+
+impl Gatherer<'_> {
+    /// Each folder comes with the `corpus` list of its suite.toml, if that has one.
+    pub fn gather(&self, folders: &[(PathBuf, Option<Node>)]) -> Result<Gathered> {
+        let mut read: Vec<(PathBuf, Result<Contribution>)> = Vec::new();
+        for (folder, corpora) in folders {
+            read.push((folder.join("suite.toml"), self.contribution(None, corpora.as_ref())));
+            for path in files::list(folder)?.into_iter().filter(|path| holds_tests(path)) {
+                let contribution = document::read(&path).and_then(|file| {
+                    file.allow_only(&["test", "corpus"])?;
+                    self.contribution(file.get("test"), file.get("corpus"))
+                });
+                read.push((path, contribution));
+            }
+        }
+        // A file that is some test's data may end in .toml too, and need not even be valid.
+        let is_data = |path: &Path| {
+            let is_in = |(_, read): &(PathBuf, Result<Contribution>)| {
+                read.as_ref().is_ok_and(|read| read.data.contains(path))
+            };
+            self.named.iter().any(|named| files::tidy(named) == path) || read.iter().any(is_in)
+        };
+        let are_data: Vec<bool> =
+            read.iter().map(|(path, _)| holds_tests(path) && is_data(path)).collect();
+        let mut all = Contribution::default();
+        for ((_, contribution), _) in read.into_iter().zip(are_data).filter(|(_, is_data)| !is_data)
+        {
+            let mut contribution = contribution?;
+            all.written.append(&mut contribution.written);
+            all.corpora.append(&mut contribution.corpora);
+            all.data.append(&mut contribution.data);
+        }
+        let data = by_folder_if_many(all.data, &folders[0].0);
+        Ok(Gathered { tests: numbered(in_order_of_id(all.written)?, all.corpora)?, data })
+    }
+
+    fn contribution(&self, tests: Option<&Node>, corpora: Option<&Node>) -> Result<Contribution> {
+        fn tables(list: Option<&Node>) -> Result<&[Node]> {
+            let Some(list) = list else { return Ok(&[]) };
+            list.items()
+                .map_err(|_| list.must_be(&format!("written [[{}]], with two brackets", list.key)))
+        }
+        let mut found = Contribution::default();
+        for table in tables(tests)? {
+            found.written.push(test::read(table, self.settings, self.defaults)?);
+        }
+        for table in tables(corpora)? {
+            let made = found.corpora.iter().map(|(_, tests)| tests.len()).sum();
+            found.corpora.push((
+                table.place.clone(),
+                corpus::read(table, self.settings, self.defaults, made)?,
+            ));
+        }
+        for test in found.written.iter().chain(found.corpora.iter().flat_map(|(_, tests)| tests)) {
+            let mut named = Vec::new();
+            if test.settings.names_files_or_status() {
+                let mut variables = self.defaults.clone();
+                variables.extend(test.variables());
+                named = test.settings.check(&variables)?;
+            }
+            named.extend(test.identity.is_from_corpus.then(|| test.identity.file.to_path_buf()));
+            named.extend(
+                test.settings.rules.checker.as_ref().map(|checker| checker.program.clone()),
+            );
+            found.data.extend(named.iter().map(|path| files::tidy(path)));
+        }
+        Ok(found)
+    }
+}
+
+fn holds_tests(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
+        && !path.ends_with("suite.toml")
+}
+
+fn in_order_of_id(mut tests: Vec<Test>) -> Result<Vec<Test>> {
+    let place = |test: &Test| Place { file: test.identity.file.clone(), line: test.identity.line };
+    if let Some(extra) = tests.get(bulk::MOST_TESTS) {
+        return Err(place(extra).error(bulk::too_many_tests()));
+    }
+    tests.sort_by_key(|test| test.identity.id);
+    if let Some([first, second]) =
+        tests.windows(2).find(|pair| pair[0].identity.id == pair[1].identity.id)
+    {
+        let free = u64::from(tests[tests.len() - 1].identity.id) + 1;
+        let other = format!("{}:{}", files::shown(&first.identity.file), first.identity.line);
+        return Err(place(second)
+            .error(format!("id {} is already taken at {other}; use {free}", first.identity.id)));
+    }
+    Ok(tests)
+}
+
+fn numbered(mut tests: Vec<Test>, corpora: Vec<(Place, Vec<Test>)>) -> Result<Vec<Test>> {
+    let mut taken: HashMap<&str, &Test> = HashMap::new();
+    for (place, test) in
+        corpora.iter().flat_map(|(place, tests)| tests.iter().map(move |test| (place, test)))
+    {
+        if let Some(first) = taken.insert(&test.identity.name, test) {
+            let [first, second] = [first, test].map(|test| files::shown(&test.identity.file));
+            return Err(place.error(format!(
+                "two tests are named `{}`, from {first} and {second}; `exclude` one, or give this corpus name = \"other/{{name}}\"",
+                test.identity.name
+            )));
+        }
+    }
+    let mut last = tests.last().map_or(0, |test| test.identity.id);
+    for (place, mut made) in corpora {
+        for test in &mut made {
+            last = last.checked_add(1).ok_or_else(|| {
+                place.error("no number is left for these tests; lower the highest `id`")
+            })?;
+            test.identity.id = last;
+        }
+        if tests.is_empty() { tests = made } else { tests.append(&mut made) }
+    }
+    Ok(tests)
+}
+
+/// A folder that also holds the suite or the user's own work cannot be hidden whole.
+fn by_folder_if_many(data: BTreeSet<PathBuf>, suite: &Path) -> Vec<PathBuf> {
+    if data.len() <= MOST_SINGLE_SECRETS {
+        return data.into_iter().collect();
+    }
+    let (root, here) =
+        (suite.ancestors().nth(2).unwrap_or(suite), std::env::current_dir().unwrap_or_default());
+    let hiding = data.iter().map(|path| {
+        path.parent()
+            .filter(|folder| !root.starts_with(folder) && !here.starts_with(folder))
+            .unwrap_or(path)
+    });
+    hiding.collect::<BTreeSet<&Path>>().into_iter().map(PathBuf::from).collect()
+}

@@ -1,0 +1,251 @@
+//! `[[corpus]]`.
+
+use crate::marking::MARK;
+use crate::support::*;
+use predicates::str::contains;
+
+pub const PAIRS: &str = "[[corpus]]\nglob = '../../data/**/*.in'\nstdin = { file = '{path}' }\nexpect.stdout = { file = '{stem}.ans' }\n";
+
+/// The program is to copy its input, and loses every `b`.
+pub fn pairs(corpus: &str) -> Project {
+    let project = Project::new("", corpus);
+    for (name, text) in
+        [("sample/10", "a\n"), ("sample/2", "b\n"), ("secret/1", "c\n"), ("secret/2", "bb\n")]
+    {
+        project.write(&format!("data/{name}.in"), text).write(&format!("data/{name}.ans"), text);
+    }
+    project.script("p", "tr -d b");
+    project
+}
+
+#[test]
+fn each_file_is_a_test_with_a_name_a_number_and_a_topic() {
+    let project = pairs(&format!("[[test]]\nid = 7\ntags = ['Quick']\nexpect = {{}}\n{PAIRS}"));
+    insta::assert_snapshot!(project.output("s", 1), @"
+    Testing p with suite s
+    Test 7 (tests) - passed
+    Test 8 (sample/2) - failed (incorrect output)
+    Test 9 (sample/10) - passed
+    Test 10 (secret/1) - passed
+    Test 11 (secret/2) - failed (incorrect output)
+
+    === Test 8 (sample/2)
+      Expected `b`, got the end of the line
+      Input
+      $ ./p
+      b
+      Expected   Actual
+      b
+      ^
+      To repeat it: dryrun s 8
+
+    === Test 11 (secret/2)
+      Expected `bb`, got the end of the line
+      Input
+      $ ./p
+      bb
+      Expected   Actual
+      bb
+      ^^
+      To repeat it: dryrun s 11
+
+    Passed by topic:
+      tests   1/1  ####################
+      sample  1/2  ##########..........
+      secret  1/2  ##########..........
+    3 tests passed 2 tests failed
+    ");
+    for (words, count) in
+        [("9", 1), ("sample/2", 1), ("sample", 2), ("tests", 1), ("quick", 1), ("8-10", 3)]
+    {
+        assert_eq!(
+            project.output(&format!("list s {words}"), 0).lines().count(),
+            1 + count,
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn one_file_may_hold_many_tests_and_they_are_annotated_at_their_own_line() {
+    let corpus = r#"[[corpus]]
+        glob = "spec.txt"
+        each = '(?ms)^== (?<part>\w+) (?<status>\d)\n(?<input>.*?)^\.\n(?<html>.*?)^==$'
+        replace = { "→" = "\t" }
+        topic = "{part}"
+        stdin = "{input}"
+        expect = { stdout = "{html}", exit = "{status}" }"#;
+    let spec = "Prose\n== tabs 0\na→{b}\n.\na→{b}\n==\n\n== errors 1\nx\n.\nx\n==\n";
+    let mut project = Project::new(corpus, "");
+    project.script("p", "cat");
+    project.env.push(("GITHUB_ACTIONS", "true".into()));
+    for saved in [spec.into(), format!("\u{feff}{}", spec.replace('\n', "\r\n"))] {
+        let output = project.write("fixtures/s/spec.txt", saved).output("s", 1);
+        assert_says(
+            &output,
+            &["Test 1 (spec:1) - passed", "::error file=fixtures/s/spec.txt,line=8,", "errors 0/1"],
+        );
+    }
+    project.run("s spec:1").success();
+}
+
+#[test]
+fn expectations_may_lie_in_comments() {
+    let corpus = r#"[[corpus]]
+        glob = "t/**/*.sh"
+        exclude = ["t/slow/**", "skip.sh"]
+        collect = { out = '# expect: ?(.*)' }
+        files = { "test.sh" = { file = "{path}" } }
+        args = ["test.sh"]
+        expect.stdout = "{out}""#;
+    let project = Project::new("", corpus);
+    project
+        .write("fixtures/s/t/a.sh", "echo 1 # expect: 1\necho # expect:\n")
+        .write("fixtures/s/t/quiet.sh", "");
+    project
+        .write("fixtures/s/t/slow/b.sh", "false")
+        .write("fixtures/s/t/x/skip.sh", "false")
+        .write("fixtures/s/t/.hidden.sh", "false");
+    assert_says(&project.script("p", "sh $1").output("s", 0), &["2 tests passed"]);
+}
+
+#[test]
+fn without_expect_a_corpus_is_recorded_by_name() {
+    let project = pairs("[[corpus]]\nglob = '../../data/**/*.in'\nstdin = { file = '{path}' }");
+    project.run("s").code(1);
+    project.run("review --accept").success();
+    project.run("s").success();
+    project.script("right", "cat").run("record s --reference right").success();
+    assert_says(&project.read("golden/s/corpus/sample/2.transcript"), &["out| b"]);
+    assert_says(&project.read("golden/s/SOURCE.toml"), &["\"secret/1\""]);
+    // A new file renumbers the tests, and leaves their goldens theirs.
+    project.write("data/sample/1.in", "z").shell("rm data/secret/2.in");
+    assert_says(
+        &project.output("s --program right", 1),
+        &[
+            "(sample/1) - failed (no golden)",
+            "3 tests passed",
+            "no test uses golden/s/corpus/secret/2.transcript",
+        ],
+    );
+}
+
+#[test]
+fn corpus_tests_are_sharded_hidden_weighed_and_reported() {
+    let corpus = |part: &str, more: &str| PAIRS.replace("data/**", &format!("data/{part}")) + more;
+    let project = pairs(
+        &(corpus("sample", "")
+            + &corpus("secret", "name = 'secret/{name}'\nhidden = true\nweight = 4\n")),
+    );
+    project
+        .script("class/ann/p", "tr -d b")
+        .script("class/bo/p", "tr -d a")
+        .run(&format!("{MARK} --html c.html"))
+        .success();
+    assert_says(&project.read("marks.csv"), &["ann,2,2,50", "bo,3,1,90"]);
+    assert_says(&project.read("c.html"), &["<td>sample</td><td>50%</td>"]);
+    let feedback = project.read("marks-feedback/ann.txt");
+    assert!(feedback.contains("secret  1/2") && !feedback.contains("bb"), "{feedback}");
+    assert_says(&project.write("data/sample/2.ans", "\n").output(MARK, 0), &["2 marked"]);
+    for shard in 1..=2 {
+        project.run(&format!("s --shard {shard}/2 --json {shard}.json")).code(shard - 1);
+    }
+    project.run("report 1.json 2.json --json r.json --junit r.xml --markdown r.md --html r.html --gradescope g.json").code(1);
+    assert_eq!(
+        project.json("r.json")["suites"][0]["topics"][1],
+        serde_json::json!({"topic": "secret", "passed": 1, "failed": 1})
+    );
+    for (file, words) in [
+        ("r.xml", r#"name="topic secret" value="1/2""#),
+        ("r.md", "| secret | 1/2 |"),
+        ("r.html", "<td>secret</td><td>1/2</td>"),
+        ("g.json", "secret 1/2"),
+    ] {
+        assert_says(&project.read(file), &[words]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_cannot_read_its_corpus_wherever_that_lies() {
+    for extra in [0, 300] {
+        let project = pairs(PAIRS);
+        for number in 0..extra {
+            project
+                .write(&format!("data/sample/x{number}.in"), "")
+                .write(&format!("data/sample/x{number}.ans"), "");
+        }
+        project.write("fixtures/s/suite.toml", "program = 'p'\nreadable = ['../..', '../../data']");
+        project.script("p", &format!("cat '{}'", project.path("data/sample/2.ans").display()));
+        project.run("s sample/2").code(1);
+        project.run("s sample/2 --no-sandbox").success();
+    }
+}
+
+#[test]
+fn data_that_ends_in_toml_is_no_tests_file() {
+    let project = Project::new(
+        "[[corpus]]\nglob = '*.in.toml'\nstdin = { file = '{path}' }\nexpect.stdout = { file = 'out.toml' }",
+        "",
+    );
+    project.write("fixtures/s/bad.in.toml", "= [").write("fixtures/s/out.toml", "= [");
+    project.script("p", "cat").run("s").success().stdout(contains("Test 1 (bad.in) - passed"));
+}
+
+#[test]
+fn a_suite_that_extends_another_adds_to_its_corpora() {
+    let project = pairs("");
+    project.write(
+        "fixtures/s/suite.toml",
+        format!("program = 'p'\n{}", PAIRS.replace("**/*", "**/1")),
+    );
+    project.write(
+        "fixtures/t/suite.toml",
+        format!("extends = 's'\n{}", PAIRS.replace("**/*", "**/2")),
+    );
+    assert_says(&project.output("list t", 0), &["3 tests"]);
+}
+
+#[test]
+fn each_mistake_is_placed_and_explained() {
+    let with = |more: &str| format!("{PAIRS}{more}");
+    let corpora = [
+        PAIRS.replace("*.in", "*.txt"),
+        PAIRS.replace("*.in", "[.in"),
+        with("exclude = '*.in'"),
+        PAIRS.replace(".ans", ".out"),
+        with("each = '(?<a>'"),
+        with("each = '^zzz$'"),
+        with("collect.out = '(zzz)'"),
+        with("collect.out = 'a'"),
+        with("args = ['{steam}']"),
+        with("id = 3"),
+        with("expect.exit = 'failure'"),
+        with("compare.as = 'json'"),
+        with("compare = { as = 'unordered', tolerance = 1 }"),
+        with("compare.mask = { '(' = '' }"),
+        with("compare.checker = { program = 'none.py', protocol = 'kattis' }"),
+        with(PAIRS),
+        PAIRS.replace("[[corpus]]", "[corpus]"),
+    ];
+    let message = |corpus: String| complaints(&pairs(&corpus).run("s").code(2).get_output().stderr);
+    insta::assert_snapshot!(corpora.map(message).concat(), @r#"
+    dryrun: fixtures/s/tests.toml:2: `../../data/**/*.txt` matches no file; it is relative to this file, so dryrun looked in data
+    dryrun: fixtures/s/tests.toml:2: `../../data/**/[.in` is no glob: unclosed character class; missing ']'
+    dryrun: fixtures/s/tests.toml:2: `../../data/**/*.in` matches no file that `exclude` leaves; it is relative to this file, so dryrun looked in data
+    dryrun: fixtures/s/tests.toml:4: there is no file data/sample/2.out; add it, or leave its test out with `exclude`
+    dryrun: fixtures/s/tests.toml:5: `(?<a>` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
+    dryrun: fixtures/s/tests.toml:5: the pattern for `each` matches nowhere in 4 files; for ^ and $ to work on lines, start it with (?m)
+    dryrun: fixtures/s/tests.toml:5: the pattern for `out` matches nowhere in 4 files; for ^ and $ to work on lines, start it with (?m)
+    dryrun: fixtures/s/tests.toml:5: `out` must be a pattern with a group in round brackets, which is what it collects
+    dryrun: fixtures/s/tests.toml:1: this corpus has no value for {steam}; it has path, stem, name. For the text itself, write {{steam}}
+    dryrun: fixtures/s/tests.toml:5: unknown key `id`; the nearest is `env`, of: glob, exclude, each, collect, replace, name, topic, tags, weight, hidden, args, argv0, compare, env, expect, exit, files, limits, outputs, stdin, terminal
+    dryrun: fixtures/s/tests.toml:5: `exit` is `failure`, but must be a number from 0 to 255, "nonzero", "any" or "waiting"
+    dryrun: fixtures/s/tests.toml:4: data/sample/2.ans is to be compared as JSON, but is none: expected value at line 1 column 1
+    dryrun: fixtures/s/tests.toml:5: `tolerance` must be used with `as` of "tokens" or "json", or alone
+    dryrun: fixtures/s/tests.toml:5: `(` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
+    dryrun: fixtures/s/tests.toml:5: `program` must be a file or a folder that exists, relative to this file
+    dryrun: fixtures/s/tests.toml:5: two tests are named `sample/2`, from data/sample/2.in and data/sample/2.in; `exclude` one, or give this corpus name = "other/{name}"
+    dryrun: fixtures/s/tests.toml:1: `corpus` must be written [[corpus]], with two brackets
+    "#);
+}
