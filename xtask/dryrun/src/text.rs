@@ -181,3 +181,5 @@ pub fn shared_in_any_case(ours: &[u8], theirs: &[u8]) -> [usize; 2] {
     let by_byte = ours.iter().zip(theirs).take_while(|(a, b)| a.eq_ignore_ascii_case(b)).count();
     by_letter.max([by_byte; 2])
 }
+
+pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();

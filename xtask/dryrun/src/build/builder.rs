@@ -105,6 +105,11 @@ impl<'a> Builder<'a> {
         let folder = exec::new_folder()?;
         let mut said = self.compile(program, define, folder.path())?;
         if !said.succeeded {
+            if let Some(name) = custom::absent_compiler(&said.messages) {
+                return Err(Error::machine(format!(
+                    "the build calls {name}, which is not installed; install it, or provide a Makefile"
+                )));
+            }
             self.control.get_or_init(|| self.check_control()).clone()?;
             // The machine can build now, but may have been unable to a moment ago.
             if !said.overran {

@@ -15,6 +15,7 @@ pub enum Audience {
     Marker,
 }
 
+#[derive(Clone)]
 pub struct Chosen {
     pub found: String,
     /// With the name as the suite spells it.
@@ -106,14 +107,23 @@ pub fn choose(
         own_sources.extend(first.map(|name| Chosen { found: name.into(), name: name.into() }));
     }
     let is_provided = |chosen: &Chosen| provided.contains_key(file_name(&chosen.name));
+    let mains = |is_wanted: &dyn Fn(Language) -> bool| {
+        named(&with_endings("main", languages.iter().copied().filter(|&one| is_wanted(one))))
+    };
+    let is_likeliest = |language: Language| Some(&language) == languages.first();
+    let is_c = |chosen: &Chosen| Language::of(&chosen.name).is_some_and(Language::is_c);
+    let could_be_stale = !binaries.is_empty();
     // A source comes before an executable, which may be stale and cannot take other `define`s.
     let tiers = [
         in_language(&Language::is_c),
         scripts,
-        in_language(&|language| Some(&language) == languages.first()),
+        in_language(&is_likeliest),
+        mains(&|language| could_be_stale && language.is_c()),
+        own_sources.iter().filter(|one| could_be_stale && is_c(one)).cloned().collect(),
         binaries,
         in_language(&|_| true),
-        named(&with_endings("main", languages.iter().copied())),
+        mains(&is_likeliest),
+        mains(&|_| true),
         own_sources,
     ];
     for mut tier in tiers {

@@ -25,7 +25,14 @@ pub fn takes(file: &Path, recipe: &Recipe, allowed: &Allowed<'_>) -> bool {
 }
 
 pub fn gather(tree: &Tree, recipe: &Recipe) -> Gathered<Sources> {
-    let offer = Offer::new(tree.within(&top_folder(tree, recipe)?), recipe, "")?;
+    let mut own = tree.within(&top_folder(tree, recipe)?);
+    for word in recipe.command.iter().chain(&recipe.run).filter(|word| word.contains('.')) {
+        let misnamed = own.names().find(|name| names::is_named(name, word)).map(String::from);
+        if let Some(found) = misnamed.filter(|_| own.path(word).is_none()) {
+            own.rename(&found, word);
+        }
+    }
+    let offer = Offer::new(own, recipe, "")?;
     let mut sources = Sources::default();
     for name in offer.tree.names() {
         // A program left by the student's own build could pass for up to date.
@@ -58,14 +65,13 @@ pub fn gather(tree: &Tree, recipe: &Recipe) -> Gathered<Sources> {
     .or((needs_makefile && !sources.files.keys().any(|name| is_makefile(name)))
         .then_some("Makefile"))
     .or((sources.files.len() == sources.staff.len()).then_some(&recipe.program));
-    match missing {
-        Some(wanted) => Err(BuildFault::Missing {
-            wanted: wanted.into(),
-            found: tree.names().map(String::from).collect(),
-        }
-        .into()),
-        None => Ok(sources),
+    if let Some(wanted) = missing {
+        let found = tree.names().map(String::from).collect();
+        return Err(BuildFault::Missing { wanted: wanted.into(), found }.into());
     }
+    let folders = offer.tree.folders.iter().filter(|_| !recipe.command.is_empty());
+    sources.files.extend(folders.map(|name| (name.clone(), Vec::new())));
+    Ok(sources)
 }
 
 /// Students wrap their work in folders of their own, which the suite's commands know nothing of.
@@ -134,6 +140,17 @@ pub fn step(sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Option<
         sanitizer::wrap_compilers(&mut step, tools);
     }
     Ok(Some(step))
+}
+
+/// A compiler that a Makefile called by name, and that this machine lacks.
+pub fn absent_compiler(messages: &[u8]) -> Option<&'static str> {
+    let messages = String::from_utf8_lossy(messages).to_lowercase();
+    let was_missed = |name: &&str| {
+        ["no such file", "not found", "command not found"]
+            .iter()
+            .any(|words| messages.contains(&format!(" {name}: {words}")))
+    };
+    tools::C_COMPILERS.into_iter().filter(was_missed).find(|name| tools::on_path(name).is_none())
 }
 
 /// Words that name something in the built tree are made to find it from any working directory.

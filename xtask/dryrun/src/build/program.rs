@@ -57,10 +57,26 @@ impl Opener<'_> {
     }
 
     pub fn open_tree(&self, tree: &Tree) -> Result<Opened> {
-        Ok(settle(self.of_tree(tree))?.map(|(label, form)| Program {
+        let opened = settle(self.of_tree(tree))?.map(|(label, form)| Program {
             path: PathBuf::new(),
             label: text::visible(label),
             form,
+        });
+        Ok(opened.and_then(|program| {
+            let is_used = |name: &String| {
+                program.sources().is_some_and(|sources| {
+                    sources.files.contains_key(name) && !sources.staff.contains(name)
+                })
+            };
+            let is_module = |name: &String| {
+                is_used(name) && Language::of(name).is_some_and(|language| !language.is_c())
+            };
+            match tree.sent_again.iter().find(|(original, _)| is_module(original)) {
+                Some(pair) => {
+                    Err(BuildFault::SeveralCandidates(<[String; 2]>::from(pair.clone()).into()))
+                }
+                None => Ok(program),
+            }
         }))
     }
 

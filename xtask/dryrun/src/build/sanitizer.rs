@@ -8,18 +8,25 @@ use crate::exec::WORK;
 use crate::model::{Ending, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Transcript};
 use crate::text;
 
-pub const FLAGS: [&str; 4] =
-    ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", "-g"];
+pub const FLAGS: [&str; 5] = [
+    "-fsanitize=address,undefined",
+    "-fno-sanitize-recover=all",
+    "-fno-omit-frame-pointer",
+    "-g",
+    // Without it, GNU's `vector` lets an index past its size through, if there is room.
+    "-D_GLIBCXX_SANITIZE_VECTOR",
+];
 /// A status that programs seldom choose, so that their own words are not taken for a report.
 const STATUS: i32 = 113;
 const WRAPPERS: &str = ".dryrun-bin";
 
 /// The first that the description holds decides.
-const KINDS: [(&str, MisuseKind); 26] = [
+const KINDS: [(&str, MisuseKind); 27] = [
     ("detected memory leaks", MisuseKind::Leak),
     ("heap-buffer-overflow", MisuseKind::OutsideAllocation),
     ("-buffer-overflow", MisuseKind::OutsideArray),
     ("-buffer-underflow", MisuseKind::OutsideArray),
+    ("container-overflow", MisuseKind::OutsideArray),
     ("out of bounds", MisuseKind::OutsideArray),
     ("insufficient space", MisuseKind::OutsideArray),
     ("use-after-free", MisuseKind::UsedAfterFree),
@@ -56,7 +63,7 @@ pub fn env(sanitize: Sanitize) -> Pairs {
 
 /// A Makefile may name its compiler and ignore CFLAGS, so each usual name gets a stand-in on PATH.
 pub fn wrap_compilers(step: &mut Step, tools: &Tools) {
-    for name in ["cc", "gcc", "clang", "c++", "g++", "clang++"] {
+    for name in tools::C_COMPILERS {
         if let Some(real) = tools::on_path(name).filter(|_| tools.find(name).is_ok()) {
             let script = format!(
                 "#!/bin/sh\nexec {} \"$@\" {}\n",

@@ -57,8 +57,11 @@ pub fn is_binary(path: &Path) -> bool {
 }
 
 /// What follows `#!` on the first line.
+pub const C_COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
+
+/// One that names a path on Windows means nothing here.
 pub fn shebang(path: &Path) -> Option<String> {
-    shebang_in(&start_of(path))
+    shebang_in(&start_of(path)).filter(|line| line.get(1..2) != Some(":"))
 }
 
 pub fn shebang_in(text: &[u8]) -> Option<String> {

@@ -13,6 +13,10 @@ const MOST_ENTRIES: usize = 10_000;
 pub struct Tree {
     /// With links resolved; `None` if that leads outside the submission.
     pub(super) files: BTreeMap<String, Option<PathBuf>>,
+    /// Each ends in `/`. A Makefile may count on one that holds nothing worth bringing.
+    pub(super) folders: Vec<String>,
+    /// Files that a flat export has twice, and the name of the later copy.
+    pub(super) sent_again: Vec<(String, String)>,
     /// For a lone file, whose folder is not all listed: that folder, and what to keep out of.
     open: Option<(PathBuf, Vec<PathBuf>)>,
 }
@@ -31,6 +35,9 @@ impl Tree {
             let original = names::without_copy_number(name);
             let is_alone =
                 loose.iter().filter(|(other, _)| names::is_named(other, &original)).count() == 1;
+            if !is_alone && original != *name {
+                tree.sent_again.push((original.clone(), name.clone()));
+            }
             tree.files.insert(
                 if is_alone { original } else { name.clone() },
                 Some(path.clone()).filter(|path| !path.is_symlink()),
@@ -72,7 +79,19 @@ impl Tree {
             .files
             .iter()
             .filter_map(|(name, path)| Some((name.strip_prefix(folder)?.into(), path.clone())));
-        Self { files: files.collect(), open: self.open.clone().filter(|_| folder.is_empty()) }
+        let below = self.folders.iter().filter_map(|name| name.strip_prefix(folder));
+        Self {
+            files: files.collect(),
+            folders: below.filter(|name| !name.is_empty()).map(String::from).collect(),
+            sent_again: self.sent_again.clone(),
+            open: self.open.clone().filter(|_| folder.is_empty()),
+        }
+    }
+
+    /// Whether everything lies in one folder.
+    pub(super) fn is_wrapped(&self) -> bool {
+        let mut tops = self.names().map(|name| name.split_once('/').map(|(top, _)| top));
+        tops.next().is_some_and(|first| first.is_some() && tops.all(|top| top == first))
     }
 
     pub(super) fn retain(&mut self, keeps: impl Fn(&str) -> bool) {
@@ -121,6 +140,7 @@ impl Tree {
                         if kind.is_symlink() { inside(&path, top, &closed) } else { Some(path) };
                     self.files.insert(format!("{folder}{own}"), real);
                 } else if depth < deepest && !is_made_by_a_tool(&path) {
+                    self.folders.push(format!("{folder}{own}/"));
                     pending.push_back((format!("{folder}{own}/"), depth + 1));
                 }
             }

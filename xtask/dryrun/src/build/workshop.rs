@@ -46,22 +46,31 @@ impl Workshop {
     }
 
     /// The program in a folder that holds other things too, such as the current one. Only what lies
-    /// at the top, under src/ or in a Java package counts.
+    /// at the top, under src/, in a Java package or in a lone wrapping folder counts.
     pub fn find_in(&self, folder: &Path) -> Result<Option<PathBuf>> {
         let languages = self.languages(Audience::Author);
         for is_shallow in [true, false] {
             let mut tree = Tree::around(folder, is_shallow, &self.secrets)?;
             if self.recipe.is_custom() {
-                return Ok(tree.names().next().map(|_| folder.into()));
+                match tree.names().next() {
+                    Some(_) => return Ok(Some(folder.into())),
+                    None => continue,
+                }
             }
-            tree.retain(|name| {
-                !name.contains('/') || name.starts_with("src/") || name.ends_with(".java")
-            });
+            if !tree.is_wrapped() {
+                tree.retain(|name| {
+                    !name.contains('/') || name.starts_with("src/") || name.ends_with(".java")
+                });
+            }
             let exact = choose::file_names(&self.recipe, &languages)
                 .into_iter()
                 .map(|name| folder.join(name))
                 .find(|path| path.is_file());
             match choose::choose(&tree, &self.recipe, &languages, Audience::Author)? {
+                // As `mark` would take it, with the folders beside its own.
+                Ok(chosen) if chosen.found.contains('/') && self.open(folder)?.is_ok() => {
+                    return Ok(Some(folder.into()));
+                }
                 Ok(chosen) if Language::of(&chosen.name).is_some() || exact.is_none() => {
                     return Ok(Some(folder.join(chosen.found)));
                 }

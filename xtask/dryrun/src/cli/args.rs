@@ -230,6 +230,9 @@ pub struct Mark {
     /// Write the results as JSON, which `report` can merge
     #[arg(long, value_name = "FILE")]
     pub json: Option<PathBuf>,
+    /// Fail C and C++ on memory errors and undefined behaviour
+    #[arg(long)]
+    pub sanitize: bool,
     /// Mark one part of the class, such as 2/8
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,

@@ -19,6 +19,7 @@ pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result
         feedback: args.feedback.as_deref(),
         html: args.html.as_deref(),
         json: args.json.as_deref(),
+        sanitize: args.sanitize,
         shard: args.shard.unwrap_or(Shard::WHOLE),
     };
     let Marking { class, reused, feedback, troubles } =

@@ -6,6 +6,9 @@ use borsh::BorshSerialize;
 #[derive(Clone, BorshSerialize)]
 pub enum Miss {
     NothingPrinted,
+    ByteOrderMark {
+        is_extra: bool,
+    },
     /// `after` is the word before it, where that helps; it is empty at the start of the output.
     Spacing {
         what: Spacing,
@@ -56,6 +59,12 @@ impl Miss {
     pub fn words(&self) -> String {
         match self {
             Self::NothingPrinted => "nothing was printed".into(),
+            Self::ByteOrderMark { is_extra: true } => {
+                "the output starts with a byte-order mark".into()
+            }
+            Self::ByteOrderMark { is_extra: false } => {
+                "what is expected starts with a byte-order mark; save its file without one".into()
+            }
             Self::Spacing { what, is_extra, after } => {
                 let words = what.words()[usize::from(*is_extra)];
                 match after.as_deref() {

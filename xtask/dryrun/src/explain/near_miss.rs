@@ -18,6 +18,11 @@ pub fn find(
     if actual.is_empty() && !expected.trim_ascii().is_empty() {
         return Miss::NothingPrinted;
     }
+    let [is_wanted, is_extra] =
+        [expected, actual].map(|side| side.starts_with(text::BYTE_ORDER_MARK));
+    if is_wanted != is_extra {
+        return Miss::ByteOrderMark { is_extra };
+    }
     if let Some(miss) = white_space(expected, actual, at, was_left_waiting) {
         return miss;
     }

@@ -133,7 +133,12 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Op
             opened = Workshop::new(recipe.clone(), &[]).open(path)?;
         }
     }
-    let program = opened.map_err(|fault| Error::Usage(explain::build_summary(&fault)))?;
+    let program = opened.map_err(|fault| {
+    Error::Usage(format!(
+        "{}; for another language, run `init` without --reference, and give the suite `reference` and a [build] with `run`",
+        explain::build_summary(&fault)
+    ))
+})?;
     if has_makefile {
         let workshop = Workshop::new(recipe.clone(), &[]);
         if let Some(BuildFault::NotMade { made, .. }) =

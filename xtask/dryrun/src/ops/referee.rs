@@ -112,6 +112,9 @@ impl<'a> Referee<'a> {
                 message: file("teammessage.txt"),
                 for_staff: file("judgemessage.txt"),
             })),
+            (Protocol::Testlib, Ending::Exit(1 | 2)) if tells_of_a_crash(&said.stderr) => {
+                Err(failed("crashed".into(), &said.stderr))
+            }
             (Protocol::Testlib, Ending::Exit(1 | 2)) => {
                 Ok(Some(Fault::Rejected { message: said.stderr, for_staff: Vec::new() }))
             }
@@ -127,6 +130,16 @@ impl<'a> Referee<'a> {
             }
         }
     }
+}
+
+/// Python, Java, Node and sh leave with a status that testlib takes for a rejection when they give up.
+fn tells_of_a_crash(stderr: &[u8]) -> bool {
+    const STARTS: [&str; 3] =
+        ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
+    String::from_utf8_lossy(stderr).lines().any(|line| {
+        STARTS.iter().any(|start| line.starts_with(start))
+            || (line.starts_with('/') && line.to_lowercase().contains(": syntax error"))
+    })
 }
 
 fn invocation(protocol: Protocol, test: &Invocation, answer: &[u8], output: &[u8]) -> Invocation {

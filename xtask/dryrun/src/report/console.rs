@@ -286,11 +286,11 @@ pub fn each_but_build_errors(result: &SuiteResult) -> Vec<Cause<'_>> {
 
 /// A sentence that starts with a file's name keeps that name as it is.
 fn capitalised(sentence: &str) -> String {
-    let first_word = sentence.split(' ').next().unwrap_or_default();
+    let (first_word, others) = sentence.split_once(' ').unwrap_or((sentence, ""));
+    let is_word = first_word.chars().all(|c| c.is_ascii_lowercase() || c == ':')
+        && !others.starts_with("did not compile");
     match sentence.split_at_checked(1) {
-        Some((initial, rest)) if first_word.chars().all(|c| c.is_ascii_lowercase() || c == ':') => {
-            initial.to_uppercase() + rest
-        }
+        Some((initial, rest)) if is_word => initial.to_uppercase() + rest,
         _ => sentence.into(),
     }
 }

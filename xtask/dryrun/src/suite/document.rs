@@ -185,7 +185,10 @@ impl Node {
     }
 
     pub fn allow_only(&self, known: &[&str]) -> Result<()> {
-        let stray = self.entries()?.iter().find(|entry| !known.contains(&entry.key.as_str()));
+        let entries = self
+            .entries()
+            .map_err(|_| self.must_be(&format!("a table, with keys from: {}", known.join(", "))))?;
+        let stray = entries.iter().find(|entry| !known.contains(&entry.key.as_str()));
         stray.map_or(Ok(()), |entry| Err(entry.unknown(known)))
     }
 

@@ -4,8 +4,8 @@ use super::content::{Content, Reading, inner_path};
 use super::document::{Node, Place};
 use super::template::{Template, Variables};
 use crate::error::Result;
-use crate::files;
 use crate::model::{Comparison, Expectation, ExpectedEnding, Rules};
+use crate::{files, text};
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone)]
@@ -75,14 +75,19 @@ impl Expect {
             "any" => Ok(ExpectedEnding::AnyStatus(0)),
             "waiting" => Ok(ExpectedEnding::Waiting),
             status => status.parse::<u8>().map(|status| ExpectedEnding::Status(status.into())).map_err(|_| {
-                place.error(format!("`exit` is `{}`, but must be a number from 0 to 255, \"nonzero\", \"any\" or \"waiting\"", crate::text::shorten(status, 40)))
+                place.error(format!("`exit` is `{}`, but must be a number from 0 to 255, \"nonzero\", \"any\" or \"waiting\"", text::shorten(status, 40)))
             }),
         }
     }
 
     pub fn fill(&self, variables: &Variables, rules: &Rules) -> Result<Expectation> {
         let bytes = |content: &Option<Content>| {
-            content.as_ref().map(|content| content.bytes(variables)).transpose()
+            // An editor's mark is no part of a word, a line or a JSON value.
+            let unmarked = |bytes: Vec<u8>| match bytes.strip_prefix(text::BYTE_ORDER_MARK) {
+                Some(rest) if rules.comparison != Comparison::Bytes => rest.to_vec(),
+                _ => bytes,
+            };
+            content.as_ref().map(|content| content.bytes(variables).map(unmarked)).transpose()
         };
         let trees = self.files.iter().map(|(name, content)| content.tree(name, variables));
         let expectation = Expectation {

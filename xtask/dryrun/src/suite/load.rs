@@ -19,7 +19,7 @@ use std::sync::Arc;
 pub const SUBCOMMANDS: [&str; 10] =
     ["run", "list", "record", "review", "hunt", "mark", "report", "init", "completions", "help"];
 
-const KEYS: [&str; 15] = [
+pub(super) const KEYS: [&str; 15] = [
     "corpus",
     "environment",
     "pass_env",
@@ -46,6 +46,11 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     let mut lineage = vec![name.to_owned()];
     let mut folders = Vec::new();
     let table = read_with_ancestors(root, &mut lineage, &mut folders)?;
+    if let Some(test) = table.get("test") {
+        return Err(test
+            .place
+            .error("[[test]] belongs in another .toml file of this folder, such as tests.toml"));
+    }
     table.allow_only(&[&KEYS[..], &settings::KEYS].concat())?;
     let mut recipe = recipe::read(&table)?;
     let mut settings = Settings::default();

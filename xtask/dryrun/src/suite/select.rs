@@ -23,7 +23,13 @@ impl Suite {
         let mut chosen = vec![words.is_empty(); self.tests.len()];
         for word in words {
             let (ids, part) = (id_range(word), word.to_lowercase());
-            let is_whole_name = |test: &Identity| test.is_from_corpus && test.name == *word;
+            // As a baseline spells a name, or as a shell completes a path.
+            let bare = word.strip_prefix("./").unwrap_or(word);
+            let is_whole_name = |test: &Identity| {
+                test.is_from_corpus
+                    && (test.name == bare
+                        || (word.contains(['.', '/']) && test.file.ends_with(bare)))
+            };
             // The first way that finds anything is the one meant.
             let ways: [&dyn Fn(&Identity) -> bool; 5] = [
                 &|test| is_whole_name(test) && !crate::text::is_plain_number(word),

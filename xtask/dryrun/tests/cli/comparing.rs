@@ -133,6 +133,8 @@ fn a_checker_that_fails_is_the_suites_fault() {
         ("kattis", "exit 0", "exited with status 0; it must exit with 42"),
         ("testlib", "exit 3", "exited with status 3"),
         ("testlib", "kill -SEGV $$", "crashed"),
+        ("testlib", "if then", "crashed"),
+        ("testlib", "echo 'Traceback (most recent call last):' >&2; exit 1", "crashed"),
         ("kattis", "sleep 60", "did not finish"),
     ] {
         let project = checked(protocol, checker);
@@ -194,4 +196,17 @@ fn several_programs_stand_side_by_side() {
     }
     project.run("report 1.json 2.json --markdown merged.md").code(1);
     assert_eq!(project.read("merged.md"), project.read("r.md"));
+}
+
+#[test]
+fn a_byte_order_mark_in_an_answer_is_named_or_passed_over() {
+    let corpus = "[[corpus]]\nglob = '*.ans'\nexpect.stdout = { file = '{path}' }";
+    for (way, status) in [("json", 0), ("tokens", 0), ("bytes", 1)] {
+        let project = Project::new(&format!("compare.as = '{way}'"), corpus);
+        project.write("fixtures/s/3.ans", "\u{feff}3\n").script("p", "echo 3");
+        for test in ["./3", "fixtures/s/3.ans"] {
+            let output = project.output(&format!("s {test}"), status);
+            assert_eq!(output.contains("starts with a byte-order mark"), status == 1);
+        }
+    }
 }

@@ -235,8 +235,8 @@ fn each_mistake_is_placed_and_explained() {
     dryrun: fixtures/s/tests.toml:2: `../../data/**/*.in` matches no file that `exclude` leaves; it is relative to this file, so dryrun looked in data
     dryrun: fixtures/s/tests.toml:4: there is no file data/sample/2.out; add it, or leave its test out with `exclude`
     dryrun: fixtures/s/tests.toml:5: `(?<a>` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
-    dryrun: fixtures/s/tests.toml:5: the pattern for `each` matches nowhere in 4 files; for ^ and $ to work on lines, start it with (?m)
-    dryrun: fixtures/s/tests.toml:5: the pattern for `out` matches nowhere in 4 files; for ^ and $ to work on lines, start it with (?m)
+    dryrun: fixtures/s/tests.toml:5: the pattern for `each` matches nowhere in 4 files; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)
+    dryrun: fixtures/s/tests.toml:5: the pattern for `out` matches nowhere in 4 files; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)
     dryrun: fixtures/s/tests.toml:5: `out` must be a pattern with a group in round brackets, which is what it collects
     dryrun: fixtures/s/tests.toml:1: this corpus has no value for {steam}; it has path, stem, name. For the text itself, write {{steam}}
     dryrun: fixtures/s/tests.toml:5: unknown key `id`; the nearest is `env`, of: glob, exclude, each, collect, replace, name, topic, tags, weight, hidden, args, argv0, compare, env, expect, exit, files, limits, outputs, stdin, terminal

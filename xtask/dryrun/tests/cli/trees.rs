@@ -2,6 +2,7 @@
 
 use crate::marking::MARK;
 use crate::support::*;
+use assert_cmd::assert::OutputAssertExt;
 use predicates::str::contains;
 
 const MAIN: &str =
@@ -257,4 +258,80 @@ fn a_shell_line_in_place_of_words_is_refused() {
             .stderr(contains("suite.toml:4:"))
             .stderr(contains("no shell reads it"));
     }
+}
+
+#[test]
+fn the_usual_layouts_of_a_c_project_build() {
+    let project = course("", &[]);
+    let tested_alone = format!("{LIST}#ifdef TEST\nint main(void) {{ return 0; }}\n#endif\n");
+    let in_lib = MAIN.replace("list.h", "lib/list.h");
+    let root = "#include <math.h>\n#include <stdio.h>\nint main(int n, char **a) { printf(\"%g\\n\", sqrt(16 * n)); }";
+    submit(&project, "guarded", &[("main.c", MAIN), ("list.h", HEADER), ("list.c", &tested_alone)]);
+    submit(
+        &project,
+        "include",
+        &[("src/main.c", MAIN), ("include/list.h", HEADER), ("src/list.c", LIST)],
+    );
+    submit(&project, "lib", &[("main.c", &in_lib), ("lib/list.h", HEADER), ("lib/list.c", LIST)]);
+    submit(&project, "maths", &[("p.c", root)]);
+    submit(
+        &project,
+        "wrapped",
+        &[("lab/main.c", MAIN), ("lab/list.h", HEADER), ("lab/list.c", LIST)],
+    );
+    assert_eq!(marks(&project).matches("all tests passed").count(), 5);
+    for student in ["guarded", "include", "lib", "wrapped"] {
+        let mut run = project.command("s --root ../..");
+        run.current_dir(project.path(&format!("class/{student}"))).assert().success();
+    }
+}
+
+#[test]
+fn an_executable_never_stands_in_for_the_c_beside_it() {
+    let project = Project::recorded("", &tests([""]), "echo 4");
+    submit(&project, "stale", &[("main.c", MAIN), ("list.h", HEADER), ("list.c", LIST)]);
+    project.shell("cd class/stale && cc main.c list.c -o p");
+    project.edit("class/stale/list.h", |text| text.replace('4', "5"));
+    assert_says(&marks(&project), &["stale,0,1,0"]);
+}
+
+#[test]
+fn a_makefile_finds_its_empty_folders_and_a_compiler_that_is_absent_costs_no_mark() {
+    if !has_tool("make") {
+        return;
+    }
+    let project = course("command = ['make']", &[]);
+    let makefile = "p:\n\tcc -c list.c -o obj/list.o\n\tcc main.c obj/list.o -o p\n";
+    let work = [("w/main.c", MAIN), ("w/list.h", HEADER), ("w/list.c", LIST), ("w/obj/.keep", "")];
+    submit(&project, "ann", &[&work[..], &[("w/Makefile", makefile)]].concat());
+    assert_says(&marks(&project), &["all tests passed"]);
+    project.command("s --root ../..").current_dir(project.path("class/ann")).assert().success();
+    if machine_can("! command -v clang++", "a Makefile that names an absent compiler") {
+        project.write("class/ann/w/Makefile", "p:\n\tclang++ main.c\n");
+        project.run(MARK).code(2).stderr(contains("calls clang++, which is not installed"));
+        assert_says(&project.read("marks.csv"), &["ann,,,,"]);
+    }
+}
+
+#[test]
+fn python_as_editors_lay_it_out_runs_and_a_module_sent_twice_is_not_guessed_at() {
+    if !has_tool("python3") {
+        return;
+    }
+    let project = course("languages = ['python']", &[]);
+    let beside = "import os\nprint(open(os.path.dirname(__file__) + '/size.txt').read())";
+    submit(&project, "data", &[("p.py", beside), ("size.txt", "4")]);
+    submit(
+        &project,
+        "src",
+        &[("src/main.py", "from src.size import N\nprint(N)"), ("src/size.py", "N = 4")],
+    );
+    submit(&project, "web", &[("main.py", "print(4)"), ("web/main.js", "")]);
+    submit(&project, "windows", &[("p.py", "#!C:\\Python311\\python.exe\r\nprint(4)")]);
+    assert_eq!(marks(&project).matches("all tests passed").count(), 4);
+    for (name, text) in [("p.py", "import size"), ("size.py", ""), ("size-1.py", "print(4)")] {
+        project.write(&format!("canvas/ann_12_34_{name}"), text);
+    }
+    project.run("mark s canvas --csv canvas.csv").success();
+    assert_says(&project.read("canvas.csv"), &["(size.py, size-1.py): keep one"]);
 }

@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::model::{Command, Language, Pairs, Recipe, Sanitize};
 use regex::bytes::Regex;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -56,16 +56,27 @@ impl LanguageRecipe for Dialect {
 
         // A program has one main, so other files that have one are other programs.
         let is_near = |name: &&str| !recipe.files.is_empty() || folder(name) == folder(entry);
+        let beside_headers: Vec<String> = included
+            .iter()
+            .flat_map(|header| {
+                let endings = self.language.endings().iter();
+                endings.map(move |ending| format!("{}{}.{ending}", folder(header), stem(header)))
+            })
+            .filter(|name| offer.tree.path(name).is_some())
+            .collect();
+        let near = offer.tree.names().filter(|name| is_unit(name) && is_near(name));
+        let near: BTreeSet<&str> = near.chain(beside_headers.iter().map(String::as_str)).collect();
         let mut others: Vec<(&str, Vec<u8>)> = Vec::new();
-        for name in offer
-            .tree
-            .names()
-            .filter(|name| is_unit(name) && is_near(name) && !sources.files.contains_key(*name))
-        {
+        for name in near.into_iter().filter(|name| !sources.files.contains_key(*name)) {
             others.extend(offer.read_if_fit(name)?.map(|text| (name, text)));
         }
+        // A module may keep a main for its own tests behind an #if.
+        let is_module = |name: &str, text: &[u8]| {
+            included.iter().any(|header| stem(header) == stem(name))
+                && memchr::memmem::find(text, b"#if").is_some()
+        };
         let (mains, mut others): (Vec<_>, Vec<_>) =
-            others.into_iter().partition(|(_, text)| has_main(text));
+            others.into_iter().partition(|(name, text)| has_main(text) && !is_module(name, text));
         if !units.iter().any(|unit| has_main(&sources.files[unit])) {
             let is_only = mains.len() == 1;
             others.extend(mains.into_iter().filter(|(name, _)| is_only || stem(name) == "main"));
@@ -121,6 +132,7 @@ impl LanguageRecipe for Dialect {
             args.extend(
                 job.flags.iter().cloned().chain(sanitizers.clone().map(|&flag| flag.into())),
             );
+            args.extend(job.recipe.compiler.is_empty().then(|| "-lm".into()));
             Step::new(tool.clone(), args).making(OUTPUT)
         };
         Ok([&Vec::new()].into_iter().chain(&sources.spares).map(|spares| attempt(spares)).collect())
@@ -232,9 +244,16 @@ impl Includer<'_> {
                 folder(other) == folder(&own) && names::is_named(file_name(other), file_name(&own))
             })
         };
+        // Projects keep their headers in include/, beside src/ or in place of it.
+        let included = || {
+            let places = ["include", "../include"]
+                .map(|place| format!("{place}/{}", from_home.unwrap_or(name)));
+            places.iter().find_map(|place| tree.path(&names::join(self.home, place)?))
+        };
         let students = || {
             tree.path(&own)
                 .or_else(|| tree.path(misnamed()?))
+                .or_else(included)
                 .map(|path| (path, self.offer.provided.contains(&own)))
         };
         staff.map(|path| (path, true)).or_else(students)

@@ -2,7 +2,7 @@
 
 use super::language::{Job, LanguageRecipe, as_argument};
 use super::mentioned;
-use crate::build::names::file_name;
+use crate::build::names::{file_name, folder};
 use crate::build::offer::Offer;
 use crate::build::sources::{Gathered, Sources};
 use crate::build::step::Step;
@@ -23,12 +23,14 @@ const CHECK: &str = "import sys, traceback
 try: compile(open(sys.argv[1], 'rb').read(), sys.argv[1], 'exec')
 except SyntaxError: traceback.print_exc(0); sys.exit(1)";
 
+const DATA: [&str; 3] = [".txt", ".json", ".csv"];
+
 pub struct Python;
 
 impl LanguageRecipe for Python {
     fn gather(&self, offer: &Offer, entry: &str, recipe: &Recipe) -> Gathered<Sources> {
         let mut sources =
-            mentioned::modules(offer, entry, recipe, Language::Python, "__init__", &[])?;
+            mentioned::modules(offer, entry, recipe, Language::Python, "__init__", &DATA)?;
         sources.units = vec![entry.into()];
         Ok(sources)
     }
@@ -57,7 +59,12 @@ impl LanguageRecipe for Python {
 
     fn command(&self, job: &Job<'_>) -> Result<Command> {
         let mut command = self.tool(job)?;
-        command.args.push(format!("{BUILT}/{}", job.sources.start).into());
+        let start = &job.sources.start;
+        command.args.push(format!("{BUILT}/{start}").into());
+        // Editors put the project's top on the path, so src/main.py may say `from src.calc import`.
+        if let Some(top) = folder(start).strip_suffix("src/") {
+            command.env.insert("PYTHONPATH".into(), format!("{BUILT}/{top}"));
+        }
         Ok(command)
     }
 

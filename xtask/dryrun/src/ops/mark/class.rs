@@ -7,7 +7,7 @@ use super::roster::Roster;
 use crate::digest::Digest;
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{self, Executor, Protection};
-use crate::model::Shard;
+use crate::model::{Sanitize, Shard};
 use crate::ops::project::Project;
 use crate::ops::referee::{Checkers, Referee};
 use crate::report::{Outputs, gradebook};
@@ -25,6 +25,7 @@ pub struct Request<'a> {
     pub feedback: Option<&'a Path>,
     pub html: Option<&'a Path>,
     pub json: Option<&'a Path>,
+    pub sanitize: bool,
     pub shard: Shard,
 }
 
@@ -47,7 +48,10 @@ pub fn mark(
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<Marking> {
     let Request { csv, html, json, shard, .. } = *request;
-    let suite = project.load(request.suite)?;
+    let mut suite = project.load(request.suite)?;
+    if request.sanitize {
+        suite.recipe.sanitize = suite.recipe.sanitize.max(Sanitize::Errors);
+    }
     let stem = csv.file_stem().unwrap_or_default().to_string_lossy();
     let feedback = request
         .feedback

@@ -113,6 +113,10 @@ impl Examiner<'_> {
                 if self.is_withheld(test) && !self.is_public_build(fault, case) {
                     return Ok(Some(explain::withhold(fault, &failure)));
                 }
+                let Identity { is_from_corpus, file, line, .. } = &test.identity;
+                failure.detail.source.extend((*is_from_corpus && *line > 1).then(|| {
+                    text::visible(format!("This test is at {}:{line}", self.root.relative(file)))
+                }));
                 failure.detail.source.extend(
                     explain::for_staff(fault, self.options.reveal).filter(|_| !self.bench.counts),
                 );

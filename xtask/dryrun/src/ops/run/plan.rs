@@ -139,8 +139,10 @@ impl<'a> Plan<'a> {
         mut announce: impl FnMut(&Outcome) -> Result<()> + Send,
     ) -> Result<SuiteResult> {
         let (project, request, suite) = (self.project, self.request, part.suite);
-        let run_flags =
-            path_flag("--program", part.given) + if request.sanitize { " --sanitize" } else { "" };
+        let flag = |name: &'static str, is_given: bool| if is_given { name } else { "" };
+        let run_flags = path_flag("--program", part.given)
+            + flag(" --sanitize", request.sanitize)
+            + flag(" --reveal", request.reveal);
         let commands = Commands { run_flags, ..project.commands.clone() };
         let (executor, goldens) = (project.executor(suite, &[])?, project.goldens(suite)?);
         let checkers = Checkers::open(project, suite, &executor)?;

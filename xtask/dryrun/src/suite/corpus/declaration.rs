@@ -135,7 +135,7 @@ pub fn read(
         .map(|(node, _)| node);
     match table.get("each").filter(|_| tests.is_empty()).or(unmatched) {
         Some(node) => Err(node.place.error(format!(
-            "the pattern for `{}` matches nowhere in {}; for ^ and $ to work on lines, start it with (?m)",
+            "the pattern for `{}` matches nowhere in {}; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)",
             node.key,
             text::count(matches.names.len(), "file")
         ))),
@@ -167,6 +167,11 @@ fn given_values(table: &Node, suite: &Settings) -> Result<Vec<(String, Vec<Templ
                 is_list,
             ));
         } else if !KEYS.contains(&key) && !settings::KEYS.contains(&key) {
+            if crate::suite::load::KEYS.contains(&key) {
+                return Err(entry.place.error(format!(
+            "`{key}` is for the whole suite; move it to the top of suite.toml, above any [table]"
+        )));
+            }
             return Err(
                 entry.unknown(&suite.names().chain(KEYS).chain(settings::KEYS).collect::<Vec<_>>())
             );
