@@ -120,3 +120,11 @@ pub fn shown(path: &Path) -> String {
     let relative = path.strip_prefix(here).ok().filter(|rest| !rest.as_os_str().is_empty());
     relative.unwrap_or(path).display().to_string()
 }
+
+/// A link is left alone, wherever it leads.
+pub fn make_executable(path: &Path) -> Result<()> {
+    if path.is_symlink() {
+        return Ok(());
+    }
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).at(path)
+}

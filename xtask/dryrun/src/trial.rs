@@ -5,7 +5,9 @@ use crate::build::{self, Builder, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, NotAProgram};
-use crate::model::{BuildFault, Case, Ending, Fault, Finished, Invocation, Limits, Pairs};
+use crate::model::{
+    Aid, BuildFault, Case, Ending, Fault, Finished, Invocation, Limits, Pairs, Sanitize,
+};
 use crate::{parallel, text};
 use std::sync::Arc;
 
@@ -105,6 +107,27 @@ impl<'a> Trial<'a> {
     /// Makes the builds side by side. Left to the tests, every job would wait for the same one.
     pub fn build_ahead(&self, defines: &[Pairs], jobs: usize) -> Result<()> {
         parallel::map(defines, jobs, |define| self.builder.get(define)).map(drop)
+    }
+
+    /// How the program is started, once built.
+    pub fn command(&self, define: &Pairs) -> Result<build::Built> {
+        self.builder.get(define)
+    }
+
+    /// They come from a build of their own, so that asking for them can change no verdict.
+    pub fn warnings(&self) -> Result<Vec<Vec<u8>>> {
+        let workshop = self.workshop.changed(|recipe| {
+            (recipe.aid, recipe.sanitize) = (Some(Aid::Warnings), Sanitize::Off);
+        });
+        Builder::new(&workshop, self.program, self.executor).warnings()
+    }
+
+    /// Calls `work` with the same program under the sanitizers, unless it has them already or cannot.
+    pub fn sanitized<T>(&self, work: impl FnOnce(&Trial<'_>) -> T) -> Option<T> {
+        (self.program.is_c() && !self.builder.is_sanitized()).then(|| {
+            let workshop = self.workshop.changed(|recipe| recipe.sanitize = Sanitize::Errors);
+            work(&Trial::new(&workshop, self.program, self.executor))
+        })
     }
 
     /// Why the program does not build with the suite's usual `define`s, if it does not.

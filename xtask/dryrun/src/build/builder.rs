@@ -3,7 +3,7 @@
 use super::program::{Form, Program};
 use super::step::Said;
 use super::workshop::Workshop;
-use super::{custom, languages, sanitizer, tools};
+use super::{custom, languages, sanitizer, tools, warnings};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
 use crate::model::{BuildFault, Command, Pairs, Sanitize, Transcript};
@@ -55,6 +55,16 @@ impl<'a> Builder<'a> {
             Arc::new(command)
         });
         Ok(slot.insert(built).clone())
+    }
+
+    /// What the compiler warns of in the student's own files, with the suite's usual `define`s.
+    pub fn warnings(&self) -> Result<Vec<Vec<u8>>> {
+        let Some(sources) = self.program.sources().filter(|_| self.program.is_c()) else {
+            return Ok(Vec::new());
+        };
+        let define = &self.workshop.recipe.usual_define;
+        let said = self.compile(self.program, define, exec::new_folder()?.path())?;
+        Ok(if said.succeeded { warnings::own(&said.messages, sources) } else { Vec::new() })
     }
 
     /// The first of these `#define`s that the source does not have.
@@ -164,7 +174,7 @@ impl<'a> Builder<'a> {
                 files::write(&destination.join(name), contents)?;
                 contents
                     .starts_with(b"#!")
-                    .then(|| tools::make_executable(&destination.join(name)))
+                    .then(|| files::make_executable(&destination.join(name)))
                     .transpose()?;
             }
             return Ok(Said { messages: Vec::new(), succeeded: true, overran: false });

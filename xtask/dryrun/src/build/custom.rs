@@ -1,8 +1,8 @@
 //! A submission that the suite's own `command` builds and its `run` starts.
 
+use super::flags;
 use super::names::{self, folder};
 use super::offer::{Allowed, Offer, provided_files};
-use super::sanitizer;
 use super::sources::{Gathered, Sources, is_makefile};
 use super::step::Step;
 use super::tools::{self, Tools};
@@ -10,7 +10,7 @@ use super::tree::Tree;
 use crate::error::Result;
 use crate::exec::{BUILT, WORK};
 use crate::files;
-use crate::model::{BuildFault, Command, Language, Recipe, Sanitize};
+use crate::model::{BuildFault, Command, Language, Recipe};
 use std::path::Path;
 
 /// Whether a lone file stands for its folder. If not, it is a program of another kind, such as a
@@ -136,9 +136,7 @@ pub fn step(sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Option<
     command.readable.extend(readable);
     let mut step = Step::new(command, args.to_vec());
     step.search_first(folders);
-    if recipe.sanitize != Sanitize::Off {
-        sanitizer::wrap_compilers(&mut step, tools);
-    }
+    flags::wrap_compilers(&mut step, recipe, tools);
     Ok(Some(step))
 }
 
@@ -171,7 +169,7 @@ pub fn command(
         && (first.contains('/') || (tools::on_path(first).is_none() && in_tree(first).is_some()));
     let mut command = match in_tree(first).filter(|name| is_own && built.join(name).is_file()) {
         Some(name) => {
-            tools::make_executable(&built.join(&name))?;
+            files::make_executable(&built.join(&name))?;
             tools.for_script(tools::shebang(&built.join(&name)).as_deref(), seen(name).into())?
         }
         None if is_own => {

@@ -3,6 +3,7 @@
 mod builder;
 mod choose;
 mod custom;
+mod flags;
 mod languages;
 mod names;
 mod offer;
@@ -12,11 +13,14 @@ mod sources;
 mod step;
 mod tools;
 mod tree;
+mod warnings;
 mod workshop;
 
-pub use builder::Builder;
+pub use builder::{Builder, Built};
 pub use choose::{Audience, file_names};
 pub use program::{Opened, Program};
+pub use sanitizer::report_in;
+pub use sources::is_work;
 pub use step::LIMITS;
 pub use tree::Tree;
 pub use workshop::Workshop;

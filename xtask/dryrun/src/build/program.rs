@@ -8,8 +8,9 @@ use super::tree::Tree;
 use super::{custom, languages, tools};
 use crate::digest::{Digest, sha256};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{BuildFault, Language, Recipe};
+use crate::model::{BuildFault, Language, Pairs, Recipe};
 use crate::{files, text};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub type Opened = std::result::Result<Program, BuildFault>;
@@ -204,6 +205,14 @@ impl Program {
     /// The name, without its ending, of the file in which it starts.
     pub fn main_file(&self) -> Option<&str> {
         self.sources().map(|sources| names::stem(&sources.start)).filter(|stem| !stem.is_empty())
+    }
+
+    /// The files that the student wrote, as a build with this `define` gets them.
+    pub fn own_files(&self, define: &Pairs) -> BTreeMap<String, Vec<u8>> {
+        let Some(sources) = self.sources() else { return BTreeMap::new() };
+        let mut files = languages::with_defines(sources, define);
+        files.retain(|name, _| !sources.staff.contains(name) && !name.ends_with('/'));
+        files
     }
 
     pub fn is_built(&self) -> bool {

@@ -1,24 +1,13 @@
-//! Building with AddressSanitizer and UndefinedBehaviorSanitizer, and reading what they report.
+//! Running under AddressSanitizer and UndefinedBehaviorSanitizer, and reading what they report.
 
 use super::names;
+use super::program::Program;
 use super::sources::Sources;
-use super::step::Step;
-use super::tools::{self, Tools};
-use crate::exec::WORK;
-use crate::model::{Ending, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Transcript};
+use crate::model::{Ending, Language, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Transcript};
 use crate::text;
 
-pub const FLAGS: [&str; 5] = [
-    "-fsanitize=address,undefined",
-    "-fno-sanitize-recover=all",
-    "-fno-omit-frame-pointer",
-    "-g",
-    // Without it, GNU's `vector` lets an index past its size through, if there is room.
-    "-D_GLIBCXX_SANITIZE_VECTOR",
-];
 /// A status that programs seldom choose, so that their own words are not taken for a report.
 const STATUS: i32 = 113;
-const WRAPPERS: &str = ".dryrun-bin";
 
 /// The first that the description holds decides.
 const KINDS: [(&str, MisuseKind); 27] = [
@@ -61,21 +50,6 @@ pub fn env(sanitize: Sanitize) -> Pairs {
     [("ASAN_OPTIONS".into(), address), ("UBSAN_OPTIONS".into(), undefined)].into()
 }
 
-/// A Makefile may name its compiler and ignore CFLAGS, so each usual name gets a stand-in on PATH.
-pub fn wrap_compilers(step: &mut Step, tools: &Tools) {
-    for name in tools::C_COMPILERS {
-        if let Some(real) = tools::on_path(name).filter(|_| tools.find(name).is_ok()) {
-            let script = format!(
-                "#!/bin/sh\nexec {} \"$@\" {}\n",
-                text::quote(&real.to_string_lossy()),
-                FLAGS.join(" ")
-            );
-            step.more_files.insert(format!("{WRAPPERS}/{name}"), script.into());
-        }
-    }
-    step.search_first(vec![format!("{WORK}/{WRAPPERS}").into()]);
-}
-
 /// Takes a sanitizer's report out of the output, and makes it the ending.
 pub fn extract(transcript: &mut Transcript, sources: &Sources) {
     let has_our_status = transcript.ending == Ending::Exit(STATUS);
@@ -85,18 +59,31 @@ pub fn extract(transcript: &mut Transcript, sources: &Sources) {
     // In a terminal, stderr is part of the screen.
     let output =
         if transcript.stderr.is_empty() { &mut transcript.stdout } else { &mut transcript.stderr };
+    if let Some((start, misuse)) = find(output, Some(sources), has_our_status) {
+        output.truncate(start);
+        transcript.ending = Ending::Misuse(misuse.into());
+    }
+}
+
+/// The report of a sanitizer that the program or the suite's `flags` brought along.
+pub fn report_in(stderr: &[u8], program: &Program) -> Option<Misuse> {
+    let (_, misuse) = find(stderr, program.sources(), true)?;
+    // Many an interpreter has a "runtime error" of its own.
+    (misuse.kind != MisuseKind::Other && (program.is_c() || !program.is_built())).then_some(misuse)
+}
+
+/// The last report, and where it starts.
+fn find(
+    output: &[u8],
+    sources: Option<&Sources>,
+    may_be_undefined: bool,
+) -> Option<(usize, Misuse)> {
     let last = |marker: &str| {
         memchr::memmem::rfind(output, marker.as_bytes()).map(|at| (at, at + marker.len()))
     };
     let markers = ["==ERROR: AddressSanitizer: ", "==ERROR: LeakSanitizer: "].map(last);
-    let Some((at, words)) = markers
-        .into_iter()
-        .flatten()
-        .next()
-        .or(last(": runtime error: ").filter(|_| has_our_status))
-    else {
-        return;
-    };
+    let undefined = last(": runtime error: ").filter(|_| may_be_undefined);
+    let (at, words) = markers.into_iter().flatten().next().or(undefined)?;
     let start = text::line_start(output, at);
     let report = String::from_utf8_lossy(&output[start..]).into_owned();
     let first_line =
@@ -106,15 +93,18 @@ pub fn extract(transcript: &mut Transcript, sources: &Sources) {
         .iter()
         .find(|(words, _)| first_line.contains(words))
         .map_or(MisuseKind::Other, |(_, kind)| *kind);
-    let lines = || report.lines().filter_map(|line| source_line(line, sources));
-    let place = lines().find(|line| !sources.staff.contains(&line.file)).or_else(|| lines().next());
+    let read =
+        |line: &str| sources.map_or_else(|| named_line(line), |known| source_line(line, known));
+    let lines = || report.lines().filter_map(read);
+    let is_staffs =
+        |line: &SourceLine| sources.is_some_and(|known| known.staff.contains(&line.file));
+    let place = lines().find(|line| !is_staffs(line)).or_else(|| lines().next());
     // The first line of a report on undefined behaviour names no function, but its stack does.
     let place = place.map(|place| {
         let function = lines()
             .filter(|other| other.file == place.file && other.line == place.line)
             .find_map(|other| other.function);
-        let text =
-            if sources.staff.contains(&place.file) { Vec::new() } else { place.text.clone() };
+        let text = if is_staffs(&place) { Vec::new() } else { place.text.clone() };
         SourceLine { function, text, ..place }
     });
     let is_preamble = |line: &&[u8]| {
@@ -122,9 +112,18 @@ pub fn extract(transcript: &mut Transcript, sources: &Sources) {
     };
     let preamble: usize =
         text::lines(&output[..start]).rev().take_while(is_preamble).map(<[u8]>::len).sum();
-    output.truncate(start - preamble);
-    transcript.ending =
-        Ending::Misuse(Misuse { kind, description: without_addresses(&first_line), place }.into());
+    Some((start - preamble, Misuse { kind, description: without_addresses(&first_line), place }))
+}
+
+/// As [`source_line`], for a program that came built: the first C file that is not the system's.
+fn named_line(line: &str) -> Option<SourceLine> {
+    let location = line.split_once(": runtime error: ").map_or(line, |(location, _)| location);
+    let mut parts = location.split_whitespace().next_back()?.split(':');
+    let (path, number) = (parts.next()?, parts.next()?.parse().ok()?);
+    let is_own = Language::of(path).is_some_and(Language::is_c)
+        && !["../", "/usr/", "/build/"].iter().any(|start| path.starts_with(start));
+    let file = names::file_name(path).into();
+    is_own.then(|| SourceLine { file, line: number, function: None, text: Vec::new() })
 }
 
 /// From `#1 0x55 in push /work/list.c:12:3`, or `list.c:12:3: runtime error: …`.

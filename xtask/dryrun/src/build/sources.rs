@@ -91,3 +91,9 @@ pub fn is_header(name: &str) -> bool {
 pub fn is_makefile(name: &str) -> bool {
     ["makefile", "gnumakefile"].contains(&&*super::names::file_name(name).to_lowercase())
 }
+
+/// Whether a file of this name is something that a build is made from.
+pub fn is_work(name: &str) -> bool {
+    !super::names::is_dropping(name)
+        && (Language::of(name).is_some() || is_header(name) || is_makefile(name))
+}

@@ -1,6 +1,5 @@
 //! One command of a build, run in the sandbox on a copy of the files.
 
-use super::tools;
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{Executor, PROGRAM_PATH};
 use crate::files::{self, MIB};
@@ -119,7 +118,8 @@ impl Step {
             return Ok(true);
         };
         if product.is_file() {
-            tools::make_executable(&product)?;
+            // Where the sandbox refuses chmod, a linker cannot do it.
+            files::make_executable(&product)?;
         }
         Ok(product.exists())
     }

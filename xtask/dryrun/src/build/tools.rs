@@ -1,6 +1,6 @@
 //! Finding compilers and interpreters, and what each needs to read in order to start.
 
-use crate::error::{AtPath, Error, Result};
+use crate::error::{Error, Result};
 use crate::exec::PROGRAM_PATH;
 use crate::files;
 use crate::model::{Command, Limits};
@@ -40,15 +40,6 @@ fn start_of(path: &Path) -> Vec<u8> {
 
 pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0)
-}
-
-/// Where the sandbox refuses chmod, a linker cannot make its output executable.
-pub fn make_executable(path: &Path) -> Result<()> {
-    if path.is_symlink() {
-        Ok(())
-    } else {
-        fs::set_permissions(path, PermissionsExt::from_mode(0o755)).at(path)
-    }
 }
 
 /// Machine code, for Linux or for macOS.

@@ -88,6 +88,12 @@ impl Tree {
         }
     }
 
+    /// `top` and the folders below it in which work could lie.
+    pub fn folders_in(top: &Path) -> Result<Vec<PathBuf>> {
+        let below = Self::around(top, false, &[])?.folders;
+        Ok([top.into()].into_iter().chain(below.iter().map(|name| top.join(name))).collect())
+    }
+
     /// Whether everything lies in one folder.
     pub(super) fn is_wrapped(&self) -> bool {
         let mut tops = self.names().map(|name| name.split_once('/').map(|(top, _)| top));

@@ -36,6 +36,13 @@ impl Workshop {
         Self { recipe, tools, secrets, reference: OnceLock::new(), remembered: Mutex::default() }
     }
 
+    /// The same, for a second build of another kind.
+    pub fn changed(&self, change: impl FnOnce(&mut Recipe)) -> Self {
+        let mut recipe = self.recipe.clone();
+        change(&mut recipe);
+        Self::new(recipe, &self.secrets)
+    }
+
     /// A file or a folder that its author names.
     pub fn open(&self, path: &Path) -> Result<Opened> {
         self.opener(self.languages(Audience::Author), Audience::Author).open(path)

@@ -2,9 +2,8 @@
 
 use crate::model::Shard;
 use crate::report::Outputs;
-use crate::suite::{self, SUBCOMMANDS};
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueHint};
-use std::ffi::OsString;
+use crate::suite;
+use clap::{Args, Parser, Subcommand, ValueHint};
 use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 
@@ -13,6 +12,8 @@ Examples:
   dryrun 2048                        test 2048.c, or 2048, in this folder
   dryrun 2048 41                     one test, explained in full
   dryrun 2048 3-7 merge              a range, and every test with \"merge\" in its name
+  dryrun 2048 moveLeft --watch       one topic, again on each save
+  dryrun show 2048 41 --into debug   one test, ready for gdb
   dryrun 2048 --program mine.c       test another source file or executable
   dryrun init sort                   start a suite of your own
   dryrun hunt 2048                   search for a mistake that the tests miss
@@ -53,6 +54,11 @@ pub enum Command {
     /// Show the suites, or one suite's tests
     #[command(after_help = "Examples:\n  dryrun list\n  dryrun list 2048 merge")]
     List(Selection),
+    /// Print one test's input and what it expects
+    #[command(
+        after_help = "Examples:\n  dryrun show 2048 41\n  dryrun show 2048 41 --into debug && debug/run.sh gdb"
+    )]
+    Show(Show),
     /// Record transcripts from the reference program
     #[command(
         after_help = "Examples:\n  dryrun record 2048 41\n  dryrun record sort --reference /usr/bin/sort\n  dryrun record 2048 --check"
@@ -112,6 +118,15 @@ pub struct Run {
     /// Rewrite the baseline from this run
     #[arg(long, requires = "baseline")]
     pub update_baseline: bool,
+    /// Run only the tests that failed last time
+    #[arg(long, conflicts_with_all = ["shard", "gradescope"])]
+    pub failed: bool,
+    /// Run again on each save, failures first
+    #[arg(long, conflicts_with_all = ["shard", "gradescope", "update_baseline"])]
+    pub watch: bool,
+    /// Run every test, even after time-outs in a row
+    #[arg(long, conflicts_with = "fail_fast")]
+    pub keep_going: bool,
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
@@ -152,6 +167,20 @@ pub struct Reports {
     /// Write Gradescope's results.json, even if the run fails
     #[arg(long, value_name = "FILE")]
     pub gradescope: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Show {
+    /// The suite
+    pub suite: String,
+    /// A number, or a name that one test has
+    pub test: String,
+    /// Leave a debug build, the input and a run.sh that repeats the test
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub into: Option<PathBuf>,
+    /// What to build [default: the suite's program, in this folder]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -267,44 +296,4 @@ impl Reports {
             csv: None,
         }
     }
-}
-
-/// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
-pub fn subcommand_first(mut args: Vec<OsString>) -> Vec<OsString> {
-    let cli = Cli::command();
-    let flags =
-        cli.get_subcommands().flat_map(clap::Command::get_arguments).chain(cli.get_arguments());
-    let with_value: Vec<String> = flags
-        .filter(|flag| flag.get_action().takes_values())
-        .flat_map(|flag| {
-            [
-                flag.get_long().map(|long| format!("--{long}")),
-                flag.get_short().map(|short| format!("-{short}")),
-            ]
-        })
-        .flatten()
-        .collect();
-    let mut at = 0;
-    while let Some(flag) = args.get(at).filter(|word| is_flag(word)) {
-        at += 1 + usize::from(with_value.iter().any(|known| flag == known.as_str()));
-    }
-    if args.get(at).is_some_and(|word| SUBCOMMANDS.iter().any(|name| word == *name)) {
-        args[..=at].rotate_right(1);
-    }
-    args
-}
-
-/// Found without clap, because the file must be written even when the command line is wrong.
-pub fn gradescope_path(args: &[OsString]) -> Option<PathBuf> {
-    let attached =
-        args.iter().find_map(|arg| arg.to_str()?.strip_prefix("--gradescope=").map(PathBuf::from));
-    attached.or_else(|| {
-        args.windows(2)
-            .find(|pair| pair[0] == "--gradescope" && !is_flag(&pair[1]))
-            .map(|pair| PathBuf::from(&pair[1]))
-    })
-}
-
-fn is_flag(word: &OsString) -> bool {
-    word.as_encoded_bytes().starts_with(b"-") && word != "--"
 }

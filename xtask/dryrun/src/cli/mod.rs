@@ -3,13 +3,17 @@
 mod args;
 mod hunt;
 mod mark;
+mod narrator;
 mod output;
 mod record;
 mod report;
 mod review;
 mod run;
 mod runner;
+mod show;
 mod status;
 mod suites;
+mod watch;
+mod words;
 
 pub use runner::Runner;

@@ -32,7 +32,9 @@ impl Output {
             .filter(|&columns| columns > 0);
         let width =
             measured.or_else(|| variable("COLUMNS").parse().ok()).map_or(80, usize::from).max(30);
-        let colour = io::stdout().is_terminal() && is_capable && variable("NO_COLOR").is_empty();
+        let is_forced = !["", "0"].contains(&&*variable("CLICOLOR_FORCE"));
+        let colour = (is_forced || (io::stdout().is_terminal() && is_capable))
+            && variable("NO_COLOR").is_empty();
         Self {
             console: Console { width, colour, in_full: false },
             in_actions: github::is_active(),

@@ -26,7 +26,18 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
             }
             output
                 .lines(run.contests().iter().flat_map(|contest| output.console.contest(contest)))?;
-            finish(&run, &outputs, Root::nearest().as_ref().map(|root| &*root.path), output)
+            let stop = format!(
+                "Stopped at the first failure; {} not run",
+                text::count(run.not_run, "test")
+            );
+            finish(
+                &run,
+                &stop,
+                &outputs,
+                Root::nearest().as_ref().map(|root| &*root.path),
+                output,
+            )?;
+            Ok(Status::of(run.is_success()))
         }
         Saved::Class(..) if outputs.junit.or(outputs.markdown).or(outputs.gradescope).is_some() => {
             Err(Error::Usage("a marked class can be written as --csv, --html or --json".into()))
@@ -39,13 +50,15 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
     }
 }
 
-/// Writes the reports, then prints the total, which is always the last line.
+/// Writes the reports, then prints the total, which is always the last line. `stop` says why tests
+/// were not run, should there be any.
 pub fn finish(
     run: &Run,
+    stop: &str,
     outputs: &Outputs<'_>,
     root: Option<&Path>,
     output: &Output,
-) -> Result<Status> {
+) -> Result<()> {
     outputs.write_run(run)?;
     if github::is_active() {
         github::annotations(run, root)
@@ -53,15 +66,9 @@ pub fn finish(
             .try_for_each(|annotation| output.verbatim(annotation))?;
         github::append_summary(run)?;
     }
-    if run.not_run > 0 {
-        output.line(format!(
-            "Stopped at the first failure; {} not run",
-            text::count(run.not_run, "test")
-        ))?;
-    }
+    output.lines((run.not_run > 0).then(|| stop.into()))?;
     output.lines(run.against_baseline())?;
-    output.line(run.total())?;
-    Ok(Status::of(run.is_success()))
+    output.line(run.total())
 }
 
 pub fn finish_class(class: &Class, output: &Output) -> Status {

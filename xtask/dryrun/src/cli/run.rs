@@ -1,17 +1,16 @@
 //! `dryrun [run]`.
 
+use super::narrator::Narrator;
 use super::output::Output;
-use super::status::Status;
 use super::{args, report};
 use crate::error::Result;
-use crate::model::Shard;
 use crate::ops::project::Project;
-use crate::ops::run::{Plan, Progress, Request};
-use crate::report::console::Console;
+use crate::ops::run::{Earlier, Plan, Request};
 use crate::report::github;
-use crate::{files, text};
+use crate::results::Run;
+use crate::{exec, text};
 
-pub fn run(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<Status> {
+pub fn once(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<Run> {
     let outputs = args.reports.outputs();
     outputs.remove_stale()?;
     let request = Request {
@@ -20,38 +19,32 @@ pub fn run(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<S
         baseline: args.baseline.as_deref(),
         update_baseline: args.update_baseline,
         shard: args.shard,
+        earlier: Earlier { only: args.failed, first: args.watch },
         fail_fast: args.fail_fast,
+        keep_going: args.keep_going,
         sanitize: args.sanitize,
         verbose: args.verbose,
         reveal: args.reveal,
         for_reports: outputs.any() || github::is_active(),
         counts: outputs.gradescope.is_some(),
     };
-    let shard = args.shard.filter(|&shard| shard != Shard::WHOLE);
-    let shard =
-        shard.map_or(String::new(), |shard| format!(", shard {}/{}", shard.index, shard.count));
-    let run = Plan::new(project, &request)?.run(|progress| match progress {
-        Progress::Starting { suite, program } => {
-            output.line(format!("Testing {program} with suite {}{shard}", text::visible(suite)))
+    let plan = Plan::new(project, &request)?;
+    exec::with_last_words(|| {
+        let mut narrator = Narrator::new(args, output);
+        let (run, notes) = plan.run(|progress| narrator.tell(progress))?;
+        narrator.end(&run, &notes)?;
+        let not_run = text::count(run.not_run, "test");
+        // Half a run would be a misleading report.
+        if exec::interrupted().is_some() {
+            output.lines([format!("Interrupted; {not_run} not run"), run.total()])?;
+            return Ok(run);
         }
-        Progress::Tested { outcome, done, total } => {
-            output.progress(done, total, || format!("{done} of {total} tests"));
-            output.lines(
-                (!args.quiet || outcome.fails_the_run()).then(|| output.console.test_line(outcome)),
-            )
-        }
-        Progress::BaselineWritten { path, entries } => output.line(text::visible(format!(
-            "{} now lists {}",
-            files::shown(path),
-            text::count(entries, "test")
-        ))),
-        Progress::Finished { result, in_full } => {
-            output.end_progress();
-            let console = Console { in_full, ..output.console };
-            output.lines(if args.quiet { console.notes(result) } else { console.suite(result) })
-        }
-    })?;
-    let console = Console { in_full: args.verbose, ..output.console };
-    output.lines(run.contests().iter().flat_map(|contest| console.contest(contest)))?;
-    report::finish(&run, &outputs, Some(&project.root.path), output)
+        let stop = if args.fail_fast {
+            format!("Stopped at the first failure; {not_run} not run")
+        } else {
+            format!("Stopped after time-outs in a row; {not_run} not run, which --keep-going runs")
+        };
+        report::finish(&run, &stop, &outputs, Some(&project.root.path), output)?;
+        Ok(run)
+    })
 }

@@ -3,9 +3,10 @@
 use super::args::{self, Cli, Command};
 use super::output::Output;
 use super::status::Status;
-use super::{hunt, mark, record, report, review, run, suites};
+use super::words;
+use super::{hunt, mark, record, report, review, run, show, suites, watch};
 use crate::error::{Error, Result};
-use crate::ops::project::{Host, Notice, Options, Project};
+use crate::ops::project::{self, Host, Notice, Options, Project};
 use crate::report::gradescope;
 use crate::{exec, files};
 use clap::{CommandFactory, Parser};
@@ -47,8 +48,8 @@ impl Runner {
 
     /// Runs one command line, without the program's name. It handles Ctrl-C for the whole process.
     pub fn main(self, args: impl IntoIterator<Item = OsString>) -> ExitCode {
-        let args = args::subcommand_first(args.into_iter().collect());
-        let (output, results_json) = (Output::new(), args::gradescope_path(&args));
+        let args = words::subcommand_first(args.into_iter().collect(), project::suite_names);
+        let (output, results_json) = (Output::new(), words::value_of("--gradescope", &args));
         let tell_gradescope = |problem: &str, score: Option<f64>| {
             results_json
                 .iter()
@@ -99,9 +100,16 @@ impl Runner {
         };
         let notify = |notice: Notice<'_>| output.notice(notice);
         let project = || Project::open(&self.host, &options, &notify);
+        let run = |args: &args::Run| {
+            if args.watch {
+                return watch::watch(&project()?, args, output);
+            }
+            Ok(Status::of(run::once(&project()?, args, output)?.is_success()))
+        };
         match &cli.command {
-            None => run::run(&project()?, &cli.run, output),
-            Some(Command::Run(args)) => run::run(&project()?, args, output),
+            None => run(&cli.run),
+            Some(Command::Run(args)) => run(args),
+            Some(Command::Show(args)) => show::show(&project()?, args, output),
             Some(Command::List(selection)) => suites::list(&project()?, selection, output),
             Some(Command::Record(args)) => record::record(&project()?, args, output),
             Some(Command::Review(args)) => review::review(&project()?, args, output),

@@ -31,6 +31,7 @@ pub use executor::{Executor, Isolation, NotAProgram};
 pub use layout::{BUILT, WORK};
 pub use protocol::{PROGRAM_PATH, Protection};
 pub use scratch::{
-    interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, without_interruption,
+    interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, with_last_words,
+    without_interruption,
 };
 pub use supervisor::serve_if_asked;

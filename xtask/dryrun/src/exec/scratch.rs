@@ -11,8 +11,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 const PREFIX: &str = "dryrun-";
@@ -23,6 +23,10 @@ static FOLDER: Mutex<Option<(PathBuf, File)>> = Mutex::new(None);
 static UNINTERRUPTED: Mutex<()> = Mutex::new(());
 static SUPERVISORS: Mutex<Vec<(u32, UnixStream)>> = Mutex::new(Vec::new());
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
+
+static HAS_LAST_WORDS: AtomicBool = AtomicBool::new(false);
+/// How long Ctrl-C waits for last words, which a full pipe may hold up for ever.
+const LAST_WORDS: Duration = Duration::from_secs(2);
 
 pub(super) fn root() -> Result<PathBuf> {
     let mut folder = lock(&FOLDER);
@@ -106,6 +110,14 @@ pub fn without_interruption<T>(write: impl FnOnce() -> T) -> T {
     write()
 }
 
+/// After Ctrl-C no program starts, but the process lives until `work` has said what it knows.
+pub fn with_last_words<T>(work: impl FnOnce() -> T) -> T {
+    HAS_LAST_WORDS.store(true, SeqCst);
+    let result = work();
+    HAS_LAST_WORDS.store(false, SeqCst);
+    result
+}
+
 /// On a thread of its own, because the main one may be waiting at a prompt or on a full pipe.
 /// If there can be no such thread, a signal simply kills us, and the next run cleans up.
 pub fn leave_cleanly_on_signals() {
@@ -132,6 +144,11 @@ fn await_signal(ready: std::sync::mpsc::Sender<()>) {
     for (_, socket) in supervisors.iter() {
         let _ = socket.set_read_timeout(Some(Duration::from_secs(5)));
         let _ = io::copy(&mut &*socket, &mut io::sink());
+    }
+    drop(supervisors);
+    let deadline = Instant::now() + LAST_WORDS;
+    while HAS_LAST_WORDS.load(SeqCst) && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(5));
     }
     remove_scratch();
     std::process::exit(128 + signal);

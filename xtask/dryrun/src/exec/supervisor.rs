@@ -104,7 +104,7 @@ impl<'a> Supervisor<'a> {
         let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
         let finished = self.run_on(&mut terminal, Some(&device), job, runner)?;
         let (typed, exhausted) = terminal.progress();
-        Ok(Finished { typed, exhausted, ..finished })
+        Ok(Finished { typed, exhausted, waits: terminal.waits(), ..finished })
     }
 
     fn run_on(
@@ -135,6 +135,7 @@ impl<'a> Supervisor<'a> {
             transcript: capture.into_transcript(ending),
             milliseconds: watchdog.spent().as_millis() as u64,
             typed: 0,
+            waits: Vec::new(),
             exhausted: false,
         })
     }

@@ -82,6 +82,10 @@ impl<'a> Terminal<'a> {
         ))
     }
 
+    pub fn waits(&self) -> Vec<usize> {
+        self.typist.waits().into()
+    }
+
     /// How many bytes were typed, and whether the program read past the last.
     pub fn progress(&self) -> (usize, bool) {
         (self.typist.typed(), self.ends_typed > 0)

@@ -22,15 +22,20 @@ pub struct Typist<'a> {
     typed: usize,
     /// The screen's length when we last typed, and what it would be with only the echo added.
     last_typed_at: Option<(usize, usize)>,
+    waits: Vec<usize>,
 }
 
 impl<'a> Typist<'a> {
     pub fn new(input: &'a [u8], delivery: &'a Delivery) -> Self {
-        Self { input, delivery, typed: 0, last_typed_at: None }
+        Self { input, delivery, typed: 0, last_typed_at: None, waits: Vec::new() }
     }
 
     pub fn typed(&self) -> usize {
         self.typed
+    }
+
+    pub fn waits(&self) -> &[usize] {
+        &self.waits
     }
 
     pub fn next(&mut self, screen: &[u8], by_line: bool) -> Action<'a> {
@@ -57,6 +62,7 @@ impl<'a> Typist<'a> {
             length = length.min(cut - self.typed);
         }
         self.typed += length;
+        self.waits.push(screen.len());
         self.last_typed_at = Some((screen.len(), screen.len() + length));
         Action::Type(line[..length].to_vec())
     }

@@ -8,6 +8,8 @@ use crate::model::{Case, Difference, Ending, Expectation, Mismatch, Steps, Strea
 use crate::results::{Detail, Failure};
 use crate::text;
 
+const UNWANTED_STDERR: &str = "the program printed on stderr, which is compared too and should be empty; take out any debugging prints";
+
 pub fn explain(
     reason: Reason,
     found: &Difference,
@@ -51,12 +53,11 @@ pub fn explain(
         excerpt::rows(expected, &actual, &window, most_lines(24, in_full), case.rules.ignore.case);
     detail.rows.iter_mut().for_each(|row| row.line = view.printed_line(row.line));
 
-    // Wrong numbers after different keys tend to be different mistakes.
-    let key = detail.step.as_ref().and_then(|step| step.input.as_ref());
-    let key =
-        key.filter(|key| miss.is_about_values() && key.len() == 1).map(|key| key.to_lowercase());
-    let summary = format!("{}{}", place(&found.stream), miss.words());
-    let failure = reason.failure(summary, &(&found.stream, miss.likeness(), key));
+    let (words, likeness) = match found.stream {
+        Stream::Stderr if expected.is_empty() => (UNWANTED_STDERR.into(), None),
+        _ => (format!("{}{}", place(&found.stream), miss.words()), Some(miss.likeness())),
+    };
+    let failure = reason.failure(words, &(&found.stream, likeness));
     Failure { only_white_space: miss.is_white_space(), detail, ..failure }
 }
 

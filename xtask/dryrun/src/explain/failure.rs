@@ -70,7 +70,8 @@ impl Evidence<'_> {
             && (matches!(case.invocation.delivery, Delivery::Screen { .. })
                 || judge::differs_only_in_white_space(expected, actual, &case.rules));
         failure.size = case.invocation.input.len() + expected.stdout().len();
-        failure.detail.input = describe_input(&case.invocation, in_full);
+        let widest = if in_full { 2000 } else { 300 };
+        failure.detail.input = describe_input(&case.invocation, most_lines(12, in_full), widest);
         if reason != Reason::ErrorOutput && expected.stderr.as_ref() != Some(&actual.stderr) {
             failure.detail.messages = text::visible_lines(&actual.stderr, most_lines(8, in_full));
         }

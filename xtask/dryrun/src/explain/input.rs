@@ -1,33 +1,56 @@
-//! What a test gave the program.
+//! What a test gives the program, and what it expects back.
 
-use super::excerpt::most_lines;
-use crate::model::{Delivery, Invocation};
+use crate::model::{Delivery, Expectation, ExpectedEnding, Invocation};
 use crate::text;
 
-pub fn describe_input(invocation: &Invocation, in_full: bool) -> Vec<String> {
+/// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
+pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
     let env = invocation.env.iter().map(|(name, value)| format!("{name}={}", text::quote(value)));
     let words =
         [&invocation.argv0].into_iter().chain(&invocation.args).map(|word| text::quote(word));
-    let mut lines = vec![text::shorten(
-        &text::visible(format!("$ {}", env.chain(words).collect::<Vec<_>>().join(" "))),
-        1000,
-    )];
+    let command = format!("$ {}", env.chain(words).collect::<Vec<_>>().join(" "));
+    let mut lines = vec![text::shorten(&text::visible(command), 1000)];
     match invocation.delivery {
         Delivery::Screen { .. } => {
             lines.push("(typed in a terminal, following the pasted screen)".into())
         }
-        _ => lines.extend(text::visible_within(
-            invocation.input.trim_ascii_end(),
-            most_lines(12, in_full),
-            if in_full { 2000 } else { 300 },
-        )),
+        _ => lines.extend(whole(&invocation.input, most_lines, widest)),
     }
     if matches!(invocation.delivery, Delivery::Terminal { .. }) {
         lines.push("(typed in a terminal, each time that the program waits)".into());
     }
     for (name, contents) in &invocation.files {
         lines.push(format!("(and the file {})", text::visible(name)));
-        lines.extend(text::visible_lines(contents, most_lines(4, in_full)));
+        lines.extend(whole(contents, most_lines / 3, widest));
+    }
+    lines
+}
+
+/// A title and the lines under it, for each thing that is judged.
+pub fn describe_expected(expected: &Expectation, most_lines: usize) -> Vec<(String, Vec<String>)> {
+    let shown = |output: &[u8]| match output {
+        [] => vec!["(nothing)".into()],
+        _ => whole(output, most_lines, 2000),
+    };
+    let stdout = expected.stdout.iter().map(|output| ("Expected output".into(), shown(output)));
+    let stderr = expected.stderr.iter().map(|output| ("Expected on stderr".into(), shown(output)));
+    let files = expected.files.iter().flatten();
+    let files =
+        files.map(|(name, text)| (format!("Expected in {}", text::visible(name)), shown(text)));
+    let ending = expected.ending.map(|ending| match ending {
+        ExpectedEnding::Status(status) => format!("It exits with status {status}"),
+        ExpectedEnding::AnyStatus(_) => "It exits, with any status".into(),
+        ExpectedEnding::Nonzero => "It exits with a status other than 0".into(),
+        ExpectedEnding::Waiting => "It goes on waiting for input".into(),
+    });
+    stdout.chain(stderr).chain(files).chain(ending.map(|words| (words, Vec::new()))).collect()
+}
+
+/// Blank lines at the end would go unseen, so they are marked.
+fn whole(bytes: &[u8], most_lines: usize, widest: usize) -> Vec<String> {
+    let mut lines = text::visible_within(bytes, most_lines, widest);
+    for line in lines.iter_mut().rev().take_while(|line| line.trim().is_empty()) {
+        *line = line.replace(' ', "·") + "↵";
     }
     lines
 }

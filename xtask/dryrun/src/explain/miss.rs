@@ -93,7 +93,12 @@ impl Miss {
     pub fn likeness(&self) -> Self {
         let mut general = self.clone();
         match &mut general {
-            Self::Spacing { after: Some(text), .. } | Self::Line(_, text) => *text = letters(text),
+            Self::Spacing { after: Some(text), .. } => *text = letters(text),
+            // A lone letter is likely to be the key that was typed.
+            Self::Line(_, text) => {
+                let words = text.split(|&byte| byte == b' ').filter(|word| word.len() > 1);
+                *text = letters(&Vec::from_iter(words).concat());
+            }
             Self::OtherLine { wanted, got } => (*wanted, *got) = (letters(wanted), letters(got)),
             Self::OtherWord { wanted, got, .. } if self.is_about_values() => {
                 (*wanted, *got) = (Vec::new(), Vec::new());

@@ -20,7 +20,7 @@ pub use expectation::{Expectation, ExpectedEnding};
 pub use identity::{Identity, Key};
 pub use invocation::{Delivery, Invocation, Limits, Pairs};
 pub use misuse::{Misuse, MisuseKind, SourceLine};
-pub use recipe::{Language, Recipe, Sanitize};
+pub use recipe::{Aid, Language, Recipe, Sanitize};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::Scheme;
 pub use shard::Shard;

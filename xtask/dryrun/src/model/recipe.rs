@@ -28,6 +28,15 @@ pub struct Recipe {
     /// More paths that the program and its compiler may read.
     pub readable: Vec<PathBuf>,
     pub pass_env: Vec<String>,
+    /// No suite sets it, and no verdict rests on a build that has one.
+    pub aid: Option<Aid>,
+}
+
+/// What a second build is for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Aid {
+    Warnings,
+    Debugging,
 }
 
 impl Recipe {

@@ -72,4 +72,6 @@ pub struct Finished {
     pub typed: usize,
     /// Whether the program asked for more after the last of them.
     pub exhausted: bool,
+    /// How long the screen was each time that something was typed.
+    pub waits: Vec<usize>,
 }

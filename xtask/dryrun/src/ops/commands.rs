@@ -25,13 +25,12 @@ pub struct Commands {
 
 impl Commands {
     pub fn repeat(&self, suite: &str, id: u32) -> String {
-        let program = &self.run_flags;
-        text::visible(format!(
-            "{} {} {id}{program}{}",
-            self.runner,
-            text::quote(suite),
-            self.shared_flags
-        ))
+        self.run(suite, &format!(" {id}"))
+    }
+
+    pub fn run(&self, suite: &str, tests: &str) -> String {
+        let Self { runner, shared_flags, run_flags } = self;
+        text::visible(format!("{runner} {}{tests}{run_flags}{shared_flags}", text::quote(suite)))
     }
 
     pub fn subcommand(&self, name: &str, suite: &str, rest: &str) -> String {

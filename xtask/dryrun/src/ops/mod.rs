@@ -10,3 +10,5 @@ pub mod record;
 mod referee;
 pub mod review;
 pub mod run;
+pub mod show;
+pub mod watch;

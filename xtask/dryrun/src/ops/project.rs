@@ -5,11 +5,12 @@ use crate::build::{self, Audience, Program, Workshop};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor, Isolation, Protection};
 use crate::golden::Goldens;
+use crate::parallel::lock;
 use crate::suite::{self, Root, Suite};
 use crate::{explain, files, text};
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
 /// Each job holds a few descriptors, of which a process commonly has 1,024 or fewer.
 const MOST_JOBS: usize = 100;
@@ -42,7 +43,7 @@ pub struct Project<'a> {
     sandbox: bool,
     host: &'a Host,
     notify: &'a (dyn Fn(Notice<'_>) + Sync),
-    built_programs: OnceLock<Result<PathBuf>>,
+    built_programs: Mutex<Option<Result<PathBuf>>>,
     told_of_sandbox: OnceLock<()>,
 }
 
@@ -50,6 +51,12 @@ pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
     flag.map(PathBuf::from).or_else(|| {
         std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
     })
+}
+
+/// Those of the root that would be used, unless it is the built-in one.
+pub fn suite_names(flag: Option<&Path>) -> Vec<String> {
+    let root = named_root(flag).map_or_else(Root::nearest, |named| Root::at(&named).ok());
+    root.and_then(|root| root.suite_names().ok()).unwrap_or_default()
 }
 
 impl<'a> Project<'a> {
@@ -83,7 +90,7 @@ impl<'a> Project<'a> {
             sandbox: options.sandbox,
             host,
             notify,
-            built_programs: OnceLock::new(),
+            built_programs: Mutex::default(),
             told_of_sandbox: OnceLock::new(),
         })
     }
@@ -133,8 +140,19 @@ impl<'a> Project<'a> {
         workshop: &Workshop,
         given: Option<&Path>,
     ) -> Result<Program> {
-        let path =
-            given.map_or_else(|| self.find_program(suite, workshop), |path| Ok(path.into()))?;
+        let found = given
+            .map_or_else(|| self.find_program(suite, workshop), |path| Ok(Some(path.into())))?;
+        let Some(path) = found else {
+            let names = build::file_names(&suite.recipe, &workshop.languages(Audience::Marker));
+            let places =
+                Vec::from_iter(self.places(suite)?.iter().map(|place| place.display().to_string()));
+            return Err(Error::Usage(format!(
+                "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
+                suite.name,
+                names.join(", "),
+                places.join(" and ")
+            )));
+        };
         workshop.open(&path)?.map_err(|fault| Error::Usage(explain::build_summary(&fault)))
     }
 
@@ -157,28 +175,25 @@ impl<'a> Project<'a> {
     }
 
     /// Never on PATH, where a system's own tool could pass for the student's.
-    fn find_program(&self, suite: &Suite, workshop: &Workshop) -> Result<PathBuf> {
+    pub fn find_program(&self, suite: &Suite, workshop: &Workshop) -> Result<Option<PathBuf>> {
+        self.places(suite)?
+            .iter()
+            .find_map(|folder| workshop.find_in(folder).transpose())
+            .transpose()
+    }
+
+    /// So that the host builds its programs again when one is next looked for.
+    pub fn forget_builds(&self) {
+        *lock(&self.built_programs) = None;
+    }
+
+    fn places(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
         // What a suite builds with commands of its own is not among the host's programs.
         let built = self.host.build_programs.filter(|_| !suite.recipe.is_custom()).map(|build| {
-            self.built_programs
-                .get_or_init(|| build().map_err(|error| Error::Usage(error.to_string())))
-                .clone()
+            let build = || build().map_err(|error| Error::Usage(error.to_string()));
+            lock(&self.built_programs).get_or_insert_with(build).clone()
         });
-        let folders: Vec<PathBuf> =
-            built.transpose()?.into_iter().chain(std::env::current_dir()).collect();
-        for folder in &folders {
-            if let Some(found) = workshop.find_in(folder)? {
-                return Ok(found);
-            }
-        }
-        let places: Vec<String> =
-            folders.iter().map(|folder| folder.display().to_string()).collect();
-        Err(Error::Usage(format!(
-            "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
-            suite.name,
-            build::file_names(&suite.recipe, &workshop.languages(Audience::Marker)).join(", "),
-            places.join(" and ")
-        )))
+        Ok(built.transpose()?.into_iter().chain(std::env::current_dir()).collect())
     }
 
     fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {

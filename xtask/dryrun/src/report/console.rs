@@ -1,12 +1,10 @@
 //! Failures as text, for a terminal and for the formats that quote one.
 
 use super::layout::{self, Block, Line};
-use crate::results::{Cause, Detail, Failure, FailureKind, Outcome, Row, SuiteResult};
+use crate::results::{Cause, Detail, Failure, FailureKind, Outcome, Row};
 use crate::text;
 use anstyle::{AnsiColor, Style};
 
-/// More causes than this get a line each, not a screen each.
-const MOST_EXPLAINED: usize = 5;
 /// A taller excerpt keeps only the rows near a difference.
 const TALLEST_WHOLE: usize = 13;
 const INDENT: &str = "  ";
@@ -41,58 +39,12 @@ impl Console {
         format!("{} - {}", outcome.title(), self.paint(colour.on_default(), &outcome.verdict()))
     }
 
-    pub fn notes(self, result: &SuiteResult) -> Vec<String> {
-        result.notes.iter().map(|note| format!("Note: {note}")).collect()
-    }
-
-    /// The explanations and notes that follow a suite's test lines.
-    pub fn suite(self, result: &SuiteResult) -> Vec<String> {
-        let causes = if self.in_full { each_but_build_errors(result) } else { result.causes() };
-        let (explained, listed) = causes.split_at(if self.in_full {
-            causes.len()
-        } else {
-            causes.len().min(MOST_EXPLAINED)
-        });
-        let mut lines: Vec<String> = explained
-            .iter()
-            .flat_map(|cause| [String::new()].into_iter().chain(self.cause(cause)))
-            .collect();
-        if !listed.is_empty() {
-            lines.extend([
-                String::new(),
-                "Other differences (run one test, or add --verbose, to see more):".into(),
-            ]);
-        }
-        for cause in listed.iter().take(4 * MOST_EXPLAINED) {
-            let also = if cause.others.is_empty() {
-                String::new()
-            } else {
-                format!(" and {} more", cause.others.len())
-            };
-            lines.push(text::shorten(
-                &format!("{INDENT}test {}{also}, {}", cause.example.id, cause.failure.headline()),
-                self.width - 1,
-            ));
-        }
-        lines.extend(
-            listed
-                .len()
-                .checked_sub(4 * MOST_EXPLAINED)
-                .filter(|&rest| rest > 0)
-                .map(|rest| format!("{INDENT}and {rest} more")),
-        );
-        lines.extend(self.notes(result));
-        lines.extend((!causes.is_empty()).then(String::new));
-        lines.extend(self.scoreboard(result));
-        lines
-    }
-
     pub fn cause(self, cause: &Cause<'_>) -> Vec<String> {
         let mut lines = self.failure(&cause.example.title(), cause.failure);
         if !cause.others.is_empty() {
             let ids = text::shorten(
                 &text::ranges(&cause.others),
-                if self.in_full { usize::MAX } else { 300 },
+                if self.in_full { usize::MAX } else { self.room().saturating_sub(40).max(20) },
             );
             lines.extend(self.indented(&format!(
                 "The same happens in {}: {ids}",
@@ -106,12 +58,13 @@ impl Console {
         let bold = Style::new().bold();
         let mut lines =
             vec![self.paint(AnsiColor::Red.on_default().bold(), &format!("=== {title}"))];
-        lines.extend(
-            self.indented(&capitalised(&failure.headline()))
-                .iter()
-                .map(|line| self.paint(bold, line)),
-        );
-        lines.extend(failure.detail.source.iter().flat_map(|line| self.indented(line)));
+        for (at, sentence) in failure.sentences().iter().enumerate() {
+            lines.extend(
+                self.indented(&capitalised(sentence)).iter().map(|line| self.paint(bold, line)),
+            );
+            let source = failure.detail.source.iter().filter(|_| at == 0);
+            lines.extend(source.flat_map(|line| self.indented(line)));
+        }
         lines.extend(
             self.screens(&failure.detail)
                 .into_iter()
@@ -271,17 +224,6 @@ impl Console {
         };
         diff.iter().map(paint).collect()
     }
-}
-
-/// Every failure by itself, except that a compile error is still shown once.
-pub fn each_but_build_errors(result: &SuiteResult) -> Vec<Cause<'_>> {
-    let is_build = |cause: &Cause<'_>| cause.failure.kind == FailureKind::Build;
-    result
-        .causes()
-        .into_iter()
-        .filter(is_build)
-        .chain(result.each_failure().into_iter().filter(|cause| !is_build(cause)))
-        .collect()
 }
 
 /// A sentence that starts with a file's name keeps that name as it is.

@@ -13,5 +13,6 @@ pub mod markdown;
 mod markup;
 mod outputs;
 mod scoreboard;
+mod summary;
 
 pub use outputs::Outputs;

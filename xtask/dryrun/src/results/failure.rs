@@ -23,7 +23,7 @@ pub struct Failure {
     /// A key, equal for failures that look like one mistake.
     pub cause: String,
     pub only_white_space: bool,
-    /// Bytes of input and expected output, by which the simplest example of a cause is chosen.
+    /// The lower, the plainer an example: bytes of input and expected output, and more if unusual.
     pub size: usize,
     /// Commands: to run this test again, and to mend or review its golden.
     pub repeat: Option<String>,
@@ -32,17 +32,23 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// The summary, with the step if it is known.
+    /// What is likely to lie behind it, if anything, and then the summary with its step.
+    pub fn sentences(&self) -> Vec<String> {
+        let step = self.detail.step.as_ref();
+        let summary =
+            step.map_or(self.summary.clone(), |step| format!("{}: {}", step.label, self.summary));
+        self.detail.lead.iter().cloned().chain([summary]).collect()
+    }
+
     pub fn headline(&self) -> String {
-        self.detail
-            .step
-            .as_ref()
-            .map_or(self.summary.clone(), |step| format!("{}: {}", step.label, self.summary))
+        self.sentences().join("; then, ")
     }
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Detail {
+    /// What a sanitizer found that did not decide the verdict.
+    pub lead: Option<String>,
     /// The line of the program that is at fault, if that is known.
     pub source: Vec<String>,
     /// The command and its input.

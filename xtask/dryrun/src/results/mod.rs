@@ -8,5 +8,5 @@ mod topics;
 
 pub use class::{Class, ClassRow, ResultOf, Score};
 pub use failure::{Detail, Failure, FailureKind, Row, Span, Step};
-pub use run::{Cause, Outcome, Run, SuiteResult, title, total};
+pub use run::{Cause, Outcome, Rank, Run, SuiteResult, TopicOrder, title, total};
 pub use topics::{Contest, Topic};

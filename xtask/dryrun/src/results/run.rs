@@ -1,6 +1,6 @@
 //! A run: each suite's outcomes.
 
-use super::failure::Failure;
+use super::failure::{Failure, FailureKind};
 use crate::model::{Identity, Scheme, Shard};
 use crate::text;
 use std::collections::HashMap;
@@ -12,7 +12,7 @@ pub struct Run {
     pub plan: String,
     pub passed: usize,
     pub failed: usize,
-    /// Left out by `--fail-fast`.
+    /// Left out by `--fail-fast`, or after time-outs.
     pub not_run: usize,
     pub suites: Vec<SuiteResult>,
 }
@@ -75,6 +75,8 @@ pub struct SuiteResult {
     /// The weight of all the selected tests, run or not.
     pub weight: f64,
     pub notes: Vec<String>,
+    /// The topics that the suite puts first.
+    pub topic_order: Vec<String>,
     pub tests: Vec<Outcome>,
 }
 
@@ -100,6 +102,10 @@ impl Outcome {
         titled(self.id, &self.name)
     }
 
+    pub fn was_not_built(&self) -> bool {
+        self.failure.as_ref().is_some_and(|failure| failure.kind == FailureKind::Build)
+    }
+
     pub fn is_known(&self) -> bool {
         self.is_listed && self.failure.is_some()
     }
@@ -122,9 +128,35 @@ impl Outcome {
     }
 }
 
+/// The suite's own order, and after that the order of first tests.
+pub struct TopicOrder<'a>(HashMap<&'a str, usize>);
+
+/// The lowest is the example to show.
+pub type Rank = (usize, bool, usize, u32);
+
+impl<'a> TopicOrder<'a> {
+    pub fn new(declared: &'a [String], of_tests: impl Iterator<Item = &'a str>) -> Self {
+        let mut positions = HashMap::new();
+        for topic in declared.iter().map(String::as_str).chain(of_tests) {
+            let next = positions.len();
+            positions.entry(topic).or_insert(next);
+        }
+        Self(positions)
+    }
+
+    pub fn position(&self, topic: &str) -> usize {
+        self.0.get(topic).copied().unwrap_or(usize::MAX)
+    }
+
+    pub fn rank(&self, test: &Outcome) -> Rank {
+        let size = test.failure.as_ref().map_or(0, |failure| failure.size);
+        (self.position(&test.topic), test.hidden, size, test.id)
+    }
+}
+
 /// Failures that look like one mistake.
 pub struct Cause<'a> {
-    /// The smallest of them.
+    /// The plainest of them, in their earliest topic.
     pub example: &'a Outcome,
     pub failure: &'a Failure,
     pub others: Vec<u32>,
@@ -150,8 +182,10 @@ impl SuiteResult {
         self.scheme.automarks(passed.sum(), self.weight)
     }
 
-    /// In the order of their first tests, since a suite starts with the basics.
+    /// In the order of mending: what did not build, and then by topic, since a suite starts with
+    /// the basics.
     pub fn causes(&self) -> Vec<Cause<'_>> {
+        let order = TopicOrder::new(&self.topic_order, self.tests.iter().map(|test| &*test.topic));
         let mut causes: Vec<Cause<'_>> = Vec::new();
         let mut positions = HashMap::new();
         for (test, failure) in self.new_failures() {
@@ -161,13 +195,21 @@ impl SuiteResult {
                 continue;
             };
             let mut other = test;
-            if failure.size < cause.failure.size {
+            if order.rank(test) < order.rank(cause.example) {
                 (other, cause.example, cause.failure) = (cause.example, test, failure);
             }
             cause.others.push(other.id);
         }
         causes.iter_mut().for_each(|cause| cause.others.sort_unstable());
+        causes.sort_by_key(|cause| {
+            (cause.failure.kind != FailureKind::Build, order.rank(cause.example))
+        });
         causes
+    }
+
+    /// Whether no test had a program to run.
+    pub fn never_built(&self) -> bool {
+        !self.tests.is_empty() && self.tests.iter().all(Outcome::was_not_built)
     }
 
     /// Every failure as a cause of its own.

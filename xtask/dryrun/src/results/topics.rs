@@ -1,6 +1,6 @@
 //! Passes by topic, for one program or for several side by side.
 
-use super::run::{Outcome, Run, SuiteResult};
+use super::run::{Outcome, Run, SuiteResult, TopicOrder};
 use std::collections::HashMap;
 
 pub struct Topic<'a> {
@@ -15,7 +15,6 @@ pub struct Contest<'a> {
 }
 
 impl SuiteResult {
-    /// In the order of their first tests.
     pub fn topics(&self) -> Vec<Topic<'_>> {
         let (mut topics, mut positions) = (Vec::new(), HashMap::new());
         for test in &self.tests {
@@ -28,6 +27,8 @@ impl SuiteResult {
             topics[position].passed += usize::from(test.failure.is_none());
             topics[position].total += 1;
         }
+        let order = TopicOrder::new(&self.topic_order, std::iter::empty());
+        topics.sort_by_key(|topic| order.position(topic.name));
         topics
     }
 

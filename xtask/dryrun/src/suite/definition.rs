@@ -20,6 +20,8 @@ pub struct Suite {
     pub generators: Vec<(String, Arc<Generator>)>,
     /// The suites that this one extends, nearest first.
     pub ancestors: Vec<String>,
+    /// The topics to work on first, in that order.
+    pub topic_order: Vec<String>,
     /// In order of id.
     pub tests: Vec<Test>,
     /// The files that tests are made from, or the folders that hold them. No program may read them.

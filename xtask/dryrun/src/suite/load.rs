@@ -19,7 +19,8 @@ use std::sync::Arc;
 pub const SUBCOMMANDS: [&str; 10] =
     ["run", "list", "record", "review", "hunt", "mark", "report", "init", "completions", "help"];
 
-pub(super) const KEYS: [&str; 15] = [
+pub(super) const KEYS: [&str; 16] = [
+    "topics",
     "corpus",
     "environment",
     "pass_env",
@@ -88,6 +89,7 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         scheme: table.optional("marks", scheme::read)?.unwrap_or_default(),
         generators: table.optional("generate", generators::read)?.unwrap_or_default(),
         ancestors: lineage[1..].into(),
+        topic_order: table.optional("topics", Node::texts)?.unwrap_or_default(),
         tests,
         data,
         settings,
@@ -104,6 +106,17 @@ pub fn declared_default(root: &Root) -> Result<Option<String>> {
         }
     }
     Ok(None)
+}
+
+/// The suites that this one extends, and those that extend it. Only their suite.toml is read.
+pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
+    let extends_it = |name: &String| {
+        let mut lineage = vec![name.clone()];
+        read_with_ancestors(root, &mut lineage, &mut Vec::new()).is_ok()
+            && lineage[1..].contains(&suite.name)
+    };
+    let descendants = root.suite_names()?.into_iter().filter(extends_it);
+    Ok(suite.ancestors.iter().cloned().chain(descendants).collect())
 }
 
 /// Reads the last suite of `lineage`, laid over those that it extends, whose names it adds.

@@ -23,7 +23,7 @@ mod test;
 
 pub use definition::Suite;
 pub use generators::{Generator, Grid};
-pub use load::{SUBCOMMANDS, declared_default, load};
+pub use load::{SUBCOMMANDS, declared_default, load, relatives};
 pub use quantity::{DURATION, milliseconds};
 pub use root::Root;
 pub use select::is_number_or_range;

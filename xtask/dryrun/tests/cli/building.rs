@@ -19,7 +19,8 @@ fn a_source_is_built_once_for_each_define_with_the_named_compiler() {
     );
     project.env.push(("CC", "./logging-cc built".into()));
     project.write("p.c", SOURCE).run("s --no-sandbox").success().stdout(contains("Testing p.c "));
-    assert_eq!(project.read("log"), "built\n".repeat(3));
+    // And once for its warnings.
+    assert_eq!(project.read("log"), "built\n".repeat(3 + 1));
 }
 
 #[test]
@@ -30,7 +31,7 @@ fn a_compile_error_is_shown_once_with_its_own_line_number() {
         let output = project.output(flags, 1);
         assert_eq!(
             (output.matches("p.c:3:").count(), output.matches("failed (did not compile)").count()),
-            (1, 4),
+            (1, 0),
             "{output}"
         );
     }

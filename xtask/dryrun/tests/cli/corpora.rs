@@ -29,16 +29,6 @@ fn each_file_is_a_test_with_a_name_a_number_and_a_topic() {
     Test 10 (secret/1) - passed
     Test 11 (secret/2) - failed (incorrect output)
 
-    === Test 8 (sample/2)
-      Expected `b`, got the end of the line
-      Input
-      $ ./p
-      b
-      Expected   Actual
-      b
-      ^
-      To repeat it: dryrun s 8
-
     === Test 11 (secret/2)
       Expected `bb`, got the end of the line
       Input
@@ -53,6 +43,18 @@ fn each_file_is_a_test_with_a_name_a_number_and_a_topic() {
       tests   1/1  ####################
       sample  1/2  ##########..........
       secret  1/2  ##########..........
+
+    Fix first, in sample:
+    === Test 8 (sample/2)
+      Expected `b`, got the end of the line
+      Input
+      $ ./p
+      b
+      Expected   Actual
+      b
+      ^
+      To repeat it: dryrun s 8
+
     3 tests passed 2 tests failed
     ");
     for (words, count) in

@@ -6,6 +6,7 @@ mod building;
 mod comparing;
 mod corpora;
 mod explaining;
+mod guiding;
 mod hunting;
 mod installed;
 mod languages;

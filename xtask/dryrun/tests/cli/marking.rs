@@ -91,6 +91,10 @@ fn feedback_explains_all_but_the_hidden_tests() {
     Summary: incorrect output (3 tests)
     0 tests passed 3 tests failed
 
+    === Test 2 (tests)
+      Incorrect output in a hidden test, whose input and output are not shown
+
+    Fix first:
     === Test 0 (tests)
       Expected the end of the line, got `!`
       Input
@@ -102,9 +106,6 @@ fn feedback_explains_all_but_the_hidden_tests() {
       a
       To repeat it: dryrun s 0
       The same happens in 1 other test: 1
-
-    === Test 2 (tests)
-      Incorrect output in a hidden test, whose input and output are not shown
 
     Test 0 (tests) - failed (incorrect output)
     Test 1 (tests) - failed (incorrect output)

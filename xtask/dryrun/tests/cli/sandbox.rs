@@ -148,6 +148,6 @@ fn a_sanitizer_build_runs_within_a_small_memory_limit() {
     }
     project.write("p.c", source);
     in_every_sandbox(&mut project, |project| {
-        assert_says(&project.output("s", 1), &["Test 0 (tests) - passed", "On stderr"])
+        assert_says(&project.output("s", 1), &["Test 0 (tests) - passed", "allocated at p.c:3"])
     });
 }

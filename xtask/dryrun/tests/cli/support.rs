@@ -119,11 +119,13 @@ impl Project {
             "GITHUB_STEP_SUMMARY",
             "DRYRUN_ROOT",
             "COLUMNS",
+            "CLICOLOR_FORCE",
             "CC",
         ] {
             command.env_remove(name);
         }
         command.args(shlex::split(line).unwrap()).current_dir(&self.root);
+        command.env("XDG_CACHE_HOME", self.path(".cache"));
         for (name, value) in &self.env {
             // What the whole test run is without, a single test cannot have back.
             let inherited = std::env::var(name).ok().filter(|_| *name == "DRYRUN_WITHOUT");

@@ -2,14 +2,14 @@
 
 use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
 use super::preprocessor;
+use crate::build::flags;
 use crate::build::names::{self, file_name, folder, stem};
 use crate::build::offer::Offer;
-use crate::build::sanitizer;
 use crate::build::sources::{self, Gathered, Sources, is_header};
 use crate::build::step::Step;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::model::{Command, Language, Pairs, Recipe, Sanitize};
+use crate::model::{Command, Language, Pairs, Recipe};
 use regex::bytes::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -124,14 +124,12 @@ impl LanguageRecipe for Dialect {
 
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
         let (tool, sources) = (self.tool(job)?, job.sources);
-        let sanitizers = sanitizer::FLAGS.iter().filter(|_| job.recipe.sanitize != Sanitize::Off);
+        let added = flags::added(job.recipe);
         let attempt = |spares: &[String]| {
             let mut args = vec!["-o".into(), OUTPUT.into()];
             args.extend(sources.units.iter().chain(spares).map(|unit| as_argument(unit)));
             // Flags come last, where the linker wants its libraries.
-            args.extend(
-                job.flags.iter().cloned().chain(sanitizers.clone().map(|&flag| flag.into())),
-            );
+            args.extend(job.flags.iter().cloned().chain(added.iter().map(|&flag| flag.into())));
             args.extend(job.recipe.compiler.is_empty().then(|| "-lm".into()));
             Step::new(tool.clone(), args).making(OUTPUT)
         };

@@ -7,7 +7,7 @@ use crate::build::sources::{Gathered, Sources};
 use crate::build::step::Step;
 use crate::build::tools::Quirks;
 use crate::error::Result;
-use crate::model::{Command, Language, Recipe};
+use crate::model::{Aid, Command, Language, Recipe};
 use std::path::Path;
 
 pub const RUSTC: Quirks = Quirks {
@@ -44,6 +44,8 @@ impl LanguageRecipe for Rust {
         // The checks stay on, as in the `cargo run` that students try their work with.
         let fixed =
             ["--crate-name=program", "-Copt-level=1", "-Cdebug-assertions=on", "-o", OUTPUT];
+        let for_debugging: &[&str] =
+            if job.recipe.aid == Some(Aid::Debugging) { &["-g", "-Copt-level=0"] } else { &[] };
         let attempt = |edition: &str| {
             let has_edition = job.flags.iter().any(|flag| flag.starts_with("--edition"));
             let edition = (!has_edition).then(|| format!("--edition={edition}"));
@@ -51,6 +53,7 @@ impl LanguageRecipe for Rust {
                 .map(String::from)
                 .into_iter()
                 .chain(edition)
+                .chain(for_debugging.iter().map(|&flag| flag.into()))
                 .chain([as_argument(&job.sources.start)]);
             Step::new(tool.clone(), args.chain(job.flags.iter().cloned()).collect()).making(OUTPUT)
         };

@@ -9,12 +9,22 @@ use crate::ops::record::{Reference, Refusal, wait_for_the_next_second};
 use crate::suite::Suite;
 use crate::trial::Trial;
 use crate::{exec, files, golden};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 pub enum Saved {
     As { id: u32, file: PathBuf },
     AlreadyThere { id: u32 },
     Refused(Refusal),
+}
+
+/// The bundled suites grow from this id, so findings stay below it while there is room.
+const BUNDLED: u32 = 10_000;
+
+fn next_id(taken: &BTreeSet<u32>) -> Result<u32> {
+    let below = taken.range(..BUNDLED).next_back().filter(|&&last| last + 1 < BUNDLED);
+    let next = below.or(taken.last()).map_or(Some(0), |last| last.checked_add(1));
+    next.ok_or_else(|| Error::suite("the suite has used the last test id"))
 }
 
 pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> Result<Saved> {
@@ -36,10 +46,7 @@ pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> 
         all.iter().filter(|other| gains_it(other) || suite.ancestors.contains(&other.name));
     let written =
         family.flat_map(|other| &other.tests).filter(|test| !test.identity.is_from_corpus);
-    let last = written.map(|test| test.identity.id).max();
-    let id = last
-        .map_or(Some(0), |last| last.checked_add(1))
-        .ok_or_else(|| Error::suite("the suite has used the last test id"))?;
+    let id = next_id(&written.map(|test| test.identity.id).collect())?;
 
     let mut goldens = Vec::new();
     for other in all.iter().filter(gains_it) {

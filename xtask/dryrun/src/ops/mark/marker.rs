@@ -137,12 +137,21 @@ impl<'a> Marker<'a> {
             },
             options: Options { jobs: 1, bounds_hangs: true, ..Options::default() },
         };
-        run::run_tests(&examiner, &Vec::from_iter(&self.suite.tests), |checked| {
-            match &checked.verdict {
-                Verdict::Unjudged(problem) => Err(Error::suite(explain::golden_summary(problem))),
-                _ => Ok(()),
-            }
-        })
+        let tested =
+            run::run_tests(
+                &examiner,
+                &Vec::from_iter(&self.suite.tests),
+                |checked| match &checked.verdict {
+                    Verdict::Unjudged(problem) => {
+                        Err(Error::suite(explain::golden_summary(problem)))
+                    }
+                    _ => Ok(()),
+                },
+            )?;
+        if tested.result.tests.len() < self.suite.tests.len() {
+            return Err(Error::machine("the marking was interrupted"));
+        }
+        Ok(tested)
     }
 
     fn untested(&self, fault: BuildFault) -> Tested {
@@ -166,6 +175,7 @@ pub fn empty_result(suite: &Suite) -> SuiteResult {
         scheme: suite.scheme.clone(),
         weight: suite.tests.iter().map(|test| test.identity.weight).sum(),
         notes: Vec::new(),
+        topic_order: suite.topic_order.iter().map(text::visible).collect(),
         tests: Vec::new(),
     }
 }

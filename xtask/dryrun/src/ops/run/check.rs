@@ -31,6 +31,8 @@ pub struct Attempt {
     pub verdict: Verdict,
     /// What the program used of its time limit.
     pub milliseconds: u64,
+    /// In a terminal: where on the screen it was typed at.
+    pub waits: Vec<usize>,
 }
 
 type Expected = std::result::Result<Expectation, GoldenProblem>;
@@ -71,7 +73,15 @@ impl Bench<'_> {
             trial::doubt(fault, &limits).map_or(Ok(()), Err)?;
         }
         let milliseconds = ran.as_ref().map_or(0, |ran| ran.milliseconds);
-        Ok(Attempt { case, expected, actual: ran.map(|ran| ran.transcript), verdict, milliseconds })
+        let (actual, waits) = ran.map(|ran| (ran.transcript, ran.waits)).unzip();
+        Ok(Attempt {
+            case,
+            expected,
+            actual,
+            verdict,
+            milliseconds,
+            waits: waits.unwrap_or_default(),
+        })
     }
 
     pub fn takes_snapshots(&self, test: &Test) -> bool {

@@ -11,11 +11,13 @@ use crate::model::{
 use crate::ops::commands::Commands;
 use crate::results::{Failure, Outcome};
 use crate::suite::{Root, Test};
-use crate::{exec, text};
+use crate::{build, exec, text};
 use std::collections::HashSet;
 use std::time::Instant;
 
 const MOST_DIFF_LINES: usize = 300;
+/// Makes a test with a `define` of its own a worse example than any that a plain build repeats.
+const UNUSUAL: usize = 1 << 30;
 
 #[derive(Clone, Copy, Default)]
 pub struct Options {
@@ -30,6 +32,10 @@ pub struct Options {
     pub writes_pending: bool,
     /// Spare a program that keeps hanging most of its time limits. It runs one test at a time.
     pub bounds_hangs: bool,
+    /// Give up on a program that keeps hanging.
+    pub stops_at_hangs: bool,
+    /// Look for a memory error behind the failures that are shown.
+    pub diagnoses: bool,
 }
 
 pub struct Examiner<'a> {
@@ -46,6 +52,12 @@ pub struct Checked {
     pub outcome: Outcome,
     /// What the program used of its time limit.
     pub milliseconds: u64,
+}
+
+impl Checked {
+    pub fn timed_out(&self) -> bool {
+        self.verdict.fault() == Some(&Fault::Stopped(Limit::Time))
+    }
 }
 
 pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcome {
@@ -113,6 +125,13 @@ impl Examiner<'_> {
                 if self.is_withheld(test) && !self.is_public_build(fault, case) {
                     return Ok(Some(explain::withhold(fault, &failure)));
                 }
+                if let Fault::Differs(found) = fault {
+                    let outputs = [expected.stdout(), &actual.stdout];
+                    explain::blame_reading_ahead(&mut failure, found, outputs, &attempt.waits);
+                }
+                if !matches!(fault, Fault::NotBuilt(_)) {
+                    self.add_circumstances(&mut failure, case, actual);
+                }
                 let Identity { is_from_corpus, file, line, .. } = &test.identity;
                 failure.detail.source.extend((*is_from_corpus && *line > 1).then(|| {
                     text::visible(format!("This test is at {}:{line}", self.root.relative(file)))
@@ -139,6 +158,22 @@ impl Examiner<'_> {
             }
         }
         Ok(Some(failure))
+    }
+
+    fn add_circumstances(&self, failure: &mut Failure, case: &Case, actual: &Transcript) {
+        let (program, usual) = (self.bench.trial.program, &self.bench.suite.recipe.usual_define);
+        if let Some(misuse) = build::report_in(&actual.stderr, program) {
+            explain::blame_misuse(failure, &misuse);
+        }
+        let define = &case.invocation.define;
+        if define != usual {
+            failure.size += UNUSUAL;
+        }
+        let changed =
+            define.iter().filter(|&(name, value)| program.is_c() && usual.get(name) != Some(value));
+        let built = changed
+            .map(|(name, value)| text::visible(format!("(built with #define {name} {value})")));
+        failure.detail.input.splice(..0, built);
     }
 
     fn how_to_record(&self, test: &Test, problem: &GoldenProblem) -> Option<String> {

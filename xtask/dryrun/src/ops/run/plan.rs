@@ -1,21 +1,23 @@
-//! `dryrun run`: which tests of which suites, on which programs.
+//! `dryrun run`: each selected suite on each program, in turn.
 
 use super::baseline::{Baseline, Known};
 use super::check::Bench;
 use super::examiner::{Examiner, Options};
+use super::last_failures::LastFailures;
+use super::parts::{Earlier, Part, Parts, Selection};
+use super::relatives::{self, Fit};
 use super::tester::run_tests;
-use crate::build::{Program, Workshop};
-use crate::digest::Digest;
 use crate::error::{Error, Result};
+use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Sanitize, Shard};
 use crate::ops::commands::{Commands, path_flag};
 use crate::ops::project::Project;
 use crate::ops::referee::{Checkers, Referee};
 use crate::ops::review::Orphans;
 use crate::results::{FailureKind, Outcome, Run, SuiteResult};
-use crate::suite::{self, Suite, Test};
+use crate::suite::{self, Suite};
 use crate::trial::Trial;
-use crate::{explain, files, text};
+use crate::{exec, explain, files, parallel, text};
 use std::path::{Path, PathBuf};
 
 pub struct Request<'a> {
@@ -24,9 +26,11 @@ pub struct Request<'a> {
     /// With none, each suite's own is looked for.
     pub programs: &'a [PathBuf],
     pub shard: Option<Shard>,
+    pub earlier: Earlier,
     pub baseline: Option<&'a Path>,
     pub update_baseline: bool,
     pub fail_fast: bool,
+    pub keep_going: bool,
     pub sanitize: bool,
     pub verbose: bool,
     pub reveal: bool,
@@ -36,10 +40,26 @@ pub struct Request<'a> {
 }
 
 pub enum Progress<'a> {
-    Starting { suite: &'a str, program: &'a str },
-    Tested { outcome: &'a Outcome, done: usize, total: usize },
-    Finished { result: &'a SuiteResult, in_full: bool },
-    BaselineWritten { path: &'a Path, entries: usize },
+    Starting {
+        suite: &'a str,
+        program: &'a str,
+    },
+    Tested {
+        outcome: &'a Outcome,
+        done: usize,
+        total: usize,
+    },
+    /// Each warning is some lines from the compiler.
+    Finished {
+        result: &'a SuiteResult,
+        warnings: &'a [Vec<String>],
+        in_full: bool,
+        is_last: bool,
+    },
+    BaselineWritten {
+        path: &'a Path,
+        entries: usize,
+    },
 }
 
 /// The suites are loaded apart from the run, which borrows their tests.
@@ -49,15 +69,6 @@ pub struct Plan<'a> {
     suites: Vec<Suite>,
     words: &'a [String],
     baseline: Option<Baseline>,
-}
-
-/// One suite on one program.
-struct Part<'a> {
-    suite: &'a Suite,
-    workshop: Workshop,
-    given: Option<&'a Path>,
-    program: Program,
-    tests: Vec<&'a Test>,
 }
 
 impl<'a> Plan<'a> {
@@ -84,52 +95,70 @@ impl<'a> Plan<'a> {
         Ok(Self { project, request, suites, words, baseline })
     }
 
-    pub fn run(&self, mut report: impl FnMut(Progress<'_>) -> Result<()> + Send) -> Result<Run> {
-        let request = self.request;
-        let (parts, digest) = self.parts()?;
-        let shard = request.shard.unwrap_or(Shard::WHOLE);
+    /// Also returns notes on what was selected. After Ctrl-C, the run is what was done by then.
+    pub fn run(
+        &self,
+        mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
+    ) -> Result<(Run, Vec<String>)> {
+        let Request { programs, shard, earlier, .. } = *self.request;
+        let selection =
+            Selection { suites: &self.suites, words: self.words, programs, shard, earlier };
+        let Parts { parts, digest, notes } = selection.parts(self.project)?;
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
-        let options = Options {
+        let options = self.options(total);
+        let (mut results, mut done) = (Vec::new(), 0);
+        for part in &parts {
+            report(Progress::Starting { suite: &part.suite.name, program: &part.program.label })?;
+            let (result, warnings) = self.run_part(part, options, |outcome| {
+                done += 1;
+                report(Progress::Tested { outcome, done, total })
+            })?;
+            let is_last = results.len() + 1 == parts.len()
+                || exec::interrupted().is_some()
+                || (options.fail_fast && result.tests.iter().any(Outcome::fails_the_run));
+            let in_full = options.in_full;
+            report(Progress::Finished { result: &result, warnings: &warnings, in_full, is_last })?;
+            results.push(result);
+            if is_last {
+                break;
+            }
+        }
+        if let Some((baseline, path)) = self.baseline.as_ref().zip(self.request.baseline)
+            && self.request.update_baseline
+            && exec::interrupted().is_none()
+        {
+            let runs = parts.iter().zip(&results).map(|(part, one)| (part.suite, &one.tests[..]));
+            let entries = baseline.rewrite(path, &Vec::from_iter(runs))?;
+            report(Progress::BaselineWritten { path, entries })?;
+            for test in results.iter_mut().flat_map(|result| &mut result.tests) {
+                test.is_listed =
+                    test.failure.as_ref().is_some_and(|one| one.kind != FailureKind::Golden);
+            }
+        }
+        for suite in &self.suites {
+            let own = parts.iter().zip(&results).filter(|(part, _)| part.suite.name == suite.name);
+            LastFailures::read(&self.project.root, suite)
+                .update(suite, own.flat_map(|(_, one)| &one.tests));
+        }
+        Ok((Run::new(shard.unwrap_or(Shard::WHOLE), digest, total - done, results), notes))
+    }
+
+    fn options(&self, total: usize) -> Options {
+        let request = self.request;
+        let is_whole = request.shard.is_none_or(|shard| shard == Shard::WHOLE);
+        let needs_all =
+            request.for_reports || request.baseline.is_some() || request.shard.is_some();
+        Options {
             jobs: self.project.jobs,
             fail_fast: request.fail_fast,
-            in_full: request.verbose
-                || (total == request.programs.len().max(1) && shard == Shard::WHOLE),
+            in_full: request.verbose || (total == request.programs.len().max(1) && is_whole),
             for_reports: request.for_reports,
             reveal: request.reveal,
             writes_pending: !self.project.root.is_builtin && request.programs.len() < 2,
             bounds_hangs: false,
-        };
-        let (mut results, mut done) = (Vec::new(), 0);
-        for part in &parts {
-            report(Progress::Starting { suite: &part.suite.name, program: &part.program.label })?;
-            let result = self.run_part(part, options, |outcome| {
-                done += 1;
-                report(Progress::Tested { outcome, done, total })
-            })?;
-            report(Progress::Finished { result: &result, in_full: options.in_full })?;
-            let stops = request.fail_fast && result.tests.iter().any(Outcome::fails_the_run);
-            results.push(result);
-            if stops {
-                break;
-            }
+            stops_at_hangs: !request.keep_going && !needs_all,
+            diagnoses: true,
         }
-        if let Some((baseline, path)) =
-            self.baseline.as_ref().zip(request.baseline).filter(|_| request.update_baseline)
-        {
-            let runs: Vec<_> = parts
-                .iter()
-                .zip(&results)
-                .map(|(part, result)| (part.suite, &result.tests[..]))
-                .collect();
-            report(Progress::BaselineWritten { path, entries: baseline.rewrite(path, &runs)? })?;
-            for test in results.iter_mut().flat_map(|result| &mut result.tests) {
-                test.is_listed = test
-                    .failure
-                    .as_ref()
-                    .is_some_and(|failure| failure.kind != FailureKind::Golden);
-            }
-        }
-        Ok(Run::new(shard, digest, total - done, results))
     }
 
     fn run_part(
@@ -137,7 +166,7 @@ impl<'a> Plan<'a> {
         part: &Part<'_>,
         options: Options,
         mut announce: impl FnMut(&Outcome) -> Result<()> + Send,
-    ) -> Result<SuiteResult> {
+    ) -> Result<(SuiteResult, Vec<Vec<String>>)> {
         let (project, request, suite) = (self.project, self.request, part.suite);
         let flag = |name: &'static str, is_given: bool| if is_given { name } else { "" };
         let run_flags = path_flag("--program", part.given)
@@ -148,9 +177,11 @@ impl<'a> Plan<'a> {
         let checkers = Checkers::open(project, suite, &executor)?;
         let Known { ids, strays } =
             self.baseline.as_ref().map(|baseline| baseline.known(suite)).unwrap_or_default();
+        let trial = Trial::new(&part.workshop, &part.program, &executor);
+        let warnings = warnings(part, &trial, options.jobs)?;
         let bench = Bench {
             suite,
-            trial: &Trial::new(&part.workshop, &part.program, &executor),
+            trial: &trial,
             referee: &Referee::new(&checkers),
             goldens: &goldens,
             counts: request.counts || request.update_baseline,
@@ -167,61 +198,64 @@ impl<'a> Plan<'a> {
             announce(&checked.outcome)
         })?;
         let mut result = tested.result;
-        let listed = |names: &[String]| text::shorten(&names.join(", "), 300);
-        let orphans = Orphans::of(suite, &goldens).labels();
-        if !orphans.is_empty() {
-            let review = commands.subcommand("review", &suite.name, "");
-            result.notes.push(text::visible(format!(
-                "no test uses {}; to remove goldens whose test is gone: {review}",
-                listed(&orphans)
-            )));
-        }
-        if let Some(path) = request
-            .baseline
-            .filter(|_| !strays.is_empty() && !request.update_baseline && self.suites.len() == 1)
-        {
-            result.notes.push(text::visible(format!(
-                "{} lists what is no test of this suite: {}",
-                files::shown(path),
-                listed(&strays)
-            )));
-        }
-        Ok(result)
+        let notes = self.notes(part, &result, &goldens, &commands, &strays);
+        result.notes.extend(notes.iter().map(text::visible));
+        Ok((result, warnings))
     }
 
-    /// Finds every program before any test runs. The digest identifies the whole selection.
-    fn parts(&self) -> Result<(Vec<Part<'_>>, String)> {
-        let (mut parts, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
-        let mut programs: Vec<Option<&Path>> =
-            self.request.programs.iter().map(|path| Some(path.as_path())).collect();
-        programs.extend(programs.is_empty().then_some(None));
-        for suite in &self.suites {
-            let mut tests = suite.select(self.words)?;
-            if let Some(shard) = self.request.shard {
-                digest.add(&suite.name);
-                for test in &tests {
-                    digest
-                        .add(test.identity.id.to_string())
-                        .add(suite.case(test)?.invocation.hash());
-                }
-                tests.retain(|_| position.next().is_some_and(|position| shard.holds(position)));
-            }
-            for &given in &programs {
-                let workshop = self.project.workshop(suite, &[]);
-                let program =
-                    self.project.program(suite, &workshop, given).map_err(|error| match error {
-                        Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
-                            "{problem}\nWith no suite named, all of them run. To run one: {} {}",
-                            self.project.commands.runner, self.suites[0].name
-                        )),
-                        other => other,
-                    })?;
-                parts.push(Part { suite, workshop, given, program, tests: tests.clone() });
-            }
+    fn notes(
+        &self,
+        part: &Part<'_>,
+        result: &SuiteResult,
+        goldens: &Goldens,
+        commands: &Commands,
+        strays: &[String],
+    ) -> Vec<String> {
+        let (request, suite, mut notes) = (self.request, part.suite, Vec::new());
+        let listed = |names: &[String]| text::shorten(&names.join(", "), 300);
+        let orphans = Orphans::of(suite, goldens).labels();
+        if !orphans.is_empty() {
+            let (orphans, review) =
+                (listed(&orphans), commands.subcommand("review", &suite.name, ""));
+            notes.push(format!(
+                "no test uses {orphans}; to remove goldens whose test is gone: {review}"
+            ));
         }
-        for _ in 1..programs.len() {
-            digest.add("another program");
+        if let Some(path) = request.baseline
+            && !strays.is_empty()
+            && !request.update_baseline
+            && self.suites.len() == 1
+        {
+            let (path, strays) = (files::shown(path), listed(strays));
+            notes.push(format!("{path} lists what is no test of this suite: {strays}"));
         }
-        Ok((parts, digest.finish()))
+        // Whoever has a baseline, a shard or a mark to give has chosen the suite already.
+        if request.baseline.is_none()
+            && request.shard.is_none()
+            && !request.counts
+            && let Some(Fit { suite: other, passed, tried }) =
+                relatives::better_fit(self.project, suite, &part.program.path, result)
+        {
+            notes.push(format!(
+                "suite {other} fits this program better: of {} that failed here, {passed} passed there. Try: {}",
+                text::count(tried, "test"),
+                commands.run(&other, "")
+            ));
+        }
+        notes
     }
+}
+
+/// Their build is made beside the first test's. No verdict needs it, so its trouble is passed over.
+fn warnings(part: &Part<'_>, trial: &Trial<'_>, jobs: usize) -> Result<Vec<Vec<String>>> {
+    let Some(first) = part.tests.first().filter(|_| part.program.is_c()) else {
+        return Ok(Vec::new());
+    };
+    let both = parallel::map(&[false, true], jobs, |&is_for_warnings| {
+        if is_for_warnings {
+            return Ok(trial.warnings().unwrap_or_default());
+        }
+        trial.command(&part.suite.define_of(first)).map(|_| Vec::new())
+    })?;
+    Ok(both.concat().iter().map(|warning| text::visible_lines(warning, 6)).collect())
 }

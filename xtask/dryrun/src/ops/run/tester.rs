@@ -1,15 +1,18 @@
 //! Schedules a suite's tests and gathers their outcomes.
 
-use super::check::{self, Bench};
+use super::check::Bench;
+use super::collector::Collector;
+use super::diagnose::diagnose;
 use super::examiner::{Checked, Examiner};
 use super::hangs;
+use super::streaks::Streaks;
 use crate::error::Result;
-use crate::model::{BuildFault, Fault, Limit, Sanitize};
-use crate::results::{Detail, Outcome, SuiteResult};
+use crate::model::{BuildFault, Fault, Sanitize};
+use crate::results::{SuiteResult, TopicOrder};
 use crate::suite::{Suite, Test};
 use crate::trial::{self, Trial};
-use crate::{explain, parallel, text};
-use std::collections::{BTreeSet, HashMap};
+use crate::{exec, explain, parallel, text};
+use std::collections::BTreeSet;
 use std::ops::ControlFlow::{Break, Continue};
 
 pub struct Tested {
@@ -18,7 +21,8 @@ pub struct Tested {
     pub faults: Vec<Option<Fault>>,
 }
 
-/// `announce` gets each outcome as soon as all before it are known.
+/// `announce` gets each outcome as soon as all before it are known. After Ctrl-C, the result has
+/// those that were.
 pub fn run_tests(
     examiner: &Examiner<'_>,
     tests: &[&Test],
@@ -29,39 +33,49 @@ pub fn run_tests(
         let defines: BTreeSet<_> = tests.iter().map(|test| suite.define_of(test)).collect();
         trial.build_ahead(&Vec::from_iter(defines), options.jobs)?;
     }
-    let mut collector =
-        Collector { keeps_all: options.in_full || options.for_reports, ..Collector::default() };
+    let mut by_id = tests.to_vec();
+    by_id.sort_by_key(|test| test.identity.id);
+    let order = TopicOrder::new(&suite.topic_order, by_id.iter().map(|test| &*test.identity.topic));
+    let mut collector = Collector::new(order, options.in_full || options.for_reports);
+    let (mut streaks, mut notes) = (Streaks::default(), Vec::new());
     let mut take = |checked: Checked| {
+        // What Ctrl-C cut short is no failure of the program's.
+        if exec::interrupted().is_some() {
+            return Ok(Break(()));
+        }
         announce(&checked)?;
-        let stops = options.fail_fast && checked.outcome.fails_the_run();
+        let keeps_hanging = streaks.add(&checked.outcome.topic, checked.timed_out());
+        let stops = (options.fail_fast && checked.outcome.fails_the_run())
+            || (options.stops_at_hangs && keeps_hanging);
         collector.push(checked);
         Ok(if stops { Break(()) } else { Continue(()) })
     };
-    let mut notes = Vec::new();
     if options.bounds_hangs {
         let bounded = check_bounding_hangs(examiner, tests)?;
         notes.extend(hangs::note(bounded.cut_short));
         bounded.results.into_iter().try_for_each(|checked| take(checked).map(drop))?;
     } else {
-        parallel::in_order(
-            tests.len(),
-            options.jobs,
-            |index| examiner.check(tests[index], None),
-            take,
-        )?;
+        let check = |index: usize| examiner.check(tests[index], None);
+        unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
     }
-    let result = SuiteResult {
+    let (outcomes, faults) = collector.finish();
+    by_id.retain(|test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok());
+    let mut result = SuiteResult {
         suite: text::visible(&suite.name),
         program: trial.program.label.clone(),
         scheme: suite.scheme.clone(),
         weight: tests.iter().map(|test| test.identity.weight).sum(),
         notes,
-        tests: collector.outcomes,
+        topic_order: suite.topic_order.iter().map(text::visible).collect(),
+        tests: outcomes,
     };
-    let mut tested = Tested { result, faults: collector.faults };
-    locate_examples(examiner, tests, &mut tested)?;
-    tested.result.notes.extend(caveats(examiner, tests, &tested.faults));
-    Ok(tested)
+    unless_interrupted(diagnose(examiner, &by_id, &faults, &mut result))?;
+    result.notes.extend(caveats(examiner, &by_id, &faults));
+    Ok(Tested { result, faults })
+}
+
+fn unless_interrupted(result: Result<()>) -> Result<()> {
+    if exec::interrupted().is_some() { Ok(()) } else { result }
 }
 
 fn check_bounding_hangs(
@@ -72,35 +86,9 @@ fn check_bounding_hangs(
         tests.iter().map(|test| examiner.bench.suite.limits(test).milliseconds).collect();
     hangs::run_all(&limits, |position, short| {
         let checked = examiner.check(tests[position], short)?;
-        let timed_out = checked.verdict.fault() == Some(&Fault::Stopped(Limit::Time));
-        let took = (!timed_out).then_some(checked.milliseconds);
+        let took = (!checked.timed_out()).then_some(checked.milliseconds);
         Ok((checked, took))
     })
-}
-
-/// Placing a hang costs another time limit, so it is done only for failures that are shown.
-fn locate_examples(examiner: &Examiner<'_>, tests: &[&Test], tested: &mut Tested) -> Result<()> {
-    let Tested { result, faults } = tested;
-    let shown = if examiner.options.in_full { result.each_failure() } else { result.causes() };
-    let located = parallel::map(&shown, examiner.options.jobs, |cause| {
-        let position = tests.partition_point(|test| test.identity.id < cause.example.id);
-        let test = tests[position];
-        let Some(fault) = faults[position]
-            .as_ref()
-            .filter(|fault| fault.is_abnormal() && !examiner.is_withheld(test))
-        else {
-            return Ok(None);
-        };
-        let (mut case, mut failure) = (examiner.bench.suite.case(test)?, cause.failure.clone());
-        let expected =
-            check::expectation(examiner.bench.goldens, test, &mut case)?.unwrap_or_default();
-        check::locate(examiner.bench.trial, &case, &expected, fault, &mut failure);
-        Ok(Some((position, failure)))
-    })?;
-    for (position, failure) in located.into_iter().flatten() {
-        result.tests[position].failure = Some(failure.into());
-    }
-    Ok(())
 }
 
 /// What may lie behind the failures, beside the mistakes that they show.
@@ -149,37 +137,4 @@ pub fn define_caveat(suite: &Suite, trial: &Trial<'_>) -> Option<String> {
     Some(format!(
         "{program} is already built, so its {name} is not changed for each test; --program also takes the source"
     ))
-}
-
-/// Keeps a failure's detail only while it is the smallest of its cause.
-#[derive(Default)]
-struct Collector {
-    keeps_all: bool,
-    outcomes: Vec<Outcome>,
-    faults: Vec<Option<Fault>>,
-    smallest: HashMap<String, (usize, usize)>,
-}
-
-impl Collector {
-    fn push(&mut self, Checked { verdict, mut outcome, .. }: Checked) {
-        if let Some(failure) =
-            outcome.failure.as_mut().filter(|_| outcome.is_listed && !self.keeps_all)
-        {
-            failure.detail = Detail::default();
-        }
-        let failure = outcome.failure.as_ref().filter(|_| !self.keeps_all && !outcome.is_listed);
-        let entry =
-            failure.map(|failure| (failure.cause.clone(), (failure.size, self.outcomes.len())));
-        self.outcomes.push(outcome);
-        self.faults.push(verdict.fault().cloned());
-        let Some((cause, this)) = entry else { return };
-        let best = self.smallest.entry(cause).or_insert(this);
-        if *best != this {
-            let (_, larger) = this.max(*best);
-            *best = this.min(*best);
-            if let Some(failure) = &mut self.outcomes[larger].failure {
-                failure.detail = Detail::default();
-            }
-        }
-    }
 }

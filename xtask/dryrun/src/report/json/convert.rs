@@ -42,7 +42,7 @@ both_ways!(Row, json::Row { line, expected: side, actual: side });
 both_ways!(Step, json::Step { number, input, label });
 both_ways!(
     Detail,
-    json::Detail { input, step: optional, before, rows: all, messages, diff, source }
+    json::Detail { input, step: optional, before, rows: all, messages, diff, source, lead }
 );
 both_ways!(
     Failure,
@@ -58,7 +58,7 @@ both_ways!(
         detail: Into::into
     }
 );
-both_ways!(json::Suite => SuiteResult { suite, program, scheme: Into::into, weight, notes, tests: all });
+both_ways!(json::Suite => SuiteResult { suite, program, scheme: Into::into, weight, notes, topic_order, tests: all });
 
 impl From<SuiteResult> for json::Suite {
     fn from(result: SuiteResult) -> Self {
@@ -68,8 +68,17 @@ impl From<SuiteResult> for json::Suite {
             failed: topic.total - topic.passed,
         };
         let topics = result.topics().into_iter().map(topic).collect();
-        let SuiteResult { suite, program, scheme, weight, notes, tests } = result;
-        Self { suite, program, scheme: scheme.into(), weight, notes, topics, tests: all(tests) }
+        let SuiteResult { suite, program, scheme, weight, notes, topic_order, tests } = result;
+        Self {
+            suite,
+            program,
+            scheme: scheme.into(),
+            weight,
+            notes,
+            topics,
+            topic_order,
+            tests: all(tests),
+        }
     }
 }
 

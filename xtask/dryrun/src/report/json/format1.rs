@@ -61,6 +61,8 @@ pub struct Suite {
     pub notes: Vec<String>,
     #[serde(default)]
     pub topics: Vec<Topic>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub topic_order: Vec<String>,
     pub tests: Vec<Test>,
 }
 
@@ -135,6 +137,8 @@ pub struct Detail {
     pub messages: Vec<String>,
     pub diff: Vec<String>,
     pub source: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,0 +1,85 @@
+//! What a run prints as it goes, so that its last screen is the useful one.
+
+use super::args;
+use super::output::Output;
+use crate::error::Result;
+use crate::model::Shard;
+use crate::ops::run::Progress;
+use crate::report::console::Console;
+use crate::results::{Run, SuiteResult};
+use crate::{files, text};
+
+pub struct Narrator<'a> {
+    args: &'a args::Run,
+    output: &'a Output,
+    /// Test lines, for as long as no test has had a program to run. Then `None`.
+    unbuilt: Option<Vec<String>>,
+    /// The ending of the first suite that failed, when others follow it.
+    put_off: Vec<String>,
+}
+
+impl<'a> Narrator<'a> {
+    pub fn new(args: &'a args::Run, output: &'a Output) -> Self {
+        Self { args, output, unbuilt: None, put_off: Vec::new() }
+    }
+
+    pub fn tell(&mut self, progress: Progress<'_>) -> Result<()> {
+        let output = self.output;
+        match progress {
+            Progress::Starting { suite, program } => {
+                self.unbuilt = Some(Vec::new());
+                let shard = self.args.shard.filter(|&shard| shard != Shard::WHOLE);
+                let shard = shard
+                    .map_or(String::new(), |one| format!(", shard {}/{}", one.index, one.count));
+                output.line(format!("Testing {program} with suite {}{shard}", text::visible(suite)))
+            }
+            Progress::Tested { outcome, done, total } => {
+                output.progress(done, total, || format!("{done} of {total} tests"));
+                let is_told = !self.args.quiet || outcome.fails_the_run();
+                let line = is_told.then(|| output.console.test_line(outcome));
+                if let Some(held) = self.unbuilt.as_mut().filter(|_| outcome.was_not_built()) {
+                    held.extend(line);
+                    return Ok(());
+                }
+                output.lines(self.unbuilt.take().into_iter().flatten().chain(line))
+            }
+            Progress::BaselineWritten { path, entries } => {
+                let (path, entries) = (files::shown(path), text::count(entries, "test"));
+                output.line(text::visible(format!("{path} now lists {entries}")))
+            }
+            Progress::Finished { result, warnings, in_full, is_last } => {
+                output.end_progress();
+                self.finished(Console { in_full, ..output.console }, result, warnings, is_last)
+            }
+        }
+    }
+
+    pub fn end(self, run: &Run, notes: &[String]) -> Result<()> {
+        let console = Console { in_full: self.args.verbose, ..self.output.console };
+        self.output.lines(run.contests().iter().flat_map(|contest| console.contest(contest)))?;
+        self.output.lines(self.put_off.into_iter().chain(console.notes(notes)))
+    }
+
+    fn finished(
+        &mut self,
+        console: Console,
+        result: &SuiteResult,
+        warnings: &[Vec<String>],
+        is_last: bool,
+    ) -> Result<()> {
+        let output = self.output;
+        if self.args.quiet && !result.never_built() {
+            return output.lines(console.notes(&result.notes));
+        }
+        output.lines(console.warnings(warnings))?;
+        output.lines(console.explanations(result))?;
+        let ending = console.ending(result, warnings.len());
+        let has_failed = result.new_failures().next().is_some();
+        if is_last || !has_failed || !self.put_off.is_empty() || self.args.program.len() > 1 {
+            return output.lines(ending);
+        }
+        self.put_off =
+            [vec![String::new(), format!("Back to suite {}:", result.suite)], ending].concat();
+        Ok(())
+    }
+}

@@ -1,0 +1,36 @@
+//! `dryrun show`.
+
+use super::args;
+use super::output::Output;
+use super::status::Status;
+use crate::error::Result;
+use crate::ops::project::Project;
+use crate::ops::show::{self, Request, Shown};
+use crate::text;
+
+pub fn show(project: &Project<'_>, args: &args::Show, output: &Output) -> Result<Status> {
+    let (program, into) = (args.program.as_deref(), args.into.as_deref());
+    let request = Request { suite: &args.suite, test: &args.test, program, into };
+    let Shown { title, sections, script } = show::show(project, &request)?;
+    output.line(&title)?;
+    for (heading, lines) in sections {
+        let heading = output.console.paint(anstyle::Style::new().bold(), &heading);
+        output.lines([String::new(), heading].into_iter().chain(lines))?;
+    }
+    match script {
+        None => {}
+        Some(Ok(script)) => {
+            let script = text::visible(text::quote(&script.to_string_lossy()));
+            let ways =
+                [format!("To repeat it by hand: {script}"), format!("Under gdb: {script} gdb")];
+            output.lines([String::new()].into_iter().chain(ways))?;
+        }
+        Some(Err(failure)) => {
+            output.lines(
+                [String::new()].into_iter().chain(output.console.failure(&title, &failure)),
+            )?;
+            return Ok(Status::Failure);
+        }
+    }
+    Ok(Status::Success)
+}

@@ -1,0 +1,39 @@
+//! A program in a terminal that asks for more input when it should answer.
+
+use super::miss::quoted;
+use crate::model::{Difference, Stream};
+use crate::results::Failure;
+use crate::text::{self, line_start};
+
+/// The sign is a wait where a line should have come, and that very line once more was typed.
+/// `waits` are the places on the screen at which something was.
+pub fn blame_reading_ahead(
+    failure: &mut Failure,
+    found: &Difference,
+    [expected, actual]: [&[u8]; 2],
+    waits: &[usize],
+) {
+    if waits.is_empty() || found.stream != Stream::Stdout {
+        return;
+    }
+    let line_at = |output: &[u8], start: usize| {
+        text::lines(&output[start..]).next().unwrap_or_default().trim_ascii_end().to_vec()
+    };
+    let starts =
+        [line_start(expected, found.expected.start), line_start(actual, found.actual.start)];
+    let earlier = |output: &[u8], start: usize| line_start(output, start.saturating_sub(1));
+    // From a pasted screen, the awaited line is itself what gets typed, and so seems right.
+    let candidates = [starts, [earlier(expected, starts[0]), earlier(actual, starts[1])]];
+    for [ours, theirs] in candidates {
+        let awaited = line_at(expected, ours);
+        let mut after_typing = text::lines(&actual[theirs..]).skip(1).map(<[u8]>::trim_ascii_end);
+        if waits.contains(&theirs) && after_typing.find(|line| !line.is_empty()) == Some(&awaited) {
+            failure.summary = format!(
+                "the program waited for more input before it answered with {}; look for a read that goes too far, such as a space or \\n at the end of a scanf format",
+                quoted(&awaited)
+            );
+            failure.detail.rows.clear();
+            return;
+        }
+    }
+}

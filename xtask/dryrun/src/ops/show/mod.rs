@@ -1,0 +1,6 @@
+//! `dryrun show`: one test's input and expectation, and a folder in which to repeat it by hand.
+
+mod script;
+mod test;
+
+pub use test::{Request, Shown, show};
