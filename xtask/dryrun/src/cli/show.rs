@@ -21,8 +21,11 @@ pub fn show(project: &Project<'_>, args: &args::Show, output: &Output) -> Result
         None => {}
         Some(Ok(script)) => {
             let script = text::visible(text::quote(&script.to_string_lossy()));
-            let ways =
-                [format!("To repeat it by hand: {script}"), format!("Under gdb: {script} gdb")];
+            let ways = [
+                format!("To repeat it by hand: {script}"),
+                format!("Under gdb, if it is compiled: {script} gdb"),
+                "It runs a copy, so show the test again after an edit".into(),
+            ];
             output.lines([String::new()].into_iter().chain(ways))?;
         }
         Some(Err(failure)) => {

@@ -24,11 +24,9 @@ pub fn watch(project: &Project<'_>, args: &args::Run, output: &Output) -> Result
                 let lines =
                     Vec::from_iter(changes.iter().flat_map(|one| describe(one, names_suites)));
                 let is_same = lines.is_empty() && !changes.is_empty();
-                output.lines(
-                    lines
-                        .into_iter()
-                        .chain(is_same.then(|| "Nothing was fixed, and nothing broke".into())),
-                )?;
+                output.lines(lines.into_iter().chain(is_same.then(|| {
+                    "Nothing was fixed or broken since the last run that built".into()
+                })))?;
             }
             Err(Error::ClosedPipe) => return Err(Error::ClosedPipe),
             // The next save may well mend it.

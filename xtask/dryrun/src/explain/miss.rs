@@ -94,12 +94,8 @@ impl Miss {
         let mut general = self.clone();
         match &mut general {
             Self::Spacing { after: Some(text), .. } => *text = letters(text),
-            // A lone letter is likely to be the key that was typed.
-            Self::Line(_, text) => {
-                let words = text.split(|&byte| byte == b' ').filter(|word| word.len() > 1);
-                *text = letters(&Vec::from_iter(words).concat());
-            }
-            Self::OtherLine { wanted, got } => (*wanted, *got) = (letters(wanted), letters(got)),
+            Self::Line(_, text) => *text = wording(text),
+            Self::OtherLine { wanted, got } => (*wanted, *got) = (wording(wanted), wording(got)),
             Self::OtherWord { wanted, got, .. } if self.is_about_values() => {
                 (*wanted, *got) = (Vec::new(), Vec::new());
             }
@@ -167,6 +163,12 @@ pub fn quoted(bytes: &[u8]) -> String {
 
 pub fn letters(line: &[u8]) -> Vec<u8> {
     line.iter().copied().filter(u8::is_ascii_alphabetic).take(50).collect()
+}
+
+/// Without lone letters, which are likely to be the key that was typed.
+fn wording(line: &[u8]) -> Vec<u8> {
+    let words = line.split(|&byte| byte == b' ').filter(|word| word.len() > 1);
+    letters(&Vec::from_iter(words).concat())
 }
 
 fn masked(word: &[u8]) -> Vec<u8> {

@@ -13,7 +13,7 @@ const MOST_DISAGREEMENTS: usize = 40;
 impl Console {
     /// Nothing for a single topic, which would only repeat the total.
     pub fn scoreboard(self, result: &SuiteResult) -> Vec<String> {
-        let mut topics = result.topics();
+        let mut topics = result.topics_with_those_not_run();
         if topics.len() < 2 {
             return Vec::new();
         }
@@ -26,10 +26,12 @@ impl Console {
         let rows = topics.iter().map(|topic| {
             vec![text::shorten(topic.name, 40), format!("{}/{}", topic.passed, topic.total)]
         });
-        let lines = aligned(&rows.collect::<Vec<_>>())
-            .into_iter()
-            .zip(&topics)
-            .map(|(line, topic)| format!("  {line}  {}", self.bar(topic)));
+        let lines =
+            aligned(&rows.collect::<Vec<_>>()).into_iter().zip(&topics).map(|(line, topic)| {
+                let left = result.not_run.iter().find(|(name, _)| name == topic.name);
+                let left = left.map_or(String::new(), |(_, count)| format!("  {count} not run"));
+                format!("  {line}  {}{left}", self.bar(topic))
+            });
         ["Passed by topic:".to_owned()].into_iter().chain(lines).collect()
     }
 

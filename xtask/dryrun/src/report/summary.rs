@@ -110,10 +110,10 @@ impl Console {
                 0 => detail.before.clear(),
                 1 => [&mut detail.input, &mut detail.messages]
                     .into_iter()
-                    .for_each(|part| keep_start(part, room / 2)),
+                    .for_each(|part| keep_ends(part, room / 2)),
                 _ => [&mut detail.input, &mut detail.messages]
                     .into_iter()
-                    .for_each(|part| keep_start(part, 3)),
+                    .for_each(|part| keep_ends(part, 3)),
             }
             lines = self.cause(&Cause {
                 example: cause.example,
@@ -145,9 +145,10 @@ impl Console {
     }
 }
 
-fn keep_start(lines: &mut Vec<String>, most: usize) {
-    if lines.len() > most + 1 {
-        lines.splice(most.., ["…".to_owned()]);
+/// The last line of an input is often the one that matters.
+fn keep_ends(lines: &mut Vec<String>, most: usize) {
+    if lines.len() > most + 2 {
+        lines.splice(most..lines.len() - 1, ["…".to_owned()]);
     }
 }
 

@@ -77,6 +77,8 @@ pub struct SuiteResult {
     pub notes: Vec<String>,
     /// The topics that the suite puts first.
     pub topic_order: Vec<String>,
+    /// How many tests of each topic were left when the run stopped. No saved result has it.
+    pub not_run: Vec<(String, usize)>,
     pub tests: Vec<Outcome>,
 }
 
@@ -182,7 +184,7 @@ impl SuiteResult {
         self.scheme.automarks(passed.sum(), self.weight)
     }
 
-    /// In the order of mending: what did not build, and then by topic, since a suite starts with
+    /// In the order of mending: a compile error, and then by topic, since a suite starts with
     /// the basics.
     pub fn causes(&self) -> Vec<Cause<'_>> {
         let order = TopicOrder::new(&self.topic_order, self.tests.iter().map(|test| &*test.topic));
@@ -201,9 +203,9 @@ impl SuiteResult {
             cause.others.push(other.id);
         }
         causes.iter_mut().for_each(|cause| cause.others.sort_unstable());
-        causes.sort_by_key(|cause| {
-            (cause.failure.kind != FailureKind::Build, order.rank(cause.example))
-        });
+        let is_compile_error =
+            |one: &Failure| one.kind == FailureKind::Build && !one.detail.messages.is_empty();
+        causes.sort_by_key(|cause| (!is_compile_error(cause.failure), order.rank(cause.example)));
         causes
     }
 

@@ -32,6 +32,22 @@ impl SuiteResult {
         topics
     }
 
+    /// So that a topic whose first few tests passed does not look finished.
+    pub fn topics_with_those_not_run(&self) -> Vec<Topic<'_>> {
+        let mut topics = self.topics();
+        let positions: HashMap<&str, usize> =
+            topics.iter().map(|topic| topic.name).zip(0..).collect();
+        for (name, count) in &self.not_run {
+            match positions.get(name.as_str()) {
+                Some(&at) => topics[at].total += count,
+                None => topics.push(Topic { name, passed: 0, total: *count }),
+            }
+        }
+        let order = TopicOrder::new(&self.topic_order, std::iter::empty());
+        topics.sort_by_key(|topic| order.position(topic.name));
+        topics
+    }
+
     /// Rows of cells, the first of them a heading.
     pub fn topic_table(&self) -> Vec<Vec<String>> {
         let topics = self

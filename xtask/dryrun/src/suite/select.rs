@@ -47,8 +47,13 @@ impl Suite {
                 found.map(|(_, chosen)| *chosen = true).count() > 0
             });
             if !matched {
+                let declared = Vec::from_iter(self.topic_order.iter().map(String::as_str));
+                let topics = match declared[..] {
+                    [] => String::new(),
+                    _ => format!(". As a topic, {}", crate::text::suggest(word, &declared)),
+                };
                 return Err(Error::Usage(format!(
-                    "no test of suite {name} matches `{word}`; `list {name}` shows them"
+                    "no test of suite {name} matches `{word}`; `list {name}` shows them{topics}"
                 )));
             }
         }

@@ -53,12 +53,12 @@ fn no_topic_needs_a_later_one_and_each_notices_its_own_function_missing() {
 
 #[test]
 fn an_empty_main_is_sent_to_the_first_test_at_the_usual_size() {
-    let output = student("#define SIZE 4\nint main(void) { return 0; }").output("2048", 1);
+    let output = student("int main(void) { return 0; }").output("2048", 1);
     assert_says(
         &last_screen(&output),
         &["Fix first, in printBoard:", "nothing was printed", "SIZE=4"],
     );
-    assert_eq!(output.matches("===").count(), 1, "{output}");
+    assert_says(&output, &["has no `#define SIZE`"]);
     assert!(!output.contains("fits this program"));
 }
 
@@ -178,7 +178,7 @@ fn one_function_that_hangs_is_found_without_waiting_for_all_its_tests() {
         student(&reference_with((head, &format!("{head} for (;;) {{}}")))).output("2048 32-99", 1);
     assert_says(
         &output,
-        &["Fix first, in moveLeft", "did not finish", "not run", " 3 tests failed"],
+        &["Fix first, in moveLeft", "did not finish", "2/16", "14 not run", " 3 tests failed"],
     );
 }
 

@@ -175,6 +175,7 @@ pub fn empty_result(suite: &Suite) -> SuiteResult {
         scheme: suite.scheme.clone(),
         weight: suite.tests.iter().map(|test| test.identity.weight).sum(),
         notes: Vec::new(),
+        not_run: Vec::new(),
         topic_order: suite.topic_order.iter().map(text::visible).collect(),
         tests: Vec::new(),
     }

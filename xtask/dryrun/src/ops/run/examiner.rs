@@ -129,6 +129,9 @@ impl Examiner<'_> {
                     let outputs = [expected.stdout(), &actual.stdout];
                     explain::blame_reading_ahead(&mut failure, found, outputs, &attempt.waits);
                 }
+                if case.invocation.define != self.bench.suite.recipe.usual_define {
+                    failure.size += UNUSUAL;
+                }
                 if !matches!(fault, Fault::NotBuilt(_)) {
                     self.add_circumstances(&mut failure, case, actual);
                 }
@@ -166,9 +169,7 @@ impl Examiner<'_> {
             explain::blame_misuse(failure, &misuse);
         }
         let define = &case.invocation.define;
-        if define != usual {
-            failure.size += UNUSUAL;
-        }
+
         let changed =
             define.iter().filter(|&(name, value)| program.is_c() && usual.get(name) != Some(value));
         let built = changed

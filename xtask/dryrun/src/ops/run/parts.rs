@@ -64,7 +64,7 @@ impl<'a> Selection<'a> {
                 let program =
                     project.program(suite, &workshop, given).map_err(|error| match error {
                         Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
-                            "{problem}\nWith no suite named, all of them run. To run one: {} {}",
+                            "{problem}\nWith no suite named, all were tried. To run one: {} {}",
                             project.commands.runner, self.suites[0].name
                         )),
                         other => other,

@@ -12,7 +12,7 @@ use crate::results::{SuiteResult, TopicOrder};
 use crate::suite::{Suite, Test};
 use crate::trial::{self, Trial};
 use crate::{exec, explain, parallel, text};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::{Break, Continue};
 
 pub struct Tested {
@@ -59,7 +59,12 @@ pub fn run_tests(
         unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
     }
     let (outcomes, faults) = collector.finish();
-    by_id.retain(|test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok());
+    let has_run =
+        |test: &&Test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok();
+    let mut not_run: BTreeMap<String, usize> = BTreeMap::new();
+    for test in by_id.extract_if(.., |test| !has_run(test)) {
+        *not_run.entry(text::visible(&*test.identity.topic)).or_default() += 1;
+    }
     let mut result = SuiteResult {
         suite: text::visible(&suite.name),
         program: trial.program.label.clone(),
@@ -67,6 +72,7 @@ pub fn run_tests(
         weight: tests.iter().map(|test| test.identity.weight).sum(),
         notes,
         topic_order: suite.topic_order.iter().map(text::visible).collect(),
+        not_run: not_run.into_iter().collect(),
         tests: outcomes,
     };
     unless_interrupted(diagnose(examiner, &by_id, &faults, &mut result))?;

@@ -58,7 +58,14 @@ both_ways!(
         detail: Into::into
     }
 );
-both_ways!(json::Suite => SuiteResult { suite, program, scheme: Into::into, weight, notes, topic_order, tests: all });
+impl From<json::Suite> for SuiteResult {
+    fn from(saved: json::Suite) -> Self {
+        let json::Suite { suite, program, scheme, weight, notes, topics: _, topic_order, tests } =
+            saved;
+        let (scheme, tests) = (scheme.into(), all(tests));
+        Self { suite, program, scheme, weight, notes, topic_order, not_run: Vec::new(), tests }
+    }
+}
 
 impl From<SuiteResult> for json::Suite {
     fn from(result: SuiteResult) -> Self {
@@ -68,7 +75,8 @@ impl From<SuiteResult> for json::Suite {
             failed: topic.total - topic.passed,
         };
         let topics = result.topics().into_iter().map(topic).collect();
-        let SuiteResult { suite, program, scheme, weight, notes, topic_order, tests } = result;
+        let SuiteResult { suite, program, scheme, weight, notes, topic_order, not_run: _, tests } =
+            result;
         Self {
             suite,
             program,
