@@ -35,13 +35,8 @@ pub fn languages(
     if audience == Audience::Author || (recipe.languages.is_empty() && of_reference.is_none()) {
         wanted.extend(Language::ALL);
     }
-    let mut seen = Vec::new();
-    wanted.retain(|language| {
-        !seen.contains(language) && {
-            seen.push(*language);
-            true
-        }
-    });
+    let mut seen = std::collections::HashSet::new();
+    wanted.retain(|&language| seen.insert(language));
     wanted
 }
 

@@ -26,6 +26,7 @@ pub fn once(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<
         verbose: args.verbose,
         reveal: args.reveal,
         for_reports: outputs.any() || github::is_active(),
+        is_in_ci: github::is_active(),
         counts: outputs.gradescope.is_some(),
     };
     let plan = Plan::new(project, &request)?;

@@ -86,12 +86,14 @@ fn a_program_in_the_other_dialect_is_sent_to_its_suite_however_little_is_done() 
 #[test]
 fn with_no_words_the_suite_for_the_file_runs_and_the_others_are_named() {
     let project = student(REFERENCE);
+    project.run("--shard 1/2").code(2);
     let output = project.write("main.c", "").output("", 0);
     assert_eq!(output.matches("Testing").count(), 1);
     assert_says(
         &output,
         &["with suite 2048\n", "left out 2048-extras, 2048-starter, cowbull, digits"],
     );
+
     Project::empty().run("").code(2);
 }
 

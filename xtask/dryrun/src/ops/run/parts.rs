@@ -39,6 +39,8 @@ pub struct Selection<'a> {
     pub programs: &'a [PathBuf],
     pub shard: Option<Shard>,
     pub earlier: Earlier,
+    /// A suite whose program is missing is an error, as it must be where a run is a gate.
+    pub needs_every_suite: bool,
 }
 
 impl<'a> Selection<'a> {
@@ -83,7 +85,7 @@ impl<'a> Selection<'a> {
     /// the others.
     fn at_hand(&self, project: &Project<'_>) -> Result<(Vec<&'a Suite>, Vec<String>)> {
         let all = Vec::from_iter(self.suites);
-        if all.len() < 2 || !self.programs.is_empty() {
+        if all.len() < 2 || !self.programs.is_empty() || self.needs_every_suite {
             return Ok((all, Vec::new()));
         }
         let mut found = Vec::new();

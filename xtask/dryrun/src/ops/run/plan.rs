@@ -35,6 +35,7 @@ pub struct Request<'a> {
     pub verbose: bool,
     pub reveal: bool,
     pub for_reports: bool,
+    pub is_in_ci: bool,
     /// The result becomes a mark.
     pub counts: bool,
 }
@@ -100,9 +101,10 @@ impl<'a> Plan<'a> {
         &self,
         mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
     ) -> Result<(Run, Vec<String>)> {
-        let Request { programs, shard, earlier, .. } = *self.request;
-        let selection =
-            Selection { suites: &self.suites, words: self.words, programs, shard, earlier };
+        let Request { programs, shard, earlier, baseline, is_in_ci, counts, .. } = *self.request;
+        let needs_every_suite = is_in_ci || counts || shard.is_some() || baseline.is_some();
+        let (suites, words) = (&self.suites[..], self.words);
+        let selection = Selection { suites, words, programs, shard, earlier, needs_every_suite };
         let Parts { parts, digest, notes } = selection.parts(self.project)?;
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
         let options = self.options(total);
@@ -123,7 +125,7 @@ impl<'a> Plan<'a> {
                 break;
             }
         }
-        if let Some((baseline, path)) = self.baseline.as_ref().zip(self.request.baseline)
+        if let Some((baseline, path)) = self.baseline.as_ref().zip(baseline)
             && self.request.update_baseline
             && exec::interrupted().is_none()
         {
@@ -140,6 +142,8 @@ impl<'a> Plan<'a> {
             LastFailures::read(&self.project.root, suite)
                 .update(suite, own.flat_map(|(_, one)| &one.tests));
         }
+        // Reports have notes only by suite.
+        results.iter_mut().take(1).for_each(|first| first.notes.extend(notes.clone()));
         Ok((Run::new(shard.unwrap_or(Shard::WHOLE), digest, total - done, results), notes))
     }
 
