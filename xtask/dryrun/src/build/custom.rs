@@ -144,7 +144,8 @@ pub fn step(sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Option<
 pub fn absent_compiler(messages: &[u8]) -> Option<&'static str> {
     let messages = String::from_utf8_lossy(messages).to_lowercase();
     let was_missed = |name: &&str| {
-        ["no such file", "not found", "command not found"]
+        // The last is what a search gives if any folder on PATH is closed.
+        ["no such file", "not found", "command not found", "permission denied"]
             .iter()
             .any(|words| messages.contains(&format!(" {name}: {words}")))
     };
