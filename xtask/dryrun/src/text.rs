@@ -10,10 +10,15 @@ use unicode_width::UnicodeWidthChar;
 /// Undoes what editors add: a byte-order mark, UTF-16, CRLF or CR, and a final Ctrl-Z. Other bytes
 /// stay, since a C source may hold any.
 pub fn as_typed(saved: &[u8]) -> io::Result<Vec<u8>> {
+    without_mark(saved).map(with_unix_line_ends)
+}
+
+/// As [`as_typed`], but line ends stay.
+pub fn without_mark(saved: &[u8]) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(saved.len() + 1);
     let mut decoder = DecodeReaderBytesBuilder::new();
     decoder.utf8_passthru(true).strip_bom(true).build(saved).read_to_end(&mut bytes)?;
-    Ok(with_unix_line_ends(bytes))
+    Ok(bytes)
 }
 
 /// For files that Windows saves in its own code page, such as Excel's plain "CSV".

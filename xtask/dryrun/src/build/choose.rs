@@ -141,6 +141,32 @@ pub fn choose(
     }))
 }
 
+/// The sources that could be the missing file under another name, each with the name it would get.
+pub fn stand_ins(
+    tree: &Tree,
+    wanted: &str,
+    recipe: &Recipe,
+    languages: &[Language],
+) -> Result<Vec<Chosen>> {
+    let Some(likeliest) = Language::of(wanted).filter(|_| !wanted.contains(", ")) else {
+        return Ok(Vec::new());
+    };
+    let (provided, names) = (provided_files(recipe)?, file_names(recipe, languages));
+    let written_in = |languages: &[Language]| -> Vec<Chosen> {
+        let own = tree.names().filter(|name| !provided.contains_key(file_name(name)));
+        let stand_in = |found: &str| {
+            let language =
+                Language::of(&found.to_lowercase()).filter(|one| languages.contains(one))?;
+            let known = [wanted].into_iter().chain(names.iter().map(String::as_str));
+            let name = known.into_iter().find(|name| Language::of(name) == Some(language))?;
+            Some(Chosen { found: found.into(), name: format!("{}{name}", folder(found)) })
+        };
+        own.filter_map(stand_in).collect()
+    };
+    let first = written_in(&[likeliest]);
+    Ok(if first.is_empty() { written_in(languages) } else { first })
+}
+
 /// Good enough in all six languages to choose among files that will all be built.
 fn looks_like_a_main(path: &std::path::Path) -> bool {
     let text = crate::files::read(path, crate::files::MIB).unwrap_or_default();

@@ -31,18 +31,33 @@ pub fn join(folder: &str, name: &str) -> Option<String> {
 
 /// In any letter case, and with or without a copy number.
 pub fn is_named(path: &str, wanted: &str) -> bool {
-    path.eq_ignore_ascii_case(wanted) || without_copy_number(path).eq_ignore_ascii_case(wanted)
+    earlier_names(path).any(|name| name.eq_ignore_ascii_case(wanted))
 }
 
-/// Canvas calls a resubmission `2048-1.c`, and browsers call a second download `2048 (1).c`.
-pub fn without_copy_number(path: &str) -> String {
-    let own = stem(path);
+/// The name itself, and then without one copy number after another.
+pub fn earlier_names(path: &str) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(path.to_owned()), |name| without_copy_number(name))
+}
+
+pub fn original(path: &str) -> String {
+    earlier_names(path).last().unwrap_or_default()
+}
+
+/// Canvas calls a resubmission `2048-1.c`, or adds a UUID. Browsers call a second download
+/// `2048 (1).c`.
+fn without_copy_number(path: &str) -> Option<String> {
+    let own = file_name(path).strip_suffix(".tar.gz").unwrap_or(stem(path));
+    let is_uuid = |text: &str| {
+        text.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])
+            && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+    };
+    let by_uuid =
+        own.split_at_checked(own.len().saturating_sub(37)).filter(|(_, end)| is_uuid(end));
     let split =
         own.strip_suffix(')').map_or_else(|| own.rsplit_once('-'), |own| own.rsplit_once('('));
-    let original = split
-        .filter(|(_, number)| number.parse::<u16>().is_ok())
-        .map_or(own, |(original, _)| original.trim_end());
-    format!("{}{original}{}", folder(path), &file_name(path)[own.len()..])
+    let (first, _) = by_uuid.or(split.filter(|(_, number)| number.parse::<u16>().is_ok()))?;
+    let first = Some(first.trim_end()).filter(|first| !first.is_empty())?;
+    Some(format!("{}{first}{}", folder(path), &file_name(path)[own.len()..]))
 }
 
 /// What editors, archivers and earlier builds leave beside the work.

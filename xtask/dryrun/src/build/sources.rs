@@ -20,6 +20,15 @@ pub enum Obstacle {
 
 pub type Gathered<T> = Result<T, Obstacle>;
 
+/// Parts the student's fault from trouble that is not theirs.
+pub fn settle<T>(gathered: Gathered<T>) -> error::Result<Result<T, BuildFault>> {
+    match gathered {
+        Ok(value) => Ok(Ok(value)),
+        Err(Obstacle::Fault(fault)) => Ok(Err(fault)),
+        Err(Obstacle::Trouble(error)) => Err(error),
+    }
+}
+
 impl From<BuildFault> for Obstacle {
     fn from(fault: BuildFault) -> Self {
         Self::Fault(fault)

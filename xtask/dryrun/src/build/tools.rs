@@ -47,10 +47,9 @@ pub fn is_binary(path: &Path) -> bool {
     matches!(start_of(path).first_chunk(), Some(b"\x7fELF" | b"\xcf\xfa\xed\xfe"))
 }
 
-/// What follows `#!` on the first line.
 pub const C_COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 
-/// One that names a path on Windows means nothing here.
+/// What follows `#!` on the first line. One that names a path on Windows means nothing here.
 pub fn shebang(path: &Path) -> Option<String> {
     shebang_in(&start_of(path)).filter(|line| line.get(1..2) != Some(":"))
 }

@@ -1,6 +1,6 @@
 //! The files that a submission offers, by name. None is read yet.
 
-use super::names::{self, is_dropping};
+use super::names::is_dropping;
 use crate::error::{AtPath, Result};
 use crate::model::BuildFault;
 use std::collections::{BTreeMap, VecDeque};
@@ -22,27 +22,13 @@ pub struct Tree {
 }
 
 impl Tree {
-    /// A submission that is these folders laid over each other, and these loose files from a flat
-    /// export. What lies in a `secret` is left out, unless the folder itself does.
-    pub fn of(
+    /// A submission that is these folders laid over each other. What lies in a `secret` is left
+    /// out, unless the folder itself does.
+    pub(super) fn of(
         folders: &[PathBuf],
-        loose: &[(String, PathBuf)],
         secrets: &[PathBuf],
     ) -> Result<std::result::Result<Self, BuildFault>> {
         let mut tree = Self::default();
-        for (name, path) in loose.iter().filter(|(name, _)| !is_dropping(name)) {
-            // A flat export renames a file that was sent again.
-            let original = names::without_copy_number(name);
-            let is_alone =
-                loose.iter().filter(|(other, _)| names::is_named(other, &original)).count() == 1;
-            if !is_alone && original != *name {
-                tree.sent_again.push((original.clone(), name.clone()));
-            }
-            tree.files.insert(
-                if is_alone { original } else { name.clone() },
-                Some(path.clone()).filter(|path| !path.is_symlink()),
-            );
-        }
         for folder in folders {
             if !tree.list(&folder.canonicalize().at(folder)?, DEEPEST, secrets, true)? {
                 return Ok(Err(BuildFault::TooManyFiles { most: MOST_ENTRIES }));
@@ -103,6 +89,14 @@ impl Tree {
     pub(super) fn retain(&mut self, keeps: impl Fn(&str) -> bool) {
         self.files.retain(|name, _| keeps(name));
         self.open = None;
+    }
+
+    /// Puts another tree, as a folder, in the place of a file.
+    pub(super) fn graft(&mut self, file: &str, other: Self) {
+        self.files.remove(file);
+        self.files
+            .extend(other.files.into_iter().map(|(name, path)| (format!("{file}/{name}"), path)));
+        self.folders.extend(other.folders.iter().map(|name| format!("{file}/{name}")));
     }
 
     pub(super) fn rename(&mut self, old: &str, new: &str) {

@@ -1,9 +1,11 @@
 //! What all the builds of one suite share: its recipe, the tools, and the proof that those work.
 
+use super::attempts::{self, Loose};
 use super::choose::{self, Audience};
 use super::custom;
 use super::languages::{self, Job};
-use super::program::{Form, Opened, Opener, Program};
+use super::opener::Opener;
+use super::program::{Form, Opened, Program};
 use super::sources::Sources;
 use super::step::Step;
 use super::tools::{self, Tools};
@@ -12,7 +14,7 @@ use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
 use crate::files;
-use crate::model::{Language, Recipe};
+use crate::model::{BuildFault, Language, Recipe};
 use crate::parallel::lock;
 use std::collections::HashMap;
 use std::os::unix::fs::MetadataExt;
@@ -43,13 +45,29 @@ impl Workshop {
         Self::new(recipe, &self.secrets)
     }
 
-    /// A file or a folder that its author names.
+    /// A file, a folder or an archive that its author names.
     pub fn open(&self, path: &Path) -> Result<Opened> {
-        self.opener(self.languages(Audience::Author), Audience::Author).open(path)
+        self.open_for(Audience::Author, path)
     }
 
-    pub fn open_submission(&self, tree: &Tree) -> Result<Opened> {
-        self.opener(self.languages(Audience::Marker), Audience::Marker).open_tree(tree)
+    pub fn open_for(&self, audience: Audience, path: &Path) -> Result<Opened> {
+        self.opener(self.languages(audience), audience).open(path)
+    }
+
+    /// One student's folders, laid over each other, and their files from a flat export.
+    pub fn open_submission(&self, folders: &[PathBuf], loose: &[Loose]) -> Result<Opened> {
+        if folders.iter().any(|folder| folder.is_symlink()) {
+            return Ok(Err(BuildFault::SubmissionIsLink));
+        }
+        let mut tree = match Tree::of(folders, &[])? {
+            Ok(tree) => tree,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let remarks = attempts::lay_into(&mut tree, loose, &self.recipe);
+        let mut opened =
+            self.opener(self.languages(Audience::Marker), Audience::Marker).open_tree(&tree)?;
+        opened.iter_mut().for_each(|program| _ = program.remarks.splice(..0, remarks.clone()));
+        Ok(opened)
     }
 
     /// The program in a folder that holds other things too, such as the current one. Only what lies
@@ -166,11 +184,7 @@ impl Workshop {
         let is_foreign = matches!(&program.form, Form::Sources(_, sources) if language.is_c() && Language::of(&sources.start).is_none_or(|own| !own.is_c()));
         let mut sources = Sources::lone(name, text.as_bytes());
         sources.shebang = program.sources()?.shebang.clone();
-        (!is_foreign).then(|| Program {
-            path: PathBuf::new(),
-            label: name.into(),
-            form: Form::Sources(language, sources),
-        })
+        (!is_foreign).then(|| Program::new(name.into(), Form::Sources(language, sources)))
     }
 
     /// The reference, if it is built as this program is and is not this program.
@@ -234,7 +248,7 @@ impl Workshop {
         Opener { recipe: &self.recipe, secrets: &self.secrets, languages, audience }
     }
 
-    fn reference_language(&self) -> Option<Language> {
+    pub fn reference_language(&self) -> Option<Language> {
         let path = self.recipe.reference.as_ref()?;
         // A file's ending says it, even where the file is kept from students.
         Language::of(&files::name(path)).or_else(|| self.reference()?.language())

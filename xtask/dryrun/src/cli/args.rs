@@ -72,11 +72,16 @@ pub enum Command {
         after_help = "Examples:\n  dryrun hunt 2048 --program mine.c --save\n  dryrun hunt 2048 --from 300"
     )]
     Hunt(Hunt),
-    /// Mark a folder of submissions
+    /// Mark a class, from its download to the sheet to upload
     #[command(
-        after_help = "Example:\n  dryrun mark 2048 submissions --csv marks.csv --roster tutors.csv --html class.html"
+        after_help = "Examples:\n  dryrun mark 2048 submissions --csv marks.csv --roster tutors.csv --html class.html\n  dryrun mark 2048 moodle.zip --csv marks.csv --gradebook sheet.csv --upload filled.csv --feedback feedback.zip"
     )]
     Mark(Mark),
+    /// Zip a suite for students, without its secrets, or for Gradescope
+    #[command(
+        after_help = "Examples:\n  dryrun pack 2048 --for students --out tests.zip\n  dryrun pack 2048 --for gradescope --out autograder.zip"
+    )]
+    Pack(Pack),
     /// Merge the JSON of shards into any report
     #[command(after_help = "Example:\n  dryrun report 1.json 2.json --junit all.xml")]
     Report(Report),
@@ -109,7 +114,7 @@ pub struct Selection {
 pub struct Run {
     #[command(flatten)]
     pub selection: Selection,
-    /// An executable, a source file or a folder; give several to compare them [default: the suite's program, in this folder]
+    /// An executable, a source file, a folder or an archive; give several to compare them [default: the suite's program, in this folder]
     #[arg(long, value_name = "PATH")]
     pub program: Vec<PathBuf>,
     /// The tests that are known to fail, one a line; they must, and no others
@@ -241,17 +246,26 @@ pub struct Hunt {
 pub struct Mark {
     /// The suite
     pub suite: String,
-    /// A folder per student, or an unpacked Moodle or Canvas export
-    #[arg(value_hint = ValueHint::DirPath)]
-    pub folder: PathBuf,
-    /// The gradebook to write
+    /// A download from Moodle, Canvas or Blackboard, or a folder with one for each student
+    #[arg(value_name = "FOLDER_OR_ZIP")]
+    pub download: PathBuf,
+    /// The table of marks to write
     #[arg(long, value_name = "FILE")]
     pub csv: PathBuf,
-    /// A CSV of other marks and days_late, to be joined into a total
+    /// A CSV of other marks, extensions and lateness, to be joined into a total
     #[arg(long, value_name = "FILE")]
     pub roster: Option<PathBuf>,
-    /// Where each student's feedback goes [default: marks-feedback, for marks.csv]
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    /// Moodle's grading worksheet or Canvas's gradebook, as downloaded
+    #[arg(long, value_name = "FILE")]
+    pub gradebook: Option<PathBuf>,
+    /// Write that sheet with its grades filled in
+    #[arg(long, value_name = "FILE", requires = "gradebook")]
+    pub upload: Option<PathBuf>,
+    /// The column to fill, whole or by its start [default: the only one for grades]
+    #[arg(long, value_name = "NAME", requires = "upload")]
+    pub column: Option<String>,
+    /// Where each student's feedback goes; a .zip is for Moodle [default: marks-feedback, for marks.csv]
+    #[arg(long, value_name = "DIR_OR_ZIP")]
     pub feedback: Option<PathBuf>,
     /// Write one self-contained web page about the class
     #[arg(long, value_name = "FILE")]
@@ -265,6 +279,27 @@ pub struct Mark {
     /// Mark one part of the class, such as 2/8
     #[arg(long, value_name = "I/N")]
     pub shard: Option<Shard>,
+}
+
+#[derive(Args)]
+pub struct Pack {
+    /// The suite
+    pub suite: String,
+    /// Who gets it
+    #[arg(long = "for", value_name = "WHOM")]
+    pub recipient: Recipient,
+    /// The zip to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The dryrun to put in it [default: this one, if it is fit]
+    #[arg(long, value_name = "PATH")]
+    pub runner: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Recipient {
+    Students,
+    Gradescope,
 }
 
 #[derive(Args)]

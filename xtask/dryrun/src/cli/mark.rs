@@ -5,15 +5,20 @@ use super::status::Status;
 use super::{args, report};
 use crate::error::Result;
 use crate::model::Shard;
-use crate::ops::mark::{self, Marking, Progress, Request};
+use crate::ops::mark::{self, Change, Marking, Progress, Request, Upload};
 use crate::ops::project::Project;
+use crate::results::Class;
 use crate::{files, text};
 use std::collections::BTreeSet;
+use std::path::Path;
 
 pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result<Status> {
     let request = Request {
         suite: &args.suite,
-        folder: &args.folder,
+        download: &args.download,
+        gradebook: args.gradebook.as_deref(),
+        column: args.column.as_deref(),
+        upload: args.upload.as_deref(),
         csv: &args.csv,
         roster: args.roster.as_deref(),
         feedback: args.feedback.as_deref(),
@@ -22,7 +27,7 @@ pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result
         sanitize: args.sanitize,
         shard: args.shard.unwrap_or(Shard::WHOLE),
     };
-    let Marking { class, reused, feedback, troubles } =
+    let Marking { class, reused, feedback, troubles, changes, upload } =
         mark::mark(project, &request, |progress| match progress {
             Progress::Starting { total } => output.line(format!(
                 "Marking {} with suite {}",
@@ -41,6 +46,11 @@ pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result
             }
         })?;
     output.end_progress();
+    output.lines(changes.as_deref().map(describe_changes).unwrap_or_default())?;
+    output.lines(report::concerns(&class))?;
+    if let Some((upload, path)) = upload.zip(request.upload) {
+        output.lines(describe_upload(&upload, path, &class))?;
+    }
     output.line(text::visible(format!(
         "{} marked, {reused} unchanged since last time. Marks: {}. Feedback: {}",
         class.rows.len() - reused - class.blank_rows(),
@@ -50,4 +60,44 @@ pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result
     let causes: BTreeSet<String> = troubles.iter().map(ToString::to_string).collect();
     causes.iter().take(10).for_each(|cause| output.complain("dryrun", cause));
     Ok(report::finish_class(&class, output))
+}
+
+fn describe_changes(changes: &[Change]) -> Vec<String> {
+    let line = |change: &Change| {
+        let both = [("automarks", change.automarks), ("total", change.total)];
+        let parts = both.into_iter().filter_map(|(name, marks)| {
+            let [before, after] = marks?;
+            let sign = if after > before { "+" } else { "" };
+            let [before, after, by] = [before, after, after - before].map(text::mark);
+            Some(format!("{name} {before} to {after} ({sign}{by})"))
+        });
+        format!("  {}: {}", change.submission, Vec::from_iter(parts).join(", "))
+    };
+    let title = match changes.len() {
+        0 => "No mark changed since last time".into(),
+        count => format!("{} changed since last time:", text::count(count, "mark")),
+    };
+    [title].into_iter().chain(changes.iter().map(line)).collect()
+}
+
+fn describe_upload(upload: &Upload, path: &Path, class: &Class) -> Vec<String> {
+    let Upload { column, out_of, maximum, filled, replaced, left } = upload;
+    let what = match (class.has_totals(), class.has_lateness()) {
+        (true, _) => "the total",
+        (false, true) => "the automarks after lateness",
+        (false, false) => "the automarks",
+    };
+    let scale = maximum.map_or("not scaled, as the sheet gives no maximum".into(), |most| {
+        format!("scaled to the sheet's maximum of {}", text::mark(most))
+    });
+    let (path, rows, out_of) =
+        (text::visible(files::shown(path)), text::count(*filled, "row"), text::mark(*out_of));
+    let mut lines =
+        vec![format!("{path}: in {rows}, `{column}` is {what} out of {out_of}, {scale}")];
+    lines.extend((*replaced > 0).then(|| format!("  {replaced} of them had another grade before")));
+    lines.extend(left.chunk_by(|a, b| a.0 == b.0).map(|group| {
+        let names = Vec::from_iter(group.iter().map(|(_, name)| name.as_str())).join(", ");
+        format!("  {} left as it was ({}): {}", group.len(), group[0].0, text::shorten(&names, 300))
+    }));
+    lines
 }

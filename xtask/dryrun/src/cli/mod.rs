@@ -5,6 +5,7 @@ mod hunt;
 mod mark;
 mod narrator;
 mod output;
+mod pack;
 mod record;
 mod report;
 mod review;

@@ -7,10 +7,12 @@ use crate::error::{Error, Result};
 use crate::ops::merge;
 use crate::report::json::Saved;
 use crate::report::{Outputs, github};
-use crate::results::{Class, Run};
+use crate::results::{Class, Concern, Run};
 use crate::suite::Root;
 use crate::text;
 use std::path::Path;
+
+const MOST_WARNINGS: usize = 100;
 
 pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
     let outputs = Outputs { csv: args.csv.as_deref(), ..args.reports.outputs() };
@@ -44,6 +46,7 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
         }
         Saved::Class(class, results) => {
             outputs.write_class(&class, &|row| merge::result_of(row, &class, &results))?;
+            output.lines(concerns(&class))?;
             output.line(format!("{} merged", text::count(class.rows.len(), "submission")))?;
             Ok(finish_class(&class, output))
         }
@@ -71,8 +74,35 @@ pub fn finish(
     output.line(run.total())
 }
 
+/// Ambiguous files get a line each, since staff must choose among them.
+pub fn concerns(class: &Class) -> Vec<String> {
+    let concerns = class.concerns();
+    let mut lines = Vec::from_iter((!concerns.is_empty()).then(|| "To check:".to_owned()));
+    for group in concerns.chunk_by(|a, b| a.0 == b.0) {
+        let (concern, rows) = (group[0].0, group.iter().map(|&(_, at)| &class.rows[at]));
+        if concern == Concern::Ambiguous {
+            lines
+                .extend(rows.map(|row| format!("  {} is ambiguous: {}", row.submission, row.note)));
+        } else {
+            let names = Vec::from_iter(rows.map(|row| row.submission.as_str())).join(", ");
+            lines.push(format!(
+                "  {} ({}): {}",
+                concern.words(),
+                group.len(),
+                text::shorten(&names, 300)
+            ));
+        }
+    }
+    lines
+}
+
 pub fn finish_class(class: &Class, output: &Output) -> Status {
-    class.warnings.iter().for_each(|warning| output.complain("warning", warning));
+    let (shown, rest) = class.warnings.split_at(class.warnings.len().min(MOST_WARNINGS));
+    shown.iter().for_each(|warning| output.complain("warning", warning));
+    if !rest.is_empty() {
+        output
+            .complain("warning", &format!("and {} more, which --html and --json hold", rest.len()));
+    }
     if class.blank_rows() == 0 {
         return Status::Success;
     }

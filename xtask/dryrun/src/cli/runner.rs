@@ -4,7 +4,7 @@ use super::args::{self, Cli, Command};
 use super::output::Output;
 use super::status::Status;
 use super::words;
-use super::{hunt, mark, record, report, review, run, show, suites, watch};
+use super::{hunt, mark, pack, record, report, review, run, show, suites, watch};
 use crate::error::{Error, Result};
 use crate::ops::project::{self, Host, Notice, Options, Project};
 use crate::report::gradescope;
@@ -29,10 +29,17 @@ impl Runner {
     /// `command` is how users start this runner, for the commands that it suggests.
     ///
     /// Call this first in `main`. The runner starts copies of its own executable to supervise
-    /// tests, and in those this never returns.
+    /// tests, and `pack` hands one out; in those this never returns.
     pub fn new(command: &str) -> Self {
         exec::serve_if_asked();
-        Self { host: Host { command: command.into(), builtin: &[], build_programs: None } }
+        let named = |command: &str| Self {
+            host: Host { command: command.into(), builtin: &[], build_programs: None },
+        };
+        let mut args = std::env::args_os().skip(1);
+        if args.next().is_some_and(|first| first == project::AS_PLAIN_RUNNER) {
+            std::process::exit(named("./dryrun").status(args).into());
+        }
+        named(command)
     }
 
     /// The suites to use when no root is found: each file's path from the root, and its contents.
@@ -48,6 +55,10 @@ impl Runner {
 
     /// Runs one command line, without the program's name. It handles Ctrl-C for the whole process.
     pub fn main(self, args: impl IntoIterator<Item = OsString>) -> ExitCode {
+        self.status(args).into()
+    }
+
+    fn status(self, args: impl IntoIterator<Item = OsString>) -> u8 {
         let args = words::subcommand_first(args.into_iter().collect(), project::suite_names);
         let (output, results_json) = (Output::new(), words::value_of("--gradescope", &args));
         let tell_gradescope = |problem: &str, score: Option<f64>| {
@@ -65,7 +76,7 @@ impl Runner {
                         usage.print(),
                         usage.use_stderr().then(|| tell_gradescope(&usage.to_string(), None)),
                     );
-                    return ExitCode::from(usage.exit_code() as u8);
+                    return usage.exit_code() as u8;
                 }
             };
         output.end_progress();
@@ -88,7 +99,7 @@ impl Runner {
             Status::CouldNotRun
         });
         exec::remove_scratch();
-        ExitCode::from(status as u8)
+        status as u8
     }
 
     fn dispatch(&self, cli: Cli, output: &Output) -> Result<Status> {
@@ -115,6 +126,7 @@ impl Runner {
             Some(Command::Review(args)) => review::review(&project()?, args, output),
             Some(Command::Hunt(args)) => hunt::hunt(&project()?, args, output),
             Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
+            Some(Command::Pack(args)) => pack::pack(&project()?, args, output),
             Some(Command::Report(args)) => report::report(args, output),
             Some(Command::Init { name, reference }) => {
                 suites::init(name, reference.as_deref(), options.root, &self.host.command, output)

@@ -6,8 +6,9 @@ use clap::CommandFactory;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-/// Suites could bear these names before they were subcommands, and still run by them.
-const LATER_SUBCOMMANDS: [&str; 1] = ["show"];
+/// Suites could bear these names before they were subcommands, and still run by them. Each comes
+/// with how many words follow it as a subcommand, the first of which is a suite.
+const LATER_SUBCOMMANDS: [(&str, usize); 2] = [("show", 2), ("pack", 1)];
 
 /// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
 /// `suite_names` gets the root that was named, if one was.
@@ -18,10 +19,10 @@ pub fn subcommand_first(
     let plain = plain_positions(&args);
     let Some(&first) = plain.first() else { return args };
     let is_among = |at: usize, names: &[&str]| names.iter().any(|name| args[at] == *name);
-    if is_among(first, &LATER_SUBCOMMANDS) {
+    if let Some((_, operands)) = LATER_SUBCOMMANDS.iter().find(|(name, _)| args[first] == *name) {
         let suites = suite_names(value_of("--root", &args).as_deref());
         let suites = Vec::from_iter(suites.iter().map(String::as_str));
-        let has_operands = plain.len() == 3 && is_among(plain[1], &suites);
+        let has_operands = plain.len() == 1 + operands && is_among(plain[1], &suites);
         if is_among(first, &suites) && !has_operands {
             args.insert(0, "run".into());
             return args;

@@ -2,7 +2,7 @@
 
 use super::handle::Handle;
 use super::job::job;
-use super::protocol::{Bytes, Features, Protection, Reply, Setup};
+use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
 use super::workplace::Workplace;
 use super::{capacity, folders, layout, scratch};
 use crate::error::{AtPath, Error, Result};
@@ -18,6 +18,7 @@ const LEAST_SPACE: u64 = 64 << 10;
 /// The system does not know the format of the file that was to be started.
 pub struct NotAProgram;
 
+#[derive(Default)]
 pub struct Isolation {
     pub sandbox: bool,
     /// Whether the user id is to have a name.
@@ -49,7 +50,7 @@ impl Executor {
             idle: Mutex::default(),
         };
         // Namespaces can fail half-way and cannot be left again, so the retry is a new process.
-        let (first, missing) = executor.start().or_else(|_| {
+        let (first, Ready { missing, .. }) = executor.start().or_else(|_| {
             executor.features.namespaces = false;
             executor.start()
         })?;
@@ -68,6 +69,25 @@ impl Executor {
             missing: self.missing.clone(),
             idle: Mutex::default(),
         }
+    }
+
+    /// A sibling whose programs cannot pass file modes, even under root. Gives instead one of the
+    /// `secrets`, if they could still open it.
+    pub fn bound_by_modes(
+        &self,
+        secrets: Vec<PathBuf>,
+    ) -> Result<std::result::Result<Self, PathBuf>> {
+        // They must get through to their own folders, whose names nobody can list or guess.
+        let scratch = scratch::root()?;
+        folders::set_mode(&scratch, 0o711).at(&scratch)?;
+        let features = Features { obeys_modes: true, ..self.features };
+        let bound = Self { features, secrets, ..self.sibling() };
+        let (first, Ready { exposed, .. }) = bound.start()?;
+        lock(&bound.idle).push(first);
+        Ok(match exposed {
+            Some(at) => Err(bound.secrets[at].clone()),
+            None => Ok(bound),
+        })
     }
 
     /// What the sandbox lacks here, or `None` if it is turned off.
@@ -131,7 +151,7 @@ impl Executor {
         Ok(Ok(finished))
     }
 
-    fn start(&self) -> Result<(Handle, Vec<Protection>)> {
+    fn start(&self) -> Result<(Handle, Ready)> {
         let folder = scratch::new_folder()?;
         let top = folder.path().to_owned();
         let secrets = self.secrets.iter().cloned();
@@ -145,10 +165,10 @@ impl Executor {
             secrets: secrets.map(seen).map(Bytes::of).collect(),
         };
         let workplace = Workplace::new(folder).at(&top)?;
-        let (mut supervisor, missing) =
+        let (mut supervisor, ready) =
             Handle::start(workplace, &setup).map_err(supervisor_failed)?;
         supervisor.workplace.reset([true; 4]).at(&top)?;
-        Ok((supervisor, missing))
+        Ok((supervisor, ready))
     }
 }
 
@@ -190,5 +210,6 @@ fn features(sandbox: bool) -> Result<Features> {
         namespaces,
         landlock,
         seccomp,
+        obeys_modes: false,
     })
 }

@@ -18,7 +18,7 @@ pub fn place(folder: &Path, name: &str, contents: &[u8], is_executable: bool) ->
     if name.ends_with('/') { fs::create_dir_all(&path) } else { fs::write(&path, contents) }
         .at(&path)?;
     if is_executable {
-        fs::set_permissions(&path, Permissions::from_mode(0o755)).at(&path)?;
+        set_mode(&path, 0o755).at(&path)?;
     }
     // Under root the folder belongs to the sandbox's own user, and so should what it holds.
     let owner = fs::metadata(folder).at(folder)?;
@@ -26,6 +26,10 @@ pub fn place(folder: &Path, name: &str, contents: &[u8], is_executable: bool) ->
         let _ = chown(made, Some(owner.uid()), Some(owner.gid()));
     }
     Ok(())
+}
+
+pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 /// What the program wrote of `outputs`. A folder stands for its whole tree.
@@ -99,7 +103,7 @@ pub fn attributes(folder: &Path) -> Vec<Vec<u8>> {
 /// Unlike `remove_dir_all`, copes with folders made unreadable or nested without end: it opens
 /// each one up, and hoists subfolders to the top instead of descending.
 pub fn empty(top: &Path) -> io::Result<()> {
-    let open_up = |folder: &Path| fs::set_permissions(folder, Permissions::from_mode(0o700));
+    let open_up = |folder: &Path| set_mode(folder, 0o700);
     open_up(top)?;
     attributes(top).iter().try_for_each(|name| rustix::fs::removexattr(top, &name[..]))?;
     let mut pending = vec![top.to_path_buf()];

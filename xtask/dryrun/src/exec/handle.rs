@@ -1,6 +1,6 @@
 //! The runner's hold on one supervisor.
 
-use super::protocol::{Link, PROGRAM_PATH, Protection, SUPERVISE, Setup};
+use super::protocol::{Link, PROGRAM_PATH, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::workplace::Workplace;
 use std::net::Shutdown;
@@ -17,8 +17,7 @@ pub struct Handle {
 }
 
 impl Handle {
-    /// Also returns the protections that the supervisor could not set up.
-    pub fn start(workplace: Workplace, setup: &Setup) -> std::io::Result<(Self, Vec<Protection>)> {
+    pub fn start(workplace: Workplace, setup: &Setup) -> std::io::Result<(Self, Ready)> {
         let (ours, theirs) = UnixStream::pair()?;
         // The link still leads to this very program after a rebuild has replaced the file.
         let link = Path::new("/proc/self/exe");
@@ -36,8 +35,8 @@ impl Handle {
         let mut supervisor = Self { link: Link::new(ours), process, workplace };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
-        let missing: std::result::Result<Vec<Protection>, String> = supervisor.link.receive()?;
-        Ok((supervisor, missing.map_err(std::io::Error::other)?))
+        let ready: Result<Ready, String> = supervisor.link.receive()?;
+        Ok((supervisor, ready.map_err(std::io::Error::other)?))
     }
 }
 

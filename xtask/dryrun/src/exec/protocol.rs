@@ -40,6 +40,8 @@ pub struct Features {
     pub namespaces: bool,
     pub landlock: bool,
     pub seccomp: bool,
+    /// Root's programs lose the right to pass file modes, which otherwise Landlock keeps in check.
+    pub obeys_modes: bool,
 }
 
 impl Features {
@@ -90,6 +92,14 @@ impl Protection {
             Self::Tracking => "can leave a detached child running",
         }
     }
+}
+
+/// A supervisor's answer to its [`Setup`].
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Ready {
+    pub missing: Vec<Protection>,
+    /// Where modes are obeyed: the position of a secret that they leave open.
+    pub exposed: Option<usize>,
 }
 
 #[derive(BorshSerialize, BorshDeserialize)]

@@ -3,7 +3,7 @@
 use super::capacity::OPEN_FILES;
 use super::pipes::Pipes;
 use super::processes::Tracker;
-use super::protocol::{Job, Link, Protection, Reply, SUPERVISE, Setup};
+use super::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
 use super::sandbox::Sandbox;
 use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
@@ -34,9 +34,16 @@ fn serve() -> io::Result<()> {
     let setup: Setup = link.receive()?;
     let (mut supervisor, missing) = match Supervisor::new(&setup) {
         Ok(ready) => ready,
-        Err(error) => return link.send(&Err::<Vec<Protection>, _>(error.to_string())),
+        Err(error) => return link.send(&Err::<Ready, _>(error.to_string())),
     };
-    link.send(&Ok::<_, String>(missing))?;
+    // This process is now who its programs will be, so what it cannot open they cannot.
+    let is_open =
+        |path: &Path| std::fs::File::open(path).is_ok() || path.join(".").metadata().is_ok();
+    let exposed = setup
+        .features
+        .obeys_modes
+        .then(|| setup.secrets.iter().position(|secret| is_open(secret.path())));
+    link.send(&Ok::<_, String>(Ready { missing, exposed: exposed.flatten() }))?;
     while let Ok(job) = link.receive() {
         match supervisor.run(&job, link.socket()) {
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,

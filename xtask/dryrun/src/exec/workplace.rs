@@ -25,6 +25,7 @@ impl Workplace {
             .iter()
             .chain(&["program"])
             .try_for_each(|name| fs::create_dir(top.path().join(name)))?;
+        folders::set_mode(top.path(), 0o755)?;
         let lent = WRITABLE.map(|name| Lent::new(top.path().join(name)));
         Ok(Self { top, lent, built: None })
     }
@@ -41,7 +42,7 @@ impl Workplace {
         if self.built != command.built {
             self.built = None;
             let seen = self.top().join("program");
-            folders::empty(&seen)?;
+            folders::empty(&seen).and_then(|()| folders::set_mode(&seen, 0o755))?;
             command.built.iter().try_for_each(|built| mirror(built, &seen))?;
             self.built = command.built.clone();
         }

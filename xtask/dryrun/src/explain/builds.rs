@@ -2,7 +2,7 @@
 
 use super::excerpt::most_lines;
 use super::reason::Reason;
-use crate::model::BuildFault;
+use crate::model::{ArchiveProblem, BuildFault, Remark};
 use crate::results::Failure;
 use crate::text;
 
@@ -26,6 +26,7 @@ pub fn build_summary(fault: &BuildFault) -> String {
             "more than one file could be the program ({}): keep one and mark again",
             listed(files)
         ),
+        BuildFault::BadArchive { file, problem } => format!("{file} {}", archive_words(problem)),
         BuildFault::SubmissionIsLink => {
             "the submission is a link, which is not followed: put a copy in its place".into()
         }
@@ -55,6 +56,38 @@ pub fn build_summary(fault: &BuildFault) -> String {
         BuildFault::NotCompiled { file, .. } => format!("{file} did not compile"),
         BuildFault::CompilerOverran { file, .. } => {
             format!("{file} did not compile: the compiler crashed or reached a limit")
+        }
+    })
+}
+
+fn archive_words(problem: &ArchiveProblem) -> String {
+    match problem {
+        ArchiveProblem::Damaged { why } => format!("is damaged, or cannot be opened: {why}"),
+        ArchiveProblem::LeadsOutside { entry } => {
+            format!("holds a path that leads outside it: {}", text::shorten(entry, 100))
+        }
+        ArchiveProblem::TooLarge { most } => {
+            format!("unpacks to more than the limit of {}", text::size(*most))
+        }
+        ArchiveProblem::TooManyFiles { most } => {
+            format!("holds more than the limit of {most} files")
+        }
+        ArchiveProblem::TooDeep { most } => {
+            format!("is nested in archives past the limit of {most}")
+        }
+    }
+}
+
+pub fn remark_words(remark: &Remark) -> String {
+    text::visible(match remark {
+        Remark::SoleSource { file, wanted } => {
+            format!("{file} is the only source file, so it was taken as {wanted}")
+        }
+        Remark::Latest { file, attempts } => {
+            format!("{file} is the latest of {attempts} attempts, and counts")
+        }
+        Remark::NotOpened { file } => {
+            format!("{file} was not opened, as the program lies beside it")
         }
     })
 }

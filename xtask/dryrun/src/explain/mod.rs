@@ -17,7 +17,7 @@ mod reason;
 mod spans;
 mod step;
 
-pub use builds::{build_failure, build_summary};
+pub use builds::{build_failure, build_summary, remark_words};
 pub use diff::{change_key, unified};
 pub use endings::ending_words;
 pub use failure::{Evidence, for_staff, withhold};

@@ -52,7 +52,7 @@ impl Goldens {
         Ok(Self { folder, label, present, expects_transcripts, written: OnceLock::new() })
     }
 
-    fn path(&self, key: &Key, kind: Kind) -> PathBuf {
+    pub fn path(&self, key: &Key, kind: Kind) -> PathBuf {
         self.folder.join(file_name(key, kind))
     }
 

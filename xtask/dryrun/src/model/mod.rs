@@ -7,6 +7,7 @@ mod expectation;
 mod identity;
 mod invocation;
 mod misuse;
+mod moment;
 mod recipe;
 mod rules;
 mod scheme;
@@ -20,11 +21,13 @@ pub use expectation::{Expectation, ExpectedEnding};
 pub use identity::{Identity, Key};
 pub use invocation::{Delivery, Invocation, Limits, Pairs};
 pub use misuse::{Misuse, MisuseKind, SourceLine};
+pub use moment::Moment;
 pub use recipe::{Aid, Language, Recipe, Sanitize};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::Scheme;
 pub use shard::Shard;
 pub use transcript::{Ending, Finished, Limit, Transcript};
 pub use verdict::{
-    BuildFault, Damage, Difference, Fault, GoldenProblem, Mismatch, Stream, Verdict,
+    ArchiveProblem, BuildFault, Damage, Difference, Fault, GoldenProblem, Mismatch, Remark, Stream,
+    Verdict,
 };

@@ -1,5 +1,7 @@
 //! How passed tests become marks.
 
+use super::moment::Moment;
+
 #[derive(Debug, Clone, PartialEq, borsh::BorshSerialize)]
 pub struct Scheme {
     pub out_of: f64,
@@ -9,6 +11,12 @@ pub struct Scheme {
     pub other: Vec<(String, f64)>,
     /// The highest total after each day of lateness. Later than these, the total is 0.
     pub late_caps: Vec<f64>,
+    /// Neither this nor the penalty bears on a test's result, so a change reruns nothing.
+    #[borsh(skip)]
+    pub due: Option<Moment>,
+    /// The percentage of the mark earned that each day costs.
+    #[borsh(skip)]
+    pub late_penalty: f64,
 }
 
 impl Default for Scheme {
@@ -18,6 +26,8 @@ impl Default for Scheme {
             curve: vec![(0.0, 0.0), (100.0, 100.0)],
             other: Vec::new(),
             late_caps: Vec::new(),
+            due: None,
+            late_penalty: 0.0,
         }
     }
 }
@@ -33,6 +43,21 @@ impl Scheme {
                 y0 + (y1 - y0) * (percentage - x0) / (x1 - x0)
             });
         (marks * 100.0).round() / 100.0
+    }
+
+    pub fn minds_lateness(&self) -> bool {
+        !self.late_caps.is_empty() || self.late_penalty > 0.0
+    }
+
+    /// The percentage that is taken off. Part of a day counts as a day.
+    pub fn penalty(&self, days_late: f64) -> f64 {
+        (self.late_penalty * days_late.ceil()).min(100.0)
+    }
+
+    /// What is left of a mark: the penalty comes first, and then the cap.
+    pub fn after_lateness(&self, earned: f64, days_late: f64) -> f64 {
+        let left = earned * (100.0 - self.penalty(days_late)) / 100.0;
+        (self.late_cap(days_late).map_or(left, |cap| cap.min(left)) * 100.0).round() / 100.0
     }
 
     /// The highest total allowed, if there is one. Part of a day counts as a day.

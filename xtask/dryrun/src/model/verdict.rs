@@ -86,6 +86,10 @@ pub enum BuildFault {
     },
     SeveralCandidates(Vec<String>),
     SubmissionIsLink,
+    BadArchive {
+        file: String,
+        problem: ArchiveProblem,
+    },
     LinkLeadsOutside {
         file: String,
     },
@@ -124,6 +128,23 @@ pub enum BuildFault {
         file: String,
         messages: Vec<u8>,
     },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
+pub enum ArchiveProblem {
+    Damaged { why: String },
+    LeadsOutside { entry: String },
+    TooLarge { most: u64 },
+    TooManyFiles { most: usize },
+    TooDeep { most: usize },
+}
+
+/// A choice among a submission's files, of which its marker should know.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Remark {
+    SoleSource { file: String, wanted: String },
+    Latest { file: String, attempts: usize },
+    NotOpened { file: String },
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -24,10 +24,6 @@ pub struct Commands {
 }
 
 impl Commands {
-    pub fn repeat(&self, suite: &str, id: u32) -> String {
-        self.run(suite, &format!(" {id}"))
-    }
-
     pub fn run(&self, suite: &str, tests: &str) -> String {
         let Self { runner, shared_flags, run_flags } = self;
         text::visible(format!("{runner} {}{tests}{run_flags}{shared_flags}", text::quote(suite)))

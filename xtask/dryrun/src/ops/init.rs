@@ -85,8 +85,7 @@ pub fn create(named_root: Option<&Path>, name: &str, reference: Option<&Path>) -
             files::shown(&folder)
         )));
     }
-    let executor =
-        Executor::new(Isolation { sandbox: true, names_user: false, secrets: Vec::new() })?;
+    let executor = Executor::new(Isolation { sandbox: true, ..Isolation::default() })?;
     let mut recipe = Recipe { program: name.into(), ..Recipe::default() };
     let language =
         reference.map(|path| recognise(path, &mut recipe, &executor)).transpose()?.flatten();
@@ -123,7 +122,8 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Op
         (recipe.command, recipe.run) = (vec!["make".into()], vec![format!("./{}", recipe.program)]);
     }
     let mut opened = Workshop::new(recipe.clone(), &[]).open(path)?;
-    if let Err(BuildFault::Missing { .. }) = opened {
+    let is_misnamed = opened.as_ref().is_ok_and(|program| !program.remarks.is_empty());
+    if is_misnamed || matches!(opened, Err(BuildFault::Missing { .. })) {
         // Nothing in the folder bears the suite's name, so the program takes its main file's.
         let any_source = Recipe { files: vec!["*".into()], ..recipe.clone() };
         if let Some(start) =

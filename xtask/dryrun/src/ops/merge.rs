@@ -60,11 +60,6 @@ fn check_complete(paths: &[PathBuf], parts: &[Saved]) -> Result<()> {
     Ok(())
 }
 
-fn add_new(notes: &mut Vec<String>, more: Vec<String>) {
-    let new: Vec<String> = more.into_iter().filter(|note| !notes.contains(note)).collect();
-    notes.extend(new);
-}
-
 fn join_runs(mut whole: Run, part: Run) -> Run {
     let mut seen: Vec<String> = Vec::new();
     for result in part.suites {
@@ -77,10 +72,7 @@ fn join_runs(mut whole: Run, part: Run) -> Run {
             whole.suites.push(result);
             continue;
         };
-        ours.weight += result.weight;
-        add_new(&mut ours.notes, result.notes);
-        ours.tests.extend(result.tests);
-        ours.tests.sort_by_key(|test| test.id);
+        ours.join(result);
     }
     Run::new(Shard::WHOLE, whole.plan, whole.not_run + part.not_run, whole.suites)
 }
@@ -96,7 +88,8 @@ fn join_classes(
     pairs.sort_by(|(a, _), (b, _)| a.submission.cmp(&b.submission));
     let (rows, results) = pairs.into_iter().unzip();
     (class.rows, class.shard) = (rows, Shard::WHOLE);
-    add_new(&mut class.warnings, part.warnings);
+    let new = Vec::from_iter(part.warnings.into_iter().filter(|one| !class.warnings.contains(one)));
+    class.warnings.extend(new);
     Saved::Class(class, results)
 }
 

@@ -15,6 +15,9 @@ use std::sync::{Mutex, OnceLock};
 /// Each job holds a few descriptors, of which a process commonly has 1,024 or fewer.
 const MOST_JOBS: usize = 100;
 
+/// The first argument that makes any binary that embeds the runner a plain `dryrun`.
+pub const AS_PLAIN_RUNNER: &str = "--as-plain-dryrun";
+
 /// What the binary that embeds the runner brings.
 pub struct Host {
     /// How users start it.
@@ -41,7 +44,7 @@ pub struct Project<'a> {
     pub jobs: usize,
     pub commands: Commands,
     sandbox: bool,
-    host: &'a Host,
+    pub host: &'a Host,
     notify: &'a (dyn Fn(Notice<'_>) + Sync),
     built_programs: Mutex<Option<Result<PathBuf>>>,
     told_of_sandbox: OnceLock<()>,
@@ -140,6 +143,16 @@ impl<'a> Project<'a> {
         workshop: &Workshop,
         given: Option<&Path>,
     ) -> Result<Program> {
+        self.program_for(Audience::Author, suite, workshop, given)
+    }
+
+    pub fn program_for(
+        &self,
+        audience: Audience,
+        suite: &Suite,
+        workshop: &Workshop,
+        given: Option<&Path>,
+    ) -> Result<Program> {
         let found = given
             .map_or_else(|| self.find_program(suite, workshop), |path| Ok(Some(path.into())))?;
         let Some(path) = found else {
@@ -153,7 +166,9 @@ impl<'a> Project<'a> {
                 places.join(" and ")
             )));
         };
-        workshop.open(&path)?.map_err(|fault| Error::Usage(explain::build_summary(&fault)))
+        workshop
+            .open_for(audience, &path)?
+            .map_err(|fault| Error::Usage(explain::build_summary(&fault)))
     }
 
     pub fn reference(
@@ -196,7 +211,7 @@ impl<'a> Project<'a> {
         Ok(built.transpose()?.into_iter().chain(std::env::current_dir()).collect())
     }
 
-    fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
+    pub fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
         // A suite's folders may be links to elsewhere, so each is named too.
         let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
         let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
@@ -229,11 +244,8 @@ impl<'a> Project<'a> {
     /// Says once what the sandbox lacks here. `more_secrets` are beyond those of the root and the suite.
     pub fn executor(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Result<Executor> {
         let secrets = self.secrets(suite, more_secrets);
-        let executor = Executor::new(Isolation {
-            sandbox: self.sandbox,
-            names_user: suite.is_usual(),
-            secrets,
-        })?;
+        let isolation = Isolation { sandbox: self.sandbox, names_user: suite.is_usual(), secrets };
+        let executor = Executor::new(isolation)?;
         if let Some(missing @ [_, ..]) = executor.missing() {
             self.told_of_sandbox.get_or_init(|| (self.notify)(Notice::SandboxLacks(missing)));
         }

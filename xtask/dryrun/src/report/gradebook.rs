@@ -8,34 +8,38 @@ use crate::results::{self, Class, ClassRow, SuiteResult};
 use crate::text;
 use std::path::Path;
 
-pub fn header(class: &Class) -> Vec<String> {
-    let from_roster =
-        class.scheme.other.iter().map(|(name, _)| name.as_str()).chain(["days_late", "total"]);
-    let titles = ["submission", "passed", "failed", "automarks", "note"]
-        .into_iter()
-        .chain(from_roster.filter(|_| class.has_roster));
-    titles.map(String::from).collect()
-}
-
-pub fn cells(class: &Class, row: &ClassRow) -> Vec<String> {
-    let from_roster = row
-        .other
-        .iter()
-        .chain([&row.days_late, &row.total])
-        .map(|mark| mark.map(text::mark).unwrap_or_default());
-    let [passed, failed, automarks] = row.score.map_or(Default::default(), |score| {
-        [score.passed.to_string(), score.failed.to_string(), text::mark(score.automarks)]
-    });
-    let own = [row.submission.clone(), passed, failed, automarks, row.note.clone()];
-    own.into_iter().chain(from_roster.filter(|_| class.has_roster)).collect()
+/// The header, and then a row for each submission.
+pub fn table(class: &Class) -> Vec<Vec<String>> {
+    let mark = |mark: Option<f64>| mark.map(text::mark).unwrap_or_default();
+    let mut table = vec![Vec::new(); class.rows.len() + 1];
+    let mut column = |title: &str, cell: &dyn Fn(&ClassRow) -> String| {
+        let cells = [title.to_owned()].into_iter().chain(class.rows.iter().map(cell));
+        table.iter_mut().zip(cells).for_each(|(row, cell)| row.push(cell));
+    };
+    column("submission", &|row| row.submission.clone());
+    column("passed", &|row| mark(row.score.map(|score| score.passed as f64)));
+    column("failed", &|row| mark(row.score.map(|score| score.failed as f64)));
+    column("automarks", &|row| mark(row.automarks()));
+    column("note", &|row| row.note.clone());
+    for (at, (name, _)) in class.scheme.other.iter().enumerate().filter(|_| class.has_roster) {
+        column(name, &|row| mark(row.other.get(at).copied().flatten()));
+    }
+    if class.has_lateness() {
+        column("days_late", &|row| mark(row.days_late));
+    }
+    if class.has_totals() {
+        column("total", &|row| mark(row.total));
+    }
+    if class.rows.iter().any(|row| row.id.is_some()) {
+        column("id", &|row| row.id.clone().unwrap_or_default());
+    }
+    table
 }
 
 pub fn write_csv(path: &Path, class: &Class) -> Result<()> {
     files::write_with(path, |output| {
         let mut writer = csv::Writer::from_writer(output);
-        for record in
-            [header(class)].into_iter().chain(class.rows.iter().map(|row| cells(class, row)))
-        {
+        for record in table(class) {
             writer.write_record(record.iter().map(|cell| as_text(cell))).at(path)?;
         }
         writer.flush().at(path)
@@ -57,7 +61,13 @@ fn as_text(cell: &str) -> String {
 pub fn write_feedback(folder: &Path, row: &ClassRow, result: &SuiteResult) -> Result<()> {
     let path = folder.join(feedback_name(&row.submission));
     // An older text must not be handed back as this marking's.
-    let Some(score) = row.score else { return files::remove_if_present(&path) };
+    feedback(row, result)
+        .map_or_else(|| files::remove_if_present(&path), |text| files::write(&path, text))
+}
+
+/// A blank row has none.
+pub fn feedback(row: &ClassRow, result: &SuiteResult) -> Option<String> {
+    let score = row.score?;
     let scheme = &result.scheme;
     let mut lines = vec![
         format!("Feedback for {}, suite {}", row.submission, result.suite),
@@ -72,7 +82,7 @@ pub fn write_feedback(folder: &Path, row: &ClassRow, result: &SuiteResult) -> Re
     lines.extend([format!("Summary: {}", row.note), results::total(score.passed, score.failed)]);
     lines.extend(Console::PLAIN.suite(result));
     lines.extend(result.tests.iter().map(|test| Console::PLAIN.test_line(test)));
-    files::write(&path, lines.join("\n") + "\n")
+    Some(lines.join("\n") + "\n")
 }
 
 fn feedback_name(submission: &str) -> String {

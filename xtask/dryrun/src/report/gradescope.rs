@@ -2,6 +2,7 @@
 
 use super::console::Console;
 use crate::results::{FailureKind, Run, SuiteResult};
+use crate::text;
 use serde_json::{Value, json};
 
 pub fn render(run: &Run) -> String {
@@ -12,15 +13,19 @@ pub fn render(run: &Run) -> String {
     let tests: Vec<Value> = run.suites.iter().flat_map(tests).collect();
     // The top-level score wins over the tests' sum, which knows nothing of the curve.
     let score: f64 = run.suites.iter().map(SuiteResult::automarks).sum();
-    let notes = run
-        .suites
-        .iter()
-        .flat_map(|result| [Console::PLAIN.scoreboard(result), result.notes.clone()].concat());
-    document(
-        Some(score),
-        &[run.total()].into_iter().chain(notes).collect::<Vec<_>>().join("\n"),
-        tests,
-    )
+    // Students see this at once, so it tells nothing of how the hidden tests went.
+    let mut shown = run.suites.clone();
+    shown.iter_mut().for_each(|result| result.tests.retain(|test| !test.hidden));
+    let shown = Run::new(run.shard, String::new(), run.not_run, shown);
+    let hidden = run.tests().filter(|test| test.hidden).count();
+    let later =
+        format!("{} will be shown when grades are published", text::count(hidden, "hidden test"));
+    let mut lines = vec![shown.total()];
+    lines.extend((hidden > 0).then_some(later));
+    for result in &shown.suites {
+        lines.extend([Console::PLAIN.scoreboard(result), result.notes.clone()].concat());
+    }
+    document(Some(score), &lines.join("\n"), tests)
 }
 
 /// For when there is no run to report. Trouble that is not the student's has no `score`.
@@ -54,7 +59,7 @@ fn tests(result: &SuiteResult) -> impl Iterator<Item = Value> {
             "status": if test.failure.is_none() { "passed" } else { "failed" },
             "output": explained.unwrap_or_default(),
             "output_format": "text",
-            "visibility": if test.hidden { "hidden" } else { "visible" },
+            "visibility": if test.hidden { "after_published" } else { "visible" },
         })
     })
 }

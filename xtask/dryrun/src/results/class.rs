@@ -23,11 +23,16 @@ pub struct Class {
 #[derive(Debug, Clone)]
 pub struct ClassRow {
     pub submission: String,
+    /// What Moodle, Canvas or Blackboard knows the student by.
+    pub id: Option<String>,
+    /// It has several files that could be the program, so none was tested.
+    pub is_ambiguous: bool,
     /// `None` if the machine or the suite kept it from being marked.
     pub score: Option<Score>,
     pub note: String,
     /// From the roster, in the order of the scheme's other marks.
     pub other: Vec<Option<f64>>,
+    /// Less any extension. `None` if it is not known.
     pub days_late: Option<f64>,
     pub total: Option<f64>,
 }
@@ -55,7 +60,57 @@ impl ClassRow {
     }
 }
 
+/// Why a person should look at a submission, the most pressing first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Concern {
+    Blank,
+    Ambiguous,
+    Zero,
+    LatenessUnknown,
+    NoTotal,
+}
+
+impl Concern {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::Blank => "not marked",
+            Self::Ambiguous => "ambiguous files",
+            Self::Zero => "zero",
+            Self::LatenessUnknown => "lateness unknown",
+            Self::NoTotal => "no total",
+        }
+    }
+}
+
 impl Class {
+    /// Whether rows are meant to have `days_late`.
+    pub fn has_lateness(&self) -> bool {
+        self.has_roster || self.scheme.due.is_some() || self.scheme.late_penalty > 0.0
+    }
+
+    /// Without a roster, a total could lack the other marks.
+    pub fn has_totals(&self) -> bool {
+        self.has_roster || (self.has_lateness() && self.scheme.other.is_empty())
+    }
+
+    /// Each with its row's position.
+    pub fn concerns(&self) -> Vec<(Concern, usize)> {
+        let of = |row: &ClassRow| match row.automarks() {
+            None => Some(Concern::Blank),
+            Some(_) if row.is_ambiguous => Some(Concern::Ambiguous),
+            Some(0.0) => Some(Concern::Zero),
+            Some(_) if row.other.contains(&None) => Some(Concern::NoTotal),
+            Some(_) if self.has_lateness() && row.days_late.is_none() => {
+                Some(Concern::LatenessUnknown)
+            }
+            Some(_) => (self.has_totals() && row.total.is_none()).then_some(Concern::NoTotal),
+        };
+        let mut all =
+            Vec::from_iter(self.rows.iter().zip(0..).filter_map(|(row, at)| Some((of(row)?, at))));
+        all.sort_unstable();
+        all
+    }
+
     pub fn blank_rows(&self) -> usize {
         self.rows.iter().filter(|row| row.score.is_none()).count()
     }

@@ -6,7 +6,7 @@ mod failure;
 mod run;
 mod topics;
 
-pub use class::{Class, ClassRow, ResultOf, Score};
+pub use class::{Class, ClassRow, Concern, ResultOf, Score};
 pub use failure::{Detail, Failure, FailureKind, Row, Span, Step};
 pub use run::{Cause, Outcome, Rank, Run, SuiteResult, TopicOrder, title, total};
 pub use topics::{Contest, Topic};

@@ -165,6 +165,16 @@ pub struct Cause<'a> {
 }
 
 impl SuiteResult {
+    /// Adds other tests of the same suite and program.
+    pub fn join(&mut self, mut other: Self) {
+        self.weight += other.weight;
+        other.notes.retain(|note| !self.notes.contains(note));
+        self.notes.extend(other.notes);
+        self.not_run.extend(other.not_run);
+        self.tests.extend(other.tests);
+        self.tests.sort_by_key(|test| test.id);
+    }
+
     pub fn passed(&self) -> usize {
         self.tests.iter().filter(|test| test.failure.is_none()).count()
     }

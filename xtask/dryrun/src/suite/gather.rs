@@ -90,23 +90,13 @@ impl Gatherer<'_> {
             ));
         }
         for test in found.written.iter().chain(found.corpora.iter().flat_map(|(_, tests)| tests)) {
-            let mut named = Vec::new();
-            if test.settings.names_files_or_status() {
-                let mut variables = self.defaults.clone();
-                variables.extend(test.variables());
-                named = test.settings.check(&variables)?;
-            }
-            named.extend(test.identity.is_from_corpus.then(|| test.identity.file.to_path_buf()));
-            named.extend(
-                test.settings.rules.checker.as_ref().map(|checker| checker.program.clone()),
-            );
-            found.data.extend(named.iter().map(|path| files::tidy(path)));
+            found.data.extend(test.named_files(self.defaults)?);
         }
         Ok(found)
     }
 }
 
-fn holds_tests(path: &Path) -> bool {
+pub fn holds_tests(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("toml"))
         && !path.ends_with("suite.toml")
 }

@@ -10,6 +10,7 @@ mod expect;
 mod fingerprint;
 mod gather;
 mod generators;
+mod handout;
 mod load;
 mod quantity;
 mod recipe;
@@ -20,6 +21,7 @@ mod settings;
 mod steps;
 mod template;
 mod test;
+pub mod write;
 
 pub use definition::Suite;
 pub use generators::{Generator, Grid};

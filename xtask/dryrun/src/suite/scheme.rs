@@ -2,14 +2,16 @@
 
 use super::document::Node;
 use crate::error::Result;
-use crate::model::Scheme;
+use crate::model::{Moment, Scheme};
 
 pub fn read(table: &Node) -> Result<Scheme> {
-    table.allow_only(&["out_of", "curve", "other", "late_caps"])?;
+    table.allow_only(&["out_of", "curve", "other", "late_caps", "due", "late_penalty"])?;
     let out_of = table.optional("out_of", Node::amount)?.unwrap_or(100.0);
     let other = table.optional("other", Node::entries)?.unwrap_or_default();
     Ok(Scheme {
         out_of,
+        due: table.optional("due", due)?,
+        late_penalty: table.optional("late_penalty", percentage)?.unwrap_or(0.0),
         curve: table
             .optional("curve", |node| curve(node, out_of))?
             .unwrap_or(vec![(0.0, 0.0), (100.0, out_of)]),
@@ -21,6 +23,18 @@ pub fn read(table: &Node) -> Result<Scheme> {
             .optional("late_caps", |caps| caps.list_of(Node::amount))?
             .unwrap_or_default(),
     })
+}
+
+fn due(node: &Node) -> Result<Moment> {
+    Moment::read(node.text()?)
+        .ok_or_else(|| node.must_be("a date with its time of day, such as 2026-03-01T17:00:00"))
+}
+
+fn percentage(node: &Node) -> Result<f64> {
+    let number = node.text()?.trim_end_matches('%').trim().parse().ok();
+    number
+        .filter(|number| (0.0..=100.0).contains(number))
+        .ok_or_else(|| node.must_be("a percentage for each day, from 0 to 100"))
 }
 
 fn curve(list: &Node, out_of: f64) -> Result<Vec<(f64, f64)>> {

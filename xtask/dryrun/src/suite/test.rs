@@ -7,6 +7,7 @@ use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files;
 use crate::model::Identity;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 const KEYS: [&str; 7] = ["id", "name", "topic", "tags", "weight", "hidden", "screen"];
@@ -33,6 +34,19 @@ pub struct Test {
 impl Test {
     pub fn has_golden(&self) -> bool {
         !self.is_screen && self.settings.expect.is_none()
+    }
+
+    /// The files and folders that it is made from or judged with, each of which must be there.
+    pub(super) fn named_files(&self, defaults: &Variables) -> Result<Vec<PathBuf>> {
+        let mut named = Vec::new();
+        if self.settings.names_files_or_status() {
+            let mut variables = defaults.clone();
+            variables.extend(self.variables());
+            named = self.settings.check(&variables)?;
+        }
+        named.extend(self.identity.is_from_corpus.then(|| self.identity.file.to_path_buf()));
+        named.extend(self.settings.rules.checker.as_ref().map(|checker| checker.program.clone()));
+        Ok(named.iter().map(|path| files::tidy(path)).collect())
     }
 
     /// Without the suite's defaults.

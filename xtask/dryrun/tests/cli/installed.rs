@@ -63,9 +63,19 @@ fn the_tutorial_works_as_written() {
 #[test]
 fn help_has_examples_and_shells_get_completions() {
     let project = Project::empty();
-    for command in
-        ["", "run", "list", "record", "review", "hunt", "mark", "report", "init", "completions"]
-    {
+    for command in [
+        "",
+        "run",
+        "list",
+        "record",
+        "review",
+        "hunt",
+        "mark",
+        "pack",
+        "report",
+        "init",
+        "completions",
+    ] {
         project.run(&format!("{command} --help")).success().stdout(contains("Example"));
     }
     for shell in ["bash", "zsh", "fish"] {

@@ -1,20 +1,24 @@
 //! The `dryrun` binary, end to end, in throwaway projects.
 
+mod archives;
 mod baseline;
 mod browser;
 mod building;
 mod comparing;
 mod corpora;
+mod downloads;
 mod explaining;
 mod guiding;
 mod hunting;
 mod installed;
 mod languages;
+mod lateness;
 #[cfg(target_os = "linux")]
 mod machine;
 mod marking;
 #[cfg(target_os = "linux")]
 mod misbehaving;
+mod packing;
 mod recording;
 mod released;
 mod reports;
@@ -30,4 +34,5 @@ mod surroundings;
 mod terminal;
 mod trees;
 mod turns;
+mod uploads;
 mod verdicts;

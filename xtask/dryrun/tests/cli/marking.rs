@@ -27,7 +27,8 @@ fn every_submission_gets_a_row_whatever_it_does() {
     project.write("class/=1+1/p.c", inside_main("if (*v[1] == 'b') return 0;"));
     project.write("class/spaces/p.c", RIGHT.replace("%s", "%s "));
     project.write("class/loops/p.c", inside_main("while (*v[1] == 'a');"));
-    project.write("class/broken/p.c", "int main(").write("class/missing/game.c", RIGHT);
+    project.write("class/broken/p.c", "int main(").write("class/misnamed/game.c", RIGHT);
+    project.write("class/missing/p.pdf", "");
     project.write("class/two/p.c", RIGHT).write("class/two/old/p.c", RIGHT);
     project.write("class/notes.txt", "").write("class/__MACOSX/right/._p.c", "");
     project.shell("mkdir class/empty class/link class/pipe; ln -s ../right/src/P.C class/link/p.c; mkfifo class/pipe/p.c; ln -s right class/alias");
@@ -41,7 +42,8 @@ fn every_submission_gets_a_row_whatever_it_does() {
     empty,0,3,0,p.c is missing: the submission is empty
     link,0,3,0,"p.c is a link that leads outside the submission, or nowhere"
     loops,2,1,15,time limit exceeded (1 test)
-    missing,0,3,0,p.c is missing: found only game.c
+    misnamed,3,0,20,"all tests passed; game.c is the only source file, so it was taken as p.c"
+    missing,0,3,0,p.c is missing: found only p.pdf
     pipe,0,3,0,p.c cannot be read: not a regular file
     right,3,0,20,all tests passed
     spaces,0,3,0,differs only in white space (3 tests)
@@ -62,18 +64,21 @@ fn moodle_and_canvas_exports_are_understood() {
         "de_la_cruz_15_901_p.c",
         "twice_16_902_p.c",
         "twice_16_903_p-1.c",
+        "unsure_17_904_q-1.c",
+        "unsure_17_905_q-2.c",
     ] {
         project.write(&format!("class/{name}"), RIGHT);
     }
     project.run(MARK).success();
     insta::assert_snapshot!(project.read("marks.csv"), @r#"
-    submission,passed,failed,automarks,note
-    Ann Lee (11),3,0,20,all tests passed
-    Ann Lee (12),3,0,20,all tests passed
-    Bo Ng,3,0,20,all tests passed
-    de_la_cruz,3,0,20,all tests passed
-    ngcy,3,0,20,all tests passed; the export says it was late
-    twice,0,3,0,"more than one file could be the program (p.c, p-1.c): keep one and mark again"
+    submission,passed,failed,automarks,note,id
+    Ann Lee (11),3,0,20,all tests passed,11
+    Ann Lee (12),3,0,20,all tests passed,12
+    Bo Ng,3,0,20,all tests passed,13
+    de_la_cruz,3,0,20,all tests passed,15
+    ngcy,3,0,20,all tests passed; the export says it was late,14
+    twice,3,0,20,"all tests passed; p-1.c is the latest of 2 attempts, and counts",16
+    unsure,0,3,0,"more than one file could be the program (q-1.c, q-2.c): keep one and mark again",17
     "#);
 }
 

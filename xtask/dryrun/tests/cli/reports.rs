@@ -166,7 +166,7 @@ fn gradescope_gets_the_curved_score_and_nothing_of_a_hidden_test() {
         project.script("p", "tr e x").output("s --gradescope results.json --json r.json", 1);
     insta::assert_snapshot!(project.read("results.json"), @r#"
     {
-      "output": "1 tests passed 1 tests failed",
+      "output": "1 tests passed 0 tests failed\n1 hidden test will be shown when grades are published",
       "output_format": "text",
       "score": 12.5,
       "stdout_visibility": "hidden",
@@ -189,7 +189,7 @@ fn gradescope_gets_the_curved_score_and_nothing_of_a_hidden_test() {
           "output_format": "text",
           "score": 0.0,
           "status": "failed",
-          "visibility": "hidden"
+          "visibility": "after_published"
         }
       ]
     }

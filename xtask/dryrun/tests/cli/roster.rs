@@ -40,7 +40,7 @@ fn lateness_caps_the_total_and_strays_are_reported_both_ways() {
 fn rosters_as_staff_save_them_read_the_same() {
     let project = class_of(&["Zoe\u{308} Lee_7_assignsubmission_file"]);
     let clean = with_roster(&project, "submission,style,diary,days_late\nZoë Lee,6.5,2,1\n");
-    assert!(clean.ends_with(",6.5,2,1,28.5\n"), "{clean}");
+    assert!(clean.ends_with(",6.5,2,1,28.5,7\n"), "{clean}");
     let variants: [&[u8]; 9] = [
         b"name,Used template,style,diary,latest,days_late\nZoe Lee,3,6.5,2,4,1",
         b"name,style,diary,days_late\nNAME,Style,Diary,Days late,\nZoe Lee,6.5,2,1",
@@ -95,10 +95,10 @@ fn an_id_never_outvotes_a_name() {
     let project = class_of(&names.each_ref().map(String::as_str));
     let roster = "id,name,style,diary,Used template\n102,\"Lee, Ann\",1,0,yes\n101,\"Smith, Bob\",2,0,\n103,Di Oh,3,0,\n";
     insta::assert_snapshot!(with_roster(&project, roster), @r#"
-    submission,passed,failed,automarks,note,style,diary,days_late,total
-    Ann Lee,3,0,20,all tests passed,1,0,0,21
-    Bob Smith,3,0,20,all tests passed,2,0,0,22
-    Cy Ng,3,0,20,"all tests passed; not in the roster, so no total",,,,
+    submission,passed,failed,automarks,note,style,diary,days_late,total,id
+    Ann Lee,3,0,20,all tests passed,1,0,0,21,101
+    Bob Smith,3,0,20,all tests passed,2,0,0,22,102
+    Cy Ng,3,0,20,"all tests passed; not in the roster, so no total",,,,,103
     warning: roster.csv has no days_late column, so nobody is late
     warning: roster.csv:2: Lee, Ann, 102 has the number of another student's submission; it was matched by name
     warning: roster.csv:3: Smith, Bob, 101 has the number of another student's submission; it was matched by name

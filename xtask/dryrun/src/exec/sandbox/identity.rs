@@ -22,14 +22,18 @@ pub fn candidates(is_root: bool, outer_pid: Pid) -> Vec<(u32, u32)> {
 
 /// Becomes a user that no other supervisor shares, and says whether that was possible.
 ///
-/// One capability stays: to pass file permissions, since root's interpreter may well live in
-/// /root. What a program can reach is decided by Landlock instead.
-pub fn leave_root(top: &Path, outer_pid: Pid) -> io::Result<bool> {
+/// Unless it `obeys_modes`, one capability stays: to pass file permissions, since root's
+/// interpreter may well live in /root. What a program can reach is decided by Landlock instead.
+pub fn leave_root(top: &Path, outer_pid: Pid, obeys_modes: bool) -> io::Result<bool> {
     let own = own_id(outer_pid);
-    let kept = thread::capabilities(None)?.permitted & CapabilitySet::DAC_OVERRIDE;
+    let wanted = if obeys_modes { CapabilitySet::empty() } else { CapabilitySet::DAC_OVERRIDE };
+    let kept = thread::capabilities(None)?.permitted & wanted;
     // Without this bit, `access` would ignore the capability and a change of user would drop it.
-    let may_switch = !kept.is_empty()
-        && thread::set_capabilities_secure_bits(thread::CapabilitiesSecureBits::NO_SETUID_FIXUP)
+    let may_switch = obeys_modes
+        || !kept.is_empty()
+            && thread::set_capabilities_secure_bits(
+                thread::CapabilitiesSecureBits::NO_SETUID_FIXUP,
+            )
             .is_ok();
     let switch_to = |id: u32| -> io::Result<()> {
         let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
@@ -46,7 +50,7 @@ pub fn leave_root(top: &Path, outer_pid: Pid) -> io::Result<bool> {
         None,
         CapabilitySets { effective: kept, permitted: kept, inheritable: kept },
     )?;
-    if user.is_some() {
+    if user.is_some() && !obeys_modes {
         thread::configure_capability_in_ambient_set(kept, true)?;
     }
     Ok(user == Some(own))

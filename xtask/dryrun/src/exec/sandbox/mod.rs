@@ -39,7 +39,8 @@ impl Sandbox {
             private_root::enter(setup.top.path(), if setup.names_user { &users } else { &[] })?;
         }
         closed.extend(elsewhere.iter().flat_map(|own| [own.clone(), layout::displaced(own)]));
-        let has_own_user = is_root && identity::leave_root(setup.seen_top(), outer_pid)?;
+        let has_own_user =
+            is_root && identity::leave_root(setup.seen_top(), outer_pid, features.obeys_modes)?;
         rustix::thread::set_no_new_privs(true)?;
         // Keeps programs from tracing us or opening our descriptors through /proc.
         set_dumpable_behavior(DumpableBehavior::NotDumpable)?;

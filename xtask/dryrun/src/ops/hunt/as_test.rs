@@ -1,7 +1,7 @@
 //! A finding as a test.
 
 use crate::error::{AtPath, Result};
-use crate::suite::{Value, Variables};
+use crate::suite::{Variables, write};
 use crate::{files, text};
 use std::path::Path;
 
@@ -23,39 +23,10 @@ pub fn with_test(
     let hidden = if is_hidden { "hidden = true\n" } else { "" };
     let test = format!(
         "{gap}[[test]]\nid = {id}\nname = {}\n{hidden}{}",
-        string(name),
-        as_toml(variables)
+        write::string(name),
+        write::variables(variables)
     );
     let is_crlf = contents.windows(2).any(|pair| pair == b"\r\n");
     contents.extend(if is_crlf { test.replace('\n', "\r\n") } else { test }.bytes());
     Ok(contents)
-}
-
-pub fn as_toml(variables: &Variables) -> String {
-    let line = |(name, value): (&String, &Value)| match value {
-        Value::Text(text) if text::is_plain_number(text) => {
-            format!("{name} = {text}\n")
-        }
-        Value::Text(_) | Value::Bytes(_) => format!("{name} = {}\n", string(&value.text())),
-        Value::List(items) => format!(
-            "{name} = [{}]\n",
-            items.iter().map(|item| string(item)).collect::<Vec<_>>().join(", ")
-        ),
-    };
-    variables.iter().map(line).collect()
-}
-
-fn string(text: &str) -> String {
-    let escaped = |character: char| match character {
-        '"' | '\\' => format!("\\{character}"),
-        '\n' => "\n".into(),
-        _ if text::is_invisible(character) => format!("\\U{:08X}", u32::from(character)),
-        _ => character.into(),
-    };
-    let body: String = text.chars().map(escaped).collect();
-    if text.contains('\n') {
-        format!("\"\"\"\n{}\"\"\"", body.replace(" \n", "\\u0020\n"))
-    } else {
-        format!("\"{body}\"")
-    }
 }

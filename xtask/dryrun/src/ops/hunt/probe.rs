@@ -1,11 +1,10 @@
 //! One input, given to both programs.
 
-use super::as_test::as_toml;
 use crate::error::{Error, Result};
 use crate::model::{BuildFault, Case, Expectation, Fault, Transcript};
 use crate::ops::record::Reference;
 use crate::ops::referee::Referee;
-use crate::suite::{Suite, Variables};
+use crate::suite::{Suite, Variables, write};
 use crate::trial::{Purpose, Trial};
 use std::sync::Arc;
 
@@ -45,7 +44,7 @@ impl Pair<'_> {
                 return Ok(Probe::ReferenceFailed(Error::suite(format!(
                     "the reference itself failed ({}) on this input; mend it, or narrow [generate]:\n{}{}",
                     refusal.reason,
-                    as_toml(variables),
+                    write::variables(variables),
                     refusal.stderr.join("\n")
                 ))));
             }

@@ -1,33 +1,27 @@
 //! `dryrun mark`.
 
 use super::cache::Cache;
-use super::export::{self, Submission};
-use super::marker::{Marker, empty_result};
+use super::changes::{self, Change};
+use super::feedback;
+use super::gradebook::Gradebook;
+use super::marker::{Judged, Marker, empty_result};
+use super::request::Request;
 use super::roster::Roster;
+use super::submissions::{self, Found, Submission};
+use super::totals::Totals;
+use super::upload::{Target, Upload};
 use crate::digest::Digest;
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{self, Executor, Protection};
-use crate::model::{Sanitize, Shard};
+use crate::model::Sanitize;
 use crate::ops::project::Project;
 use crate::ops::referee::{Checkers, Referee};
 use crate::report::{Outputs, gradebook};
-use crate::results::{Class, ClassRow, Score};
+use crate::results::{Class, ClassRow, Score, SuiteResult};
 use crate::suite::Suite;
 use crate::{parallel, text};
 use std::ops::ControlFlow::Continue;
-use std::path::{Path, PathBuf};
-
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub folder: &'a Path,
-    pub csv: &'a Path,
-    pub roster: Option<&'a Path>,
-    pub feedback: Option<&'a Path>,
-    pub html: Option<&'a Path>,
-    pub json: Option<&'a Path>,
-    pub sanitize: bool,
-    pub shard: Shard,
-}
+use std::path::PathBuf;
 
 pub enum Progress<'a> {
     Starting { total: usize },
@@ -40,6 +34,9 @@ pub struct Marking {
     pub feedback: PathBuf,
     /// What left a row blank, for each such row.
     pub troubles: Vec<Error>,
+    /// `None` the first time.
+    pub changes: Option<Vec<Change>>,
+    pub upload: Option<Upload>,
 }
 
 pub fn mark(
@@ -52,29 +49,23 @@ pub fn mark(
     if request.sanitize {
         suite.recipe.sanitize = suite.recipe.sanitize.max(Sanitize::Errors);
     }
-    let stem = csv.file_stem().unwrap_or_default().to_string_lossy();
-    let feedback = request
-        .feedback
-        .map_or_else(|| csv.with_file_name(format!("{stem}-feedback")), PathBuf::from);
-    let cache = Cache { folder: csv.with_file_name(format!(".{stem}-progress")) };
-    let ours = [Some(csv), Some(&feedback), Some(&cache.folder), request.roster, html, json];
-    let ours: Vec<PathBuf> = ours.into_iter().flatten().map(PathBuf::from).collect();
-    if request.roster.is_some_and(|roster| is_same_file(roster, csv)) {
-        return Err(Error::Usage(
-            "--csv would overwrite the roster; give the gradebook another name".into(),
-        ));
-    }
-    let (submissions, mut warnings) = export::discover(request.folder, &ours)?;
+    let (ours, feedback) = (request.own_files()?, request.feedback_path());
+    let Found { download, submissions, warnings } =
+        submissions::discover(request.download, &ours, &suite.recipe.program)?;
     let roster =
         request.roster.map(|path| Roster::read(path, &suite.scheme, &submissions)).transpose()?;
-    warnings.extend(roster.iter().flat_map(|roster| roster.warnings.clone()));
+    let book = request.gradebook.map(|path| Gradebook::read(path, &submissions)).transpose()?;
+    let target = book.as_ref().filter(|_| request.upload.is_some());
+    let target = target.map(|book| Target::find(book, request.column)).transpose()?;
 
+    let cache = Cache { folder: request.progress_path() };
+    let feedback_folder = Some(&feedback).filter(|path| !feedback::is_zip(path));
     // They must exist before the sandbox is made, to be hidden from it.
-    [&feedback, &cache.folder]
-        .into_iter()
-        .try_for_each(|folder| std::fs::create_dir_all(folder).at(folder))?;
+    for folder in feedback_folder.into_iter().chain([&cache.folder]) {
+        std::fs::create_dir_all(folder).at(folder)?;
+    }
     let _turn = project.lock(&cache.folder)?;
-    let secrets = [&ours[..], &[request.folder.into()]].concat();
+    let secrets = [&ours[..], &[request.download.into()]].concat();
     let executor = safe_executor(project, &suite, &secrets)?;
     let marker = Marker::new(project, &suite, &cache, &secrets)?;
     let checkers = executor
@@ -83,68 +74,93 @@ pub fn mark(
         .map(|executor| Checkers::open(project, &suite, executor))
         .transpose()?;
     let referee = checkers.as_ref().map(Referee::new).unwrap_or_default();
+
+    let mut class = empty_class(&suite, request, &marker.suite_digest, &submissions);
+    let of_sheets = roster
+        .iter()
+        .flat_map(|one| &one.warnings)
+        .chain(book.iter().flat_map(|one| &one.warnings));
+    class.warnings.splice(..0, warnings.into_iter().chain(of_sheets.cloned()));
+    let totals = Totals { class: &class, roster: roster.as_ref(), gradebook: book.as_ref() };
     let share = submissions.iter().enumerate().filter(|(position, _)| shard.holds(*position));
-    let share: Vec<&Submission> = share.map(|(_, submission)| submission).collect();
+    let share = Vec::from_iter(share.map(|(_, submission)| submission));
     let total = share.len();
     report(Progress::Starting { total })?;
     let work = |index: usize| {
         let submission = share[index];
-        let marked = executor
-            .as_ref()
-            .map_err(Error::clone)
-            .and_then(|executor| marker.mark(submission, executor, &referee));
-        let (mut row, result, was_reused, trouble) = match marked {
-            Ok((marked, was_reused)) => (
-                row(submission, Some(Score::of(&marked.result)), marked.note),
-                marked.result,
-                was_reused,
-                None,
-            ),
+        let judged = executor.as_ref().map_err(Error::clone);
+        let judged =
+            judged.and_then(|executor| marker.mark(&download, submission, executor, &referee));
+        let mut row = row(submission, &judged);
+        let doubt = totals.complete(&mut row, submission);
+        let (result, was_reused) = match judged {
             Err(error) if exec::interrupted().is_some() => return Err(error),
-            Err(error) => {
-                let cause = text::visible(error.to_string().lines().next().unwrap_or_default());
-                (
-                    row(submission, None, format!("not marked: {cause}")),
-                    empty_result(&suite),
-                    false,
-                    Some(error),
-                )
-            }
+            Err(error) => (empty_result(&suite), Err(error)),
+            Ok(Judged { result, was_reused, .. }) => (result, Ok(was_reused)),
         };
-        roster.iter().for_each(|roster| roster.complete(&mut row, &suite.scheme));
-        gradebook::write_feedback(&feedback, &row, &result)?;
-        Ok((row, was_reused, trouble))
+        feedback_folder
+            .map(|folder| gradebook::write_feedback(folder, &row, &result))
+            .transpose()?;
+        Ok((row, was_reused, doubt))
     };
-    let (mut rows, mut reused, mut troubles) = (Vec::new(), 0, Vec::new());
-    parallel::in_order(total, project.jobs, work, |(row, was_reused, trouble)| {
+    let (mut rows, mut reused, mut troubles, mut doubts) = (Vec::new(), 0, Vec::new(), Vec::new());
+    parallel::in_order(total, project.jobs, work, |(row, outcome, doubt)| {
+        let was_reused = matches!(outcome, Ok(true));
         report(Progress::Marked { row: &row, was_reused, done: rows.len() + 1, total })?;
         reused += usize::from(was_reused);
-        troubles.extend(trouble);
+        troubles.extend(outcome.err());
+        doubts.extend(doubt);
         rows.push(row);
         Ok(Continue(()))
     })?;
+    class.rows = rows;
+    class.warnings.extend(doubts);
 
-    let mut plan = Digest::default();
-    plan.add(&marker.suite_digest).add([u8::from(roster.is_some())]);
-    let class = Class {
+    let result_of = |row: &ClassRow| match row.score {
+        Some(_) => {
+            Ok(SuiteResult { scheme: suite.scheme.clone(), ..cache.get(&row.submission)?.result })
+        }
+        None => Ok(empty_result(&suite)),
+    };
+    Outputs { csv: Some(csv), html, json, ..Outputs::default() }.write_class(&class, &result_of)?;
+    if feedback_folder.is_none() {
+        feedback::write_zip(&feedback, &class, &share, &result_of)?;
+    }
+    let upload =
+        target.zip(request.upload).map(|(target, path)| target.write(path, &class)).transpose()?;
+    let changes = changes::since_last_time(&cache.folder, &class)?;
+    Ok(Marking { class, reused, feedback, troubles, changes, upload })
+}
+
+fn empty_class(
+    suite: &Suite,
+    request: &Request<'_>,
+    digest: &str,
+    submissions: &[Submission],
+) -> Class {
+    let (scheme, has_roster, mut plan) =
+        (suite.scheme.clone(), request.roster.is_some(), Digest::default());
+    plan.add(digest).add_fields(&(
+        has_roster,
+        scheme.due.map(|due| due.to_string()),
+        scheme.late_penalty,
+    ));
+    let is_never_late = scheme.late_penalty > 0.0 && scheme.due.is_none() && !has_roster;
+    let never_late =
+        "[marks] has `late_penalty`, but with no `due` and no --roster nobody is known to be late";
+    Class {
         suite: text::visible(&suite.name),
-        shard,
+        shard: request.shard,
         plan: submissions
             .iter()
             .map(|submission| &submission.name)
             .fold(&mut plan, Digest::add)
             .finish(),
-        scheme: suite.scheme.clone(),
-        has_roster: roster.is_some(),
-        warnings,
-        rows,
-    };
-    let result_of = |row: &ClassRow| match row.score {
-        Some(_) => cache.get(&row.submission).map(|marked| marked.result),
-        None => Ok(empty_result(&suite)),
-    };
-    Outputs { csv: Some(csv), html, json, ..Outputs::default() }.write_class(&class, &result_of)?;
-    Ok(Marking { class, reused, feedback, troubles })
+        scheme,
+        has_roster,
+        warnings: Vec::from_iter(is_never_late.then(|| never_late.into())),
+        rows: Vec::new(),
+    }
 }
 
 /// The outer error stops the command. The inner one is a machine that can start nothing, which
@@ -168,22 +184,19 @@ fn safe_executor(
     Ok(Ok(executor))
 }
 
-fn row(submission: &Submission, score: Option<Score>, mut note: String) -> ClassRow {
-    if submission.is_late {
-        note += "; the export says it was late";
-    }
+fn row(submission: &Submission, judged: &Result<Judged>) -> ClassRow {
+    let cause = |error: &Error| text::visible(error.to_string().lines().next().unwrap_or_default());
     ClassRow {
         submission: submission.name.clone(),
-        score,
-        note,
+        id: submission.id.clone(),
+        is_ambiguous: judged.as_ref().is_ok_and(|judged| judged.is_ambiguous),
+        score: judged.as_ref().ok().map(|judged| Score::of(&judged.result)),
+        note: judged.as_ref().map_or_else(
+            |error| format!("not marked: {}", cause(error)),
+            |judged| judged.note.clone(),
+        ),
         other: Vec::new(),
         days_late: None,
         total: None,
     }
-}
-
-fn is_same_file(first: &Path, second: &Path) -> bool {
-    first
-        .canonicalize()
-        .is_ok_and(|first| second.canonicalize().is_ok_and(|second| first == second))
 }

@@ -1,11 +1,12 @@
 //! Marks one submission, or finds that it has been marked already.
 
 use super::cache::{Cache, Marked};
-use super::export::Submission;
-use crate::build::{Opened, Program, Tree, Workshop};
+use super::download::Download;
+use super::submissions::Submission;
+use crate::build::{Loose, Opened, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::exec::Executor;
+use crate::exec::{self, Executor};
 use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Verdict};
 use crate::ops::commands::Commands;
@@ -16,10 +17,17 @@ use crate::results::SuiteResult;
 use crate::suite::{Root, Suite};
 use crate::trial::Trial;
 use crate::{explain, text};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Raised whenever a release would mark the same files differently.
-const RULES_OF_MARKING: u8 = 2;
+const RULES_OF_MARKING: u8 = 3;
+
+pub struct Judged {
+    pub result: SuiteResult,
+    pub note: String,
+    pub is_ambiguous: bool,
+    pub was_reused: bool,
+}
 
 pub struct Marker<'a> {
     root: &'a Root,
@@ -67,37 +75,63 @@ impl<'a> Marker<'a> {
         })
     }
 
-    /// Also says whether the result was reused. An error is never the student's, and is not kept.
+    /// An error is never the student's, and is not kept.
     pub fn mark(
         &self,
+        download: &Download,
         submission: &Submission,
         executor: &Executor,
         referee: &Referee<'_>,
-    ) -> Result<(Marked, bool)> {
-        let opened = self.open(submission)?;
+    ) -> Result<Judged> {
+        let folder = exec::new_folder()?;
+        let opened = self.open(download, submission, folder.path())?;
         let fingerprint = self.fingerprint(&opened, executor)? + &referee.digest;
-        if let Some(cached) =
-            self.cache.get(&submission.name).ok().filter(|cached| cached.fingerprint == fingerprint)
-        {
-            return Ok((cached, true));
-        }
-        let Tested { result, faults } = match opened {
-            Ok(program) => self.test(&program, &executor.sibling(), referee)?,
-            Err(fault) => self.untested(fault),
+        let cached = self
+            .cache
+            .get(&submission.name)
+            .ok()
+            .filter(|cached| cached.fingerprint == fingerprint);
+        let was_reused = cached.is_some();
+        let Marked { note, result, .. } = match cached {
+            Some(cached) => cached,
+            None => {
+                let Tested { result, faults } = match &opened {
+                    Ok(program) => self.test(program, &executor.sibling(), referee)?,
+                    Err(fault) => self.untested(fault.clone()),
+                };
+                let marked = Marked { fingerprint, note: explain::note(&result, &faults), result };
+                self.cache.put(&submission.name, &marked)?;
+                marked
+            }
         };
-        let marked = Marked { fingerprint, note: explain::note(&result, &faults), result };
-        self.cache.put(&submission.name, &marked)?;
-        Ok((marked, false))
+        let attempts =
+            submission.attempts.last().filter(|_| submission.attempts.len() > 1).map(|last| {
+                format!(
+                    "the latest of {} attempts counts, that of {last}",
+                    submission.attempts.len()
+                )
+            });
+        let remarks = opened.iter().flat_map(|program| &program.remarks).map(explain::remark_words);
+        let note = Vec::from_iter([note].into_iter().chain(attempts).chain(remarks)).join("; ");
+        let is_ambiguous = matches!(opened, Err(BuildFault::SeveralCandidates(_)));
+        Ok(Judged { result, note, is_ambiguous, was_reused })
     }
 
-    fn open(&self, submission: &Submission) -> Result<Opened> {
-        if submission.folders.iter().any(|folder| folder.is_symlink()) {
-            return Ok(Err(BuildFault::SubmissionIsLink));
+    fn open(&self, download: &Download, submission: &Submission, folder: &Path) -> Result<Opened> {
+        let entries = Vec::from_iter(submission.parts.iter().map(|part| &part.entry));
+        let paths = match download.fetch(&entries, folder)? {
+            Ok(paths) => paths,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let (mut folders, mut loose) = (Vec::new(), Vec::new());
+        for (part, path) in submission.parts.iter().zip(paths) {
+            if part.entry.is_folder {
+                folders.push(path);
+            } else {
+                loose.push(Loose { name: part.file.clone(), path, order: part.upload });
+            }
         }
-        match Tree::of(&submission.folders, &submission.files, &[])? {
-            Ok(tree) => self.workshop.open_submission(&tree),
-            Err(fault) => Ok(Err(fault)),
-        }
+        self.workshop.open_submission(&folders, &loose)
     }
 
     fn fingerprint(&self, opened: &Opened, executor: &Executor) -> Result<String> {

@@ -1,11 +1,22 @@
-//! Marks a folder of submissions.
+//! Marks a class, from the download to the upload.
 
 mod cache;
+mod changes;
 mod class;
-mod export;
+mod download;
+mod feedback;
+mod gradebook;
 mod marker;
 mod names;
+mod owners;
+mod request;
 mod roster;
 mod sheet;
+mod submissions;
+mod totals;
+mod upload;
 
-pub use class::{Marking, Progress, Request, mark};
+pub use changes::Change;
+pub use class::{Marking, Progress, mark};
+pub use request::Request;
+pub use upload::Upload;

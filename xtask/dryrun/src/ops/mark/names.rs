@@ -1,6 +1,6 @@
 //! Matching a roster's names to submissions.
 
-use super::export::Submission;
+use super::submissions::Submission;
 use std::collections::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
@@ -10,7 +10,7 @@ fn exact(name: &str) -> String {
 }
 
 /// Letters and digits only, as exports write names.
-fn bare(name: &str) -> String {
+pub fn bare(name: &str) -> String {
     name.nfkd()
         .filter(|character| {
             character.is_alphanumeric()
@@ -21,7 +21,7 @@ fn bare(name: &str) -> String {
 }
 
 /// The name with each of its words first, since Canvas puts the family name there.
-fn rotations(name: &str) -> Vec<String> {
+pub fn rotations(name: &str) -> Vec<String> {
     let words: Vec<String> =
         name.split([' ', ',']).map(bare).filter(|word| !word.is_empty()).take(10).collect();
     (0..words.len()).map(|first| [&words[first..], &words[..first]].concat().concat()).collect()

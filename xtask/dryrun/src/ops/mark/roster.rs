@@ -1,44 +1,124 @@
 //! The staff's spreadsheet of other marks and lateness.
 
-use super::export::Submission;
 use super::names;
-use super::sheet::{DAYS_LATE, Sheet};
+use super::sheet::{Cell, DAYS_LATE, EXTENSION, SUBMITTED, Sheet};
+use super::submissions::Submission;
 use crate::error::{Error, Result};
 use crate::model::Scheme;
-use crate::results::ClassRow;
 use crate::text;
 use std::collections::HashMap;
 use std::path::Path;
 
-struct Entry {
+const MOST_DAYS: f64 = 10_000.0;
+
+pub struct Entry {
     line: usize,
-    other: Vec<Option<f64>>,
-    days_late: f64,
+    pub other: Vec<Option<f64>>,
+    pub days_late: Option<f64>,
+    pub extension: f64,
+    pub submitted: Option<Cell>,
 }
 
 pub struct Roster {
     by_submission: HashMap<String, Entry>,
+    /// Then a blank in that column says that a student was on time, unless a time says otherwise.
+    pub has_days_late: bool,
     pub warnings: Vec<String>,
+}
+
+struct Columns {
+    /// Each with its maximum.
+    other: Vec<(usize, f64)>,
+    days_late: Option<usize>,
+    extension: Option<usize>,
+    submitted: Option<usize>,
+}
+
+impl Columns {
+    fn of(sheet: &Sheet, scheme: &Scheme) -> Result<Self> {
+        let other = scheme.other.iter().map(|(name, most)| Ok((sheet.require(name)?, *most)));
+        let other = other.collect::<Result<Vec<_>>>()?;
+        let is_free = |column: &usize| other.iter().all(|(taken, _)| taken != column);
+        let mentions_lateness =
+            (0..sheet.header.len()).filter(is_free).any(|column| sheet.is_about_lateness(column));
+        let moodles = sheet
+            .header
+            .iter()
+            .position(|title| title.eq_ignore_ascii_case("last modified (submission)"));
+        Ok(Self {
+            days_late: mentions_lateness.then(|| sheet.require(DAYS_LATE)).transpose()?,
+            extension: sheet.optional(EXTENSION)?.filter(is_free),
+            submitted: sheet
+                .optional(SUBMITTED)?
+                .filter(is_free)
+                .or(moodles)
+                .filter(|_| scheme.due.is_some()),
+            other,
+        })
+    }
+
+    fn warnings(&self, sheet: &Sheet, scheme: &Scheme) -> Vec<String> {
+        let others = scheme.other.iter().map(|(name, _)| name.as_str());
+        let ours = Vec::from_iter([DAYS_LATE, EXTENSION, SUBMITTED].into_iter().chain(others));
+        let of_lateness = [self.days_late, self.extension, self.submitted];
+        let unused = (0..sheet.header.len())
+            .filter(|&column| self.other.iter().all(|&(used, _)| used != column));
+        let unused = unused.filter_map(|column| {
+            let why = match (of_lateness.contains(&Some(column)), sheet.resembles(column, &ours)?) {
+                (true, _) if !scheme.minds_lateness() => {
+                    "it costs nothing, as [marks] has no `late_penalty` or `late_caps`".into()
+                }
+                (true, EXTENSION) if self.days_late.is_none() && scheme.due.is_none() => {
+                    "it is not used, as [marks] has no `due`".into()
+                }
+                (true, _) => return None,
+                (false, SUBMITTED) if scheme.due.is_none() => {
+                    "it is not used, as [marks] has no `due`".into()
+                }
+                (false, name) => format!("it is not used; only one called `{name}` is"),
+            };
+            Some(text::visible(format!(
+                "{} has a column `{}`, but {why}",
+                sheet.file, sheet.header[column]
+            )))
+        });
+        let is_unknown =
+            self.days_late.is_none() && scheme.due.is_none() && scheme.minds_lateness();
+        let nobody = is_unknown
+            .then(|| format!("{} has no {DAYS_LATE} column, so nobody is late", sheet.file));
+        nobody.into_iter().chain(unused).collect()
+    }
+
+    fn entry(&self, sheet: &Sheet, line: usize, cells: &[String]) -> Result<Entry> {
+        if cells.iter().skip(sheet.header.len()).any(|cell| !cell.is_empty()) {
+            let problem =
+                "this row has more cells than the header; put a cell that holds a comma in quotes";
+            return Err(Error::input(&sheet.file, line, problem));
+        }
+        let days = |column: Option<usize>| {
+            column.map_or(Ok(None), |column| sheet.number(line, cells, column, MOST_DAYS))
+        };
+        let other =
+            self.other.iter().map(|&(column, most)| sheet.number(line, cells, column, most));
+        let submitted =
+            self.submitted.and_then(|column| cells.get(column)).filter(|cell| !cell.is_empty());
+        Ok(Entry {
+            line,
+            other: other.collect::<Result<_>>()?,
+            days_late: days(self.days_late)?,
+            extension: days(self.extension)?.unwrap_or(0.0),
+            submitted: submitted
+                .map(|text| Cell { place: format!("{}:{line}", sheet.file), text: text.clone() }),
+        })
+    }
 }
 
 impl Roster {
     pub fn read(path: &Path, scheme: &Scheme, submissions: &[Submission]) -> Result<Self> {
         let sheet = Sheet::read(path, scheme)?;
-        let mut warnings = Vec::new();
-        let other = scheme
-            .other
-            .iter()
-            .map(|(name, most)| Ok((sheet.require(name)?, *most)))
-            .collect::<Result<Vec<_>>>()?;
-        let is_other = |column: usize| other.iter().any(|&(taken, _)| taken == column);
-        let mentions_lateness = (0..sheet.header.len())
-            .any(|column| sheet.is_about_lateness(column) && !is_other(column));
-        let late = if mentions_lateness { Some(sheet.require(DAYS_LATE)?) } else { None };
-        if late.is_none() && !scheme.late_caps.is_empty() {
-            warnings.push(format!("{} has no {DAYS_LATE} column, so nobody is late", sheet.file));
-        }
-        let labels: Vec<Vec<String>> =
-            sheet.rows.iter().map(|(_, cells)| sheet.labels(cells)).collect();
+        let columns = Columns::of(&sheet, scheme)?;
+        let mut warnings = columns.warnings(&sheet, scheme);
+        let labels = Vec::from_iter(sheet.rows.iter().map(|(_, cells)| sheet.labels(cells)));
         let (mut by_submission, mut seen) = (HashMap::<String, Entry>::new(), HashMap::new());
         for (((line, cells), label), found) in
             sheet.rows.iter().zip(&labels).zip(names::matches(&labels, submissions))
@@ -71,23 +151,7 @@ impl Roster {
                 ));
                 continue;
             };
-            if cells.iter().skip(sheet.header.len()).any(|cell| !cell.is_empty()) {
-                return Err(Error::input(
-                    &sheet.file,
-                    *line,
-                    "this row has more cells than the header; put a cell that holds a comma in quotes",
-                ));
-            }
-            let entry = Entry {
-                line: *line,
-                other: other
-                    .iter()
-                    .map(|&(column, most)| sheet.number(*line, cells, column, most))
-                    .collect::<Result<_>>()?,
-                days_late: late
-                    .map_or(Ok(None), |column| sheet.number(*line, cells, column, 10_000.0))?
-                    .unwrap_or(0.0),
-            };
+            let entry = columns.entry(&sheet, *line, cells)?;
             if let Some(first) = by_submission.insert(submissions[index].name.clone(), entry) {
                 return Err(twice(first.line));
             }
@@ -97,28 +161,10 @@ impl Roster {
         warnings.extend(absent.map(|submission| {
             format!("{} has no row for the submission {}", sheet.file, submission.name)
         }));
-        Ok(Self { by_submission, warnings })
+        Ok(Self { by_submission, has_days_late: columns.days_late.is_some(), warnings })
     }
 
-    /// A total is given only when all its parts are known: a blank is not a zero.
-    pub fn complete(&self, row: &mut ClassRow, scheme: &Scheme) {
-        let Some(entry) = self.by_submission.get(&row.submission) else {
-            row.other = vec![None; scheme.other.len()];
-            row.note += "; not in the roster, so no total";
-            return;
-        };
-        (row.other, row.days_late) = (entry.other.clone(), Some(entry.days_late));
-        let Some(automarks) = row.automarks() else { return };
-        let Some(sum) =
-            entry.other.iter().copied().sum::<Option<f64>>().map(|other| other + automarks)
-        else {
-            row.note += "; a mark is blank in the roster, so no total";
-            return;
-        };
-        let cap = scheme.late_cap(entry.days_late).filter(|&cap| cap < sum);
-        if let Some(cap) = cap {
-            row.note += &format!("; late, so capped at {}", text::mark(cap));
-        }
-        row.total = Some((cap.unwrap_or(sum) * 100.0).round() / 100.0);
+    pub fn entry(&self, submission: &Submission) -> Option<&Entry> {
+        self.by_submission.get(&submission.name)
     }
 }

@@ -6,6 +6,9 @@ use crate::{files, text};
 use std::path::Path;
 
 pub const DAYS_LATE: &str = "days_late";
+pub const EXTENSION: &str = "extension";
+pub const SUBMITTED: &str = "submitted";
+pub const DELIMITERS: [u8; 4] = [b',', b';', b'\t', b'|'];
 const NAME_COLUMNS: [&str; 10] = [
     "submission",
     "name",
@@ -18,6 +21,13 @@ const NAME_COLUMNS: [&str; 10] = [
     "identifier",
     "username",
 ];
+
+#[derive(Clone)]
+pub struct Cell {
+    /// The file and the line.
+    pub place: String,
+    pub text: String,
+}
 
 pub struct Sheet {
     pub file: String,
@@ -49,27 +59,24 @@ impl Sheet {
     pub fn read(path: &Path, scheme: &Scheme) -> Result<Self> {
         let (bytes, file) =
             (files::read_saved(path, files::MAX_TEXT).at(path)?, text::visible(files::shown(path)));
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            return Err(Error::input(
-                file,
-                1,
-                "this is a spreadsheet's own format; save it as CSV",
-            ));
-        }
+        check_is_text(&bytes, &file)?;
         let saved = text::decode(&bytes);
         let marks: Vec<&str> =
             scheme.other.iter().map(|(name, _)| name.as_str()).chain([DAYS_LATE]).collect();
         let known: Vec<String> = marks
             .iter()
             .chain(&NAME_COLUMNS)
-            .chain(&["firstname"])
+            .chain(&["firstname", EXTENSION, SUBMITTED])
             .map(|name| column_key(name))
             .collect();
         let score = |cells: &[String]| {
             cells.iter().filter(|cell| known.contains(&column_key(cell))).count()
         };
-        let readings = [b',', b';', b'\t', b'|'].into_iter().filter_map(|delimiter| {
-            let rows = records(&saved, delimiter);
+        let readings = DELIMITERS.into_iter().filter_map(|delimiter| {
+            let mut rows = records(&saved, delimiter);
+            for cell in rows.iter_mut().flat_map(|(_, cells)| cells) {
+                *cell = cell.trim().trim_matches('"').into();
+            }
             let (best, at) = rows
                 .iter()
                 .enumerate()
@@ -116,6 +123,28 @@ impl Sheet {
         (0..self.header.len())
             .filter(|&column| column_key(&self.header[column]) == column_key(name))
             .collect()
+    }
+
+    pub fn optional(&self, name: &str) -> Result<Option<usize>> {
+        (!self.columns(name).is_empty()).then(|| self.require(name)).transpose()
+    }
+
+    /// Which of these names a column's title is a slip for, or holds as a word.
+    pub fn resembles<'n>(&self, column: usize, names: &[&'n str]) -> Option<&'n str> {
+        let (title, key) = (self.header[column].to_lowercase(), column_key(&self.header[column]));
+        let words = Vec::from_iter(title.split(|letter: char| !letter.is_alphabetic()));
+        names.iter().copied().filter(|_| !NAME_COLUMNS.contains(&&*key)).find(|&name| {
+            let is_near = |word: &str| {
+                strsim::damerau_levenshtein(&text::shorten(word, 64), &column_key(name))
+                    <= name.len() / 4
+            };
+            is_near(&key)
+                || words.iter().any(|word| is_near(word))
+                || (name == DAYS_LATE && self.is_about_lateness(column))
+                || (name == EXTENSION
+                    && words.iter().any(|word| ["ext", "extn", "extended"].contains(word)))
+                || (name == SUBMITTED && key.starts_with("submission"))
+        })
     }
 
     /// By whole words, since "template" and "latest" are not.
@@ -169,8 +198,15 @@ impl Sheet {
     }
 }
 
+pub fn check_is_text(bytes: &[u8], file: &str) -> Result<()> {
+    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+        return Err(Error::input(file, 1, "this is a spreadsheet's own format; save it as CSV"));
+    }
+    Ok(())
+}
+
 /// The rows that are not blank, each with its line.
-fn records(saved: &str, delimiter: u8) -> Vec<(usize, Vec<String>)> {
+pub fn records(saved: &str, delimiter: u8) -> Vec<(usize, Vec<String>)> {
     let reader = csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
@@ -181,12 +217,9 @@ fn records(saved: &str, delimiter: u8) -> Vec<(usize, Vec<String>)> {
         let (line, offset) = record
             .position()
             .map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
-        let blank_lines =
-            saved.as_bytes()[offset..].iter().take_while(|&&byte| byte == b'\n').count();
-        (
-            line + blank_lines,
-            record.iter().map(|cell| cell.trim().trim_matches('"').to_owned()).collect::<Vec<_>>(),
-        )
+        let ends = saved.as_bytes()[offset..].iter().take_while(|byte| b"\r\n".contains(byte));
+        let blank_lines = ends.filter(|&&byte| byte == b'\n').count();
+        (line + blank_lines, Vec::from_iter(record.iter().map(String::from)))
     });
-    rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.is_empty())).collect()
+    rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty())).collect()
 }

@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::explain::{self, Evidence};
 use crate::golden::{self, Kind};
 use crate::model::{
-    BuildFault, Case, Ending, Expectation, Fault, GoldenProblem, Identity, Limit, Transcript,
+    BuildFault, Case, Ending, Expectation, Fault, GoldenProblem, Identity, Key, Limit, Transcript,
     Verdict,
 };
 use crate::ops::commands::Commands;
@@ -145,7 +145,15 @@ impl Examiner<'_> {
                 failure
             }
         };
-        failure.repeat = Some(self.commands.repeat(&self.bench.suite.name, test.identity.id));
+        // A student's copy lacks the hidden tests, and so numbers a corpus differently.
+        let word = match test.identity.key() {
+            Key::Name(name) if self.bench.counts && text::is_plain_number(&name) => {
+                format!("./{name}")
+            }
+            Key::Name(name) if self.bench.counts => text::quote(&name),
+            _ => test.identity.id.to_string(),
+        };
+        failure.repeat = Some(self.commands.run(&self.bench.suite.name, &format!(" {word}")));
         if let Some(actual) = completed(attempt)
             .filter(|_| self.options.for_reports && !test.is_screen && !self.is_withheld(test))
         {

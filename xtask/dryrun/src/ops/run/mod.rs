@@ -5,6 +5,7 @@ mod check;
 mod collector;
 mod diagnose;
 mod examiner;
+mod guard;
 mod hangs;
 mod last_failures;
 mod parts;

@@ -1,7 +1,7 @@
 //! Which tests of which suites a run takes, and on which programs.
 
 use super::last_failures::LastFailures;
-use crate::build::{Program, Workshop};
+use crate::build::{Audience, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::model::Shard;
@@ -41,6 +41,7 @@ pub struct Selection<'a> {
     pub earlier: Earlier,
     /// A suite whose program is missing is an error, as it must be where a run is a gate.
     pub needs_every_suite: bool,
+    pub audience: Audience,
 }
 
 impl<'a> Selection<'a> {
@@ -63,14 +64,15 @@ impl<'a> Selection<'a> {
             }
             for &given in &programs {
                 let workshop = project.workshop(suite, &[]);
-                let program =
-                    project.program(suite, &workshop, given).map_err(|error| match error {
+                let program = project.program_for(self.audience, suite, &workshop, given).map_err(
+                    |error| match error {
                         Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
                             "{problem}\nWith no suite named, all were tried. To run one: {} {}",
                             project.commands.runner, self.suites[0].name
                         )),
                         other => other,
-                    })?;
+                    },
+                )?;
                 parts.push(Part { suite, workshop, given, program, tests: tests.clone() });
             }
         }

@@ -2,11 +2,14 @@
 
 use super::baseline::{Baseline, Known};
 use super::check::Bench;
+use super::examiner::Checked;
 use super::examiner::{Examiner, Options};
+use super::guard::Guard;
 use super::last_failures::LastFailures;
 use super::parts::{Earlier, Part, Parts, Selection};
 use super::relatives::{self, Fit};
 use super::tester::run_tests;
+use crate::build::Audience;
 use crate::error::{Error, Result};
 use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Sanitize, Shard};
@@ -15,7 +18,7 @@ use crate::ops::project::Project;
 use crate::ops::referee::{Checkers, Referee};
 use crate::ops::review::Orphans;
 use crate::results::{FailureKind, Outcome, Run, SuiteResult};
-use crate::suite::{self, Suite};
+use crate::suite::{self, Suite, Test};
 use crate::trial::Trial;
 use crate::{exec, explain, files, parallel, text};
 use std::path::{Path, PathBuf};
@@ -104,7 +107,9 @@ impl<'a> Plan<'a> {
         let Request { programs, shard, earlier, baseline, is_in_ci, counts, .. } = *self.request;
         let needs_every_suite = is_in_ci || counts || shard.is_some() || baseline.is_some();
         let (suites, words) = (&self.suites[..], self.words);
-        let selection = Selection { suites, words, programs, shard, earlier, needs_every_suite };
+        let audience = if counts { Audience::Marker } else { Audience::Author };
+        let selection =
+            Selection { suites, words, programs, shard, earlier, needs_every_suite, audience };
         let Parts { parts, digest, notes } = selection.parts(self.project)?;
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
         let options = self.options(total);
@@ -159,7 +164,7 @@ impl<'a> Plan<'a> {
             for_reports: request.for_reports,
             reveal: request.reveal,
             writes_pending: !self.project.root.is_builtin && request.programs.len() < 2,
-            bounds_hangs: false,
+            bounds_hangs: request.counts && !request.keep_going && !request.fail_fast,
             stops_at_hangs: !request.keep_going && !needs_all,
             diagnoses: true,
         }
@@ -181,7 +186,10 @@ impl<'a> Plan<'a> {
         let checkers = Checkers::open(project, suite, &executor)?;
         let Known { ids, strays } =
             self.baseline.as_ref().map(|baseline| baseline.known(suite)).unwrap_or_default();
-        let trial = Trial::new(&part.workshop, &part.program, &executor);
+        let guard = request.counts.then(|| Guard::unless_sandboxed(project, suite, &executor));
+        let guard = guard.transpose()?.flatten();
+        let executor = guard.as_ref().map_or(&executor, |guard| &guard.executor);
+        let trial = Trial::new(&part.workshop, &part.program, executor);
         let warnings = warnings(part, &trial, options.jobs)?;
         let bench = Bench {
             suite,
@@ -192,7 +200,7 @@ impl<'a> Plan<'a> {
         };
         let examiner =
             Examiner { bench, root: &project.root, commands: &commands, known: &ids, options };
-        let tested = run_tests(&examiner, &part.tests, |checked| {
+        let mut take = |checked: &Checked| {
             // One program that cannot start is a mistaken --program, not a suite of failures.
             if let Some(Fault::NotBuilt(fault)) = checked.verdict.fault()
                 && matches!(**fault, BuildFault::NotAProgram { .. })
@@ -200,8 +208,15 @@ impl<'a> Plan<'a> {
                 return Err(Error::Usage(explain::build_summary(fault)));
             }
             announce(&checked.outcome)
-        })?;
-        let mut result = tested.result;
+        };
+        // With no Landlock a hidden test could leave its input in /tmp, for a shown one to print.
+        let (last, first): (Vec<&Test>, Vec<&Test>) =
+            part.tests.iter().partition(|test| guard.is_some() && test.identity.hidden);
+        let mut result = run_tests(&examiner, &first, &mut take)?.result;
+        if !last.is_empty() {
+            result.join(run_tests(&examiner, &last, &mut take)?.result);
+        }
+        result.notes.extend(part.program.remarks.iter().map(explain::remark_words));
         let notes = self.notes(part, &result, &goldens, &commands, &strays);
         result.notes.extend(notes.iter().map(text::visible));
         Ok((result, warnings))

@@ -1,6 +1,7 @@
 //! `--html`: one page with no scripts and nothing to fetch.
 
 mod class;
+mod lessons;
 mod parts;
 mod run;
 

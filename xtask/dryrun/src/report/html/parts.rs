@@ -70,7 +70,7 @@ fn cause(cause: &Cause<'_>) -> String {
     html
 }
 
-fn screens(detail: &Detail) -> String {
+pub fn screens(detail: &Detail) -> String {
     // A browser drops the first newline in <pre>, so there is always one to drop.
     let panel = |title: &str, html: String| {
         format!("<div class=\"{}\"><h4>{title}</h4><pre>\n{html}</pre></div>", title.to_lowercase())

@@ -1,7 +1,7 @@
 //! Results into format 1, and back.
 
 use super::format1 as json;
-use crate::model::{Identity, Scheme, Shard};
+use crate::model::{Identity, Moment, Scheme, Shard};
 use crate::results::{
     ClassRow, Detail, Failure, FailureKind, Outcome, Row, Score, Span, Step, SuiteResult, Topic,
 };
@@ -31,12 +31,21 @@ fn optional<A, B: From<A>>(item: Option<A>) -> Option<B> {
     item.map(B::from)
 }
 
+fn written(moment: Option<Moment>) -> Option<String> {
+    moment.as_ref().map(Moment::to_string)
+}
+
+fn read(moment: Option<String>) -> Option<Moment> {
+    Moment::read(&moment?)
+}
+
 fn side<A, B: From<A>>(spans: Option<Vec<A>>) -> Option<Vec<B>> {
     spans.map(all)
 }
 
 both_ways!(Shard, json::Shard { index, count });
-both_ways!(Scheme, json::Scheme { out_of, curve, other, late_caps });
+both_ways!(Scheme => json::Scheme { out_of, curve, other, late_caps, late_penalty, due: written });
+both_ways!(json::Scheme => Scheme { out_of, curve, other, late_caps, late_penalty, due: read });
 both_ways!(Span, json::Span { text, changed });
 both_ways!(Row, json::Row { line, expected: side, actual: side });
 both_ways!(Step, json::Step { number, input, label });
@@ -193,19 +202,38 @@ impl From<json::Test> for Outcome {
 
 impl From<ClassRow> for json::ClassRow {
     fn from(row: ClassRow) -> Self {
-        let ClassRow { submission, score, note, other, days_late, total } = row;
+        let ClassRow {
+            submission,
+            id,
+            score,
+            is_ambiguous: ambiguous,
+            note,
+            other,
+            days_late,
+            total,
+        } = row;
         let (passed, failed) = score.map(|score| (score.passed, score.failed)).unzip();
         let automarks = score.map(|score| score.automarks);
-        Self { submission, passed, failed, automarks, note, other, days_late, total }
+        Self { submission, passed, failed, automarks, note, other, days_late, total, id, ambiguous }
     }
 }
 
 impl From<json::ClassRow> for ClassRow {
     fn from(row: json::ClassRow) -> Self {
-        let json::ClassRow { submission, passed, failed, automarks, note, other, days_late, total } =
-            row;
+        let json::ClassRow {
+            submission,
+            passed,
+            failed,
+            automarks,
+            note,
+            other,
+            days_late,
+            total,
+            id,
+            ambiguous,
+        } = row;
         let score = (passed.zip(failed).zip(automarks))
             .map(|((passed, failed), automarks)| Score { passed, failed, automarks });
-        Self { submission, score, note, other, days_late, total }
+        Self { submission, id, score, is_ambiguous: ambiguous, note, other, days_late, total }
     }
 }

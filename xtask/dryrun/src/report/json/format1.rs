@@ -36,6 +36,9 @@ pub struct ClassRow {
     pub other: Vec<Option<f64>>,
     pub days_late: Option<f64>,
     pub total: Option<f64>,
+    pub id: Option<String>,
+    #[serde(default)]
+    pub ambiguous: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +53,9 @@ pub struct Scheme {
     pub curve: Vec<(f64, f64)>,
     pub other: Vec<(String, f64)>,
     pub late_caps: Vec<f64>,
+    pub due: Option<String>,
+    #[serde(default)]
+    pub late_penalty: f64,
 }
 
 #[derive(Serialize, Deserialize)]

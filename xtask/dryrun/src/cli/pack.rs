@@ -1,0 +1,30 @@
+//! `dryrun pack`.
+
+use super::args::{self, Recipient};
+use super::output::Output;
+use super::status::Status;
+use crate::error::Result;
+use crate::ops::pack::{self, Packed, Request};
+use crate::ops::project::Project;
+use crate::{files, text};
+
+pub fn pack(project: &Project<'_>, args: &args::Pack, output: &Output) -> Result<Status> {
+    let request = Request { suite: &args.suite, out: &args.out, runner: args.runner.as_deref() };
+    let Packed { tests, withheld, notes } = match args.recipient {
+        Recipient::Students => pack::for_students(project, &request),
+        Recipient::Gradescope => pack::for_gradescope(project, &request),
+    }?;
+    output.line(text::visible(format!(
+        "{} holds {} of suite {}, and not the reference{}",
+        files::shown(&args.out),
+        text::count(tests, "test"),
+        args.suite,
+        if withheld == 0 {
+            String::new()
+        } else {
+            format!(" or {}", text::count(withheld, "hidden test"))
+        },
+    )))?;
+    output.lines(output.console.notes(&notes))?;
+    Ok(Status::Success)
+}

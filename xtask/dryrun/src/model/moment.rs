@@ -1,0 +1,105 @@
+//! A date and a time of day, as suites, exports and spreadsheets write them.
+
+use chrono::{DateTime, FixedOffset, NaiveDateTime};
+
+const DAYS: [&str; 7] =
+    ["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y"];
+const CLOCKS: [&str; 5] = [" %H:%M:%S%.f", " %H:%M", " %I:%M:%S %p", " %I:%M %p", "-%H-%M-%S"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Moment {
+    clock: NaiveDateTime,
+    zone: Option<FixedOffset>,
+}
+
+impl Moment {
+    /// `None` also for what could be either of two days, such as 3/4/2026.
+    pub fn read(text: &str) -> Option<Self> {
+        let words = text.split(|letter: char| letter == ',' || letter.is_whitespace());
+        let mut words = Vec::from_iter(words.filter(|word| !["", "at"].contains(word)));
+        words.retain(|word| word.parse::<chrono::Weekday>().is_err());
+        let mut text = words.join(" ");
+        if text.get(10..11) == Some("T") {
+            text.replace_range(10..11, " ");
+        }
+        let read = |format: String| match DateTime::parse_from_str(&text, &format!("{format} %#z"))
+        {
+            Ok(zoned) => Some(Self { clock: zoned.naive_local(), zone: Some(*zoned.offset()) }),
+            Err(_) => Some(Self {
+                clock: NaiveDateTime::parse_from_str(&text, &format).ok()?,
+                zone: None,
+            }),
+        };
+        let formats = DAYS.iter().flat_map(|day| CLOCKS.map(|clock| format!("{day}{clock}")));
+        // A year of two digits would be read as one in antiquity, and so as on time.
+        let mut readings =
+            formats.filter_map(read).filter(|one| chrono::Datelike::year(&one.clock) > 1970);
+        let first = readings.next()?;
+        readings.all(|other| other == first).then_some(first)
+    }
+
+    /// Where only one of the two has a zone, both are taken to be in it.
+    pub fn days_after(self, other: Self) -> f64 {
+        let zones = self.zone.zip(other.zone);
+        let shift =
+            zones.map_or(0, |(ours, theirs)| ours.local_minus_utc() - theirs.local_minus_utc());
+        ((self.clock - other.clock).num_seconds() - i64::from(shift)) as f64 / 86_400.0
+    }
+}
+
+impl std::fmt::Display for Moment {
+    fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(output, "{}", self.clock)?;
+        self.zone.iter().try_for_each(|zone| write!(output, "{zone}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_spelling_is_the_same_moment() {
+        let due = Moment::read("2014-08-15T23:59:00").unwrap();
+        for text in [
+            "Friday, 15 August 2014, 11:59 PM",
+            "Friday, August 15, 2014, 11:59\u{202f}pm",
+            "15 Aug 2014 23:59",
+            "Aug 15, 2014 at 11:59pm",
+            "2014-08-15 23:59",
+            "2014-08-15-23-59-00",
+            "2014/8/15 23:59:00",
+            "15/08/2014 23:59",
+            "8/15/2014 11:59:00 PM",
+            "15.08.2014 23:59",
+            "2014-08-15T23:59:00+10:00",
+            "2014-08-15T23:59:00.000Z",
+        ] {
+            let read = Moment::read(text).expect(text);
+            assert_eq!(read.days_after(due), 0.0, "{text}");
+            assert_eq!(Moment::read(&read.to_string()), Some(read));
+        }
+    }
+
+    #[test]
+    fn what_is_unclear_is_not_read() {
+        for text in [
+            "",
+            "-",
+            "3/4/2026 10:00",
+            "15/8/14 10:00",
+            "2026-03-01",
+            "2026-13-01 10:00",
+            "Dienstag, 5. Oktober 2014, 23:59",
+        ] {
+            assert_eq!(Moment::read(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn zones_count_where_both_have_one() {
+        let [sydney, london] = ["2026-03-02T05:00:00+11:00", "2026-03-01T12:00:00Z"]
+            .map(|text| Moment::read(text).unwrap());
+        assert_eq!(sydney.days_after(london), 0.25);
+    }
+}

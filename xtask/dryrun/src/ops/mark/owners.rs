@@ -1,0 +1,234 @@
+//! Whose a file or a folder is, by the name that Moodle, Canvas or Blackboard gave it.
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum System {
+    Moodle,
+    Canvas,
+    Blackboard,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Owner<'a> {
+    pub system: System,
+    pub student: String,
+    pub id: Option<&'a str>,
+    /// The student's own name for it. It is empty for what the system itself wrote.
+    pub file: &'a str,
+    /// Canvas numbers each upload, and says which came late.
+    pub upload: Option<u64>,
+    pub is_late: bool,
+    /// Blackboard gives each attempt's time.
+    pub attempt: Option<&'a str>,
+}
+
+impl<'a> Owner<'a> {
+    fn new(system: System, student: &str, id: Option<&'a str>, file: &'a str) -> Self {
+        Self {
+            system,
+            student: student.into(),
+            id,
+            file,
+            upload: None,
+            is_late: false,
+            attempt: None,
+        }
+    }
+}
+
+/// Any part of a name may hold underscores and digits, so the rest of the export has to tell
+/// where one part ends.
+pub struct Reader<'a> {
+    program: &'a str,
+    /// What all of Blackboard's names start with, if they are of several students.
+    title: Option<&'a str>,
+    /// A user's id and an upload's, from the middle of those of Canvas's names that are clear.
+    typical: Option<[u64; 2]>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(names: &[&'a str], program: &'a str) -> Self {
+        let starts = Vec::from_iter(names.iter().filter_map(|name| Some(attempt(name)?.0)));
+        let title = starts
+            .first()
+            .filter(|first| starts.iter().any(|other| other != *first))
+            .and_then(|first| {
+                let mut titles = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
+                titles.find(|title| starts.iter().all(|other| other.starts_with(title)))
+            });
+        let clear =
+            names.iter().filter_map(|name| match pairs(&Vec::from_iter(name.split('_')))[..] {
+                [(_, numbers)] => Some(numbers),
+                _ => None,
+            });
+        let mut clear = Vec::from_iter(clear);
+        clear.sort_unstable();
+        Self { program, title, typical: clear.get(clear.len() / 2).copied() }
+    }
+
+    pub fn owner<'n>(&self, name: &'n str, is_folder: bool) -> Option<Owner<'n>> {
+        let flat = || self.blackboard(name).or_else(|| self.canvas(name));
+        moodle(name).or_else(|| if is_folder { None } else { flat() })
+    }
+
+    /// `Assignment_username_attempt_2026-03-01-16-59-03_file`, or `.txt` for its receipt.
+    fn blackboard<'n>(&self, name: &'n str) -> Option<Owner<'n>> {
+        let (start, time, file) = attempt(name)?;
+        let by_title = self.title.and_then(|title| start.strip_prefix(title));
+        let user = by_title.or_else(|| start.rsplit('_').next())?;
+        Some(Owner {
+            attempt: Some(time),
+            ..Owner::new(System::Blackboard, user, Some(user), file)
+        })
+    }
+
+    /// `name[_LATE]_USERID_ATTACHMENTID_file`, or `[LATE_]anon_ID_ATTACHMENTID_file`. A text or a
+    /// link has no attachment.
+    fn canvas<'n>(&self, name: &'n str) -> Option<Owner<'n>> {
+        let parts = Vec::from_iter(name.split('_'));
+        let is_late = |at: usize| parts[at].eq_ignore_ascii_case("late");
+        let last = parts.len() - 1;
+        let is_entry = ["text.html", "link.html"].contains(&parts[last]);
+        let anonymous = usize::from(is_late(0)) + 1;
+        let is_anonymous = anonymous < last
+            && parts[anonymous - 1] == "anon"
+            && !is_late(anonymous)
+            && (is_entry || anonymous + 1 < last && number(parts[anonymous + 1]).is_some());
+        // What follows LATE, and then what looks most like the others, is the likeliest.
+        let unlikeness = |&(at, numbers): &(usize, [u64; 2])| {
+            let digits = |number: u64| number.max(1).ilog10();
+            let from_typical = self.typical.map_or(u32::from(numbers[0] < 100), |typical| {
+                (0..2).map(|part| digits(numbers[part]).abs_diff(digits(typical[part]))).sum()
+            });
+            (!is_late(at - 1), parts[at + 1] == self.program, from_typical)
+        };
+        let of_entry =
+            || (is_entry && last > 1 && number(parts[last - 1]).is_some()).then(|| last - 1);
+        let at = match pairs(&parts).into_iter().min_by_key(unlikeness) {
+            _ if is_anonymous => anonymous,
+            // A number that ends the student's name can pass for an id, with theirs as its upload.
+            Some((at, [user, _]))
+                if !is_entry || user >= 100 || self.typical.is_some_and(|one| one[0] < 100) =>
+            {
+                at
+            }
+            other => of_entry().or(other.map(|(at, _)| at))?,
+        };
+        let upload = number(parts[at + 1]).filter(|_| at + 1 < last);
+        let file = name.splitn(at + 2 + usize::from(upload.is_some()), '_').last()?;
+        let late_after = at > 1 && is_late(at - 1);
+        let student = if is_anonymous {
+            "anon".into()
+        } else {
+            parts[..at - usize::from(late_after)].join("_")
+        };
+        let is_late = late_after || (is_anonymous && is_late(0));
+        Some(Owner {
+            upload,
+            is_late,
+            ..Owner::new(System::Canvas, &student, Some(parts[at]), file)
+        })
+    }
+}
+
+fn number(text: &str) -> Option<u64> {
+    text.parse().ok().filter(|_| !text.starts_with('+'))
+}
+
+/// Each place where two numbers stand together, between a name and a file.
+fn pairs(parts: &[&str]) -> Vec<(usize, [u64; 2])> {
+    let places = 1..parts.len().saturating_sub(2);
+    places.filter_map(|at| Some((at, [number(parts[at])?, number(parts[at + 1])?]))).collect()
+}
+
+/// What comes before `_attempt_`, the time, and the file.
+fn attempt(name: &str) -> Option<(&str, &str, &str)> {
+    name.match_indices("_attempt_").find_map(|(at, marker)| {
+        let (time, rest) = name[at + marker.len()..].split_at_checked(19)?;
+        let is_time = time.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-');
+        let file = if rest == ".txt" { "" } else { rest.strip_prefix('_')? };
+        is_time.then_some((&name[..at], time, file))
+    })
+}
+
+/// `Full Name_123_assignsubmission_file`, then `_` and the file's name if the export is flat.
+/// The default group has no number.
+fn moodle(name: &str) -> Option<Owner<'_>> {
+    let (owner, rest) = name.split_once("_assignsubmission_")?;
+    let numbered = owner.rsplit_once('_').filter(|(_, id)| number(id).is_some());
+    let (student, id) = numbered.map_or((owner, None), |(student, id)| (student, Some(id)));
+    Some(Owner::new(System::Moodle, student, id, rest.split_once('_').map_or("", |(_, file)| file)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(names: &[&str]) -> String {
+        let reader = Reader::new(names, "2048");
+        let line = |name: &&str| match reader.owner(name, false) {
+            Some(Owner { student, id, file, is_late, .. }) => {
+                format!(
+                    "{student} | {} | {file}{}\n",
+                    id.unwrap_or("-"),
+                    if is_late { " | late" } else { "" }
+                )
+            }
+            None => "nobody's\n".into(),
+        };
+        names.iter().map(line).collect()
+    }
+
+    #[test]
+    fn each_name_finds_its_student_and_its_file() {
+        let names = [
+            "Ann de_la Cruz_123_assignsubmission_file_my_2048.c",
+            "Default group_assignsubmission_file_2048.c",
+            "leeann_4567_89012_2048.c",
+            "leeann_LATE_4567_89013_2048_v2.c",
+            "leeann_4567_89014_1_main.c",
+            "Group_1_4568_89015_2048.c",
+            "Group_101_4569_89016_2048 (1)-1.c",
+            "anon_a1B2c_89017_2048.c",
+            "LATE_anon_12345_89018_2048.c",
+            "anon_xYz12_text.html",
+            "ngbo_LATE_4570_link.html",
+            "Group_2_4571_text.html",
+            "ngbo_4570_89019_text.html",
+            "HW_1_2_ann_lee_attempt_2026-03-01-16-59-03_my_2048.c",
+            "HW_1_2_bo_attempt_2026-03-01-16-59-03.txt",
+            "notes_1.txt",
+        ];
+        insta::assert_snapshot!(read(&names), @"
+        Ann de_la Cruz | 123 | my_2048.c
+        Default group | - | 2048.c
+        leeann | 4567 | 2048.c
+        leeann | 4567 | 2048_v2.c | late
+        leeann | 4567 | 1_main.c
+        Group_1 | 4568 | 2048.c
+        Group_101 | 4569 | 2048 (1)-1.c
+        anon | a1B2c | 2048.c
+        anon | 12345 | 2048.c | late
+        anon | xYz12 | text.html
+        ngbo | 4570 | link.html | late
+        Group_2 | 4571 | text.html
+        ngbo | 4570 | text.html
+        ann_lee | ann_lee | my_2048.c
+        bo | bo | 
+        nobody's
+        ");
+    }
+
+    #[test]
+    fn a_name_by_itself_is_read_as_well_as_it_can_be() {
+        let names = [
+            "Group_1_456_789_2048.c",
+            "lee_12_345_2048_final.c",
+            "Lab_2_ann_attempt_2026-03-01-16-59-03_2048.c",
+        ];
+        insta::assert_snapshot!(names.map(|name| read(&[name])).concat(), @"
+        Group_1 | 456 | 2048.c
+        lee | 12 | 2048_final.c
+        ann | ann | 2048.c
+        ");
+    }
+}

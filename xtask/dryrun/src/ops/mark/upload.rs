@@ -1,0 +1,203 @@
+//! Fills one column of a downloaded gradebook, and changes nothing else.
+
+use super::gradebook::{Gradebook, is_assignment, number};
+use super::owners::System;
+use crate::error::{AtPath, Result};
+use crate::results::{Class, ClassRow};
+use crate::{files, text};
+use std::collections::HashMap;
+use std::path::Path;
+
+/// The column to fill. It is found before anything is marked.
+pub struct Target<'a> {
+    book: &'a Gradebook,
+    column: usize,
+    /// As the sheet writes it. Canvas may leave it out.
+    maximum: Option<&'a str>,
+    /// The column that says whether a grade can be changed, and its word for yes.
+    unlocked: Option<(usize, Option<&'a str>)>,
+}
+
+/// What was written.
+pub struct Upload {
+    pub column: String,
+    pub out_of: f64,
+    pub maximum: Option<f64>,
+    pub filled: usize,
+    /// How many of those had another grade before.
+    pub replaced: usize,
+    /// Submissions that were passed over, each with why.
+    pub left: Vec<(&'static str, String)>,
+}
+
+impl<'a> Target<'a> {
+    pub fn find(book: &'a Gradebook, named: Option<&str>) -> Result<Self> {
+        let all = 0..book.header.len();
+        let candidates = match book.system {
+            System::Moodle => match book.named("grade") {
+                Some(column) => vec![column],
+                None => book.maximum_columns().iter().map(|column| column - 1).collect(),
+            },
+            _ => all.clone().filter(|&column| is_assignment(&book.header[column])).collect(),
+        };
+        let starts = |start: &str| {
+            let has = |&column: &usize| {
+                book.header[column].trim().to_lowercase().starts_with(&start.to_lowercase())
+            };
+            let whole =
+                |&column: &usize| book.header[column].trim().to_lowercase() == start.to_lowercase();
+            // Canvas follows `Lab 1 (7)` with totals that may be named alike, and with `Lab 10 (8)`.
+            let titled = |column: &usize| {
+                has(column)
+                    && book.header[*column]
+                        .trim()
+                        .rsplit_once(" (")
+                        .is_some_and(|(title, _)| title.to_lowercase() == start.to_lowercase())
+            };
+            let tiers: [&dyn Fn(&usize) -> bool; 3] = [&whole, &titled, &has];
+            tiers
+                .iter()
+                .map(|is| Vec::from_iter(all.clone().filter(is)))
+                .find(|found| !found.is_empty())
+                .unwrap_or_default()
+        };
+        let titles = |columns: &[usize]| {
+            Vec::from_iter(columns.iter().map(|&column| format!("`{}`", book.header[column])))
+                .join(", ")
+        };
+        let column = match &named.map_or(candidates.clone(), |name| starts(name.trim()))[..] {
+            [column] if book.system == System::Moodle || candidates.contains(column) => *column,
+            found => {
+                let known = [found, &candidates, &Vec::from_iter(all.clone())]
+                    .into_iter()
+                    .find(|columns| columns.len() > 1)
+                    .map(titles);
+                let problem = named.map_or("it is not clear which column to fill".into(), |name| {
+                    format!("`{name}` does not name one column of grades")
+                });
+                return Err(book.error(format!(
+                    "{problem}; give --column one of: {}",
+                    known.unwrap_or_default()
+                )));
+            }
+        };
+        let is_number = |cell: &&str| number(cell).is_some_and(|most| most > 0.0);
+        if book.system == System::Canvas {
+            let above = (0..book.rows.len()).take_while(|&row| book.id(row).is_empty());
+            let maximum = above.map(|row| book.cell(row, column)).find(is_number);
+            return Ok(Self { book, column, maximum, unlocked: None });
+        }
+        let of_maximum = book
+            .named("maximum grade")
+            .filter(|_| book.named("grade") == Some(column))
+            .unwrap_or(column + 1);
+        let Some(maximum) = book.cells(of_maximum).next().filter(is_number) else {
+            return Err(book.error(format!(
+                "no maximum grade follows {}; give --column the one for grades, which must be in points",
+                titles(&[column])
+            )));
+        };
+        let lock = book.named("grade can be changed").or_else(|| {
+            let before_time = book.time_column.map_or(of_maximum + 1, |time| time - 1);
+            let is_word = |cell: &str| {
+                !cell.is_empty()
+                    && !cell.contains(|letter: char| letter.is_ascii_digit() || letter == '-')
+            };
+            Some(before_time).filter(|&lock| lock > of_maximum && book.cells(lock).all(is_word))
+        });
+        Ok(Self {
+            book,
+            column,
+            maximum: Some(maximum),
+            unlocked: lock.map(|lock| (lock, yes(book, lock, column))),
+        })
+    }
+
+    pub fn write(&self, path: &Path, class: &Class) -> Result<Upload> {
+        let (book, scheme) = (self.book, &class.scheme);
+        let other = scheme.other.iter().filter(|_| class.has_totals()).map(|(_, most)| most);
+        let mut upload = Upload {
+            column: text::visible(&book.header[self.column]),
+            out_of: scheme.out_of + other.sum::<f64>(),
+            maximum: self.maximum.and_then(number),
+            filled: 0,
+            replaced: 0,
+            left: Vec::new(),
+        };
+        let scale =
+            upload.maximum.filter(|_| upload.out_of > 0.0).map_or(1.0, |most| most / upload.out_of);
+        let point = self.maximum.and_then(|most| most.rmatches(['.', ',']).next()).unwrap_or(".");
+        let mut rows = book.rows.clone();
+        let mut claims: HashMap<usize, usize> = HashMap::new();
+        let claimed = class.rows.iter().flat_map(|row| book.rows_of(&row.submission));
+        claimed.for_each(|&at| *claims.entry(at).or_default() += 1);
+        for row in &class.rows {
+            for &at in book.rows_of(&row.submission) {
+                let old = book.cell(at, self.column);
+                let mark = match self.unlocked {
+                    Some((lock, yes))
+                        if !yes
+                            .is_some_and(|yes| yes.eq_ignore_ascii_case(book.cell(at, lock))) =>
+                    {
+                        Err("locked")
+                    }
+                    _ if old.eq_ignore_ascii_case("EX") => Err("excused"),
+                    _ if claims[&at] > 1 => Err("several submissions for one row"),
+                    _ => mark_of(class, row),
+                };
+                let mark = match mark {
+                    Ok(mark) => text::mark(mark * scale),
+                    Err(why) => {
+                        upload.left.push((why, row.submission.clone()));
+                        continue;
+                    }
+                };
+                upload.filled += 1;
+                upload.replaced +=
+                    usize::from(number(old).is_some_and(|old| Some(old) != number(&mark)));
+                let cells = &mut rows[at].1;
+                cells.resize(cells.len().max(self.column + 1), String::new());
+                cells[self.column] = mark.replace('.', point);
+            }
+        }
+        upload.left.sort();
+        upload.left.dedup();
+        files::write_with(path, |output| {
+            output.write_all(if book.has_mark { text::BYTE_ORDER_MARK } else { b"" }).at(path)?;
+            let ending =
+                if book.is_crlf { csv::Terminator::CRLF } else { csv::Terminator::Any(b'\n') };
+            let mut writer = csv::WriterBuilder::new()
+                .delimiter(book.delimiter)
+                .terminator(ending)
+                .flexible(true)
+                .from_writer(output);
+            let mut records = [&book.header].into_iter().chain(rows.iter().map(|(_, cells)| cells));
+            records.try_for_each(|cells| writer.write_record(cells)).at(path)?;
+            writer.flush().at(path)
+        })?;
+        Ok(upload)
+    }
+}
+
+/// Nothing is uploaded that a person has yet to decide.
+fn mark_of(class: &Class, row: &ClassRow) -> std::result::Result<f64, &'static str> {
+    let automarks = row.automarks().ok_or("not marked")?;
+    match row.days_late {
+        _ if row.is_ambiguous => Err("ambiguous files"),
+        _ if class.has_totals() => row.total.ok_or("no total"),
+        None if class.has_lateness() && class.scheme.minds_lateness() => Err("lateness unknown"),
+        days_late => Ok(class.scheme.after_lateness(automarks, days_late.unwrap_or(0.0))),
+    }
+}
+
+/// Few grades are locked, and mostly after they were given. So yes is the word of most rows that
+/// have no grade, and then of most rows; but in a great many languages no starts with an n.
+fn yes(book: &Gradebook, lock: usize, grades: usize) -> Option<&str> {
+    let mut counts: HashMap<&str, (usize, usize)> = HashMap::new();
+    for (word, grade) in book.cells(lock).zip(book.cells(grades)) {
+        let (ungraded, all) = counts.entry(word).or_default();
+        (*ungraded, *all) = (*ungraded + usize::from(grade.is_empty()), *all + 1);
+    }
+    let words = counts.into_iter().filter(|(word, _)| !word.starts_with(['n', 'N']));
+    words.max_by_key(|&(word, counts)| (counts, std::cmp::Reverse(word))).map(|(word, _)| word)
+}

@@ -1,0 +1,11 @@
+//! `dryrun pack`: a suite as a zip, for students or for Gradescope.
+
+mod contents;
+mod gradescope;
+mod request;
+mod runner;
+mod students;
+
+pub use gradescope::for_gradescope;
+pub use request::{Packed, Request};
+pub use students::for_students;

@@ -1,0 +1,69 @@
+//! A suite's files as they can be handed out.
+
+use super::definition::Suite;
+use super::document::{self, Content, Node};
+use super::gather::holds_tests;
+use super::root::Root;
+use super::test::Test;
+use super::write;
+use crate::error::Result;
+use crate::files;
+use std::path::PathBuf;
+
+/// The TOML of one suite's folder, and the pasted screens that it names.
+#[derive(Default)]
+pub struct Handout {
+    pub texts: Vec<(PathBuf, String)>,
+    pub screens: Vec<PathBuf>,
+}
+
+impl Suite {
+    /// It is written afresh, since a comment may give a hidden test away. `reference` takes the
+    /// place of the real one's name. What is in `data` is no tests file, whatever its ending.
+    pub fn handout(
+        &self,
+        root: &Root,
+        name: &str,
+        reference: &str,
+        keeps_hidden: bool,
+    ) -> Result<Handout> {
+        let is_data = |path: &PathBuf| {
+            let built_with = self.recipe.provided.iter().chain(&self.recipe.reference);
+            self.data.iter().chain(built_with).any(|named| files::tidy(named) == *path)
+        };
+        let of_tests = files::list(&root.fixtures().join(name))?.into_iter();
+        let of_tests = of_tests.filter(|path| holds_tests(path) && !is_data(path));
+        let mut handout = Handout::default();
+        for path in [root.suite_file(name)].into_iter().chain(of_tests) {
+            let mut file = document::read(&path)?;
+            file.take("generate");
+            file.take("default");
+            let Content::Table(entries) = &mut file.content else { continue };
+            for Node { key, content, .. } in entries.iter_mut() {
+                match (key.as_str(), content) {
+                    ("reference", content) => *content = Content::Text(reference.into()),
+                    ("test" | "corpus", Content::List(tables)) => {
+                        let is_hidden = |table: &Node| {
+                            table.get("hidden").is_some_and(|node| matches!(node.truth(), Ok(true)))
+                        };
+                        tables.retain(|table| keeps_hidden || !is_hidden(table));
+                        handout.screens.extend(
+                            tables.iter().flat_map(|table| table.get("screen")?.path().ok()),
+                        );
+                    }
+                    _ => {}
+                }
+            }
+            let is_default = path == root.suite_file(&self.name);
+            let text = if is_default { "default = true\n" } else { "" }.to_owned()
+                + &write::document(&file);
+            handout.texts.extend((!text.is_empty()).then_some((path, text)));
+        }
+        Ok(handout)
+    }
+
+    /// The files and folders that a test is made from or judged with.
+    pub fn files_of(&self, test: &Test) -> Result<Vec<PathBuf>> {
+        test.named_files(&self.defaults)
+    }
+}

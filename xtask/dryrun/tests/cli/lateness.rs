@@ -1,0 +1,81 @@
+//! `due`, `late_penalty` and `extension`.
+
+use crate::marking::MARK;
+use crate::support::*;
+
+fn marked(marks: &str, names: &[&str], roster: &str) -> String {
+    let project = Project::recorded(&format!("[marks]\nout_of = 20\n{marks}"), &tests([""]), "");
+    names.iter().for_each(|name| _ = project.script(&format!("class/{name}"), ""));
+    let flag = if roster.is_empty() { "" } else { " --roster roster.csv" };
+    let run = project.write("roster.csv", roster).run(&format!("{MARK}{flag}")).success();
+    project.read("marks.csv").replace("1,0,20,", "").replace("all tests passed", "")
+        + &complaints(&run.get_output().stderr)
+}
+
+const RULES: &str = "due = 2026-03-01T17:00:00\nlate_penalty = 10";
+
+#[test]
+fn times_extensions_and_given_days_make_the_penalty() {
+    let roster = "name,submitted,extension,days_late\n\
+        a,2026-03-01 17:00,,\nb,2026-03-01 17:00:01,,\nc,4 March 2026 16:00,,\nd,2026-03-04 16:00,2,\n\
+        e,2026-03-04 16:00,,0\nf,,1,3\ng,3/4/2026 10:00,,\nh,2026-04-01 10:00,,\ni,,,";
+    let names = ["a/p", "b/p", "c/p", "d/p", "e/p", "f/p", "g/p", "h/p", "i/p"];
+    insta::assert_snapshot!(marked(RULES, &names, roster), @r#"
+    submission,passed,failed,automarks,note,days_late,total
+    a,,0,20
+    b,"; 1 day late, so 10% off",1,18
+    c,"; 3 days late, so 30% off",3,14
+    d,"; 1 day late, so 10% off",1,18
+    e,,0,20
+    f,"; 2 days late, so 20% off",2,16
+    g,"; how late it was is not known, so no total",,
+    h,"; 31 days late, so 100% off",31,0
+    i,,0,20
+    warning: g: roster.csv:8 has the time `3/4/2026 10:00`, which is unclear; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    "#);
+}
+
+#[test]
+fn an_unknown_time_is_never_on_time() {
+    let names = [
+        "Ann_1_assignsubmission_file/p",
+        "bo_LATE_22_33_p",
+        "cy_23_34_p",
+        "di/p",
+        "A_eve_attempt_2026-02-30-10-00-00_p",
+    ];
+    insta::assert_snapshot!(marked(RULES, &names, ""), @r#"
+    submission,passed,failed,automarks,note,days_late,total,id
+    Ann,"; how late it was is not known, so no total",,,1
+    bo,"; the export says it was late; how late it was is not known, so no total",,,22
+    cy,,0,20,23
+    di,"; how late it was is not known, so no total",,,
+    eve,"; how late it was is not known, so no total",,,eve
+    warning: Ann: its time is in Moodle's worksheet, which --gradebook takes; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: bo: the export says that it was late, but not how late; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: di: nothing says when it came; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: eve: the export has the time `2026-02-30-10-00-00`, which is unclear; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    "#);
+}
+
+#[test]
+fn a_column_that_looks_like_ours_is_reported_unless_it_is_a_mark() {
+    let cases = [
+        (RULES, "name,days_late,Extention,Hours late,Submission date,tutor\na,1,1,1,x,y"),
+        ("", "name,days_late,submitted\na,1,2026-03-09 10:00"),
+        ("late_penalty = 10\nother = { extension = 5 }", "name,days_late,extension\na,1,5"),
+    ];
+    insta::assert_snapshot!(cases.map(|(marks, roster)| marked(marks, &["a/p"], roster)).concat(), @r#"
+    submission,passed,failed,automarks,note,days_late,total
+    a,"; 1 day late, so 10% off",1,18
+    warning: roster.csv has a column `Extention`, but it is not used; only one called `extension` is
+    warning: roster.csv has a column `Hours late`, but it is not used; only one called `days_late` is
+    warning: roster.csv has a column `Submission date`, but it is not used; only one called `submitted` is
+    submission,passed,failed,automarks,note,days_late,total
+    a,,1,20
+    warning: roster.csv has a column `days_late`, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`
+    warning: roster.csv has a column `submitted`, but it is not used, as [marks] has no `due`
+    submission,passed,failed,automarks,note,extension,days_late,total
+    a,"; 1 day late, so 10% off",5,1,22.5
+    "#);
+}
