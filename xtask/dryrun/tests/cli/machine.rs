@@ -23,7 +23,8 @@ fn assert_blank(
         assert_says(&project.read("marks.csv"), &[&format!("{student},,,,")]);
         assert!(!project.has(&format!("marks-feedback/{student}.txt")));
     }
-    let cached = std::fs::read_dir(project.path(".marks-progress")).unwrap().count();
+    let kept = std::fs::read_dir(project.path(".marks-progress")).unwrap().flatten();
+    let cached = kept.filter(|entry| entry.path().extension().is_some()).count();
     assert_eq!(cached, 2 - students.len());
     project.run(MARK).success();
     assert_says(&project.read("marks.csv"), &["ann,3,0,20,", "bo,0,3,0,p.c did not compile"]);
