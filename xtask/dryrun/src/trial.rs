@@ -23,11 +23,14 @@ pub struct Purpose {
     pub is_secret: bool,
     /// No verdict will rest on this run alone, so it is never repeated to make sure.
     pub is_tentative: bool,
+    /// It is one of very many, and whatever it finds is run again for a verdict.
+    pub is_search: bool,
 }
 
 impl Purpose {
-    pub const VERDICT: Self = Self { is_secret: false, is_tentative: false };
-    pub const TENTATIVE: Self = Self { is_secret: false, is_tentative: true };
+    pub const VERDICT: Self = Self { is_secret: false, is_tentative: false, is_search: false };
+    pub const TENTATIVE: Self = Self { is_tentative: true, ..Self::VERDICT };
+    pub const SEARCH: Self = Self { is_search: true, ..Self::TENTATIVE };
 }
 
 pub struct Trial<'a> {
@@ -133,6 +136,10 @@ impl<'a> Trial<'a> {
     /// Why the program does not build with the suite's usual `define`s, if it does not.
     pub fn build_fault(&self) -> Result<Option<Arc<BuildFault>>> {
         Ok(self.builder.get(&self.workshop.recipe.usual_define)?.err())
+    }
+
+    pub fn builds_for_search(&self) -> Result<bool> {
+        Ok(self.build_fault()?.is_none())
     }
 
     /// The first of the suite's `define`s that the source lacks.

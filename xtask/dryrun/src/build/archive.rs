@@ -108,9 +108,13 @@ impl Unpacker {
         } else if start.get(257..) == Some(b"ustar") {
             self.unpack_tar(file)?;
         } else {
-            let mut zip = Zip::new(file).map_err(|error| self.damaged(error))?;
+            let mut zip =
+                Zip::new(file).map_err(|_| self.damaged("it is cut short, or no archive"))?;
             for index in 0..zip.len() {
                 let entry = zip.by_index_raw(index).map_err(|error| self.damaged(error))?;
+                if entry.encrypted() {
+                    return Err(self.damaged("it has a password"));
+                }
                 let name = entry_name(entry.name_raw());
                 drop(entry);
                 self.take_from(&mut zip, index, &name)?;

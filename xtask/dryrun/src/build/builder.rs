@@ -114,7 +114,7 @@ impl<'a> Builder<'a> {
         }
         let folder = exec::new_folder()?;
         let mut said = self.compile(program, define, folder.path())?;
-        if !said.succeeded {
+        if !said.succeeded && !program.is_mutant {
             if let Some(name) = custom::absent_compiler(&said.messages) {
                 return Err(Error::machine(format!(
                     "the build calls {name}, which is not installed; install it, or provide a Makefile"

@@ -153,10 +153,14 @@ pub fn stand_ins(
     };
     let (provided, names) = (provided_files(recipe)?, file_names(recipe, languages));
     let written_in = |languages: &[Language]| -> Vec<Chosen> {
-        let own = tree.names().filter(|name| !provided.contains_key(file_name(name)));
+        // Students send back the suite that they were handed.
+        let is_staffs = |name: &str| {
+            provided.contains_key(file_name(name)) || name.split('/').any(|part| part == "fixtures")
+        };
+        let own = tree.names().filter(|name| !is_staffs(name));
         let stand_in = |found: &str| {
-            let language =
-                Language::of(&found.to_lowercase()).filter(|one| languages.contains(one))?;
+            let language = Language::of(found.to_lowercase().trim_end_matches(".txt"))
+                .filter(|one| languages.contains(one))?;
             let known = [wanted].into_iter().chain(names.iter().map(String::as_str));
             let name = known.into_iter().find(|name| Language::of(name) == Some(language))?;
             Some(Chosen { found: found.into(), name: format!("{}{name}", folder(found)) })

@@ -67,16 +67,29 @@ impl Opener<'_> {
             return self.of_tree_or_sole_source(tree);
         }
         let has_sources = tree.names().any(|name| Language::of(name).is_some());
-        if (has_sources || !self.recipe.is_custom())
-            && let Ok(mut program) = settle(self.of_tree(tree))?
-        {
-            let told = archives.iter().filter(|_| self.audience == Audience::Marker).take(3);
-            program.remarks.extend(told.map(|&name| Remark::NotOpened { file: name.into() }));
-            return Ok(program);
+        let beside = (has_sources || !self.recipe.is_custom())
+            .then(|| settle(self.of_tree_or_sole_source(tree)));
+        let unpacked = || {
+            let folder = exec::new_folder()?;
+            let program =
+                self.of_tree_or_sole_source(&archive::open_all(tree.clone(), folder.path())?)?;
+            Ok(Program { _unpacked: Some(folder), ..program })
+        };
+        let Some(Ok(mut program)) = beside.transpose()? else { return unpacked() };
+        // A file under another name stands only if the archives hold no rival to it.
+        if let [Remark::SoleSource { file, .. }] = &program.remarks[..] {
+            match unpacked() {
+                Ok(rival) if rival.remarks != program.remarks => {
+                    let candidates = [file.as_str()].into_iter().chain(archives).map(String::from);
+                    return Err(BuildFault::SeveralCandidates(candidates.collect()).into());
+                }
+                Ok(_) | Err(Obstacle::Fault(BuildFault::BadArchive { .. })) => {}
+                Err(obstacle) => return Err(obstacle),
+            }
         }
-        let folder = exec::new_folder()?;
-        let tree = archive::open_all(tree.clone(), folder.path())?;
-        Ok(Program { _unpacked: Some(folder), ..self.of_tree_or_sole_source(&tree)? })
+        let told = archives.iter().filter(|_| self.audience == Audience::Marker).take(3);
+        program.remarks.extend(told.map(|&name| Remark::NotOpened { file: name.into() }));
+        Ok(program)
     }
 
     /// Where one file is missing and there is just one source in its language, that is the file.

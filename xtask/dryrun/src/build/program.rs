@@ -20,10 +20,13 @@ pub struct Program {
     /// What had to be decided in order to find it.
     pub remarks: Vec<Remark>,
     pub(super) form: Form,
+    /// It was changed on purpose, so a failure to build needs no second opinion.
+    pub(super) is_mutant: bool,
     /// Holds what its archives held, for as long as it may be started from there.
     pub(super) _unpacked: Option<TempDir>,
 }
 
+#[derive(Clone)]
 pub(super) enum Form {
     /// An executable or a script, started where it lies.
     InPlace(PathBuf),
@@ -34,7 +37,27 @@ pub(super) enum Form {
 
 impl Program {
     pub(super) fn new(label: String, form: Form) -> Self {
-        Self { path: PathBuf::new(), label, remarks: Vec::new(), form, _unpacked: None }
+        Self {
+            path: PathBuf::new(),
+            label,
+            remarks: Vec::new(),
+            form,
+            is_mutant: false,
+            _unpacked: None,
+        }
+    }
+
+    /// The same program with other contents in one of its own files.
+    pub fn mutated(&self, name: &str, contents: Vec<u8>) -> Self {
+        let mut form = self.form.clone();
+        if let Form::Sources(_, sources) | Form::Custom(sources) = &mut form {
+            sources.files.insert(name.into(), contents);
+            // An interpreter checks only the first unit, and that has to be the one that changed.
+            if matches!(self.form, Form::Sources(Language::Python | Language::JavaScript, _)) {
+                sources.units = vec![name.into()];
+            }
+        }
+        Self { is_mutant: true, ..Self::new(self.label.clone(), form) }
     }
 
     pub(super) fn sources(&self) -> Option<&Sources> {

@@ -66,7 +66,10 @@ impl Workshop {
         let remarks = attempts::lay_into(&mut tree, loose, &self.recipe);
         let mut opened =
             self.opener(self.languages(Audience::Marker), Audience::Marker).open_tree(&tree)?;
-        opened.iter_mut().for_each(|program| _ = program.remarks.splice(..0, remarks.clone()));
+        if let Ok(program) = &mut opened {
+            program.remarks.splice(..0, remarks);
+            program.remarks.extend(attempts::unused_later(loose, program));
+        }
         Ok(opened)
     }
 

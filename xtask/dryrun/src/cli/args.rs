@@ -69,9 +69,14 @@ pub enum Command {
     Review(Review),
     /// Search for an input on which the program differs from the reference
     #[command(
-        after_help = "Examples:\n  dryrun hunt 2048 --program mine.c --save\n  dryrun hunt 2048 --from 300"
+        after_help = "Examples:\n  dryrun hunt 2048 --program mine.c --save\n  dryrun hunt 2048 --from 300\n  dryrun hunt 2048 --class submissions"
     )]
     Hunt(Hunt),
+    /// Plant small mistakes in the reference, and count those that the suite catches
+    #[command(
+        after_help = "Examples:\n  dryrun strength 2048 --time 60s\n  dryrun strength sort --save"
+    )]
+    Strength(Strength),
     /// Mark a class, from its download to the sheet to upload
     #[command(
         after_help = "Examples:\n  dryrun mark 2048 submissions --csv marks.csv --roster tutors.csv --html class.html\n  dryrun mark 2048 moodle.zip --csv marks.csv --gradebook sheet.csv --upload filled.csv --feedback feedback.zip"
@@ -229,7 +234,7 @@ pub struct Hunt {
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Give up after this long [default: 10s, unless --cases is given]
-    #[arg(long, value_parser = |text: &str| suite::milliseconds(text).ok_or(format!("it must be {}", suite::DURATION)))]
+    #[arg(long, value_parser = milliseconds)]
     pub time: Option<u64>,
     /// Give up after this many cases
     #[arg(long, value_name = "N")]
@@ -237,9 +242,40 @@ pub struct Hunt {
     /// Shrink this failing test instead of searching
     #[arg(long, value_name = "TEST")]
     pub from: Option<String>,
-    /// Add the finding to the suite as its next test
+    /// Go on until this many distinct causes are found
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub findings: NonZeroUsize,
+    /// Hunt in those of a class that pass every test
+    #[arg(long, value_name = "FOLDER_OR_ZIP", conflicts_with_all = ["program", "from", "findings"])]
+    pub class: Option<PathBuf>,
+    /// Add the findings to the suite as its next tests
     #[arg(long)]
     pub save: bool,
+}
+
+#[derive(Args)]
+pub struct Strength {
+    /// The suite
+    pub suite: String,
+    /// Plant the mistakes in this source instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Add tests that close the holes
+    #[arg(long)]
+    pub save: bool,
+    /// Start on no further mistake after this long
+    #[arg(long, value_parser = milliseconds, default_value = "10m")]
+    pub time: u64,
+    /// Repeat the measurement that had this seed [default: a new one]
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+}
+
+fn milliseconds(text: &str) -> Result<u64, String> {
+    suite::milliseconds(text).ok_or(format!("it must be {}", suite::DURATION))
 }
 
 #[derive(Args)]

@@ -4,13 +4,13 @@ use super::args;
 use super::output::Output;
 use super::status::Status;
 use crate::error::Result;
-use crate::ops::hunt::{self, Finding, Found, Progress, Request, Saved};
+use crate::ops::hunt::{
+    self, ClassHunt, ClassProgress, Finding, Hunted, Progress, Request, Saved, Standing,
+};
 use crate::ops::project::Project;
 use crate::{files, text};
-use std::time::{Duration, Instant};
-
-/// Where there is no bar, progress is a line this often.
-const LOG_INTERVAL: Duration = Duration::from_secs(5);
+use std::path::Path;
+use std::time::Duration;
 
 pub fn hunt(project: &Project<'_>, args: &args::Hunt, output: &Output) -> Result<Status> {
     if args.save {
@@ -23,64 +23,124 @@ pub fn hunt(project: &Project<'_>, args: &args::Hunt, output: &Output) -> Result
         seed: args.seed,
         time: args.time.map(Duration::from_millis),
         cases: args.cases.map(usize::from),
+        findings: args.findings.into(),
         from: args.from.as_deref(),
     };
-    let mut last_log = Instant::now();
-    let found = hunt::hunt(project, &request, |progress| match progress {
-        Progress::Starting { program, reference, seed: Some(seed) } => {
-            output.line(format!("Hunting in {program} against {reference}, with seed {seed}"))
-        }
-        Progress::Starting { program, reference, seed: None } => {
-            let test = text::visible(request.from.unwrap_or_default());
-            output.line(format!("Shrinking test {test} of {program} against {reference}"))
-        }
-        Progress::Searching { tried, done, total } => {
-            output.progress(done, total, || format!("{tried} cases"));
-            if !output.shows_bar() && last_log.elapsed() > LOG_INTERVAL {
-                last_log = Instant::now();
-                output.complain("hunting", &format!("{tried} cases"));
-            }
-            Ok(())
-        }
-        Progress::Shrinking { tried } => {
-            output.end_progress();
-            output.line(format!(
-                "Found a difference after {}; shrinking it",
-                text::count(tried, "case")
-            ))
-        }
-    })?;
-    output.end_progress();
-    match found {
-        Found::Nothing { tried } => {
-            output.line(format!("No difference in {}", text::count(tried, "case")))?;
-            return Ok(Status::Success);
-        }
-        Found::NotBuilt(failure) => output.lines(output.console.failure("Not built", &failure))?,
-        Found::Difference(finding) => {
-            output.lines(output.console.failure("The smallest input found", &finding.failure))?;
-            output.lines(finding.notes.iter().map(|note| format!("Note: {note}")))?;
-            if args.save {
-                save(project, &request, &finding, output)?;
-            }
-        }
+    let (status, tests) = match &args.class {
+        Some(download) => in_class(project, &request, download, args.save, output)?,
+        None => in_program(project, &request, output)?,
+    };
+    if args.save && !tests.is_empty() {
+        output.lines(
+            hunt::save(project, request.suite, request.reference, &tests)?.iter().map(saved_line),
+        )?;
     }
-    Ok(Status::Failure)
+    Ok(status)
 }
 
-fn save(
-    project: &Project<'_>,
-    request: &Request<'_>,
-    finding: &Finding,
-    output: &Output,
-) -> Result<()> {
-    output.line(match hunt::save(project, request, finding)? {
+pub fn saved_line(saved: &Saved) -> String {
+    match saved {
         Saved::As { id, file } => {
-            format!("Saved as test {id} in {}", text::visible(files::shown(&file)))
+            format!("Saved as test {id} in {}", text::visible(files::shown(file)))
         }
         Saved::AlreadyThere { id } => {
             format!("Not saved: the suite has this input already, as test {id}")
         }
         Saved::Refused(refusal) => format!("Not saved, because {}", refusal.why),
-    })
+    }
+}
+
+fn in_program(
+    project: &Project<'_>,
+    request: &Request<'_>,
+    output: &Output,
+) -> Result<(Status, Vec<hunt::NewTest>)> {
+    let Hunted { tried, tests, not_built } =
+        hunt::hunt(project, request, &mut |progress| match progress {
+            Progress::Starting { program, reference, seed: Some(seed) } => {
+                output.line(format!("Hunting in {program} against {reference}, with seed {seed}"))
+            }
+            Progress::Starting { program, reference, seed: None } => {
+                let test = text::visible(request.from.unwrap_or_default());
+                output.line(format!("Shrinking test {test} of {program} against {reference}"))
+            }
+            Progress::Searching { tried, done, total } => {
+                output.progress_or_log("hunting", done, total, || format!("{tried} cases"));
+                Ok(())
+            }
+            Progress::Shrinking { tried } => {
+                output.end_progress();
+                output.line(format!(
+                    "Found a difference after {}; shrinking it",
+                    text::count(tried, "case")
+                ))
+            }
+            Progress::Found { finding, number } if request.findings > 1 => {
+                show(&format!("Finding {number}"), finding, output)
+            }
+            Progress::Found { finding, .. } => show("The smallest input found", finding, output),
+        })?;
+    output.end_progress();
+    let cases = text::count(tried, "case");
+    match &not_built {
+        Some(failure) => output.lines(output.console.failure("Not built", failure))?,
+        None if tests.is_empty() => output.line(format!("No difference in {cases}"))?,
+        None if request.findings > 1 => {
+            output.line(format!("{} in {cases}", text::count(tests.len(), "distinct cause")))?
+        }
+        None => {}
+    }
+    Ok((Status::of(tests.is_empty() && not_built.is_none()), tests))
+}
+
+fn show(title: &str, finding: &Finding, output: &Output) -> Result<()> {
+    output.lines(output.console.failure(title, &finding.failure))?;
+    output.lines(finding.both_sides.iter().map(|line| format!("  {line}")))?;
+    output.lines(output.console.notes(&finding.notes))
+}
+
+fn in_class(
+    project: &Project<'_>,
+    request: &Request<'_>,
+    download: &Path,
+    saves: bool,
+    output: &Output,
+) -> Result<(Status, Vec<hunt::NewTest>)> {
+    let ClassHunt { standings, tests } =
+        hunt::hunt_class(project, request, (download, saves), |progress| match progress {
+            ClassProgress::Starting { submissions, cases, seed } => output.line(format!(
+                "Hunting in those of {} that pass every test, with {} of seed {seed}",
+                text::count(submissions, "submission"),
+                text::count(cases, "case")
+            )),
+            ClassProgress::Tried { name, standing, done, total } => {
+                output.progress_or_log("hunting", done, total, || {
+                    format!("{done} of {total} submissions")
+                });
+                match standing {
+                    Standing::Wrong(finding, _) => {
+                        show(&format!("{name} is wrong"), finding, output)?
+                    }
+                    Standing::Unknown(error) => {
+                        output.complain("dryrun", &format!("{name} was not tried: {error}"))
+                    }
+                    Standing::FailsTests | Standing::NoDifference => {}
+                }
+                Ok(())
+            }
+        })?;
+    output.end_progress();
+    let names = |is: fn(&Standing) -> bool| {
+        Vec::from_iter(standings.iter().filter(|(_, one)| is(one)).map(|(name, _)| name.as_str()))
+    };
+    let wrong = names(|one| matches!(one, Standing::Wrong(..)));
+    let passing = wrong.len() + names(|one| matches!(one, Standing::NoDifference)).len();
+    let who = if wrong.is_empty() {
+        "none differs from the reference".into()
+    } else {
+        format!("{} in fact wrong: {}", wrong.len(), wrong.join(", "))
+    };
+    output.line(format!("{passing} of {} pass every test; {who}", standings.len()))?;
+    let is_whole = names(|one| matches!(one, Standing::Unknown(_))).is_empty();
+    Ok((if is_whole { Status::of(wrong.is_empty()) } else { Status::CouldNotRun }, tests))
 }

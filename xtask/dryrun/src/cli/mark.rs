@@ -97,7 +97,7 @@ fn describe_upload(upload: &Upload, path: &Path, class: &Class) -> Vec<String> {
     lines.extend((*replaced > 0).then(|| format!("  {replaced} of them had another grade before")));
     lines.extend(left.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let names = Vec::from_iter(group.iter().map(|(_, name)| name.as_str())).join(", ");
-        format!("  {} left as it was ({}): {}", group.len(), group[0].0, text::shorten(&names, 300))
+        format!("  {} left alone ({}): {}", group.len(), group[0].0, text::shorten(&names, 300))
     }));
     lines
 }

@@ -13,6 +13,7 @@ mod run;
 mod runner;
 mod show;
 mod status;
+mod strength;
 mod suites;
 mod watch;
 mod words;

@@ -14,10 +14,13 @@ use std::time::{Duration, Instant};
 /// Shorter work needs no progress bar.
 const BAR_DELAY: Duration = Duration::from_millis(700);
 
+const LOG_INTERVAL: Duration = Duration::from_secs(5);
+
 pub struct Output {
     pub console: Console,
     in_actions: bool,
     started: Instant,
+    last_log: Mutex<Instant>,
     shows_bar: bool,
     bar: Mutex<Option<ProgressBar>>,
 }
@@ -39,6 +42,7 @@ impl Output {
             console: Console { width, colour, in_full: false },
             in_actions: github::is_active(),
             started: Instant::now(),
+            last_log: Instant::now().into(),
             shows_bar: io::stderr().is_terminal() && is_capable,
             bar: Mutex::new(None),
         }
@@ -101,8 +105,20 @@ impl Output {
         self.complain(label, &message);
     }
 
-    pub fn shows_bar(&self) -> bool {
-        self.shows_bar
+    /// Where there is no bar, progress is a line on stderr now and then.
+    pub fn progress_or_log(
+        &self,
+        label: &str,
+        done: usize,
+        total: usize,
+        describe: impl Fn() -> String,
+    ) {
+        self.progress(done, total, &describe);
+        let mut last_log = lock(&self.last_log);
+        if !self.shows_bar && last_log.elapsed() > LOG_INTERVAL {
+            *last_log = Instant::now();
+            self.complain(label, &describe());
+        }
     }
 
     pub fn progress(&self, done: usize, total: usize, describe: impl FnOnce() -> String) {

@@ -4,7 +4,7 @@ use super::args::{self, Cli, Command};
 use super::output::Output;
 use super::status::Status;
 use super::words;
-use super::{hunt, mark, pack, record, report, review, run, show, suites, watch};
+use super::{hunt, mark, pack, record, report, review, run, show, strength, suites, watch};
 use crate::error::{Error, Result};
 use crate::ops::project::{self, Host, Notice, Options, Project};
 use crate::report::gradescope;
@@ -125,6 +125,7 @@ impl Runner {
             Some(Command::Record(args)) => record::record(&project()?, args, output),
             Some(Command::Review(args)) => review::review(&project()?, args, output),
             Some(Command::Hunt(args)) => hunt::hunt(&project()?, args, output),
+            Some(Command::Strength(args)) => strength::strength(&project()?, args, output),
             Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
             Some(Command::Pack(args)) => pack::pack(&project()?, args, output),
             Some(Command::Report(args)) => report::report(args, output),

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 /// Suites could bear these names before they were subcommands, and still run by them. Each comes
 /// with how many words follow it as a subcommand, the first of which is a suite.
-const LATER_SUBCOMMANDS: [(&str, usize); 2] = [("show", 2), ("pack", 1)];
+const LATER_SUBCOMMANDS: [(&str, usize); 3] = [("show", 2), ("pack", 1), ("strength", 1)];
 
 /// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
 /// `suite_names` gets the root that was named, if one was.

@@ -86,6 +86,7 @@ pub fn remark_words(remark: &Remark) -> String {
         Remark::Latest { file, attempts } => {
             format!("{file} is the latest of {attempts} attempts, and counts")
         }
+        Remark::LaterUnused { file } => format!("{file} came later, but is no part of the program"),
         Remark::NotOpened { file } => {
             format!("{file} was not opened, as the program lies beside it")
         }

@@ -1,6 +1,7 @@
 //! What a test gives the program, and what it expects back.
 
-use crate::model::{Delivery, Expectation, ExpectedEnding, Invocation};
+use super::endings::ending_words;
+use crate::model::{Delivery, Expectation, ExpectedEnding, Invocation, Limits, Transcript};
 use crate::text;
 
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
@@ -44,6 +45,17 @@ pub fn describe_expected(expected: &Expectation, most_lines: usize) -> Vec<(Stri
         ExpectedEnding::Waiting => "It goes on waiting for input".into(),
     });
     stdout.chain(stderr).chain(files).chain(ending.map(|words| (words, Vec::new()))).collect()
+}
+
+/// All that a program did, under a heading that starts with its name.
+pub fn describe_run(name: &str, transcript: &Transcript, limits: Limits) -> Vec<String> {
+    let files = transcript.files.iter().map(|(name, text)| (text::visible(name), text));
+    let streams = [("stdout".into(), &transcript.stdout), ("stderr".into(), &transcript.stderr)];
+    let mut lines = vec![format!("{name} {}", ending_words(&transcript.ending, limits))];
+    for (label, bytes) in streams.into_iter().chain(files) {
+        lines.extend(whole(bytes, 400, 2000).iter().map(|line| format!("  {label}| {line}")));
+    }
+    lines
 }
 
 /// Blank lines at the end would go unseen, so they are marked.

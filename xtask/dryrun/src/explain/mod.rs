@@ -22,7 +22,7 @@ pub use diff::{change_key, unified};
 pub use endings::ending_words;
 pub use failure::{Evidence, for_staff, withhold};
 pub use goldens::{golden_failure, golden_summary};
-pub use input::{describe_expected, describe_input};
+pub use input::{describe_expected, describe_input, describe_run};
 pub use misuse::{blame_misuse, lead_with_misuse};
 pub use note::note;
 pub use reading_ahead::blame_reading_ahead;

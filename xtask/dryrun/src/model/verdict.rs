@@ -145,6 +145,7 @@ pub enum Remark {
     SoleSource { file: String, wanted: String },
     Latest { file: String, attempts: usize },
     NotOpened { file: String },
+    LaterUnused { file: String },
 }
 
 #[derive(Debug, Clone, PartialEq)]

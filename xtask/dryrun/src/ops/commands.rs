@@ -24,6 +24,11 @@ pub struct Commands {
 }
 
 impl Commands {
+    /// Feedback goes to someone who has neither this root nor this path to the program.
+    pub fn for_students() -> Self {
+        Self { runner: "dryrun".into(), shared_flags: String::new(), run_flags: String::new() }
+    }
+
     pub fn run(&self, suite: &str, tests: &str) -> String {
         let Self { runner, shared_flags, run_flags } = self;
         text::visible(format!("{runner} {}{tests}{run_flags}{shared_flags}", text::quote(suite)))

@@ -12,5 +12,6 @@ mod referee;
 pub mod review;
 pub mod run;
 pub mod show;
+pub mod strength;
 pub mod watch;
 mod zipper;

@@ -18,6 +18,9 @@ const MOST_JOBS: usize = 100;
 /// The first argument that makes any binary that embeds the runner a plain `dryrun`.
 pub const AS_PLAIN_RUNNER: &str = "--as-plain-dryrun";
 
+/// What a suite that was handed out calls the reference that it lacks.
+pub const WITHHELD: &str = "withheld";
+
 /// What the binary that embeds the runner brings.
 pub struct Host {
     /// How users start it.
@@ -180,6 +183,12 @@ impl<'a> Project<'a> {
         let path = given.or(suite.recipe.reference.as_deref()).ok_or_else(|| {
             Error::Usage(format!("suite {} has no reference; give one with --reference PATH, or as `reference` in its suite.toml", suite.name))
         })?;
+        if !path.exists() && path.file_stem() == Some(WITHHELD.as_ref()) {
+            return Err(Error::Usage(format!(
+                "suite {} was handed out without its reference, which this command needs",
+                suite.name
+            )));
+        }
         let mut reference = workshop.open(path)?.map_err(|fault| {
             Error::suite(format!("in the reference, {}", explain::build_summary(&fault)))
         })?;

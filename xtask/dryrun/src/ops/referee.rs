@@ -27,25 +27,31 @@ pub struct Checkers {
 
 impl Checkers {
     pub fn open(project: &Project<'_>, suite: &Suite, executor: &Executor) -> Result<Self> {
-        let open = |path: &PathBuf| {
-            let recipe = Recipe {
-                program: "checker".into(),
-                files: Vec::from_iter(path.is_dir().then(|| "*".into())),
-                readable: suite.recipe.readable.clone(),
-                ..Recipe::default()
-            };
-            let workshop = Workshop::new(recipe, &[project.root.golden()]);
-            let program = workshop.open(path)?.map_err(|fault| {
-                Error::suite(format!("in the checker, {}", explain::build_summary(&fault)))
-            })?;
-            Ok((path.clone(), (workshop, program)))
-        };
+        let open = |path: &PathBuf| Ok((path.clone(), open_checker(project, suite, path)?));
         let programs: BTreeMap<_, _> =
             suite.checkers().into_iter().map(open).collect::<Result<_>>()?;
         let digest =
             programs.values().map(|(_, program)| program.digest()).collect::<Result<_>>()?;
         Ok(Self { programs, executor: executor.sibling(), digest })
     }
+}
+
+pub fn open_checker(
+    project: &Project<'_>,
+    suite: &Suite,
+    path: &Path,
+) -> Result<(Workshop, Program)> {
+    let recipe = Recipe {
+        program: "checker".into(),
+        files: Vec::from_iter(path.is_dir().then(|| "*".into())),
+        readable: suite.recipe.readable.clone(),
+        ..Recipe::default()
+    };
+    let workshop = Workshop::new(recipe, &[project.root.golden()]);
+    let program = workshop.open(path)?.map_err(|fault| {
+        Error::suite(format!("in the checker, {}", explain::build_summary(&fault)))
+    })?;
+    Ok((workshop, program))
 }
 
 #[derive(Default)]

@@ -13,6 +13,7 @@ pub mod markdown;
 mod markup;
 mod outputs;
 mod scoreboard;
+pub mod strength;
 mod summary;
 
 pub use outputs::Outputs;

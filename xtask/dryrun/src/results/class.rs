@@ -27,6 +27,8 @@ pub struct ClassRow {
     pub id: Option<String>,
     /// It has several files that could be the program, so none was tested.
     pub is_ambiguous: bool,
+    /// Its last upload was not used.
+    pub has_later_file: bool,
     /// `None` if the machine or the suite kept it from being marked.
     pub score: Option<Score>,
     pub note: String,
@@ -66,6 +68,7 @@ pub enum Concern {
     Blank,
     Ambiguous,
     Zero,
+    LaterFile,
     LatenessUnknown,
     NoTotal,
 }
@@ -76,6 +79,7 @@ impl Concern {
             Self::Blank => "not marked",
             Self::Ambiguous => "ambiguous files",
             Self::Zero => "zero",
+            Self::LaterFile => "a later file was not used",
             Self::LatenessUnknown => "lateness unknown",
             Self::NoTotal => "no total",
         }
@@ -99,6 +103,7 @@ impl Class {
             None => Some(Concern::Blank),
             Some(_) if row.is_ambiguous => Some(Concern::Ambiguous),
             Some(0.0) => Some(Concern::Zero),
+            Some(_) if row.has_later_file => Some(Concern::LaterFile),
             Some(_) if row.other.contains(&None) => Some(Concern::NoTotal),
             Some(_) if self.has_lateness() && row.days_late.is_none() => {
                 Some(Concern::LatenessUnknown)

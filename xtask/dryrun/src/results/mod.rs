@@ -4,9 +4,11 @@
 mod class;
 mod failure;
 mod run;
+mod strength;
 mod topics;
 
 pub use class::{Class, ClassRow, Concern, ResultOf, Score};
 pub use failure::{Detail, Failure, FailureKind, Row, Span, Step};
 pub use run::{Cause, Outcome, Rank, Run, SuiteResult, TopicOrder, title, total};
+pub use strength::{Strength, Survivor};
 pub use topics::{Contest, Topic};

@@ -1,14 +1,16 @@
 //! A loaded suite, and the cases that it makes.
 
+use super::document::{self, Node};
 use super::generators::Generator;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::Variables;
-use super::test::Test;
+use super::test::{self, Test};
+use super::write;
 use crate::error::Result;
 use crate::model::{Case, Comparison, Delivery, Expectation, Limits, Pairs, Recipe, Rules, Scheme};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub struct Suite {
@@ -51,9 +53,35 @@ impl Suite {
         Ok(case)
     }
 
-    /// The case that a test with just these variables would be, if it had a golden.
-    pub fn case_of(&self, variables: &Variables) -> Result<Case> {
-        self.fill(&self.settings, &self.with_defaults(variables))
+    /// The case that a test with these variables would be, if it had a golden. It has the settings
+    /// of the test that it is `like`, or else the suite's.
+    pub fn case_of(&self, like: Option<&Test>, variables: &Variables) -> Result<Case> {
+        self.fill(
+            like.map_or(&self.settings, |test| &test.settings),
+            &self.with_defaults(variables),
+        )
+    }
+
+    /// The test that a `[[test]]` would be, if it stood in that file.
+    pub fn read_test(&self, text: &str, file: &Path) -> Result<Test> {
+        let file = document::parse(text.into(), file.into())?;
+        test::read(&file.require("test", "")?.items()?[0], &self.settings, &self.defaults)
+    }
+
+    /// The lines in which a `[[test]]` overrides the suite's settings, but for what it expects.
+    pub fn own_settings(&self, test: &Test) -> Result<String> {
+        let file = document::read(&test.identity.file)?;
+        let tables = file.require("test", "")?.items()?.iter();
+        let is_its = |table: &&Node| {
+            table.get("id").is_some_and(|id| id.parse("").ok() == Some(test.identity.id))
+        };
+        let is_setting = |entry: &&Node| {
+            settings::KEYS.contains(&&*entry.key)
+                && entry.key != "expect"
+                && self.variable_names().all(|name| name != entry.key)
+        };
+        let entries = tables.filter(is_its).flat_map(|table| table.entries().unwrap_or_default());
+        Ok(entries.filter(is_setting).map(write::line).collect())
     }
 
     /// The programs that judge its tests' output.
@@ -95,9 +123,16 @@ impl Suite {
         self.steps.as_ref()?.variable.as_deref()
     }
 
-    /// Whether a test is more than values for the suite's templates.
-    pub fn has_own_input(&self, test: &Test) -> bool {
-        test.identity.is_from_corpus || test.settings.names().ne(self.settings.names())
+    /// The variable for which a printed grid can stand in, if the suite says that one can.
+    pub fn restart_variable(&self) -> Option<&str> {
+        self.steps.as_ref()?.restart.as_deref()
+    }
+
+    /// A value for each variable that the test's own templates use.
+    pub fn variables_of(&self, test: &Test) -> Variables {
+        let mut all = self.with_defaults(&test.variables());
+        all.retain(|name, _| test.settings.names().any(|used| used == name));
+        all
     }
 
     pub fn with_defaults(&self, variables: &Variables) -> Variables {

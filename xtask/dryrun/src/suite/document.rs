@@ -39,7 +39,10 @@ pub struct Node {
 }
 
 pub fn read(path: &Path) -> Result<Node> {
-    let (saved, file): (String, Arc<Path>) = (files::read_text(path)?, path.into());
+    parse(files::read_text(path)?, path.into())
+}
+
+pub fn parse(saved: String, file: Arc<Path>) -> Result<Node> {
     bulk::check(&saved).map_err(|(offset, problem)| {
         Place { file: file.clone(), line: text::line_number(saved.as_bytes(), offset) }
             .error(problem)

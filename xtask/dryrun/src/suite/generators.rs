@@ -3,16 +3,18 @@
 use super::document::{Content, Node};
 use super::template::Template;
 use crate::error::Result;
+use std::collections::HashSet;
 use std::sync::Arc;
 
-const KINDS: [&str; 5] = ["min", "one_of", "sequence", "grid", "like"];
+const KINDS: [&str; 6] = ["min", "one_of", "sequence", "list", "grid", "like"];
 const MOST_GENERATORS: usize = 100;
 
 #[derive(Debug)]
 pub enum Generator {
     /// Text, which may name variables that were drawn earlier.
     Text(Template),
-    List(Vec<String>),
+    /// One word from each, or several from one that gives a list.
+    Words(Vec<Arc<Generator>>),
     Number {
         min: i64,
         max: i64,
@@ -21,7 +23,8 @@ pub enum Generator {
     Sequence {
         item: Arc<Generator>,
         length: Arc<Generator>,
-        separator: String,
+        /// Without one, the items stay apart as a list.
+        separator: Option<String>,
     },
     Grid(Grid),
 }
@@ -42,6 +45,38 @@ pub struct Grid {
     pub plant: Option<Arc<Generator>>,
     /// Then only the first few cells are kept.
     pub short: bool,
+}
+
+impl Generator {
+    /// This one and all that it may draw from, each once.
+    pub fn family(&self) -> Vec<&Self> {
+        let (mut pending, mut seen, mut family) = (vec![self], HashSet::new(), Vec::new());
+        while let Some(next) = pending.pop() {
+            if !seen.insert(std::ptr::from_ref(next)) {
+                continue;
+            }
+            family.push(next);
+            match next {
+                Self::Text(_) | Self::Number { .. } => {}
+                Self::Words(words) => pending.extend(words.iter().map(Arc::as_ref)),
+                Self::OneOf(choices) => pending.extend(choices.iter().map(|(_, choice)| &**choice)),
+                Self::Sequence { item, length, .. } => pending.extend([&**item, &**length]),
+                Self::Grid(grid) => {
+                    pending.extend(grid.plant.iter().chain([&grid.cell]).map(Arc::as_ref))
+                }
+            }
+        }
+        family
+    }
+
+    /// The variables that it reads itself.
+    pub fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Text(template) => template.names().collect(),
+            Self::Grid(grid) => vec![&grid.size],
+            _ => Vec::new(),
+        }
+    }
 }
 
 type Named = [(String, Arc<Generator>)];
@@ -72,7 +107,13 @@ fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
     let flag = |key: &str| node.optional(key, Node::truth).map(Option::unwrap_or_default);
     let kind = KINDS.into_iter().find_map(|kind| Some((kind, node.get(kind)?)));
     Ok(Arc::new(match (&node.content, kind) {
-        (Content::List(_), _) => Generator::List(node.texts()?),
+        (Content::List(_), _) => Generator::Words(match node.texts() {
+            // In a list of nothing but text, braces have always been text too.
+            Ok(words) => {
+                words.iter().map(|word| Generator::Text(Template::literal(word)).into()).collect()
+            }
+            Err(_) => node.list_of(inner)?,
+        }),
         (Content::Text(text) | Content::Bare(text), _) => {
             let template = Template::parse(text);
             template.names().try_for_each(|name| earlier(node, name, named).map(drop))?;
@@ -101,12 +142,14 @@ fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
             }
             Generator::OneOf(weights.into_iter().zip(choices).collect())
         }
-        (_, Some(("sequence", item))) => {
-            node.allow_only(&["sequence", "length", "separator"])?;
+        (_, Some((kind @ ("sequence" | "list"), item))) => {
+            let is_text = kind == "sequence";
+            node.allow_only(&[kind, "length", "separator"][..2 + usize::from(is_text)])?;
+            let separator = node.optional("separator", Node::text)?.unwrap_or_default();
             Generator::Sequence {
                 item: inner(item)?,
                 length: inner(node.require("length", "{ min = 0, max = 20 }")?)?,
-                separator: node.optional("separator", Node::text)?.unwrap_or_default().into(),
+                separator: is_text.then(|| separator.into()),
             }
         }
         (_, Some(("grid", cell))) => {

@@ -4,10 +4,12 @@ use super::definition::Suite;
 use super::document::{self, Content, Node};
 use super::gather::holds_tests;
 use super::root::Root;
+use super::template::Template;
 use super::test::Test;
 use super::write;
 use crate::error::Result;
 use crate::files;
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// The TOML of one suite's folder, and the pasted screens that it names.
@@ -19,12 +21,13 @@ pub struct Handout {
 
 impl Suite {
     /// It is written afresh, since a comment may give a hidden test away. `reference` takes the
-    /// place of the real one's name. What is in `data` is no tests file, whatever its ending.
+    /// place of the real one's name. Only the named `defaults` stay.
     pub fn handout(
         &self,
         root: &Root,
         name: &str,
         reference: &str,
+        defaults: &BTreeSet<String>,
         keeps_hidden: bool,
     ) -> Result<Handout> {
         let is_data = |path: &PathBuf| {
@@ -42,6 +45,9 @@ impl Suite {
             for Node { key, content, .. } in entries.iter_mut() {
                 match (key.as_str(), content) {
                     ("reference", content) => *content = Content::Text(reference.into()),
+                    ("defaults", Content::Table(values)) => {
+                        values.retain(|value| defaults.contains(&value.key))
+                    }
                     ("test" | "corpus", Content::List(tables)) => {
                         let is_hidden = |table: &Node| {
                             table.get("hidden").is_some_and(|node| matches!(node.truth(), Ok(true)))
@@ -60,6 +66,19 @@ impl Suite {
             handout.texts.extend((!text.is_empty()).then_some((path, text)));
         }
         Ok(handout)
+    }
+
+    /// The names in `[defaults]` that these tests, or any build, would miss.
+    pub fn defaults_for<'a>(&self, tests: impl Iterator<Item = &'a Test>) -> BTreeSet<String> {
+        let mut needed = BTreeSet::from_iter(
+            self.settings.define.values().flat_map(Template::names).map(String::from),
+        );
+        for test in tests {
+            let own = test.variables();
+            needed
+                .extend(self.variables_of(test).into_keys().filter(|name| !own.contains_key(name)));
+        }
+        needed
     }
 
     /// The files and folders that a test is made from or judged with.

@@ -19,12 +19,14 @@ pub struct StepSettings {
     prompt: Option<String>,
     /// The variable that holds the steps. Without one, the whole input does.
     pub variable: Option<String>,
+    /// The variable for which a grid that was printed along the way can stand in.
+    pub restart: Option<String>,
     unit: Unit,
 }
 
 impl StepSettings {
     pub fn read(table: &Node, stdin: &Content) -> Result<Self> {
-        table.allow_only(&["name", "prompt", "input", "each"])?;
+        table.allow_only(&["name", "prompt", "input", "each", "restart"])?;
         let variable = |node: &Node| {
             let found = stdin
                 .names()
@@ -41,6 +43,7 @@ impl StepSettings {
                 .filter(|prompt| !prompt.is_empty())
                 .map(String::from),
             variable: table.optional("input", variable)?,
+            restart: table.optional("restart", variable)?,
             unit: table.optional("each", |node| node.choice(&units))?.unwrap_or(Unit::Line),
         })
     }

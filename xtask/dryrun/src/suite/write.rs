@@ -53,7 +53,7 @@ pub fn string(text: &str) -> String {
     }
 }
 
-fn line(node: &Node) -> String {
+pub(super) fn line(node: &Node) -> String {
     format!("{} = {}\n", key(&node.key), value(node))
 }
 

@@ -82,7 +82,7 @@ fn an_archive_is_opened_and_a_bad_one_costs_only_its_owner() {
     bomb,0,3,0,a.tgz unpacks to more than the limit of 256 MiB
     checksum,0,3,0,"a.tar.gz is damaged, or cannot be opened: corrupt gzip stream does not have a matching checksum"
     climbs,0,3,0,a.tar.gz holds a path that leads outside it: ../../p.c
-    cut,0,3,0,"a.zip is damaged, or cannot be opened: invalid Zip archive: Could not find EOCD"
+    cut,0,3,0,"a.zip is damaged, or cannot be opened: it is cut short, or no archive"
     link,0,3,0,"a.tar.gz/p.c is a link that leads outside the submission, or nowhere"
     loose,3,0,20,all tests passed
     mac,3,0,20,all tests passed
@@ -138,4 +138,39 @@ fn damage_to_the_download_itself_is_no_students_mark() {
         .run(MARK)
         .code(2)
         .stderr(predicates::str::contains("class is no whole zip"));
+}
+
+#[test]
+fn a_later_or_a_misnamed_file_never_loses_in_silence() {
+    let project = course();
+    let (right, stub) = (RIGHT.as_bytes().to_vec(), b"int main(void) {}".to_vec());
+    let files = [
+        ("packed_11_901_p.c", stub.clone()),
+        ("packed_11_990_p.zip", zip([("p.c", RIGHT)])),
+        ("repacked_12_902_w.zip", zip([("p.c", &stub)])),
+        ("repacked_12_991_w.tar.gz", tar_gz(&[("p.c", RIGHT)])),
+        ("renamed_13_903_p.c", right.clone()),
+        ("renamed_13_992_p_v2.c", stub.clone()),
+        ("lab_14_904_lab-1.c", stub.clone()),
+        ("lab_14_993_lab-1-1.c", right.clone()),
+        ("rival/lab.c", right.clone()),
+        ("rival/starter.zip", zip([("p.c", &stub)])),
+        ("shots/lab.c.txt", right),
+        ("shots/shots.zip", "PK".into()),
+    ];
+    files.iter().for_each(|(name, bytes)| _ = project.write(&format!("class/{name}"), bytes));
+    assert_says(
+        &project.output(&format!("{MARK} --feedback f.zip"), 0),
+        &["a later file was not used (1): renamed"],
+    );
+    assert!(unzipped(&project, "f.zip").iter().all(|(name, _)| !name.starts_with("rival")));
+    insta::assert_snapshot!(project.read("marks.csv"), @r#"
+    submission,passed,failed,automarks,note,id
+    lab,3,0,20,"all tests passed; lab-1-1.c is the latest of 2 attempts, and counts; lab.c is the only source file, so it was taken as p.c",14
+    packed,3,0,20,"all tests passed; p.zip is the latest of 2 attempts, and counts",11
+    renamed,3,0,20,"all tests passed; p_v2.c came later, but is no part of the program",13
+    repacked,3,0,20,"all tests passed; w.tar.gz is the latest of 2 attempts, and counts",12
+    rival,0,3,0,"more than one file could be the program (lab.c, starter.zip): keep one and mark again",
+    shots,3,0,20,"all tests passed; lab.c.txt is the only source file, so it was taken as p.c; shots.zip was not opened, as the program lies beside it",
+    "#);
 }

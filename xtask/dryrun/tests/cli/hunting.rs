@@ -113,6 +113,71 @@ fn a_failing_reference_is_reported_as_that() {
 }
 
 #[test]
+fn both_sides_are_shown_whole_where_the_reference_complains_or_crashes() {
+    let project = counting("echo mine; echo grumble >&2");
+    project.script("fixtures/s/reference", "echo half; echo 'no such n' >&2; exit 3");
+    let sides = [
+        "stdout| half stderr| no such n The program exited with status 0 stdout| mine stderr| grumble",
+    ];
+    assert_says(&project.output("hunt s", 1), &sides);
+    project.script("fixtures/s/reference", "echo half; echo 'no such n' >&2; kill -SEGV $$");
+    assert_says(&complaints(&project.run("hunt s").code(2).get_output().stderr), &sides);
+}
+
+#[test]
+fn a_test_keeps_its_own_arguments_when_it_is_shrunk_and_saved() {
+    let settings = "stdin = '{x}'\ngenerate.x = { sequence = { min = 0, max = 9 }, length = 3, separator = ' ' }";
+    let project = Project::recorded(settings, &tests(["x = '1 7 3'\nargs = ['-r']"]), "cat");
+    project.script("p", "if [ \"$1\" = -r ]; then tr 7 8; else cat; fi");
+    assert_says(&project.output("hunt s --from 0 --save", 1), &["$ ./p -r 7 Expected"]);
+    project.run("s 1").code(1).stdout(contains("./p -r"));
+}
+
+#[test]
+fn several_findings_have_distinct_causes_in_generated_arguments_and_files() {
+    let settings = "args = ['{flags}']\nfiles.in = '{text}'\ncompare.tolerance = 0.5\n[generate]\n\
+        flags = { list = { one_of = ['-a', '-b', ['-n', { min = 100, max = 999 }]] }, length = { min = 0, max = 3 } }\n\
+        text = { sequence = { min = 10, max = 99 }, length = { min = 1, max = 5 }, separator = ' ' }";
+    let project =
+        Project::recorded(settings, &tests(["flags = []\ntext = ''"]), "echo $# 1.0; cat in");
+    project.script("p", "case \"$*\" in *-n*) echo 99 1;; *) echo $# 1.25;; esac; tr 7 x < in");
+    let found = project.output("hunt s --seed 1 --cases 200 --findings 5 --save", 1);
+    assert_says(
+        &found,
+        &[
+            "./p -n 100 (and the file in) 10 ",
+            "./p (and the file in) 17 ",
+            "2 distinct causes in 200 cases",
+            "Saved as test 2",
+        ],
+    );
+    project.run("s").code(1).stdout(contains("1 tests passed 2 tests failed"));
+}
+
+#[test]
+fn a_class_hunt_says_who_is_wrong_and_saves_the_fewest_tests() {
+    let project = counting("");
+    for (student, wrong) in [
+        ("right", "false"),
+        ("fails", "true"),
+        ("high", "[ $1 -ge 900 ]"),
+        ("odd", "[ $1 -gt 1 -a $(($1 % 2)) = 1 ]"),
+    ] {
+        project.script(&format!("class/{student}/p"), &format!("{wrong} || echo $1"));
+    }
+    let found = project.output("hunt s --class class --seed 1 --cases 150 --save", 1);
+    assert_says(
+        &found,
+        &["=== high is wrong", "./p 900 ", "3 of 4 pass every test; 2 in fact wrong: high, odd"],
+    );
+    assert_eq!(found.matches("Saved as").count(), 1);
+    assert_says(
+        &project.output("hunt s --class class --cases 50", 0),
+        &["1 of 4 pass every test; none differs"],
+    );
+}
+
+#[test]
 fn awkward_text_is_saved_as_it_was_found() {
     let settings = r#"stdin = "{text}"
         generate.text = "a \n\"\"\"\\ \t\r\u001b é ""#;

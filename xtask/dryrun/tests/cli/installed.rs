@@ -70,6 +70,7 @@ fn help_has_examples_and_shells_get_completions() {
         "record",
         "review",
         "hunt",
+        "strength",
         "mark",
         "pack",
         "report",

@@ -31,7 +31,7 @@ fn times_extensions_and_given_days_make_the_penalty() {
     g,"; how late it was is not known, so no total",,
     h,"; 31 days late, so 100% off",31,0
     i,,0,20
-    warning: g: roster.csv:8 has the time `3/4/2026 10:00`, which is unclear; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: g: roster.csv:8 has the time `3/4/2026 10:00`, but only clear ISO and English ones are read; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     "#);
 }
 
@@ -51,10 +51,10 @@ fn an_unknown_time_is_never_on_time() {
     cy,,0,20,23
     di,"; how late it was is not known, so no total",,,
     eve,"; how late it was is not known, so no total",,,eve
-    warning: Ann: its time is in Moodle's worksheet, which --gradebook takes; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: Ann: its time is in Moodle's worksheet; give that as --gradebook
     warning: bo: the export says that it was late, but not how late; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     warning: di: nothing says when it came; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
-    warning: eve: the export has the time `2026-02-30-10-00-00`, which is unclear; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
+    warning: eve: the export has the time `2026-02-30-10-00-00`, but only clear ISO and English ones are read; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     "#);
 }
 
@@ -78,4 +78,10 @@ fn a_column_that_looks_like_ours_is_reported_unless_it_is_a_mark() {
     submission,passed,failed,automarks,note,extension,days_late,total
     a,"; 1 day late, so 10% off",5,1,22.5
     "#);
+}
+
+#[test]
+fn a_roster_of_extensions_need_list_only_those_who_have_one() {
+    let names = ["A_ann_attempt_2026-03-02-10-00-00_p", "A_bo_attempt_2026-03-02-10-00-00_p"];
+    assert_says(&marked(RULES, &names, "name,extension\nbo,2"), &["1,18,ann bo,,0,20,bo"]);
 }

@@ -27,6 +27,7 @@ mod roster;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod sanitizing;
+mod strength;
 mod suite_files;
 mod support;
 #[cfg(target_os = "linux")]

@@ -170,3 +170,29 @@ fn without_landlock_a_graded_run_closes_the_suite_or_refuses() {
     project.user = Some(4242);
     refuses(&project, "only root");
 }
+
+#[test]
+fn a_checker_brings_its_headers_and_nothing_brings_a_copy_of_a_secret() {
+    let settings = "reference = 'model.c'\nstdin = '{n}'\nexpect.stdout = ''\ndefaults.n = 'CLASSIFIED'\nbuild.provided = ['staff']\n\
+                    compare.checker = { program = 'check.c', protocol = 'kattis' }";
+    let project = Project::new(settings, &tests(["n = 1", "hidden = true"]));
+    project
+        .write("fixtures/s/check.c", "#include \"lib.h\"")
+        .write("fixtures/s/lib.h", "int main(void) { return 42; }");
+    project
+        .write("fixtures/s/model.c", "CLASSIFIED")
+        .write("fixtures/s/staff/.p.c.swp", "CLASSIFIED!");
+    project.run("pack s --for students --out s.zip").success();
+    assert!(
+        unzipped(&project, "s.zip")
+            .iter()
+            .all(|(_, text)| !String::from_utf8_lossy(text).contains("CLASSIFIED"))
+    );
+    unpack(&project, "s.zip", "away");
+    project.write("p.c", "int main(void) {}").run("s --root away").success();
+    project.run("hunt s --root away").code(2).stderr(contains("handed out without its reference"));
+    project
+        .write("fixtures/s/staff/copy.c", "CLASSIFIED")
+        .run("pack s --for students --out s.zip")
+        .code(2);
+}

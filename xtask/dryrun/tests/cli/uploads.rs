@@ -45,7 +45,7 @@ fn a_worksheet_changes_only_in_the_grades_that_it_may() {
         written.strip_prefix(&sheet.replace("Submitted,,", "Submitted,10,")).expect(&written);
     insta::assert_snapshot!(said, @"
     up.csv: in 1 row, `Grade` is the automarks out of 12, scaled to the sheet's maximum of 30
-      1 left as it was (locked): Bo Ng
+      1 left alone (locked): Bo Ng
     warning: in.csv: Cy Oh has no row there
     ");
 }
@@ -66,7 +66,7 @@ fn a_worksheet_in_another_language_is_read_by_its_shape() {
     Teilnehmer/in3;Cy Oh;Abgegeben;3,33;10,00;Ja;-;-
     up.csv: in 2 rows, `Bewertung` is the automarks out of 12, scaled to the sheet's maximum of 10
       1 of them had another grade before
-      1 left as it was (locked): Bo Ng
+      1 left alone (locked): Bo Ng
     dryrun: in.csv:1: `Be` does not name one column of grades; give --column one of: `Bewertung`, `Bestwertung`, `Bewertung kann geändert werden`
     dryrun: in.csv:1: no maximum grade follows `Status`; give --column the one for grades, which must be in points
     ");
@@ -111,8 +111,8 @@ fn canvas_gets_the_total_and_keeps_its_excused() {
     "Oh, Cy",13,x,A,,3,
       no total (1): ohcy
     up.csv: in 1 row, `Lab 1 (5)` is the total out of 20, scaled to the sheet's maximum of 50
-      1 left as it was (excused): ngbo
-      1 left as it was (no total): ohcy
+      1 left alone (excused): ngbo
+      1 left alone (no total): ohcy
     dryrun: in.csv:1: it is not clear which column to fill; give --column one of: `Lab 1 (5)`, `Lab 10 (6)`
     dryrun: in.csv:1: `Section` does not name one column of grades; give --column one of: `Lab 1 (5)`, `Lab 10 (6)`
     dryrun: --html would overwrite --gradebook, in.csv; give it another name

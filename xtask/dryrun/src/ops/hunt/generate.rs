@@ -1,124 +1,309 @@
-//! Random inputs. A case depends only on the seed and its own number.
+//! Drawing inputs: at random, or again from choices. A random case depends only on the seed and
+//! its own number.
 
+use super::choices::{Choice, GridChoice, Items};
+use super::size::Size;
 use crate::error::{Error, Result};
-use crate::suite::{Generator, Grid, Suite};
-use crate::suite::{Value, Variables};
+use crate::suite::{Generator, Grid, Suite, Value, Variables};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 /// Bounds the work, and the bytes, that one case may take.
 const BUDGET: usize = 1_000_000;
 const TRIES_FOR_A_DISTINCT_CELL: usize = 20;
+const TRIES_FOR_A_LONG_SEQUENCE: usize = 30;
 
-/// A value for each variable that the suite both describes and uses.
-pub fn variables(suite: &Suite, seed: u64, case: u64) -> Result<Variables> {
-    let mut random = ChaCha8Rng::seed_from_u64(seed);
-    random.set_stream(case);
-    let mut drawing = Drawing { random, variables: Variables::new(), spent: 0 };
-    for (name, generator) in &suite.generators {
-        let value = drawing.draw(generator).map_err(|problem| {
-            Error::suite(format!("suite {}: `{name}` in [generate] {problem}", suite.name))
-        })?;
-        drawing.variables.insert(name.clone(), value);
+/// One way through a `one_of`.
+pub type Branch = (usize, usize);
+
+#[derive(Debug, Clone, Default)]
+pub struct Drawn {
+    /// Which case of its seed it is.
+    pub number: u64,
+    /// Those that the suite's templates use.
+    pub variables: Variables,
+    pub helpers: Variables,
+    /// One for each of the suite's generators.
+    pub choices: Vec<Choice>,
+    pub size: Size,
+    /// Cells of a `distinct` grid that equal a neighbour all the same.
+    pub clashes: usize,
+    pub branches: Vec<Branch>,
+}
+
+pub struct Inputs<'a> {
+    pub suite: &'a Suite,
+    /// Whether each generator's own value reaches the case.
+    is_live: Vec<bool>,
+}
+
+impl<'a> Inputs<'a> {
+    pub fn of(suite: &'a Suite) -> Self {
+        let mut wanted = Vec::from_iter(suite.variable_names());
+        let mut is_live = vec![false; suite.generators.len()];
+        for (at, (name, generator)) in suite.generators.iter().enumerate().rev() {
+            is_live[at] = wanted.contains(&name.as_str());
+            wanted.extend(
+                generator.family().into_iter().filter(|_| is_live[at]).flat_map(Generator::names),
+            );
+        }
+        Self { suite, is_live }
     }
-    drawing.variables.retain(|name, _| suite.variable_names().any(|used| used == name));
-    Ok(drawing.variables)
+
+    /// A `rich` case has the longest of several draws as the length of each outermost sequence.
+    pub fn random(&self, seed: u64, case: u64, rich: bool) -> Result<Drawn> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        random.set_stream(case);
+        let drawn =
+            self.draw_all(Drawing { random: Some(random), rich, ..Drawing::default() }, &[])?;
+        Ok(Drawn { number: case, ..drawn })
+    }
+
+    /// `None` if they make too large an input.
+    pub fn again(&self, choices: &[Choice]) -> Option<Drawn> {
+        self.draw_all(Drawing::default(), choices).ok()
+    }
+
+    fn draw_all(&self, mut drawing: Drawing, choices: &[Choice]) -> Result<Drawn> {
+        let (suite, mut all) = (self.suite, Drawn::default());
+        for (at, (name, generator)) in suite.generators.iter().enumerate() {
+            // At random even an unused one is drawn, since that decides what the next ones get.
+            if !self.is_live[at] && drawing.random.is_none() {
+                all.choices.push(Choice::Simplest);
+                continue;
+            }
+            drawing.is_steps = suite.steps_variable() == Some(name);
+            let before = (drawing.size, drawing.clashes, drawing.branches.len());
+            let (value, choice) = drawing
+                .draw(generator, choices.get(at).unwrap_or(&Choice::Simplest), true)
+                .map_err(|problem| {
+                    Error::suite(format!("suite {}: `{name}` in [generate] {problem}", suite.name))
+                })?;
+            if !self.is_live[at] {
+                (drawing.size, drawing.clashes) = (before.0, before.1);
+                drawing.branches.truncate(before.2);
+            }
+            all.choices.push(if self.is_live[at] { choice } else { Choice::Simplest });
+            drawing.variables.insert(name.clone(), value);
+        }
+        let is_used = |(name, _): &(String, Value)| suite.variable_names().any(|used| used == name);
+        (all.variables, all.helpers) = drawing.variables.into_iter().partition(is_used);
+        Ok(Drawn {
+            size: drawing.size,
+            clashes: drawing.clashes,
+            branches: drawing.branches,
+            ..all
+        })
+    }
 }
 
 pub fn grid_text(cells: &[String], size: usize) -> String {
     cells.chunks(size.max(1)).map(|row| row.join(" ")).collect::<Vec<_>>().join("\n")
 }
 
-type Drawn<T> = std::result::Result<T, String>;
+type Attempt<T> = std::result::Result<T, String>;
 
+#[derive(Default)]
 struct Drawing {
-    random: ChaCha8Rng,
+    /// Without it, the guide that each draw is given decides.
+    random: Option<ChaCha8Rng>,
+    rich: bool,
+    is_steps: bool,
     variables: Variables,
     spent: usize,
+    size: Size,
+    clashes: usize,
+    branches: Vec<Branch>,
 }
 
 impl Drawing {
     /// Our own range sampling, since a library's may change and a seed must keep its meaning.
-    fn below(&mut self, bound: u128) -> u128 {
-        (u128::from(self.random.next_u64()) * bound) >> 64
+    fn below(&mut self, bound: u128) -> Option<u128> {
+        Some((u128::from(self.random.as_mut()?.next_u64()) * bound) >> 64)
     }
 
-    fn index(&mut self, length: usize) -> usize {
-        self.below(length as u128) as usize
+    fn index(&mut self, length: usize, guide: usize) -> usize {
+        self.below(length as u128)
+            .map_or(guide.min(length.saturating_sub(1)), |index| index as usize)
     }
 
-    fn draw(&mut self, generator: &Generator) -> Drawn<Value> {
-        let text = match generator {
-            Generator::Text(template) => template.fill(&self.variables),
-            Generator::List(items) => return Ok(Value::List(items.clone())),
-            Generator::Number { min, max } => (i128::from(*min)
-                + self.below(u128::from(max.abs_diff(*min)) + 1) as i128)
-                .to_string(),
+    fn draw(
+        &mut self,
+        generator: &Generator,
+        guide: &Choice,
+        is_outermost: bool,
+    ) -> Attempt<(Value, Choice)> {
+        let (value, choice) = match generator {
+            Generator::Text(template) => {
+                (Value::Text(template.fill(&self.variables)), Choice::Simplest)
+            }
+            Generator::Number { min, max } => {
+                let guided = if let Choice::Number(number) = guide { *number } else { 0 };
+                let drawn = self.below(u128::from(max.abs_diff(*min)) + 1);
+                let number = drawn.map_or(guided.clamp(*min, *max), |drawn| {
+                    (i128::from(*min) + drawn as i128) as i64
+                });
+                self.size.numbers +=
+                    2 * u128::from(number.abs_diff(0.clamp(*min, *max))) + u128::from(number < 0);
+                (Value::Text(number.to_string()), Choice::Number(number))
+            }
             Generator::OneOf(choices) => {
+                let (guided, inner) = if let Choice::Pick(index, inner) = guide {
+                    (*index, &**inner)
+                } else {
+                    (0, &Choice::Simplest)
+                };
                 let mut ticket =
                     self.below(choices.iter().map(|(weight, _)| u128::from(*weight)).sum());
-                let holds_ticket = |(weight, _): &&(u32, _)| {
-                    ticket.checked_sub((*weight).into()).map(|rest| ticket = rest).is_none()
+                let is_picked = |(index, &(weight, _)): (usize, &(u32, _))| match &mut ticket {
+                    Some(ticket) => {
+                        ticket.checked_sub(weight.into()).map(|rest| *ticket = rest).is_none()
+                    }
+                    None => index >= guided && weight > 0,
                 };
-                return self.draw(&choices.iter().find(holds_ticket).unwrap_or(&choices[0]).1);
+                let picked = choices.iter().enumerate().position(is_picked);
+                let index =
+                    picked.or(choices.iter().position(|(weight, _)| *weight > 0)).unwrap_or(0);
+                self.size.oddness += index;
+                self.branches.push((std::ptr::from_ref(generator).addr(), index));
+                let (value, inner) = self.draw(&choices[index].1, inner, is_outermost)?;
+                return Ok((value, Choice::Pick(index, inner.into())));
+            }
+            Generator::Words(words) => {
+                let guides = if let Choice::Words(guides) = guide { &guides[..] } else { &[] };
+                let (values, choices) = self.draw_each(words.iter().map(|word| &**word), guides)?;
+                self.size.items += values.len();
+                return Ok((list(values), Choice::Words(choices)));
             }
             Generator::Sequence { item, length, separator } => {
-                let length = count(&self.draw(length)?)?;
-                self.spent += length * separator.len();
-                (0..length)
-                    .map(|_| Ok(self.draw(item)?.text()))
-                    .collect::<Drawn<Vec<_>>>()?
-                    .join(separator)
+                let none = Items::default();
+                let guide = if let Choice::Items(items) = guide { items } else { &none };
+                let (count, length_choice) = self.length(length, &guide.length, is_outermost)?;
+                *(if self.is_steps && is_outermost {
+                    &mut self.size.steps
+                } else {
+                    &mut self.size.items
+                }) += count;
+                self.spent += count * separator.as_ref().map_or(1, String::len);
+                let (values, items) =
+                    self.draw_each(std::iter::repeat_n(&**item, count), &guide.items)?;
+                let value = match separator {
+                    Some(separator) => {
+                        Value::Text(Vec::from_iter(values.iter().map(Value::text)).join(separator))
+                    }
+                    None => list(values),
+                };
+                let length_from = variable_behind(length, &length_choice);
+                (value, Choice::Items(Items { length: length_choice, length_from, items }.into()))
             }
-            Generator::Grid(grid) => self.grid(grid)?,
+            Generator::Grid(grid) => {
+                let none = GridChoice::default();
+                self.grid(grid, if let Choice::Grid(guide) = guide { guide } else { &none })?
+            }
         };
-        self.spent += 1 + text.len();
+        self.spent += 1 + if let Value::Text(text) = &value { text.len() } else { 0 };
         if self.spent > BUDGET {
             return Err("makes too large an input; lower its lengths".into());
         }
-        Ok(Value::Text(text))
+        Ok((value, choice))
     }
 
-    fn grid(&mut self, grid: &Grid) -> Drawn<String> {
+    fn draw_each<'g>(
+        &mut self,
+        generators: impl Iterator<Item = &'g Generator>,
+        guides: &[Choice],
+    ) -> Attempt<(Vec<Value>, Vec<Choice>)> {
+        let guides = guides.iter().chain(std::iter::repeat(&Choice::Simplest));
+        generators
+            .zip(guides)
+            .map(|(generator, guide)| self.draw(generator, guide, false))
+            .collect()
+    }
+
+    fn length(
+        &mut self,
+        generator: &Generator,
+        guide: &Choice,
+        is_outermost: bool,
+    ) -> Attempt<(usize, Choice)> {
+        let (before, mut longest) = (self.branches.len(), (0, Choice::Simplest, Vec::new()));
+        for _ in 0..if self.rich && is_outermost { TRIES_FOR_A_LONG_SEQUENCE } else { 1 } {
+            let (value, choice) = self.draw(generator, guide, false)?;
+            let drawn = (count(&value)?, choice, self.branches.split_off(before));
+            longest = if drawn.0 >= longest.0 { drawn } else { longest };
+        }
+        self.branches.extend(longest.2);
+        Ok((longest.0, longest.1))
+    }
+
+    fn grid(&mut self, grid: &Grid, guide: &GridChoice) -> Attempt<(Value, Choice)> {
         let size = self.variables.get(&grid.size).map_or(Ok(0), count)?;
-        let mut cells: Vec<String> = Vec::new();
+        let (mut cells, mut chosen) = (Vec::<String>::new(), GridChoice::default());
         for index in 0..size * size {
             let neighbours =
                 [index.checked_sub(size), index.checked_sub(1).filter(|_| index % size > 0)];
-            let mut cell = self.draw(&grid.cell)?.text();
-            for _ in 0..TRIES_FOR_A_DISTINCT_CELL {
-                if !grid.distinct
-                    || neighbours.iter().flatten().all(|&neighbour| cells[neighbour] != cell)
-                {
-                    break;
+            let mut tries = if self.random.is_some() { TRIES_FOR_A_DISTINCT_CELL } else { 0 };
+            let (cell, choice) = loop {
+                let before = self.branches.len();
+                let (cell, choice) = self.draw(
+                    &grid.cell,
+                    guide.cells.get(index).unwrap_or(&Choice::Simplest),
+                    false,
+                )?;
+                let cell = cell.text();
+                let clashes = grid.distinct
+                    && neighbours.iter().flatten().any(|&neighbour| cells[neighbour] == cell);
+                if !clashes || tries == 0 {
+                    self.clashes += usize::from(clashes);
+                    break (cell, choice);
                 }
-                cell = self.draw(&grid.cell)?.text();
-            }
+                self.branches.truncate(before);
+                tries -= 1;
+            };
             cells.push(cell);
+            chosen.cells.push(choice);
         }
         if grid.twin && size > 1 {
-            let (line, depth) = (self.index(size), self.index(size - 1));
-            let (first, stride) = if self.index(2) == 0 {
-                (line * size + depth, 1)
-            } else {
-                (depth * size + line, size)
-            };
+            let mut guides = guide.twin.into_iter();
+            chosen.twin =
+                [size, size - 1, 2].map(|bound| self.index(bound, guides.next().unwrap_or(0)));
+            let [line, depth, is_column] = chosen.twin;
+            let (first, stride) =
+                if is_column == 0 { (line * size + depth, 1) } else { (depth * size + line, size) };
             cells[first + stride] = cells[first].clone();
         }
         if let Some(plant) = grid.plant.as_ref().filter(|_| size > 0) {
-            let index = self.index(cells.len());
-            cells[index] = self.draw(plant)?.text();
+            chosen.planted_at = self.index(cells.len(), guide.planted_at);
+            let (value, choice) = self.draw(plant, &guide.planted, false)?;
+            (cells[chosen.planted_at], chosen.planted) = (value.text(), choice);
         }
         if grid.short {
-            cells.truncate(self.index(cells.len()));
+            chosen.kept = self.index(cells.len(), guide.kept);
+            cells.truncate(chosen.kept);
         }
-        Ok(grid_text(&cells, size))
+        self.size.add_grid(&cells, size, &grid.blank);
+        Ok((Value::Text(grid_text(&cells, size)), Choice::Grid(chosen.into())))
     }
 }
 
-fn count(value: &Value) -> Drawn<usize> {
-    let parsed = value.text().parse::<u16>();
-    parsed.map(usize::from).map_err(|_| {
+fn list(values: Vec<Value>) -> Value {
+    let words = values
+        .into_iter()
+        .flat_map(|value| if let Value::List(words) = value { words } else { vec![value.text()] });
+    Value::List(words.collect())
+}
+
+fn variable_behind(generator: &Generator, choice: &Choice) -> Option<String> {
+    match (generator, choice) {
+        (Generator::OneOf(choices), Choice::Pick(index, inner)) => {
+            variable_behind(&choices[*index].1, inner)
+        }
+        _ => generator.names().pop().map(String::from),
+    }
+}
+
+fn count(value: &Value) -> Attempt<usize> {
+    value.text().parse::<u16>().map(usize::from).map_err(|_| {
         format!(
             "has the length or size `{}`; it must be a whole number from 0 to 65535",
             value.text()
@@ -134,10 +319,11 @@ mod tests {
     #[test]
     fn a_seed_keeps_its_meaning() {
         let mut drawing =
-            Drawing { random: ChaCha8Rng::seed_from_u64(1), variables: Variables::new(), spent: 0 };
+            Drawing { random: Some(ChaCha8Rng::seed_from_u64(1)), ..Drawing::default() };
         let ranges = [(0, 9), (-5, 5), (0, 4294967295), (i64::MIN, i64::MAX)];
-        let drawn =
-            ranges.map(|(min, max)| drawing.draw(&Generator::Number { min, max }).unwrap().text());
+        let drawn = ranges.map(|(min, max)| {
+            drawing.draw(&Generator::Number { min, max }, &Choice::Simplest, true).unwrap().0.text()
+        });
         insta::assert_snapshot!(drawn.join(" "), @"4 -5 2562206467 -5177547631596401342");
     }
 }

@@ -2,6 +2,7 @@
 
 use super::generate::grid_text;
 use super::shape::GridShape;
+use super::size::Size;
 use crate::suite::{Value, Variables};
 
 /// Trying pairs of cells is quadratic, so it waits until few are left.
@@ -12,7 +13,7 @@ pub struct Cells<'a> {
     name: &'a str,
     shape: &'a GridShape,
     variables: &'a Variables,
-    pub size: usize,
+    size: usize,
     cells: Vec<String>,
 }
 
@@ -29,18 +30,15 @@ impl<'a> Cells<'a> {
         }
     }
 
-    pub fn filled(&self) -> Vec<usize> {
+    fn filled(&self) -> Vec<usize> {
         (0..self.cells.len()).filter(|&index| self.cells[index] != self.shape.blank).collect()
     }
 
-    pub fn magnitude(&self) -> u64 {
-        let of = |cell: &String| {
-            cell.parse::<i32>().map_or(1 << 32, |number| number.unsigned_abs().into())
-        };
-        self.filled().into_iter().map(|index| of(&self.cells[index])).sum()
+    pub fn add_to(&self, size: &mut Size) {
+        size.add_grid(&self.cells, self.size, &self.shape.blank);
     }
 
-    pub fn is_whole(&self) -> bool {
+    fn is_whole(&self) -> bool {
         self.cells.len() == self.size * self.size
     }
 
@@ -67,7 +65,7 @@ impl<'a> Cells<'a> {
     /// any lone sign stands for a blank. Starting from one skips all the steps that led to it.
     pub fn printed_in(&self, output: &[u8]) -> Vec<Variables> {
         let (mut grids, mut current) = (Vec::new(), Vec::new());
-        for line in String::from_utf8_lossy(output).lines() {
+        for line in String::from_utf8_lossy(output).lines().filter(|_| self.shape.restarts) {
             let words: Vec<&str> =
                 line.split([' ', '\t', '|']).filter(|word| !word.is_empty()).collect();
             let cell = |word: &&str| match word.parse::<i64>() {

@@ -1,25 +1,27 @@
-//! `dryrun hunt`.
+//! `dryrun hunt`, in one program.
 
-use super::probe::{Difference, Pair, Probe, shorten_limit};
-use super::{generate, shrink};
+use super::finding::{Cause, Finding};
+use super::generate::Inputs;
+use super::grounds::{self, Grounds};
+use super::probe::{Pair, Probe};
+use super::save::NewTest;
 use crate::error::{Error, Result};
-use crate::explain::{self, Evidence, Reason};
-use crate::model::{Fault, Limit};
 use crate::ops::commands::path_flag;
 use crate::ops::project::Project;
-use crate::ops::record::Reference;
-use crate::ops::referee::{Checkers, Referee};
-use crate::ops::run;
+use crate::ops::referee::Referee;
 use crate::results::Failure;
-use crate::suite::{Suite, Variables};
+use crate::suite::{Suite, Test};
 use crate::trial::Trial;
-use crate::{parallel, text};
-use std::hash::{BuildHasher, RandomState};
+use crate::{explain, parallel, text};
+use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
+/// A case may shrink to a mistake that is known already, so a few that look alike are tried.
+const MOST_ALIKE: usize = 3;
+const MOST_REPEATS: usize = 100;
 
 pub struct Request<'a> {
     pub suite: &'a str,
@@ -28,6 +30,7 @@ pub struct Request<'a> {
     pub seed: Option<u64>,
     pub time: Option<Duration>,
     pub cases: Option<usize>,
+    pub findings: usize,
     /// A test to shrink, in place of a search.
     pub from: Option<&'a str>,
 }
@@ -45,176 +48,178 @@ pub enum Progress<'a> {
         done: usize,
         total: usize,
     },
+    /// Only before the first finding.
     Shrinking {
         tried: usize,
     },
+    Found {
+        finding: &'a Finding,
+        number: usize,
+    },
 }
 
-pub enum Found {
-    Nothing { tried: usize },
-    NotBuilt(Box<Failure>),
-    Difference(Box<Finding>),
+#[derive(Default)]
+pub struct Hunted {
+    pub tried: usize,
+    /// A test for each finding.
+    pub tests: Vec<NewTest>,
+    pub not_built: Option<Box<Failure>>,
 }
 
-pub struct Finding {
-    pub variables: Variables,
-    pub failure: Failure,
-    /// It was shrunk from a hidden test, and so may still give that away.
-    pub is_hidden: bool,
-    pub notes: Vec<String>,
-}
+type Report<'a> = &'a mut (dyn FnMut(Progress<'_>) -> Result<()> + Send);
 
-pub fn hunt(
-    project: &Project<'_>,
-    request: &Request<'_>,
-    mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
-) -> Result<Found> {
+pub fn hunt(project: &Project<'_>, request: &Request<'_>, report: Report<'_>) -> Result<Hunted> {
     let suite = &project.load(request.suite)?;
-    let given = Vec::from_iter(request.reference.map(PathBuf::from));
-    let workshop = project.workshop(suite, &given);
-    let reference = project.reference(suite, &workshop, request.reference)?;
-    check_generators(suite, request.from.is_some())?;
-    let program = project.program(suite, &workshop, request.program)?;
-    let executor = project.executor(suite, &given)?;
-    // Nothing of the reference may be left where the program runs next.
-    let apart = executor.sibling();
-    let checkers = Checkers::open(project, suite, &executor)?;
+    let grounds = Grounds::open(project, suite, request.reference, &[])?;
+    grounds::check_generators(suite)?;
+    let like = request.from.map(|word| test_to_shrink(suite, word)).transpose()?;
+    let program = project.program(suite, &grounds.workshop, request.program)?;
     let pair = Pair {
-        referee: Referee::new(&checkers),
         suite,
-        program: Trial::new(&workshop, &program, &executor),
-        reference: Reference(Trial::new(&workshop, &reference, &apart)),
+        like,
+        program: &Trial::new(&grounds.workshop, &program, &grounds.executor),
+        reference: &grounds.reference(),
+        referee: &Referee::new(&grounds.checkers),
     };
-    let starting = |seed: Option<u64>| Progress::Starting {
+    let seed = like.is_none().then(|| grounds::seed_or_new(request.seed));
+    let inputs = if like.is_none() { grounds::inputs_of(suite)? } else { Inputs::of(suite) };
+    report(Progress::Starting {
         program: &program.label,
-        reference: &reference.label,
+        reference: &grounds.reference.label,
         seed,
+    })?;
+    let mut hunter = Hunter {
+        project,
+        request,
+        pair,
+        inputs,
+        seed,
+        report,
+        hunted: Hunted::default(),
+        alike: HashMap::new(),
+        repeats: 0,
     };
-    let (tried, probe, origin) = if let Some(word) = request.from {
-        report(starting(None))?;
-        (1, pair.probe(&variables_of(suite, word)?, None)?, format!("--from {}", text::quote(word)))
-    } else {
-        let seed = request.seed.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000);
-        report(starting(Some(seed)))?;
-        let (tried, probe) = search(&pair, seed, request, project.jobs, &mut report)?;
-        (tried, probe, format!("--seed {seed} --cases {tried}"))
-    };
-    let found = match probe {
-        Probe::Same => return Ok(Found::Nothing { tried }),
-        Probe::ReferenceFailed(error) => return Err(error),
-        Probe::NotBuilt(fault) => {
-            return Ok(Found::NotBuilt(explain::build_failure(&fault, false).into()));
-        }
-        Probe::Differs(found) => *found,
-    };
-    report(Progress::Shrinking { tried })?;
-    let (variables, mut failure) = shrink_and_explain(&pair, found, project.jobs)?;
-    let flags =
-        path_flag("--program", request.program) + &path_flag("--reference", request.reference);
-    failure.repeat =
-        Some(project.commands.subcommand("hunt", &suite.name, &format!(" {origin}{flags}")));
-    let is_hidden = request.from.is_some_and(|word| {
-        suite.select(&[word.into()]).is_ok_and(|tests| tests[0].identity.hidden)
-    });
-    let caveat = run::define_caveat(suite, &pair.program)
-        .filter(|_| suite.define(&variables) != suite.recipe.usual_define);
-    Ok(Found::Difference(
-        Finding { variables, failure, is_hidden, notes: Vec::from_iter(caveat) }.into(),
-    ))
+    hunter.run()?;
+    Ok(hunter.hunted)
 }
 
-fn check_generators(suite: &Suite, has_start: bool) -> Result<()> {
-    let name = &suite.name;
-    if suite.generators.is_empty() {
-        return Err(Error::suite(format!(
-            "suite {name} does not describe its inputs; add a [generate] table to its suite.toml"
-        )));
-    }
-    let known = suite.with_defaults(&generate::variables(suite, 0, 0)?);
-    match suite.variable_names().find(|&variable| !has_start && !known.contains_key(variable)) {
-        Some(variable) => Err(Error::suite(format!(
-            "suite {name} has no value for `{variable}`; add it to [generate] or [defaults]"
-        ))),
-        None => Ok(()),
-    }
-}
-
-fn variables_of(suite: &Suite, word: &str) -> Result<Variables> {
+fn test_to_shrink<'a>(suite: &'a Suite, word: &str) -> Result<&'a Test> {
     match suite.select(&[word.into()])?[..] {
-        [test] if suite.has_own_input(test) => Err(Error::Usage(format!(
-            "test {} gives its input literally, so there are no variables to shrink; choose another",
-            test.identity.id
-        ))),
-        [test] => Ok(suite.with_defaults(&test.variables())),
+        [test]
+            if test.identity.is_from_corpus
+                || test.is_screen
+                || suite.variables_of(test).is_empty() =>
+        {
+            Err(Error::Usage(format!(
+                "test {} gives its input literally, so there are no variables to shrink; choose another",
+                test.identity.id
+            )))
+        }
+        [test] => Ok(test),
         _ => Err(Error::Usage(format!(
             "`{word}` matches several tests; give --from one test's number"
         ))),
     }
 }
 
-/// Returns how many cases were tried, and what the last one showed. Cases are judged in order of
-/// number, so the finding does not depend on the jobs.
-fn search(
-    pair: &Pair<'_>,
-    seed: u64,
-    request: &Request<'_>,
-    jobs: usize,
-    mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
-) -> Result<(usize, Probe)> {
-    let time = request.time.or(request.cases.is_none().then_some(USUAL_TIME));
-    let (most, started) = (request.cases.unwrap_or(usize::MAX), Instant::now());
-    let (mut tried, mut last) = (0, Probe::Same);
-    let work = |case: usize| pair.probe(&generate::variables(pair.suite, seed, case as u64)?, None);
-    parallel::in_order(most, jobs, work, |probe| {
-        (tried, last) = (tried + 1, probe);
-        let elapsed = started.elapsed();
-        let (done, total) = time.map_or((tried, most), |time| {
-            (elapsed.as_millis() as usize, time.as_millis() as usize)
-        });
-        report(Progress::Searching { tried, done, total })?;
-        Ok(if matches!(last, Probe::Same) && done < total { Continue(()) } else { Break(()) })
-    })?;
-    Ok((tried, last))
+struct Hunter<'a> {
+    project: &'a Project<'a>,
+    request: &'a Request<'a>,
+    pair: Pair<'a>,
+    inputs: Inputs<'a>,
+    seed: Option<u64>,
+    report: Report<'a>,
+    hunted: Hunted,
+    /// How many differences of each look have been shrunk.
+    alike: HashMap<Cause, usize>,
+    /// How many of them came to nothing new.
+    repeats: usize,
 }
 
-/// The smallest input that fails in the same way, and its explanation.
-fn shrink_and_explain(
-    pair: &Pair<'_>,
-    found: Difference,
-    jobs: usize,
-) -> Result<(Variables, Failure)> {
-    // Many smaller inputs may hang, and each would wait out the time limit, so shrinking uses a far
-    // shorter one. Its result must then fail under the real limit too.
-    let full = pair.suite.case_of(&found.variables)?.invocation.limits.milliseconds;
-    let hangs = found.fault == Fault::Stopped(Limit::Time);
-    let short_limits = if hangs { vec![full / 40, full / 4] } else { vec![4 * found.milliseconds] };
-    let (mut smallest, mut limit_used) = (found.clone(), None);
-    let kind = |difference: &Difference| Reason::of(&difference.fault).kind();
-    for limit in short_limits {
-        let still_fails = |variables: &Variables| {
-            Ok(match pair.probe(variables, Some(limit))? {
-                Probe::Differs(smaller) if kind(&smaller) == kind(&found) => {
-                    Some(smaller.expected.stdout().into())
+impl Hunter<'_> {
+    fn run(&mut self) -> Result<()> {
+        let (pair, seed, started, mut causes) = (self.pair, self.seed, Instant::now(), Vec::new());
+        while causes.len() < self.request.findings && self.repeats < MOST_REPEATS {
+            let drawn = match seed {
+                Some(seed) if self.search(seed, started)? => {
+                    Some(self.inputs.random(seed, self.hunted.tried as u64 - 1, false)?)
                 }
-                _ => None,
+                None if self.hunted.tried == 0 => None,
+                _ => break,
+            };
+            self.hunted.tried += usize::from(drawn.is_none());
+            let of_test =
+                || pair.like.map(|test| pair.suite.variables_of(test)).unwrap_or_default();
+            let variables = drawn.as_ref().map_or_else(of_test, |drawn| drawn.variables.clone());
+            let found = match pair.confirm(&variables)? {
+                Probe::Same => continue,
+                Probe::ReferenceFailed(refusal) => {
+                    return Err(pair.blame_reference(&variables, &refusal)?);
+                }
+                Probe::NotBuilt(fault) => {
+                    self.hunted.not_built = Some(explain::build_failure(&fault, false).into());
+                    break;
+                }
+                Probe::Differs(found) => *found,
+            };
+            *self.alike.entry(found.cause()).or_default() += 1;
+            if causes.is_empty() {
+                (self.report)(Progress::Shrinking { tried: self.hunted.tried })?;
+            }
+            let origin = drawn.as_ref().map(|drawn| (&self.inputs, drawn));
+            let mut finding = Finding::shrunk(&pair, found, origin, self.project.jobs)?;
+            if causes.contains(&finding.cause) {
+                self.repeats += 1;
+                continue;
+            }
+            causes.push(finding.cause.clone());
+            finding.failure.repeat = Some(self.command(causes.len()));
+            (self.report)(Progress::Found { finding: &finding, number: causes.len() })?;
+            self.hunted.tests.push(NewTest::of_finding(pair.suite, pair.like, &finding)?);
+        }
+        Ok(())
+    }
+
+    /// Goes on to the next case that is worth a closer look, and says whether there was one. Cases
+    /// are judged in order of number, so which it is does not depend on the jobs.
+    fn search(&mut self, seed: u64, started: Instant) -> Result<bool> {
+        let time = self.request.time.or(self.request.cases.is_none().then_some(USUAL_TIME));
+        let (most, first) = (self.request.cases.unwrap_or(usize::MAX), self.hunted.tried);
+        if first > 0 && time.is_some_and(|time| started.elapsed() > time) {
+            return Ok(false);
+        }
+        let work = |case: usize| {
+            let drawn = self.inputs.random(seed, (first + case) as u64, false)?;
+            Ok(match self.pair.search(&drawn.variables, None)? {
+                Probe::Same => false,
+                Probe::Differs(found) => {
+                    self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
+                }
+                Probe::NotBuilt(_) | Probe::ReferenceFailed(_) => true,
             })
         };
-        let start = shrink::Failing {
-            variables: found.variables.clone(),
-            expected: found.expected.stdout().into(),
-        };
-        let shrunk = shrink::shrink(pair.suite, start, jobs, still_fails)?;
-        if let Probe::Differs(confirmed) = pair.probe(&shrunk, None)? {
-            (smallest, limit_used) = (*confirmed, Some(limit));
-            break;
-        }
+        let mut is_found = false;
+        parallel::in_order(most - first, self.project.jobs, work, |is_of_interest| {
+            (self.hunted.tried, is_found) = (self.hunted.tried + 1, is_of_interest);
+            let tried = self.hunted.tried;
+            let (done, total) = time.map_or((tried, most), |time| {
+                (started.elapsed().as_millis() as usize, time.as_millis() as usize)
+            });
+            (self.report)(Progress::Searching { tried, done, total })?;
+            Ok(if !is_found && done < total { Continue(()) } else { Break(()) })
+        })?;
+        Ok(is_found)
     }
-    let Difference { variables, fault, expected, actual, .. } = smallest;
-    let mut case = pair.suite.case_of(&variables)?;
-    let mut failure =
-        Evidence { case: &case, expected: &expected, actual: &actual, in_full: false }
-            .explain(&fault);
-    shorten_limit(&mut case, limit_used);
-    run::locate(&pair.program, &case, &expected, &fault, &mut failure);
-    Ok((variables, failure))
+
+    /// What finds this many again.
+    fn command(&self, findings: usize) -> String {
+        let Request { suite, program, reference, from, .. } = *self.request;
+        let origin = match self.seed {
+            Some(seed) => format!(" --seed {seed} --cases {}", self.hunted.tried),
+            None => format!(" --from {}", text::quote(from.unwrap_or_default())),
+        };
+        let findings = if findings > 1 { format!(" --findings {findings}") } else { String::new() };
+        let flags = path_flag("--program", program) + &path_flag("--reference", reference);
+        self.project.commands.subcommand("hunt", suite, &(origin + &findings + &flags))
+    }
 }

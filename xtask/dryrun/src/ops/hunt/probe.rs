@@ -2,26 +2,32 @@
 
 use crate::error::{Error, Result};
 use crate::model::{BuildFault, Case, Expectation, Fault, Transcript};
-use crate::ops::record::Reference;
+use crate::ops::record::{Reference, Refusal};
 use crate::ops::referee::Referee;
-use crate::suite::{Suite, Variables, write};
+use crate::suite::{Suite, Test, Variables};
 use crate::trial::{Purpose, Trial};
+use crate::{explain, text};
 use std::sync::Arc;
 
 /// In milliseconds.
 const SHORTEST_LIMIT: u64 = 30;
 
+#[derive(Clone, Copy)]
 pub struct Pair<'a> {
     pub suite: &'a Suite,
-    pub program: Trial<'a>,
-    pub reference: Reference<'a>,
-    pub referee: Referee<'a>,
+    /// The test whose own settings each input keeps.
+    pub like: Option<&'a Test>,
+    pub program: &'a Trial<'a>,
+    pub reference: &'a Reference<'a>,
+    pub referee: &'a Referee<'a>,
 }
 
 #[derive(Clone)]
 pub struct Difference {
     pub variables: Variables,
+    pub case: Case,
     pub fault: Fault,
+    pub reference: Transcript,
     pub expected: Expectation,
     pub actual: Transcript,
     pub milliseconds: u64,
@@ -31,34 +37,69 @@ pub enum Probe {
     Same,
     Differs(Box<Difference>),
     NotBuilt(Arc<BuildFault>),
-    ReferenceFailed(Error),
+    ReferenceFailed(Box<Refusal>),
 }
 
 impl Pair<'_> {
-    /// `short_limit` is a time limit, in milliseconds, for the program under test alone.
-    pub fn probe(&self, variables: &Variables, short_limit: Option<u64>) -> Result<Probe> {
-        let mut case = self.suite.case_of(variables)?;
-        let mut expected = match self.reference.run(&case)? {
-            Ok(transcript) => Expectation::recorded(transcript, &case.rules),
-            Err(refusal) => {
-                return Ok(Probe::ReferenceFailed(Error::suite(format!(
-                    "the reference itself failed ({}) on this input; mend it, or narrow [generate]:\n{}{}",
-                    refusal.reason,
-                    write::variables(variables),
-                    refusal.stderr.join("\n")
-                ))));
-            }
+    /// As a test would run. Only this can be a finding.
+    pub fn confirm(&self, variables: &Variables) -> Result<Probe> {
+        self.probe(variables, Purpose::VERDICT, None)
+    }
+
+    /// As quickly as can be. `short_limit` is a time limit, in milliseconds, for the program under
+    /// test alone.
+    pub fn search(&self, variables: &Variables, short_limit: Option<u64>) -> Result<Probe> {
+        self.probe(variables, Purpose::SEARCH, short_limit)
+    }
+
+    /// With the input, and all that each side made of it.
+    pub fn blame_reference(&self, variables: &Variables, refusal: &Refusal) -> Result<Error> {
+        let case = self.suite.case_of(self.like, variables)?;
+        let actual = self.program.run(&case, Purpose::TENTATIVE)?.ok().map(|ran| ran.transcript);
+        let mut lines = vec![format!(
+            "the reference itself failed ({}) on this input; mend it, or narrow [generate]:",
+            refusal.reason
+        )];
+        lines.extend(crate::suite::write::variables(variables).lines().map(text::visible));
+        for (name, transcript) in
+            [("The reference", refusal.transcript.as_deref()), ("The program", actual.as_ref())]
+        {
+            lines.extend(
+                transcript
+                    .into_iter()
+                    .flat_map(|one| explain::describe_run(name, one, case.invocation.limits)),
+            );
+        }
+        Ok(Error::suite(lines.join("\n")))
+    }
+
+    fn probe(
+        &self,
+        variables: &Variables,
+        purpose: Purpose,
+        short_limit: Option<u64>,
+    ) -> Result<Probe> {
+        let mut case = self.suite.case_of(self.like, variables)?;
+        let reference = match self.reference.run_for(&case, purpose)? {
+            Ok(transcript) => transcript,
+            Err(refusal) => return Ok(Probe::ReferenceFailed(refusal.into())),
         };
+        let limits = case.invocation.limits;
         shorten_limit(&mut case, short_limit);
-        let purpose = if short_limit.is_some() { Purpose::TENTATIVE } else { Purpose::VERDICT };
         let ran = match self.program.run(&case, purpose)? {
             Ok(ran) => ran,
             Err(fault) => return Ok(Probe::NotBuilt(fault)),
         };
-        let (actual, milliseconds) = (ran.transcript, ran.milliseconds);
+        if ran.transcript == reference {
+            return Ok(Probe::Same);
+        }
+        case.invocation.limits = limits;
+        let (mut expected, actual) =
+            (Expectation::recorded(reference.clone(), &case.rules), ran.transcript);
         Ok(self.referee.fault(&case, &mut expected, &actual)?.map_or(Probe::Same, |fault| {
+            let (variables, milliseconds) = (variables.clone(), ran.milliseconds);
             Probe::Differs(
-                Difference { variables: variables.clone(), fault, expected, actual, milliseconds }
+                Difference { variables, case, fault, reference, expected, actual, milliseconds }
                     .into(),
             )
         }))

@@ -1,16 +1,26 @@
-//! Adds a finding to its suite, with its goldens or not at all.
+//! Adds tests to a suite, with their goldens or not at all.
 
-use super::as_test::with_test;
-use super::hunter::{Finding, Request};
-use crate::error::{Error, Result};
+use super::finding::Finding;
+use crate::error::{AtPath, Error, Result};
 use crate::model::{Case, Key};
 use crate::ops::project::Project;
 use crate::ops::record::{Reference, Refusal, wait_for_the_next_second};
-use crate::suite::Suite;
+use crate::suite::{Suite, Test, Variables, write};
 use crate::trial::Trial;
-use crate::{exec, files, golden};
+use crate::{exec, files, golden, parallel, text};
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+/// The bundled suites grow from this id, so findings stay below it while there is room.
+const BUNDLED: u32 = 10_000;
+
+#[derive(Default)]
+pub struct NewTest {
+    pub name: String,
+    pub variables: Variables,
+    /// Further lines of TOML.
+    pub settings: String,
+}
 
 pub enum Saved {
     As { id: u32, file: PathBuf },
@@ -18,8 +28,136 @@ pub enum Saved {
     Refused(Refusal),
 }
 
-/// The bundled suites grow from this id, so findings stay below it while there is room.
-const BUNDLED: u32 = 10_000;
+impl NewTest {
+    /// What was shrunk from a hidden test may still give that away, and so is hidden too.
+    pub fn of_finding(suite: &Suite, like: Option<&Test>, finding: &Finding) -> Result<Self> {
+        let (failure, is_hidden) =
+            (&finding.failure, like.is_some_and(|test| test.identity.hidden));
+        // A step's label quotes the input, and a hidden test's name is shown.
+        let step = failure.detail.step.as_ref().filter(|_| !is_hidden);
+        let step = step.map_or(String::new(), |step| format!(" {}", step.label));
+        let own = like.map(|test| suite.own_settings(test)).transpose()?.unwrap_or_default();
+        Ok(Self {
+            name: format!("found by hunt: {}{step}", failure.reason),
+            variables: finding.variables.clone(),
+            settings: if is_hidden { "hidden = true\n" } else { "" }.to_owned() + &own,
+        })
+    }
+
+    fn text(&self, id: u32) -> String {
+        let (name, variables) = (write::string(&self.name), write::variables(&self.variables));
+        format!("\n[[test]]\nid = {id}\nname = {name}\n{}{variables}", self.settings)
+    }
+}
+
+/// Gives what became of each test. `reference` takes the place of the suite's own.
+pub fn save(
+    project: &Project<'_>,
+    name: &str,
+    reference: Option<&Path>,
+    tests: &[NewTest],
+) -> Result<Vec<Saved>> {
+    let _turn = project.lock_for_writing()?;
+    let (suite, all) = (project.load(name)?, project.load_all()?);
+    check_takes_goldens(&suite)?;
+    let file = suite.folder.join("found.toml");
+    let case_in =
+        |suite: &Suite, test: &NewTest| suite.case(&suite.read_test(&test.text(0), &file)?);
+    let known =
+        suite.tests.iter().map(|test| Ok((suite.case(test)?.invocation.hash(), test.identity.id)));
+    let known = known.collect::<Result<Vec<_>>>()?;
+    let mut outcomes: Vec<Option<Saved>> = Vec::new();
+    for test in tests {
+        let hash = case_in(&suite, test)?.invocation.hash();
+        outcomes.push(
+            known
+                .iter()
+                .find(|(known, _)| *known == hash)
+                .map(|&(_, id)| Saved::AlreadyThere { id }),
+        );
+    }
+    // Suites that extend this one gain the tests too, so they also need their goldens and free ids.
+    let gains_them =
+        |other: &&Suite| other.name == suite.name || other.ancestors.contains(&suite.name);
+    let mut recorded = Vec::new();
+    for other in all.iter().filter(gains_them) {
+        let given =
+            reference.filter(|_| other.name == suite.name || other.recipe.reference.is_none());
+        let (workshop, executor) = (project.workshop(other, &[]), project.executor(other, &[])?);
+        project.check_environment(other, &executor)?;
+        let program = project.reference(other, &workshop, given)?;
+        let reference = Reference(Trial::new(&workshop, &program, &executor));
+        let cases = tests.iter().map(|test| case_in(other, test)).collect::<Result<Vec<_>>>()?;
+        let mut encoded = Vec::new();
+        for (golden, outcome) in
+            record_twice(&reference, &cases, project.jobs)?.into_iter().zip(&mut outcomes)
+        {
+            encoded.push(
+                golden
+                    .map_err(|refusal| outcome.get_or_insert(Saved::Refused(refusal)))
+                    .unwrap_or_default(),
+            );
+        }
+        recorded.push((
+            project.goldens(other)?,
+            encoded,
+            reference.recording(&project.root, BTreeSet::new())?,
+        ));
+    }
+    let family =
+        all.iter().filter(|other| gains_them(other) || suite.ancestors.contains(&other.name));
+    let written =
+        family.flat_map(|other| &other.tests).filter(|test| !test.identity.is_from_corpus);
+    let (mut taken, mut new) =
+        (BTreeSet::from_iter(written.map(|test| test.identity.id)), Vec::new());
+    for (at, outcome) in outcomes.iter_mut().enumerate().filter(|(_, outcome)| outcome.is_none()) {
+        let id = next_id(&taken)?;
+        taken.insert(id);
+        new.push((at, id));
+        *outcome = Some(Saved::As { id, file: file.clone() });
+    }
+    let contents =
+        appended(&file, &String::from_iter(new.iter().map(|&(at, id)| tests[at].text(id))))?;
+    // The tests come last, so that even a kill can leave no more than goldens that nothing uses.
+    exec::without_interruption(|| {
+        for (goldens, encoded, recording) in &mut recorded {
+            new.iter()
+                .try_for_each(|&(at, id)| goldens.write_transcript(&Key::Id(id), &encoded[at]))?;
+            recording.tests.extend(new.iter().map(|&(_, id)| Key::Id(id)));
+            goldens.note_recording(recording)?;
+        }
+        if new.is_empty() { Ok(()) } else { files::write(&file, contents) }
+    })?;
+    Ok(outcomes.into_iter().flatten().collect())
+}
+
+pub fn check_takes_goldens(suite: &Suite) -> Result<()> {
+    if suite.states_all() {
+        return Err(Error::Usage(
+            "not saved: this suite's `expect` is for every test, so a finding can have no golden"
+                .into(),
+        ));
+    }
+    Ok(())
+}
+
+fn record_twice(
+    reference: &Reference<'_>,
+    cases: &[Case],
+    jobs: usize,
+) -> Result<Vec<std::result::Result<String, Refusal>>> {
+    let first = parallel::map(cases, jobs, |case| reference.run(case))?;
+    wait_for_the_next_second();
+    let second = parallel::map(cases, jobs, |case| reference.run(case))?;
+    let goldens = first.into_iter().zip(second).zip(cases).map(|(runs, case)| match runs {
+        (Ok(first), Ok(second)) if first == second => {
+            Ok(golden::encode(&first, &case.invocation.hash()))
+        }
+        (Err(refusal), _) | (_, Err(refusal)) => Err(refusal),
+        _ => Err(Refusal::unrepeatable()),
+    });
+    Ok(goldens.collect())
+}
 
 fn next_id(taken: &BTreeSet<u32>) -> Result<u32> {
     let below = taken.range(..BUNDLED).next_back().filter(|&&last| last + 1 < BUNDLED);
@@ -27,66 +165,16 @@ fn next_id(taken: &BTreeSet<u32>) -> Result<u32> {
     next.ok_or_else(|| Error::suite("the suite has used the last test id"))
 }
 
-pub fn save(project: &Project<'_>, request: &Request<'_>, finding: &Finding) -> Result<Saved> {
-    let _turn = project.lock_for_writing()?;
-    let (suite, all) = (project.load(request.suite)?, project.load_all()?);
-    if suite.states_all() {
-        return Err(Error::Usage(
-            "not saved: this suite's `expect` is for every test, so a finding can have no golden"
-                .into(),
-        ));
+/// The file with the tests added at its end, so that what it held stays byte for byte.
+fn appended(path: &Path, tests: &str) -> Result<Vec<u8>> {
+    let before = path.exists().then(|| files::read(path, files::MAX_TEXT)).transpose().at(path)?;
+    let mut contents = before
+        .unwrap_or_else(|| b"# Inputs that `dryrun hunt` and `dryrun strength` found.\n".into());
+    if std::str::from_utf8(&contents).is_err() {
+        contents = text::as_typed(&contents).at(path)?;
     }
-    if let Some(test) = suite.tests.iter().find(|test| test.variables() == finding.variables) {
-        return Ok(Saved::AlreadyThere { id: test.identity.id });
-    }
-    // Suites that extend this one gain the test too, so they also need its golden and a free id.
-    let gains_it =
-        |other: &&Suite| other.name == suite.name || other.ancestors.contains(&suite.name);
-    let family =
-        all.iter().filter(|other| gains_it(other) || suite.ancestors.contains(&other.name));
-    let written =
-        family.flat_map(|other| &other.tests).filter(|test| !test.identity.is_from_corpus);
-    let id = next_id(&written.map(|test| test.identity.id).collect())?;
-
-    let mut goldens = Vec::new();
-    for other in all.iter().filter(gains_it) {
-        let given = request
-            .reference
-            .filter(|_| other.name == suite.name || other.recipe.reference.is_none());
-        let (workshop, executor) = (project.workshop(other, &[]), project.executor(other, &[])?);
-        project.check_environment(other, &executor)?;
-        let program = project.reference(other, &workshop, given)?;
-        let reference = Reference(Trial::new(&workshop, &program, &executor));
-        let case: Case = other.case_of(&finding.variables)?;
-        let first = reference.run(&case)?;
-        wait_for_the_next_second();
-        let transcript = match (first, reference.run(&case)?) {
-            (Ok(first), Ok(second)) if first == second => first,
-            (Err(refusal), _) | (_, Err(refusal)) => return Ok(Saved::Refused(refusal)),
-            _ => return Ok(Saved::Refused(Refusal::unrepeatable())),
-        };
-        let recording = reference.recording(&project.root, [Key::Id(id)].into())?;
-        goldens.push((
-            project.goldens(other)?,
-            golden::encode(&transcript, &case.invocation.hash()),
-            recording,
-        ));
-    }
-
-    let (file, failure) = (suite.folder.join("found.toml"), &finding.failure);
-    let step =
-        failure.detail.step.as_ref().map_or(String::new(), |step| format!(" {}", step.label));
-    // A step's label quotes the input, and a hidden test's name is shown.
-    let name =
-        format!("found by hunt: {}{}", failure.reason, if finding.is_hidden { "" } else { &step });
-    let tests = with_test(&file, id, &name, finding.is_hidden, &finding.variables)?;
-    // The test comes last, so that even a kill can leave no more than a golden that nothing uses.
-    exec::without_interruption(|| {
-        for (goldens, encoded, recording) in &goldens {
-            goldens.write_transcript(&Key::Id(id), encoded)?;
-            goldens.note_recording(recording)?;
-        }
-        files::write(&file, tests)
-    })?;
-    Ok(Saved::As { id, file })
+    let tests = if contents.ends_with(b"\n") { "" } else { "\n" }.to_owned() + tests;
+    let is_crlf = contents.windows(2).any(|pair| pair == b"\r\n");
+    contents.extend(if is_crlf { tests.replace('\n', "\r\n") } else { tests }.bytes());
+    Ok(contents)
 }

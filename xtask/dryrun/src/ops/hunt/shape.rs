@@ -1,5 +1,4 @@
-//! What a variable's generator says about its text. Shrinking works on the text itself, so it
-//! suits a test that someone wrote as well as a generated case.
+//! What a variable's generator says about its text.
 
 use crate::suite::{Generator, Suite};
 use crate::suite::{Value, Variables};
@@ -18,6 +17,8 @@ pub enum Shape {
 pub struct GridShape {
     pub size: String,
     pub blank: String,
+    /// Whether a grid that was printed can take its place.
+    pub restarts: bool,
     /// Ascending, like `numbers`.
     pub sizes: Vec<usize>,
     pub numbers: Vec<i64>,
@@ -37,10 +38,10 @@ pub fn shapes(suite: &Suite) -> Vec<(&str, Shape)> {
     let used = suite.generators.iter().filter(|(name, _)| {
         suite.variable_names().any(|used| used == name) && !sizes.contains(&name)
     });
-    used.map(|(name, generator)| (name.as_str(), shape(suite, generator))).collect()
+    used.map(|(name, generator)| (name.as_str(), shape(suite, name, generator))).collect()
 }
 
-fn shape(suite: &Suite, generator: &Generator) -> Shape {
+fn shape(suite: &Suite, name: &str, generator: &Generator) -> Shape {
     let all = alternatives(generator);
     let parts = || {
         all.iter().flat_map(|alternative| match alternative {
@@ -52,14 +53,16 @@ fn shape(suite: &Suite, generator: &Generator) -> Shape {
     let simple: Vec<String> =
         parts().flatten().flat_map(|part| simple_values(part)).map(|value| value.text()).collect();
     let structured = all.iter().find_map(|alternative| match alternative {
-        Generator::Sequence { separator, .. } => {
-            Some(Shape::Sequence { separator: separator.clone(), simple: simple.clone() })
-        }
+        Generator::Sequence { separator, .. } => Some(Shape::Sequence {
+            separator: separator.clone().unwrap_or(" ".into()),
+            simple: simple.clone(),
+        }),
         Generator::Grid(grid) => {
             let size = suite.generators.iter().filter(|(name, _)| *name == grid.size);
             Some(Shape::Grid(GridShape {
                 size: grid.size.clone(),
                 blank: grid.blank.clone(),
+                restarts: suite.restart_variable() == Some(name),
                 sizes: ascending(
                     size.flat_map(|(_, size)| simple_values(size)).map(|size| size.text()),
                 ),
@@ -108,7 +111,10 @@ fn simple_values(generator: &Generator) -> Vec<Value> {
         Generator::Text(template) if template.names().next().is_none() => {
             vec![Value::Text(template.fill(&Variables::new()))]
         }
-        Generator::List(items) => vec![Value::List(items.clone())],
+        Generator::Words(words) => {
+            let firsts = words.iter().filter_map(|word| Some(simple_values(word).first()?.text()));
+            vec![Value::List(firsts.collect())]
+        }
         Generator::Number { min, max } => (0.clamp(*min, *max)..=*max)
             .take(10)
             .map(|number| Value::Text(number.to_string()))

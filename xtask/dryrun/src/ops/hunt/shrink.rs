@@ -1,8 +1,10 @@
-//! Greedy shrinking: take the first smaller input that still fails, until there is none.
+//! Shrinks a written test, which has no choices, by its text. It is greedy: take the first smaller
+//! input that still fails, until there is none.
 
 use super::chunks::chunks;
 use super::grid::Cells;
 use super::shape::{self, Shape};
+use super::size::Size;
 use crate::error::Result;
 use crate::parallel;
 use crate::suite::{Suite, Value, Variables};
@@ -10,7 +12,10 @@ use std::collections::HashSet;
 use std::ops::ControlFlow::{Break, Continue};
 
 /// A count and not a time, so that the result is the same on any machine.
-const MOST_PROBES: usize = 20_000;
+pub const MOST_PROBES: usize = 20_000;
+
+/// Gives the reference's output for an input that fails in the same way.
+pub type StillFails<'a> = &'a (dyn Fn(&Variables) -> Result<Option<Vec<u8>>> + Sync);
 
 type Shapes<'a> = [(&'a str, Shape)];
 type Pass = fn(&Shapes<'_>, &Failing) -> Vec<Variables>;
@@ -33,14 +38,14 @@ pub struct Failing {
     pub expected: Vec<u8>,
 }
 
-/// `still_fails` gives the reference's output for an input that fails in the same way.
 pub fn shrink(
     suite: &Suite,
     mut best: Failing,
     jobs: usize,
-    still_fails: impl Fn(&Variables) -> Result<Option<Vec<u8>>> + Sync,
+    still_fails: StillFails<'_>,
 ) -> Result<Variables> {
-    let (shapes, steps) = (shape::shapes(suite), suite.steps_variable());
+    let (mut shapes, steps) = (shape::shapes(suite), suite.steps_variable());
+    shapes.retain(|(name, _)| best.variables.contains_key(*name));
     let mut rejected: HashSet<Variables> = HashSet::new();
     let (mut pass, mut passes_without_gain) = (0, 0);
     while passes_without_gain < PASSES.len() && rejected.len() < MOST_PROBES {
@@ -68,36 +73,33 @@ pub fn shrink(
     Ok(best.variables)
 }
 
-/// Compared in order: steps, other items, cells, their sum, size, oddness, and length.
-fn cost(shapes: &Shapes<'_>, steps: Option<&str>, variables: &Variables) -> [u64; 7] {
-    let mut cost = [0; 7];
+fn cost(shapes: &Shapes<'_>, steps: Option<&str>, variables: &Variables) -> Size {
+    let mut size = Size::default();
     for (name, shape) in shapes {
         let Some(value) = variables.get(*name) else { continue };
-        cost[6] += value.text().len() as u64;
+        size.numbers += value.text().len() as u128;
         match shape {
-            Shape::Scalar(simple) => cost[5] += rank(simple, value),
+            Shape::Scalar(simple) => size.oddness += rank(simple, value),
             Shape::Sequence { separator, simple } => {
                 let items = items(value, separator);
-                cost[usize::from(steps != Some(name))] += items.len() as u64;
-                cost[5] += items.iter().map(|item| rank(simple, item)).sum::<u64>();
+                *(if steps == Some(name) { &mut size.steps } else { &mut size.items }) +=
+                    items.len();
+                size.oddness += items.iter().map(|item| rank(simple, item)).sum::<usize>();
             }
-            Shape::Grid(shape) => {
-                let grid = Cells::of(name, shape, variables);
-                cost[2] += grid.filled().len() as u64;
-                cost[3] += grid.magnitude();
-                cost[4] += grid.size as u64;
-                cost[5] += u64::from(!grid.is_whole());
-            }
+            Shape::Grid(shape) => Cells::of(name, shape, variables).add_to(&mut size),
         }
     }
-    cost
+    size
 }
 
-fn rank<T: PartialEq>(simple: &[T], value: &T) -> u64 {
-    simple.iter().position(|known| known == value).unwrap_or(simple.len()) as u64
+fn rank<T: PartialEq>(simple: &[T], value: &T) -> usize {
+    simple.iter().position(|known| known == value).unwrap_or(simple.len())
 }
 
 fn items(value: &Value, separator: &str) -> Vec<String> {
+    if let Value::List(words) = value {
+        return words.clone();
+    }
     match value.text() {
         text if separator.is_empty() || text.is_empty() => text.chars().map(String::from).collect(),
         text => text.split(separator).map(String::from).collect(),
@@ -142,7 +144,9 @@ fn fewer_items(shapes: &Shapes<'_>, found: &Failing) -> Vec<Variables> {
         for gone in tails.map(|length| items.len() - length..items.len()).chain(chunks(items.len()))
         {
             let kept = [&items[..gone.start], &items[gone.end..]].concat();
-            candidates.push(with(&found.variables, name, Value::Text(kept.join(separator))));
+            let is_list = matches!(found.variables.get(name), Some(Value::List(_)));
+            let value = if is_list { Value::List(kept) } else { Value::Text(kept.join(separator)) };
+            candidates.push(with(&found.variables, name, value));
         }
     }
     candidates
@@ -168,7 +172,9 @@ fn narrower_items(shapes: &Shapes<'_>, found: &Failing) -> Vec<Variables> {
         word.chars().enumerate().filter(|(at, _)| *at != position).map(|(_, c)| c).collect()
     };
     let narrowed = |position: usize| {
-        sequences(shapes, &found.variables).fold(
+        let is_text =
+            |(name, ..): &(&str, _, _)| matches!(found.variables.get(*name), Some(Value::Text(_)));
+        sequences(shapes, &found.variables).filter(is_text).fold(
             found.variables.clone(),
             |variables, (name, separator, items)| {
                 let words = if separator.is_empty() { vec![items.concat()] } else { items };
@@ -203,7 +209,7 @@ fn simpler_values(shapes: &Shapes<'_>, found: &Failing) -> Vec<Variables> {
                     simple.iter().cloned().chain(tenth.map(|tenth| Value::Text(tenth.to_string())));
                 candidates.extend(values.map(|value| with(&found.variables, name, value)));
             }
-            (Shape::Sequence { separator, simple }, Some(value)) => {
+            (Shape::Sequence { separator, simple }, Some(value @ Value::Text(_))) => {
                 let items = items(value, separator);
                 for index in 0..items.len().min(32) {
                     for replacement in simple.iter().take(8) {

@@ -174,14 +174,19 @@ fn safe_executor(
         Err(error @ Error::Machine(_)) => return Ok(Err(error)),
         other => other?,
     };
+    check_sandbox(&executor)?;
+    project.check_environment(suite, &executor)?;
+    Ok(Ok(executor))
+}
+
+pub fn check_sandbox(executor: &Executor) -> Result<()> {
     let missing = executor.missing().unwrap_or_default();
     if missing.contains(&Protection::Files) || missing.contains(&Protection::Network) {
         return Err(Error::machine(
             "submissions cannot be sandboxed here; mark on Linux 5.13 or later, or accept the risk with --no-sandbox",
         ));
     }
-    project.check_environment(suite, &executor)?;
-    Ok(Ok(executor))
+    Ok(())
 }
 
 fn row(submission: &Submission, judged: &Result<Judged>) -> ClassRow {
@@ -190,6 +195,7 @@ fn row(submission: &Submission, judged: &Result<Judged>) -> ClassRow {
         submission: submission.name.clone(),
         id: submission.id.clone(),
         is_ambiguous: judged.as_ref().is_ok_and(|judged| judged.is_ambiguous),
+        has_later_file: judged.as_ref().is_ok_and(|judged| judged.has_later_file),
         score: judged.as_ref().ok().map(|judged| Score::of(&judged.result)),
         note: judged.as_ref().map_or_else(
             |error| format!("not marked: {}", cause(error)),

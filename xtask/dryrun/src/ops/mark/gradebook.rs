@@ -149,6 +149,13 @@ impl Gradebook {
         })
     }
 
+    pub fn mentions_extension(&self, submission: &Submission) -> bool {
+        let status = self.rows_of(&submission.name).first().zip(self.named("status"));
+        status.is_some_and(|(&row, column)| {
+            self.cell(row, column).to_lowercase().contains("extension")
+        })
+    }
+
     /// By id, unless the name belongs to other rows: a group's number is no participant's, and nor
     /// is one from another assignment.
     fn match_rows(&mut self, submissions: &[Submission]) {

@@ -3,12 +3,12 @@
 use super::cache::{Cache, Marked};
 use super::download::Download;
 use super::submissions::Submission;
-use crate::build::{Loose, Opened, Program, Workshop};
+use crate::build::{Opened, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
 use crate::golden::Goldens;
-use crate::model::{BuildFault, Fault, Verdict};
+use crate::model::{BuildFault, Fault, Remark, Verdict};
 use crate::ops::commands::Commands;
 use crate::ops::project::Project;
 use crate::ops::referee::Referee;
@@ -17,7 +17,7 @@ use crate::results::SuiteResult;
 use crate::suite::{Root, Suite};
 use crate::trial::Trial;
 use crate::{explain, text};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// Raised whenever a release would mark the same files differently.
 const RULES_OF_MARKING: u8 = 3;
@@ -26,6 +26,7 @@ pub struct Judged {
     pub result: SuiteResult,
     pub note: String,
     pub is_ambiguous: bool,
+    pub has_later_file: bool,
     pub was_reused: bool,
 }
 
@@ -84,7 +85,7 @@ impl<'a> Marker<'a> {
         referee: &Referee<'_>,
     ) -> Result<Judged> {
         let folder = exec::new_folder()?;
-        let opened = self.open(download, submission, folder.path())?;
+        let opened = submission.open(download, &self.workshop, folder.path())?;
         let fingerprint = self.fingerprint(&opened, executor)? + &referee.digest;
         let cached = self
             .cache
@@ -114,24 +115,11 @@ impl<'a> Marker<'a> {
         let remarks = opened.iter().flat_map(|program| &program.remarks).map(explain::remark_words);
         let note = Vec::from_iter([note].into_iter().chain(attempts).chain(remarks)).join("; ");
         let is_ambiguous = matches!(opened, Err(BuildFault::SeveralCandidates(_)));
-        Ok(Judged { result, note, is_ambiguous, was_reused })
-    }
-
-    fn open(&self, download: &Download, submission: &Submission, folder: &Path) -> Result<Opened> {
-        let entries = Vec::from_iter(submission.parts.iter().map(|part| &part.entry));
-        let paths = match download.fetch(&entries, folder)? {
-            Ok(paths) => paths,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let (mut folders, mut loose) = (Vec::new(), Vec::new());
-        for (part, path) in submission.parts.iter().zip(paths) {
-            if part.entry.is_folder {
-                folders.push(path);
-            } else {
-                loose.push(Loose { name: part.file.clone(), path, order: part.upload });
-            }
-        }
-        self.workshop.open_submission(&folders, &loose)
+        let has_later_file = opened
+            .iter()
+            .flat_map(|program| &program.remarks)
+            .any(|one| matches!(one, Remark::LaterUnused { .. }));
+        Ok(Judged { result, note, is_ambiguous, has_later_file, was_reused })
     }
 
     fn fingerprint(&self, opened: &Opened, executor: &Executor) -> Result<String> {
@@ -163,12 +151,8 @@ impl<'a> Marker<'a> {
             },
             root: self.root,
             known: &Default::default(),
-            // Feedback goes to a student, who has neither this root nor this path to the program.
-            commands: &Commands {
-                runner: "dryrun".into(),
-                shared_flags: String::new(),
-                run_flags: String::new(),
-            },
+
+            commands: &Commands::for_students(),
             options: Options { jobs: 1, bounds_hangs: true, ..Options::default() },
         };
         let tested =

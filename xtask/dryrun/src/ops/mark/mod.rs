@@ -17,6 +17,7 @@ mod totals;
 mod upload;
 
 pub use changes::Change;
-pub use class::{Marking, Progress, mark};
+pub use class::{Marking, Progress, check_sandbox, mark};
 pub use request::Request;
+pub use submissions::{Found, Submission, discover};
 pub use upload::Upload;

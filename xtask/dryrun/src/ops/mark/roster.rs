@@ -23,6 +23,7 @@ pub struct Roster {
     by_submission: HashMap<String, Entry>,
     /// Then a blank in that column says that a student was on time, unless a time says otherwise.
     pub has_days_late: bool,
+    pub lists_everyone: bool,
     pub warnings: Vec<String>,
 }
 
@@ -156,12 +157,20 @@ impl Roster {
                 return Err(twice(first.line));
             }
         }
-        let absent =
-            submissions.iter().filter(|submission| !by_submission.contains_key(&submission.name));
+        // With no marks to give, and times from elsewhere, it need list only the exceptions.
+        let lists_everyone = !scheme.other.is_empty() || scheme.due.is_none();
+        let absent = submissions
+            .iter()
+            .filter(|one| lists_everyone && !by_submission.contains_key(&one.name));
         warnings.extend(absent.map(|submission| {
             format!("{} has no row for the submission {}", sheet.file, submission.name)
         }));
-        Ok(Self { by_submission, has_days_late: columns.days_late.is_some(), warnings })
+        Ok(Self {
+            by_submission,
+            has_days_late: columns.days_late.is_some(),
+            lists_everyone,
+            warnings,
+        })
     }
 
     pub fn entry(&self, submission: &Submission) -> Option<&Entry> {

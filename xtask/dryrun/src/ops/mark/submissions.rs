@@ -2,7 +2,7 @@
 
 use super::download::{Download, Entry};
 use super::owners::{Reader, System};
-use crate::build;
+use crate::build::{self, Loose, Opened, Workshop};
 use crate::error::{Error, Result};
 use crate::text;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
@@ -30,6 +30,26 @@ pub struct Part {
     pub file: String,
     pub upload: Option<u64>,
     attempt: Option<String>,
+}
+
+impl Submission {
+    /// Any files that have to be unpacked go in `folder`.
+    pub fn open(&self, download: &Download, workshop: &Workshop, folder: &Path) -> Result<Opened> {
+        let entries = Vec::from_iter(self.parts.iter().map(|part| &part.entry));
+        let paths = match download.fetch(&entries, folder)? {
+            Ok(paths) => paths,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let (mut folders, mut loose) = (Vec::new(), Vec::new());
+        for (part, path) in self.parts.iter().zip(paths) {
+            if part.entry.is_folder {
+                folders.push(path);
+            } else {
+                loose.push(Loose { name: part.file.clone(), path, order: part.upload });
+            }
+        }
+        workshop.open_submission(&folders, &loose)
+    }
 }
 
 pub struct Found {

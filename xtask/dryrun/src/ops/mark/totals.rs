@@ -29,12 +29,12 @@ impl Totals<'_> {
         }
         match self.roster.map(|roster| roster.entry(submission)) {
             Some(Some(entry)) => row.other = entry.other.clone(),
-            Some(None) => {
+            Some(None) if self.roster.is_some_and(|roster| roster.lists_everyone) => {
                 row.other = vec![None; scheme.other.len()];
                 row.note += "; not in the roster, so no total";
                 return None;
             }
-            None => {}
+            _ => {}
         }
         let lateness = self.days_late(submission);
         row.days_late = lateness.as_ref().ok().copied();
@@ -88,9 +88,18 @@ impl Totals<'_> {
             .or_else(|| self.gradebook?.submitted(submission));
         match scheme.due.zip(time) {
             Some((due, Cell { place, text })) => match Moment::read(&text) {
+                Some(time)
+                    if time.days_after(due) > 0.0
+                        && entry.is_none_or(|entry| entry.extension == 0.0)
+                        && self
+                            .gradebook
+                            .is_some_and(|book| book.mentions_extension(submission)) =>
+                {
+                    unknown("it came after `due`, but the worksheet speaks of an extension")
+                }
                 Some(time) => Ok(less_extension(time.days_after(due)).ceil()),
                 None => unknown(&format!(
-                    "{place} has the time `{}`, which is unclear",
+                    "{place} has the time `{}`, but only clear ISO and English ones are read",
                     text::shorten(&text::visible(text), 60)
                 )),
             },
@@ -99,12 +108,15 @@ impl Totals<'_> {
             }
             None if scheme.due.is_none()
                 || submission.system == Some(System::Canvas)
-                || self.roster.is_some_and(|roster| roster.has_days_late) =>
+                || (entry.is_some() && self.roster.is_some_and(|roster| roster.has_days_late)) =>
             {
                 Ok(0.0)
             }
             None if submission.system == Some(System::Moodle) && self.gradebook.is_none() => {
-                unknown("its time is in Moodle's worksheet, which --gradebook takes")
+                Err(format!(
+                    "{}: its time is in Moodle's worksheet; give that as --gradebook",
+                    submission.name
+                ))
             }
             None => unknown("nothing says when it came"),
         }

@@ -4,9 +4,10 @@
 use crate::digest::Digest;
 use crate::error::{AtPath, Error, Result};
 use crate::golden::{Goldens, Kind};
-use crate::ops::project::Project;
-use crate::ops::run;
+use crate::model::Language;
+use crate::ops::project::{Project, WITHHELD};
 use crate::ops::zipper::Zipper;
+use crate::ops::{referee, run};
 use crate::suite::{self, Root, Suite, Test};
 use crate::{build, exec, explain, files};
 use std::collections::BTreeSet;
@@ -15,6 +16,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
+
+/// What an editor leaves in a `provided` folder may be a stub as it was with the answer in it.
+const BACKUPS: [&str; 6] = ["~", "#", ".bak", ".orig", ".swp", ".swo"];
 
 pub struct Contents {
     folder: TempDir,
@@ -38,16 +42,34 @@ impl Contents {
         let mut contents =
             Self { folder: exec::new_folder()?, tests: kept.len(), secrets: BTreeSet::new() };
         let mut named = for_builds(root, suite)?;
+        for checker in suite.checkers().into_iter().filter(|path| path.is_file()) {
+            let brought =
+                referee::open_checker(project, suite, checker)?.1.own_files(&Default::default());
+            // A C build keeps every source beside it at hand, of which some may be solutions.
+            let is_needed = |name: &&String| match name.rsplit_once('.') {
+                Some((stem, _)) if Language::of(name).is_some_and(Language::is_c) => {
+                    brought.keys().any(|other| build::is_header(other) && other.starts_with(&format!("{stem}.")))
+                }
+                _ => true,
+            };
+            named.extend(brought.keys().filter(is_needed).map(|name| files::tidy(&checker.with_file_name(name)))
+                    .filter(|path| path.is_file()),
+            );
+        }
         // The ending still says which language the suite is in.
         let language = project.workshop(suite, &[]).reference_language();
         let reference = language
-            .map_or("withheld".into(), |language| format!("withheld.{}", language.endings()[0]));
+            .map_or(WITHHELD.into(), |language| format!("{WITHHELD}.{}", language.endings()[0]));
         // Those that it extends come along as suites of their own.
         let ancestors =
             suite.ancestors.iter().map(|name| project.load(name)).collect::<Result<Vec<_>>>()?;
-        for member in ancestors.iter().chain([suite]) {
+        let members = || ancestors.iter().chain([suite]);
+        let defaults = members()
+            .flat_map(|member| member.defaults_for(member.tests.iter().filter(is_kept)))
+            .collect();
+        for member in members() {
             let (handout, goldens) = (
-                suite.handout(root, &member.name, &reference, keeps_hidden)?,
+                suite.handout(root, &member.name, &reference, &defaults, keeps_hidden)?,
                 project.goldens(member)?,
             );
             for (path, text) in handout.texts {
@@ -59,8 +81,16 @@ impl Contents {
             }
         }
         contents.secrets = secrets(project, suite, &hidden, &named)?;
+        let model = suite
+            .recipe
+            .reference
+            .iter()
+            .flat_map(fs::read)
+            .find(|text| !text.is_empty());
         for path in &named {
-            contents.copy(root, path)?;
+            let is_provided =
+                suite.recipe.provided.iter().any(|provided| files::tidy(provided) == *path);
+            contents.copy(root, path, is_provided, model.as_deref())?;
         }
         contents.check(project, suite, &kept)?;
         Ok(contents)
@@ -91,11 +121,21 @@ impl Contents {
         Ok(self.folder.path().join(inside))
     }
 
-    fn copy(&self, root: &Root, top: &Path) -> Result<()> {
+    /// `model` is the reference's text, of which there may be a copy under any name.
+    fn copy(&self, root: &Root, top: &Path, is_provided: bool, model: Option<&[u8]>) -> Result<()> {
         for entry in WalkDir::new(top).follow_links(true) {
             let entry = entry.at(top)?;
             let (path, copy) = (entry.path(), self.place(root, entry.path())?);
-            if self.secrets.contains(&path.canonicalize().at(path)?) {
+            if is_provided
+                && path != top
+                && BACKUPS.iter().any(|ending| files::name(path).ends_with(ending))
+            {
+                continue;
+            }
+            let is_copy = |model: &[u8]| {
+                files::read(path, model.len() as u64).is_ok_and(|text| text == model)
+            };
+            if self.secrets.contains(&path.canonicalize().at(path)?) || model.is_some_and(is_copy) {
                 return Err(Error::suite(format!(
                     "{} is the reference's or a hidden test's, but what is handed out needs {}; keep the two apart",
                     files::shown(path),

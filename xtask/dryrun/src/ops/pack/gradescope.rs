@@ -45,7 +45,7 @@ need() {{ PATH=/usr/local/bin:/usr/bin:/bin command -v "$1" >/dev/null || packag
     apt-get update
     DEBIAN_FRONTEND=noninteractive apt-get install -y $packages
 fi
-# A runner or a suite that does not work here fails the build, and not the first student.
+# If the runner does not start here, or the suite does not load, the build fails.
 {dryrun} list --root "$top/source"
 "#
     );

@@ -16,19 +16,33 @@ pub struct Refusal {
     pub reason: String,
     pub why: String,
     pub stderr: Vec<String>,
+    pub transcript: Option<Box<Transcript>>,
 }
 
 impl Refusal {
     pub fn unrepeatable() -> Self {
         let why = "the reference printed something else the second time; does it use the time, or random numbers?";
-        Self { reason: "unrepeatable".into(), why: why.into(), stderr: Vec::new() }
+        Self {
+            reason: "unrepeatable".into(),
+            why: why.into(),
+            stderr: Vec::new(),
+            transcript: None,
+        }
     }
 }
 
 impl Reference<'_> {
     pub fn run(&self, case: &Case) -> Result<std::result::Result<Transcript, Refusal>> {
+        self.run_for(case, Purpose::VERDICT)
+    }
+
+    pub fn run_for(
+        &self,
+        case: &Case,
+        purpose: Purpose,
+    ) -> Result<std::result::Result<Transcript, Refusal>> {
         let limits = case.invocation.limits;
-        let ran = self.0.run(case, Purpose::VERDICT)?.map_err(|fault| {
+        let ran = self.0.run(case, purpose)?.map_err(|fault| {
             let failure = explain::build_failure(&fault, false);
             Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
         })?;
@@ -45,6 +59,7 @@ impl Reference<'_> {
                 reason,
                 why,
                 stderr: text::visible_lines(&transcript.stderr, 8),
+                transcript: Some(transcript.into()),
             }));
         }
         // What is not judged may vary, and has no place in a golden.

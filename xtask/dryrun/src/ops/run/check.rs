@@ -53,8 +53,11 @@ impl Bench<'_> {
         let limits = case.invocation.limits;
         case.invocation.limits.milliseconds = shortened.unwrap_or(limits.milliseconds);
         let mut expected = expectation(self.goldens, test, &mut case)?;
-        let purpose =
-            Purpose { is_secret: test.identity.hidden, is_tentative: shortened.is_some() };
+        let purpose = Purpose {
+            is_secret: test.identity.hidden,
+            is_tentative: shortened.is_some(),
+            is_search: false,
+        };
         let (verdict, ran) = match &expected {
             Err(problem) if !self.takes_snapshots(test) => {
                 (Verdict::Unjudged(problem.clone()), None)

@@ -64,7 +64,7 @@ pub fn diagnose(
     bench.trial.sanitized(|trial| {
         for (position, case) in suspects {
             let purpose =
-                Purpose { is_secret: tests[position].identity.hidden, is_tentative: true };
+                Purpose { is_secret: tests[position].identity.hidden, ..Purpose::TENTATIVE };
             let failure: Option<&mut Failure> = result.tests[position].failure.as_deref_mut();
             // Without a sanitizer to be had, the failure is only less well explained.
             if let Some(failure) = failure

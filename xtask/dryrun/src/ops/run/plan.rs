@@ -181,7 +181,11 @@ impl<'a> Plan<'a> {
         let run_flags = path_flag("--program", part.given)
             + flag(" --sanitize", request.sanitize)
             + flag(" --reveal", request.reveal);
-        let commands = Commands { run_flags, ..project.commands.clone() };
+        let commands = if request.counts {
+            Commands::for_students()
+        } else {
+            Commands { run_flags, ..project.commands.clone() }
+        };
         let (executor, goldens) = (project.executor(suite, &[])?, project.goldens(suite)?);
         let checkers = Checkers::open(project, suite, &executor)?;
         let Known { ids, strays } =

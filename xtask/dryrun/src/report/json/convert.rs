@@ -207,6 +207,7 @@ impl From<ClassRow> for json::ClassRow {
             id,
             score,
             is_ambiguous: ambiguous,
+            has_later_file,
             note,
             other,
             days_late,
@@ -214,7 +215,19 @@ impl From<ClassRow> for json::ClassRow {
         } = row;
         let (passed, failed) = score.map(|score| (score.passed, score.failed)).unzip();
         let automarks = score.map(|score| score.automarks);
-        Self { submission, passed, failed, automarks, note, other, days_late, total, id, ambiguous }
+        Self {
+            submission,
+            passed,
+            failed,
+            automarks,
+            note,
+            other,
+            days_late,
+            total,
+            id,
+            ambiguous,
+            has_later_file,
+        }
     }
 }
 
@@ -231,9 +244,20 @@ impl From<json::ClassRow> for ClassRow {
             total,
             id,
             ambiguous,
+            has_later_file,
         } = row;
         let score = (passed.zip(failed).zip(automarks))
             .map(|((passed, failed), automarks)| Score { passed, failed, automarks });
-        Self { submission, id, score, is_ambiguous: ambiguous, note, other, days_late, total }
+        Self {
+            submission,
+            id,
+            score,
+            is_ambiguous: ambiguous,
+            has_later_file,
+            note,
+            other,
+            days_late,
+            total,
+        }
     }
 }

@@ -39,6 +39,8 @@ pub struct ClassRow {
     pub id: Option<String>,
     #[serde(default)]
     pub ambiguous: bool,
+    #[serde(default)]
+    pub has_later_file: bool,
 }
 
 #[derive(Serialize, Deserialize)]

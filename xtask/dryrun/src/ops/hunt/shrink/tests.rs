@@ -1,5 +1,5 @@
 use super::*;
-use crate::ops::hunt::generate;
+use crate::ops::hunt::generate::Inputs;
 use crate::suite::{self, Root};
 
 const LIST: &str = "generate.x = { sequence = { min = 0, max = 99 }, length = { min = 0, max = 30 }, separator = ' ' }";
@@ -18,11 +18,11 @@ fn numbers(variables: &Variables) -> Vec<i64> {
 
 fn shrunk(suite: &Suite, start: &Variables, jobs: usize, fails: fn(&[i64]) -> bool) -> Variables {
     let start = Failing { variables: start.clone(), expected: Vec::new() };
-    shrink(suite, start, jobs, |variables| Ok(fails(&numbers(variables)).then(Vec::new))).unwrap()
+    shrink(suite, start, jobs, &|variables| Ok(fails(&numbers(variables)).then(Vec::new))).unwrap()
 }
 
 fn failing_cases(suite: &Suite, fails: fn(&[i64]) -> bool) -> impl Iterator<Item = Variables> {
-    let cases = (0..).map(|case| generate::variables(suite, 1, case).unwrap());
+    let cases = (0..).map(|case| Inputs::of(suite).random(1, case, false).unwrap().variables);
     cases.filter(move |variables| fails(&numbers(variables))).take(10)
 }
 

@@ -1,0 +1,44 @@
+//! `dryrun strength`.
+
+use super::output::Output;
+use super::status::Status;
+use super::{args, hunt};
+use crate::error::Result;
+use crate::ops::hunt::{Saved, save};
+use crate::ops::project::Project;
+use crate::ops::strength::{self, Progress, Request};
+use crate::{files, report, text};
+use std::time::Duration;
+
+pub fn strength(project: &Project<'_>, args: &args::Strength, output: &Output) -> Result<Status> {
+    let request = Request {
+        suite: &args.suite,
+        reference: args.reference.as_deref(),
+        saves: args.save,
+        time: Duration::from_millis(args.time),
+        seed: args.seed,
+    };
+    let (strength, tests) = strength::measure(project, &request, |progress| match progress {
+        Progress::Starting { reference, mistakes, tests, seed } => output.line(format!(
+            "Planting {} in {reference}, against {}, with seed {seed}",
+            text::count(mistakes, "mistake"),
+            text::count(tests, "test")
+        )),
+        Progress::Tried { done, total } => {
+            output
+                .progress_or_log("planting", done, total, || format!("{done} of {total} mistakes"));
+            Ok(())
+        }
+    })?;
+    output.end_progress();
+    output.lines(report::strength::lines(&strength))?;
+    args.json.iter().try_for_each(|path| files::write(path, report::strength::json(&strength)))?;
+    if tests.is_empty() {
+        return Ok(Status::of(strength.holes().count() == 0));
+    }
+    let saved = save(project, request.suite, request.reference, &tests)?;
+    output.lines(saved.iter().zip(&tests).map(|(saved, test)| {
+        format!("{}: {}", hunt::saved_line(saved), text::visible(&test.name))
+    }))?;
+    Ok(Status::of(!saved.iter().any(|one| matches!(one, Saved::Refused(_)))))
+}

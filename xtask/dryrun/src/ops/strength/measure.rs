@@ -1,0 +1,258 @@
+//! From a suite to its strength, and to the tests that would add to it.
+
+use super::choose::choose;
+use super::mutants::{Mutant, mutants};
+use super::trier::{Catch, Fate, Trier};
+use crate::build::{self, Program};
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::model::Language;
+use crate::model::Verdict;
+use crate::ops::hunt::{self, Finding, Grounds, Inputs, NewTest, Pair, Pool, Probe, Sample};
+use crate::ops::project::Project;
+use crate::ops::referee::Referee;
+use crate::ops::run::Bench;
+use crate::results::{Strength, Survivor};
+use crate::suite::Suite;
+use crate::trial::Trial;
+use crate::{explain, parallel, text};
+use std::ops::ControlFlow::Continue;
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+const CASES: usize = 2000;
+/// Each survivor costs as much again, so a slow reference gets fewer cases.
+const MOST_TIME_FOR_CASES: Duration = Duration::from_secs(5);
+/// Shrinking serves only the report, and nobody reads more inputs than this.
+const MOST_SHRUNK: usize = 20;
+
+pub struct Request<'a> {
+    pub suite: &'a str,
+    pub reference: Option<&'a Path>,
+    pub saves: bool,
+    pub time: Duration,
+    pub seed: Option<u64>,
+}
+
+pub enum Progress<'a> {
+    Starting { reference: &'a str, mistakes: usize, tests: usize, seed: u64 },
+    Tried { done: usize, total: usize },
+}
+
+/// A mistake, and the file that it is planted in.
+struct Planted {
+    file: String,
+    source: Arc<str>,
+    mutant: Mutant,
+}
+
+pub fn measure(
+    project: &Project<'_>,
+    request: &Request<'_>,
+    mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
+) -> Result<(Strength, Vec<NewTest>)> {
+    let (deadline, seed, jobs) =
+        (Instant::now() + request.time, hunt::seed_or_new(request.seed), project.jobs);
+    let suite = &project.load(request.suite)?;
+    if request.saves {
+        project.root.check_writable().and_then(|()| hunt::check_takes_goldens(suite))?;
+    }
+    let inputs = (request.saves || !suite.generators.is_empty())
+        .then(|| hunt::inputs_of(suite))
+        .transpose()?;
+    let grounds = Grounds::open(project, suite, request.reference, &[])?;
+    let (reference, referee) = (&grounds.reference(), &Referee::new(&grounds.checkers));
+    let planted = plant(suite, &grounds.reference, seed)?;
+    let total = planted.len();
+    report(Progress::Starting {
+        reference: &grounds.reference.label,
+        mistakes: total,
+        tests: suite.tests.len(),
+        seed,
+    })?;
+    let bench = Bench {
+        suite,
+        trial: &reference.0,
+        referee,
+        goldens: &project.goldens(suite)?,
+        counts: true,
+    };
+    let tests = samples(project, bench)?;
+    let draw = |inputs: &Inputs<'_>, case: u64| inputs.random(seed, case, !case.is_multiple_of(4));
+    let bounds = (CASES, MOST_TIME_FOR_CASES.min(request.time / 10));
+    let pool = inputs
+        .as_ref()
+        .map(|inputs| Pool::draw(inputs, reference, |case| draw(inputs, case), bounds, jobs));
+    let pool = pool.transpose()?.unwrap_or_default();
+    let trier = Trier { tests: &tests, pool: &pool, referee, wants_all: request.saves, deadline };
+    let with_mutant = |one: &Planted, work: &mut dyn FnMut(&Trial<'_>) -> Result<()>| {
+        let program = grounds.reference.mutated(&one.file, one.mutant.apply(&one.source).into());
+        work(&Trial::new(&grounds.workshop, &program, &grounds.executor.sibling()))
+    };
+    let (mut fates, done) = (Vec::new(), AtomicUsize::new(0));
+    let work = |at: usize| {
+        let mut fate = Fate::OutOfTime;
+        with_mutant(&planted[at], &mut |mutant| trier.fate(mutant).map(|found| fate = found))?;
+        done.fetch_add(1, Relaxed);
+        Ok(fate)
+    };
+    parallel::in_order(total, jobs, work, |fate| {
+        fates.push(fate);
+        report(Progress::Tried { done: done.load(Relaxed), total }).map(Continue)
+    })?;
+
+    let mut survivors: Vec<(&Planted, &[Catch])> = Vec::new();
+    let mut by_test = vec![Vec::new(); tests.len()];
+    for (at, (one, fate)) in planted.iter().zip(&fates).enumerate() {
+        match fate {
+            Fate::Caught(tests) => tests.iter().for_each(|&test| by_test[test].push(at)),
+            Fate::Survived(catches) => survivors.push((one, catches)),
+            Fate::NotCompiled | Fate::OutOfTime => {}
+        }
+    }
+    survivors.sort_by_key(|(one, _)| (&one.file, one.mutant.span.start, &one.mutant.new));
+    let holes =
+        Vec::from_iter(survivors.iter().copied().filter(|(_, catches)| !catches.is_empty()));
+    let described = parallel::map(&survivors, jobs, |&(one, catches)| {
+        let Some((first, inputs)) = catches.first().zip(inputs.as_ref()) else {
+            return Ok(one.survivor(None));
+        };
+        let mut input = explain::describe_input(&pool.samples[first.case].case.invocation, 12, 300);
+        if holes.len() <= MOST_SHRUNK && Instant::now() < deadline {
+            let drawn = draw(inputs, pool.drawn[first.case].number)?;
+            with_mutant(one, &mut |program| {
+                let pair = Pair { suite, like: None, program, reference, referee };
+                if let Probe::Differs(found) = pair.confirm(&drawn.variables)? {
+                    input = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), 1)?
+                        .failure
+                        .detail
+                        .input;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(one.survivor(Some(input)))
+    })?;
+    let count = |is: fn(&Fate) -> bool| fates.iter().filter(|fate| is(fate)).count();
+    let (tried, needed) =
+        (total - count(|fate| matches!(fate, Fate::OutOfTime)), hunt::cover(&by_test));
+    // With mistakes untried, a test that caught nothing may yet have a use.
+    let redundant = (0..tests.len()).filter(|at| tried == total && !needed.contains(at));
+    let refused = format!(
+        "the reference crashed or hung on {}, which were left out; `hunt` shows one",
+        text::count(pool.refused, "generated case")
+    );
+    let strength = Strength {
+        suite: text::visible(&suite.name),
+        seed,
+        planned: total,
+        tried,
+        not_compiled: count(|fate| matches!(fate, Fate::NotCompiled)),
+        caught: count(|fate| matches!(fate, Fate::Caught(_))),
+        survivors: described,
+        cases: inputs.as_ref().map(|_| pool.samples.len()),
+        redundant: redundant.map(|at| suite.tests[at].identity.id).collect(),
+        notes: Vec::from_iter((pool.refused > 0).then_some(refused)),
+    };
+    Ok((strength, if request.saves { new_tests(&pool, &holes) } else { Vec::new() }))
+}
+
+/// In an order that the seed decides, so that whatever there is time for is a fair sample.
+fn plant(suite: &Suite, reference: &Program, seed: u64) -> Result<Vec<Planted>> {
+    let mut planted = Vec::new();
+    for (file, text) in reference.own_files(&Default::default()) {
+        let is_code = build::is_header(&file) || !file.contains('.') && !build::is_work(&file);
+        let Some(language) = Language::of(&file).or(reference.language().filter(|_| is_code))
+        else {
+            continue;
+        };
+        let source: Arc<str> = text::decode(&text).into();
+        let all = mutants(&source, language, &suite.recipe.usual_define).into_iter();
+        planted.extend(all.map(|mutant| Planted {
+            file: file.clone(),
+            source: source.clone(),
+            mutant,
+        }));
+    }
+    if planted.is_empty() {
+        return Err(Error::Usage(format!(
+            "no mistake can be planted in {}; the reference must be source in C, C++, Python, Java, Rust or JavaScript, and --reference can name one",
+            reference.label
+        )));
+    }
+    planted.sort_by_cached_key(|one| {
+        Digest::default()
+            .add_fields(&(seed, &one.file, one.mutant.span.start, &one.mutant.new))
+            .finish()
+    });
+    Ok(planted)
+}
+
+/// The suite's tests, each of which the reference must pass.
+fn samples(project: &Project<'_>, bench: Bench<'_>) -> Result<Vec<Sample>> {
+    parallel::map(&bench.suite.tests, project.jobs, |test| {
+        let attempt = bench.attempt(test, None)?;
+        let (Verdict::Passed, Ok(expected)) = (attempt.verdict, attempt.expected) else {
+            let (id, program) =
+                (test.identity.id, text::quote(&crate::files::shown(&bench.trial.program.path)));
+            let command =
+                project.commands.run(&bench.suite.name, &format!(" {id} --program {program}"));
+            return Err(Error::suite(format!(
+                "the reference itself does not pass test {id}; to see why: {command}"
+            )));
+        };
+        Ok(Sample { case: attempt.case, expected, milliseconds: attempt.milliseconds })
+    })
+}
+
+/// Each is named for the hardest to catch of the mistakes that it does.
+fn new_tests(pool: &Pool, holes: &[(&Planted, &[Catch])]) -> Vec<NewTest> {
+    let chosen = choose(pool, &Vec::from_iter(holes.iter().map(|(_, catches)| *catches)));
+    let mut times_named = vec![0; holes.len()];
+    let test = |case: usize| {
+        let caught = Vec::from_iter(
+            (0..holes.len()).filter(|&at| holes[at].1.iter().any(|catch| catch.case == case)),
+        );
+        let hardest = caught.iter().min_by_key(|&&at| {
+            (
+                times_named[at],
+                holes[at].1.last().map(|last| 1000 * holes[at].1.len() / (last.case + 1)),
+            )
+        });
+        let name = hardest.map_or("takes rare branches of the generator".into(), |&at| {
+            times_named[at] += 1;
+            let Survivor { file, line, change, .. } = holes[at].0.survivor(None);
+            let more = if caught.len() > 1 {
+                format!(", and {} more", caught.len() - 1)
+            } else {
+                String::new()
+            };
+            format!("catches {file}:{line} where {change}{more}")
+        });
+        NewTest { name, variables: pool.drawn[case].variables.clone(), ..NewTest::default() }
+    };
+    chosen.into_iter().map(test).collect()
+}
+
+impl Planted {
+    fn survivor(&self, input: Option<Vec<String>>) -> Survivor {
+        let line = text::line_number(self.source.as_bytes(), self.mutant.span.start);
+        let of = |source: &str| {
+            text::shorten(
+                &text::visible(source.lines().nth(line - 1).unwrap_or_default().trim()),
+                300,
+            )
+        };
+        let (source, mutated) = (of(&self.source), of(&self.mutant.apply(&self.source)));
+        Survivor {
+            file: text::visible(&self.file),
+            line,
+            change: text::visible(&self.mutant.change),
+            source,
+            mutated,
+            input,
+        }
+    }
+}

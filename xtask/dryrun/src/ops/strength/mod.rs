@@ -1,0 +1,9 @@
+//! `dryrun strength`: plants mistakes in the reference, to measure a suite and to grow it.
+
+mod choose;
+mod measure;
+mod mutants;
+mod tokens;
+mod trier;
+
+pub use measure::{Progress, Request, measure};
