@@ -56,7 +56,12 @@ impl<'a> Trial<'a> {
         };
         let executor = if purpose.is_secret { &self.secret_executor } else { self.executor };
         for attempt in 0..MOST_ATTEMPTS {
-            let mut finished = match executor.run(&command, invocation, |_, _| Ok(()))? {
+            let ran = if purpose.is_search {
+                executor.search(&command, invocation)
+            } else {
+                executor.run(&command, invocation, |_, _| Ok(()))
+            };
+            let mut finished = match ran? {
                 Ok(finished) => finished,
                 Err(NotAProgram) => {
                     return Ok(Err(
@@ -136,10 +141,6 @@ impl<'a> Trial<'a> {
     /// Why the program does not build with the suite's usual `define`s, if it does not.
     pub fn build_fault(&self) -> Result<Option<Arc<BuildFault>>> {
         Ok(self.builder.get(&self.workshop.recipe.usual_define)?.err())
-    }
-
-    pub fn builds_for_search(&self) -> Result<bool> {
-        Ok(self.build_fault()?.is_none())
     }
 
     /// The first of the suite's `define`s that the source lacks.

@@ -1,12 +1,13 @@
 //! Builds a program once for each distinct `define`, when it is first asked for.
 
+use super::languages::shortcut::{Attempt, Made};
 use super::program::{Form, Program};
 use super::step::Said;
 use super::workshop::Workshop;
 use super::{custom, languages, sanitizer, tools, warnings};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
-use crate::model::{BuildFault, Command, Pairs, Sanitize, Transcript};
+use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Transcript};
 use crate::parallel::lock;
 use crate::{files, text};
 use std::collections::HashMap;
@@ -113,7 +114,12 @@ impl<'a> Builder<'a> {
             return Ok(Err(fault));
         }
         let folder = exec::new_folder()?;
-        let mut said = self.compile(program, define, folder.path())?;
+        let made = self.by_shortcut(define, folder.path())?;
+        let can_serve = made.as_ref().is_some_and(|made| made.can_serve);
+        let mut said = match made {
+            Some(_) => Said { messages: Vec::new(), succeeded: true, overran: false },
+            None => self.compile(program, define, folder.path())?,
+        };
         if !said.succeeded && !program.is_mutant {
             if let Some(name) = custom::absent_compiler(&said.messages) {
                 return Err(Error::machine(format!(
@@ -147,7 +153,24 @@ impl<'a> Builder<'a> {
         };
         let built = Some(folder.path().to_owned());
         lock(&self.folders).push(folder);
-        Ok(command.map(|command| Command { built, ..command }).map_err(Arc::new))
+        Ok(command.map(|command| Command { built, can_serve, ..command }).map_err(Arc::new))
+    }
+
+    fn by_shortcut(&self, define: &Pairs, destination: &Path) -> Result<Option<Made>> {
+        let Form::Sources(language @ (Language::C | Language::Cpp), sources) = &self.program.form
+        else {
+            return Ok(None);
+        };
+        let job = self.workshop.job(*language, sources);
+        let attempt = Attempt {
+            compiler: languages::recipe_for(*language).tool(&job)?,
+            job,
+            language: *language,
+            files: &languages::with_defines(sources, define),
+            has_many_runs: *define == self.workshop.recipe.usual_define,
+            executor: self.executor,
+        };
+        self.workshop.shortcut.build(&attempt, destination)
     }
 
     fn compile(&self, program: &Program, define: &Pairs, destination: &Path) -> Result<Said> {

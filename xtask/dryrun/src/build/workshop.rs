@@ -3,6 +3,7 @@
 use super::attempts::{self, Loose};
 use super::choose::{self, Audience};
 use super::custom;
+use super::languages::shortcut::Shortcut;
 use super::languages::{self, Job};
 use super::opener::Opener;
 use super::program::{Form, Opened, Program};
@@ -24,6 +25,7 @@ use std::sync::{Mutex, OnceLock};
 pub struct Workshop {
     pub recipe: Recipe,
     pub(super) tools: Tools,
+    pub(super) shortcut: Shortcut,
     /// What no submission may bring into a build.
     secrets: Vec<PathBuf>,
     reference: OnceLock<Option<Program>>,
@@ -35,7 +37,14 @@ impl Workshop {
     pub fn new(recipe: Recipe, secrets: &[PathBuf]) -> Self {
         let secrets: Vec<PathBuf> = secrets.iter().flat_map(|path| path.canonicalize()).collect();
         let tools = Tools::new(secrets.clone(), languages::quirks);
-        Self { recipe, tools, secrets, reference: OnceLock::new(), remembered: Mutex::default() }
+        Self {
+            recipe,
+            tools,
+            shortcut: Shortcut::default(),
+            secrets,
+            reference: OnceLock::new(),
+            remembered: Mutex::default(),
+        }
     }
 
     /// The same, for a second build of another kind.

@@ -6,7 +6,7 @@ use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
 use super::workplace::Workplace;
 use super::{capacity, folders, layout, scratch};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Command, Ending, Finished, Invocation, Limit};
+use crate::model::{Command, Delivery, Ending, Finished, Invocation, Limit, Limits};
 use crate::parallel::lock;
 use crate::{files, text};
 use std::path::{Path, PathBuf};
@@ -17,6 +17,8 @@ const LEAST_SPACE: u64 = 64 << 10;
 
 /// The system does not know the format of the file that was to be started.
 pub struct NotAProgram;
+
+type Ran = std::result::Result<Finished, NotAProgram>;
 
 #[derive(Default)]
 pub struct Isolation {
@@ -106,11 +108,33 @@ impl Executor {
         command: &Command,
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<std::result::Result<Finished, NotAProgram>> {
+    ) -> Result<Ran> {
+        self.run_as(false, command, invocation, harvest)
+    }
+
+    /// As [`Self::run`], but by a fork server where there can be one.
+    pub fn search(&self, command: &Command, invocation: &Invocation) -> Result<Ran> {
+        self.run_as(
+            command.can_serve && invocation.delivery == Delivery::Pipe,
+            command,
+            invocation,
+            |_, _| Ok(()),
+        )
+    }
+
+    fn run_as(
+        &self,
+        is_served: bool,
+        command: &Command,
+        invocation: &Invocation,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
+    ) -> Result<Ran> {
         let idle = lock(&self.idle).pop();
         let mut supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
         let workplace = &mut supervisor.workplace;
-        workplace.prepare(command, self.has_private_folders()).at(workplace.top())?;
+        if self.has_private_folders() {
+            workplace.link_to(&command.readable).at(workplace.top())?;
+        }
         let mut job =
             job(command, invocation, Some(workplace.top()).filter(|_| !self.has_private_folders()));
         for (name, contents) in &invocation.files {
@@ -122,11 +146,31 @@ impl Executor {
             )?;
             job.limits.file_size += contents.len() as u64 + folders::ENTRY_BYTES;
         }
-        supervisor.link.send(&job).map_err(supervisor_failed)?;
-        let mut finished = match supervisor.link.receive().map_err(supervisor_failed)? {
-            Reply::Finished(finished) => finished,
-            Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
-            Reply::Failed { errno, message } => return Err(cannot_start(command, errno, &message)),
+        if is_served {
+            // The kernel's own limits are set once, when the server starts.
+            let Limits { milliseconds, file_size, processes, stack, .. } = job.limits;
+            let built = command.built.as_deref().unwrap_or(&command.path).display();
+            let key = format!(
+                "{built} {} {} {} {processes} {stack}",
+                invocation.argv0,
+                milliseconds / 1000,
+                file_size >> 20
+            );
+            (job.is_absent, job.server) = (!supervisor.servers.insert(key.clone()), Some(key));
+        }
+        let mut finished = loop {
+            if !job.is_absent {
+                workplace.show_build(command).at(workplace.top())?;
+            }
+            supervisor.link.send(&job).map_err(supervisor_failed)?;
+            match supervisor.link.receive().map_err(supervisor_failed)? {
+                Reply::Finished(finished) => break finished,
+                Reply::NeedsProgram => job.is_absent = false,
+                Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
+                Reply::Failed { errno, message } => {
+                    return Err(cannot_start(command, errno, &message));
+                }
+            }
         };
         let touched = workplace.touched();
         if touched.contains(&true) {

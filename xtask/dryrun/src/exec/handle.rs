@@ -3,6 +3,7 @@
 use super::protocol::{Link, PROGRAM_PATH, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::workplace::Workplace;
+use std::collections::HashSet;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -14,6 +15,8 @@ pub struct Handle {
     pub link: Link,
     process: Child,
     pub workplace: Workplace,
+    /// The fork servers that it has been asked for.
+    pub servers: HashSet<String>,
 }
 
 impl Handle {
@@ -32,7 +35,8 @@ impl Handle {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor = Self { link: Link::new(ours), process, workplace };
+        let mut supervisor =
+            Self { link: Link::new(ours), process, workplace, servers: HashSet::new() };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let ready: Result<Ready, String> = supervisor.link.receive()?;

@@ -47,6 +47,8 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
     );
     env.extend(invocation.env.iter().map(|(name, value)| (name.clone(), value.into())));
     Job {
+        server: None,
+        is_absent: false,
         executable: Bytes::of(path),
         argv: argv.map(Bytes::of).collect(),
         env: env.into_iter().map(|(name, value)| (name, Bytes::of(value))).collect(),

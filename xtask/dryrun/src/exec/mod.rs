@@ -18,6 +18,7 @@ mod protocol;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
 mod scratch;
+mod servers;
 mod streams;
 mod supervisor;
 mod sys;

@@ -102,8 +102,12 @@ pub struct Ready {
     pub exposed: Option<usize>,
 }
 
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Clone, BorshSerialize, BorshDeserialize)]
 pub struct Job {
+    /// The same for all jobs that one fork server can take.
+    pub server: Option<String>,
+    /// The program is not in its folder, as the server is thought to be running.
+    pub is_absent: bool,
     pub executable: Bytes,
     pub argv: Vec<Bytes>,
     pub env: Vec<(String, Bytes)>,
@@ -116,7 +120,12 @@ pub struct Job {
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum Reply {
     Finished(Finished),
-    Failed { errno: Option<i32>, message: String },
+    /// Nothing was started. The job is to be sent again, with its program in place.
+    NeedsProgram,
+    Failed {
+        errno: Option<i32>,
+        message: String,
+    },
 }
 
 pub struct Link(BufReader<UnixStream>);

@@ -3,18 +3,20 @@
 use super::capacity::OPEN_FILES;
 use super::pipes::Pipes;
 use super::processes::Tracker;
-use super::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
+use super::protocol::{Bytes, Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
 use super::sandbox::Sandbox;
+use super::servers::{self, Servers};
 use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
 use super::terminal::Terminal;
 use super::watchdog::Watchdog;
-use crate::model::{Delivery, Ending, Finished, Limit};
+use crate::files::MIB;
+use crate::model::{Delivery, Ending, Finished, Limit, Limits};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 
@@ -53,7 +55,7 @@ fn serve() -> io::Result<()> {
                     message: error.to_string(),
                 })?;
             }
-            Ok(finished) => link.send(&Reply::Finished(finished))?,
+            Ok(finished) => link.send(&finished.map_or(Reply::NeedsProgram, Reply::Finished))?,
         }
     }
     Ok(())
@@ -64,6 +66,7 @@ struct Supervisor<'a> {
     workdir: PathBuf,
     sandbox: Option<Sandbox>,
     tracker: Tracker,
+    servers: Servers,
     /// Readable when a child has ended.
     signals: UnixStream,
 }
@@ -101,17 +104,24 @@ impl<'a> Supervisor<'a> {
             signal_hook::low_level::pipe::register(signal, handler_end.try_clone()?)?;
         }
         let top = setup.seen_top();
-        Ok((Self { top, workdir: top.join("work"), sandbox, tracker, signals }, missing))
+        let servers = Servers::new(features.linux);
+        Ok((Self { top, workdir: top.join("work"), sandbox, tracker, servers, signals }, missing))
     }
 
-    fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Finished> {
+    /// `None` if it needs the program that the job came without.
+    fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Option<Finished>> {
         if job.delivery == Delivery::Pipe {
             return self.run_on(&mut Pipes::open(&job.input)?, None, job, runner);
         }
         let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
         let finished = self.run_on(&mut terminal, Some(&device), job, runner)?;
         let (typed, exhausted) = terminal.progress();
-        Ok(Finished { typed, exhausted, waits: terminal.waits(), ..finished })
+        Ok(finished.map(|finished| Finished {
+            typed,
+            exhausted,
+            waits: terminal.waits(),
+            ..finished
+        }))
     }
 
     fn run_on(
@@ -120,15 +130,26 @@ impl<'a> Supervisor<'a> {
         terminal: Option<&Path>,
         job: &Job,
         runner: &UnixStream,
-    ) -> io::Result<Finished> {
+    ) -> io::Result<Option<Finished>> {
         let mut capture = Capture::new(job.limits.output);
-        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top);
-        let pid = self.spawn(streams, terminal, job).inspect_err(|_| {
-            sys::reap(true);
-        })?;
+        let pid =
+            match job.server.as_ref().and_then(|key| self.fork(key, job, streams.child_ends())) {
+                Some(pid) => pid,
+                None if job.is_absent => return Ok(None),
+                None => {
+                    self.stop_servers();
+                    self.spawn(streams.child_ends(), terminal, job)
+                        .inspect_err(|_| _ = sys::reap(true))?
+                }
+            };
+        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
         let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
         watchdog.stop();
-        let survivors = self.tracker.kill_all(pid);
+        let survivors = if self.servers.are_alone() {
+            0
+        } else {
+            self.tracker.kill_all(pid).saturating_sub(self.servers.forget())
+        };
         let ending = ending?;
         streams.pump(&mut capture)?;
         let overrun = match ending {
@@ -137,19 +158,45 @@ impl<'a> Supervisor<'a> {
             _ => watchdog.final_check(survivors),
         };
         let ending = overrun.map_or(ending, Ending::Stopped);
-        Ok(Finished {
+        Ok(Some(Finished {
             may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
             transcript: capture.into_transcript(ending),
             milliseconds: watchdog.spent().as_millis() as u64,
             typed: 0,
             waits: Vec::new(),
             exhausted: false,
-        })
+        }))
+    }
+
+    /// `None` if the program has to be started afresh.
+    fn fork(&mut self, key: &str, job: &Job, streams: [BorrowedFd<'_>; 3]) -> Option<i32> {
+        let mut servers = std::mem::take(&mut self.servers);
+        let is_new = !servers.has(key) && !job.is_absent && servers.has_room();
+        let started = is_new.then(|| {
+            let env = vec![(servers::VARIABLE.into(), Bytes::of("1"))];
+            // Files that later jobs bring raise their limit, by less than this.
+            let limits = Limits { file_size: job.limits.file_size | (MIB - 1), ..job.limits };
+            let job = Job { env, argv: job.argv[..1].into(), limits, ..job.clone() };
+            servers.start(key, |socket| self.spawn([socket; 3], None, &job))
+        });
+        self.servers = servers;
+        if !self.servers.has(key) {
+            return None;
+        }
+        let forked = started.transpose().and_then(|_| self.servers.fork(key, job, streams));
+        forked.inspect_err(|_| self.stop_servers()).ok()
+    }
+
+    fn stop_servers(&mut self) {
+        if let Some(&pid) = self.servers.pids().first() {
+            self.tracker.kill_all(pid);
+            self.servers.forget();
+        }
     }
 
     fn spawn(
         &mut self,
-        streams: &impl Streams,
+        stdio: [BorrowedFd<'_>; 3],
         terminal: Option<&Path>,
         job: &Job,
     ) -> io::Result<i32> {
@@ -170,7 +217,7 @@ impl<'a> Supervisor<'a> {
             rlimits.push(rlimit(Resource::Nproc, sandbox.spare_processes() + limits.processes));
             landlock = sandbox.file_rules(&job.readable, terminal)?;
         }
-        let stdio = streams.child_ends();
+
         self.tracker.spawn(&Launch {
             job,
             workdir: &self.workdir,

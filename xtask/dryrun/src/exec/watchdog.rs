@@ -15,6 +15,8 @@ pub struct Watchdog<'a> {
     limits: Limits,
     tracker: Tracker,
     top: &'a Path,
+    /// Fork servers, which are no part of the program.
+    servers: Vec<i32>,
     started: Instant,
     last_check: Instant,
     sleep: SleepClock,
@@ -23,12 +25,13 @@ pub struct Watchdog<'a> {
 }
 
 impl<'a> Watchdog<'a> {
-    pub fn new(limits: Limits, tracker: Tracker, top: &'a Path) -> Self {
+    pub fn new(limits: Limits, tracker: Tracker, top: &'a Path, servers: Vec<i32>) -> Self {
         let (now, zero) = (Instant::now(), Duration::ZERO);
         Self {
             limits,
             tracker,
             top,
+            servers,
             started: now,
             last_check: now,
             sleep: SleepClock::default(),
@@ -42,6 +45,9 @@ impl<'a> Watchdog<'a> {
     }
 
     pub fn account_for(&mut self, reaped: &Reaped) {
+        if self.servers.contains(&reaped.pid) {
+            return;
+        }
         self.reaped_cpu += reaped.cpu;
         self.reaped_peak = self.reaped_peak.max(reaped.peak_memory);
     }
@@ -54,7 +60,7 @@ impl<'a> Watchdog<'a> {
         }
         let gap = self.last_check.elapsed();
         self.last_check += gap;
-        let usage = self.tracker.usage(pid, self.limits.memory);
+        let usage = self.tracker.usage(pid, self.limits.memory, &self.servers);
         self.sleep.look(!usage.is_runnable, gap, self.tracker.interval());
         let file_size = self.limits.file_size;
         if usage.tasks > self.limits.processes {

@@ -38,7 +38,8 @@ impl Workplace {
         self.lent[0].path()
     }
 
-    pub fn prepare(&mut self, command: &Command, has_private_folders: bool) -> io::Result<()> {
+    /// Puts what the command's build made where programs see it.
+    pub fn show_build(&mut self, command: &Command) -> io::Result<()> {
         if self.built != command.built {
             self.built = None;
             let seen = self.top().join("program");
@@ -46,9 +47,7 @@ impl Workplace {
             command.built.iter().try_for_each(|built| mirror(built, &seen))?;
             self.built = command.built.clone();
         }
-        if has_private_folders {
-            self.link_to(&command.readable)?;
-        }
+
         Ok(())
     }
 
@@ -64,7 +63,7 @@ impl Workplace {
 
     /// A readable path under the system's /tmp must still work by its own name, so the private
     /// /tmp gets a link to it. Links count as a change, and so are made again for every test.
-    fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<()> {
+    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<()> {
         for (system, name) in PRIVATE {
             let mut firsts: BTreeSet<PathBuf> = BTreeSet::new();
             for below in readable.iter().filter_map(|path| path.strip_prefix(system).ok()) {

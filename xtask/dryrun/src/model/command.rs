@@ -10,6 +10,8 @@ pub struct Command {
     /// What comes before the test's own arguments, such as an interpreter's script.
     pub args: Vec<OsString>,
     pub is_interpreter: bool,
+    /// Started once, it can fork a copy of itself for each case of a search.
+    pub can_serve: bool,
     /// For a runtime that must be told its limits: the flags that come first of all.
     pub sized_by: Option<fn(&Limits) -> Vec<String>>,
     pub env: Pairs,

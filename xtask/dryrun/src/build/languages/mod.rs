@@ -8,6 +8,7 @@ mod mentioned;
 mod preprocessor;
 mod python;
 mod rust;
+pub mod shortcut;
 mod table;
 
 pub use c::{lacks_define, with_defines};

@@ -68,10 +68,11 @@ pub fn kill_descendants() {
     }
 }
 
-pub fn usage(program: i32, memory_limit: u64) -> Usage {
+/// Of all descendants but the `others`.
+pub fn usage(program: i32, memory_limit: u64, others: &[i32]) -> Usage {
     let mut usage = Usage::default();
     let mut resident = Vec::new();
-    for pid in descendants() {
+    for pid in descendants().into_iter().filter(|pid| !others.contains(pid)) {
         let fields = stat(&format!("/proc/{pid}/stat"));
         // proc(5) numbers the state as field 3.
         let field = |number: usize| {

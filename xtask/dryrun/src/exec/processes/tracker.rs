@@ -44,10 +44,10 @@ impl Tracker {
     }
 
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn usage(self, pid: i32, memory_limit: u64) -> Usage {
+    pub fn usage(self, pid: i32, memory_limit: u64, others: &[i32]) -> Usage {
         match self {
             #[cfg(target_os = "linux")]
-            Self::Linux => procfs::usage(pid, memory_limit),
+            Self::Linux => procfs::usage(pid, memory_limit, others),
             Self::Portable => ps::usage(pid),
         }
     }

@@ -47,12 +47,16 @@ impl Contents {
                 referee::open_checker(project, suite, checker)?.1.own_files(&Default::default());
             // A C build keeps every source beside it at hand, of which some may be solutions.
             let is_needed = |name: &&String| match name.rsplit_once('.') {
-                Some((stem, _)) if Language::of(name).is_some_and(Language::is_c) => {
-                    brought.keys().any(|other| build::is_header(other) && other.starts_with(&format!("{stem}.")))
-                }
+                Some((stem, _)) if Language::of(name).is_some_and(Language::is_c) => brought
+                    .keys()
+                    .any(|other| build::is_header(other) && other.starts_with(&format!("{stem}."))),
                 _ => true,
             };
-            named.extend(brought.keys().filter(is_needed).map(|name| files::tidy(&checker.with_file_name(name)))
+            named.extend(
+                brought
+                    .keys()
+                    .filter(is_needed)
+                    .map(|name| files::tidy(&checker.with_file_name(name)))
                     .filter(|path| path.is_file()),
             );
         }
@@ -81,12 +85,7 @@ impl Contents {
             }
         }
         contents.secrets = secrets(project, suite, &hidden, &named)?;
-        let model = suite
-            .recipe
-            .reference
-            .iter()
-            .flat_map(fs::read)
-            .find(|text| !text.is_empty());
+        let model = suite.recipe.reference.iter().flat_map(fs::read).find(|text| !text.is_empty());
         for path in &named {
             let is_provided =
                 suite.recipe.provided.iter().any(|provided| files::tidy(provided) == *path);

@@ -40,7 +40,7 @@ impl Trier<'_> {
         if Instant::now() > self.deadline {
             return Ok(Fate::OutOfTime);
         }
-        if !mutant.builds_for_search()? {
+        if mutant.build_fault()?.is_some() {
             return Ok(Fate::NotCompiled);
         }
         let Some(by_tests) = self.catches(mutant, self.tests, |_, _| false)? else {

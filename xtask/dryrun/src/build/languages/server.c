@@ -1,0 +1,108 @@
+/* Linked into a program that is to be searched. Started with the variable below, it never gets as
+ * far as the program's own code. It waits for requests on its stdin, and for each makes a copy of
+ * itself that does. Started without, it does nothing.
+ *
+ * A request is the count of arguments, then the arguments and the environment, each ended by NUL,
+ * with the three standard streams attached. The answer is the copy's process id.
+ *
+ * It calls no library function, since the program may have its own of any name. */
+
+#include <limits.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+
+#if !defined(__GLIBC__) || !defined(__linux__)
+#error "only glibc runs .preinit_array"
+#endif
+
+enum { LONGEST_REQUEST = 65536, MOST_WORDS = 1024 };
+enum { SIBLING = 0x8000, CHILD_SIGNAL = 17, KILL = 9, SET_DEATH_SIGNAL = 1, SET_DUMPABLE = 4 };
+
+extern char **__environ;
+int __real_main(int count, char **arguments, char **environment);
+
+static int ownCount;
+static char **ownArguments;
+
+static long call(long number, long first, long second, long third) {
+#if defined(__x86_64__)
+    __asm__ volatile("syscall" : "+a"(number) : "D"(first), "S"(second), "d"(third) : "rcx", "r11", "memory");
+    return number;
+#elif defined(__aarch64__)
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = first;
+    register long x1 __asm__("x1") = second, x2 __asm__("x2") = third;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2) : "memory");
+    return x0;
+#else
+#error "no way to make a system call"
+#endif
+}
+
+static int isServer(char **environment) {
+    const char *wanted = "DRYRUN_SERVE=1";
+    const char *found = environment[0];
+    while (found && *wanted && *found == *wanted) {
+        found++, wanted++;
+    }
+    return !*wanted;
+}
+
+static void takeWords(char *request, long length, char **words) {
+    int count = 0;
+    ownCount = *(int *)request;
+    for (long at = sizeof(int); at < length; at++) {
+        words[count++] = request + at;
+        if (count == ownCount) {
+            words[count++] = 0;
+        }
+        while (request[at]) {
+            at++;
+        }
+    }
+    ownArguments = words;
+    __environ = words + ownCount + 1;
+}
+
+static void serve(int count, char **arguments, char **environment) {
+    static _Alignas(int) char request[LONGEST_REQUEST];
+    static char *words[MOST_WORDS + 2];
+    (void)count, (void)arguments;
+    if (!isServer(environment)) {
+        return;
+    }
+    /* Keeps each copy from reaching into the next through this process. */
+    call(SYS_prctl, SET_DUMPABLE, 0, 0);
+    for (int answer = 0;;) {
+        _Alignas(struct cmsghdr) char attached[CMSG_SPACE(3 * sizeof(int))];
+        struct iovec part = {request, sizeof request};
+        struct msghdr message = {0, 0, &part, 1, attached, sizeof attached, 0};
+        call(SYS_write, 0, (long)&answer, sizeof answer);
+        long length = call(SYS_recvmsg, 0, (long)&message, 0);
+        if (length <= 0) {
+            call(SYS_exit_group, 0, 0, 0);
+        }
+        /* The copy is the supervisor's child, and so is watched like any other program. */
+        answer = (int)call(SYS_clone, SIBLING | CHILD_SIGNAL, 0, 0);
+        int *streams = (int *)CMSG_DATA((struct cmsghdr *)attached);
+        for (int stream = 0; stream < 3; stream++) {
+            if (answer == 0) {
+                call(SYS_dup3, streams[stream], stream, 0);
+            }
+            call(SYS_close, streams[stream], 0, 0);
+        }
+        if (answer == 0) {
+            call(SYS_setpgid, 0, 0, 0);
+            call(SYS_prctl, SET_DEATH_SIGNAL, KILL, 0);
+            call(SYS_prctl, SET_DUMPABLE, 1, 0);
+            takeWords(request, length, words);
+            return;
+        }
+    }
+}
+
+/* Before any constructor, so that each copy runs those for itself. */
+__attribute__((section(".preinit_array"), used)) static void (*const first)(int, char **, char **) = serve;
+
+int __wrap_main(int count, char **arguments, char **environment) {
+    return ownArguments ? __real_main(ownCount, ownArguments, __environ) : __real_main(count, arguments, environment);
+}
