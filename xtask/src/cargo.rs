@@ -20,13 +20,19 @@ pub fn succeed(command: &mut Command) -> io::Result<()> {
 
 /// Builds a package for release, and returns the folder that holds its binaries.
 pub fn build(package: &str) -> io::Result<PathBuf> {
-    build_with(&["--package", package])
+    build_with(&["--release", "--package", package])
+}
+
+/// Builds the games as xtask itself was built. Naming xtask too gives the crates that they share
+/// the same features, so that none is built twice.
+pub fn build_games() -> io::Result<PathBuf> {
+    build_with(&["--profile", "quick", "--package", "dryrun-games", "--package", "xtask"])
 }
 
 pub fn build_with(args: &[&str]) -> io::Result<PathBuf> {
     let output = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()))
         .current_dir(workspace())
-        .args(["build", "--release", "--message-format=json-render-diagnostics"])
+        .args(["build", "--message-format=json-render-diagnostics"])
         .args(args)
         .stderr(Stdio::inherit())
         .output()?;

@@ -10,13 +10,13 @@ const USAGE: &str = "\
 cargo xtask dryrun [ARGS]           run the suites on the games; --help lists the rest
 cargo xtask ci                      run every check
 cargo xtask picture > docs/run.svg  draw the README's picture from a real run
-cargo xtask bench [PART]            measure speed and memory: game, run, corpus or mark";
+cargo xtask bench [PART]            measure speed and memory: see docs/performance.md";
 
 fn main() -> ExitCode {
     let runner = dryrun::Runner::new("cargo xtask dryrun");
     let mut args = std::env::args_os().skip(1);
     let result = match args.next().as_ref().and_then(|task| task.to_str()) {
-        Some("dryrun") => return runner.build_programs(|| cargo::build("dryrun-games")).main(args),
+        Some("dryrun") => return runner.build_programs(cargo::build_games).main(args),
         Some("ci") => cargo::succeed(Command::new("bash").arg(cargo::workspace().join(".ci/run"))),
         Some("picture") => picture::print(),
         Some("bench") => bench::run(args.next().as_ref().and_then(|part| part.to_str())),

@@ -1,129 +1,43 @@
-//! The worth of the 2048 suite: each of these mistakes, planted in the reference, must fail it.
+//! The worth of the 2048 suite: each of the mistakes planted in the reference must fail it.
+
+#[path = "../src/bench/planted.rs"]
+mod planted;
 
 use assert_cmd::cargo::cargo_bin_cmd;
 
 const REFERENCE: &str = include_str!("../../fixtures/2048/reference/2048.c");
+const HUNT: [&str; 6] = ["hunt", "2048", "--seed", "1", "--cases", "5000"];
 
-/// What a piece of the reference becomes. `WHERE` limits a mistake to one direction, line or size.
-type Mistake = (&'static str, &'static str);
-
-const MERGE: &str = "next + 1 < count && tile == tiles[next + 1]";
-const LINES: &str = "int line = 0; line < SIZE;";
-const ACROSS: &str = "column + 1 < SIZE && canMove";
-const DOWN: &str = "row + 1 < SIZE && canMove";
-const WIN: &str = "board[row][column] == 2048";
-const SCAN: &str = "scanf(\"%d\", &board[count / SIZE][count % SIZE]) == 1";
-
-const MOVING: [Mistake; 12] = [
-    (
-        "result[placed++] = tile;",
-        "if (WHERE && placed && result[placed - 1] == tile) result[placed - 1] *= 2, gain += 2 * tile; else result[placed++] = tile;",
-    ),
-    (
-        MERGE,
-        "next + 1 < count && tile == tiles[next + 1] && !(WHERE && next + 2 < count && tile == tiles[next + 2] && (count - next) % 2)",
-    ),
-    (MERGE, "next + 1 < count && tile == tiles[next + 1] && !(WHERE && next + 2 == SIZE)"),
-    (MERGE, "next + 1 < count && tile == tiles[next + 1] && !(WHERE && next != placed)"),
-    ("gain += tile;", "gain = WHERE ? tile : gain + tile;"),
-    ("gain += tile;", "gain += WHERE ? tile / 2 : tile;"),
-    ("if (tile != 0) {", "if (tile != 0 && !(WHERE && depth == SIZE - 1)) {"),
-    ("changed = 1;", "changed |= !(WHERE);"),
-    ("changed = 1;", "changed |= !(WHERE && gain > 0 && count == SIZE);"),
-    ("int count = 0;", "int count = 0; changed |= WHERE;"),
-    ("int count = 0;", "int count = 0; changed &= !(WHERE && line > 0);"),
-    ("*target = result[depth];", "if (!(WHERE) || depth < SIZE - 1) *target = result[depth];"),
-];
-
-const PLACES: [&str; 4] = [
-    "(towards == LEFT && line == 3)",
-    "(towards == RIGHT && SIZE == 10)",
-    "(towards == UP && line == 1)",
-    "(towards == DOWN && SIZE == 5)",
-];
-
-const OTHERS: [Mistake; 40] = [
-    (LINES, "int line = 0; line < SIZE && line < 4;"),
-    (LINES, "int line = towards == UP && SIZE == 2; line < SIZE;"),
-    ("SIZE - 1 - depth][line]", "(SIZE > 4 ? 3 + SIZE - depth : SIZE - 1 - depth) % SIZE][line]"),
-    (MERGE, "next + 1 < count && tile == tiles[next + 1] && tile % 2 == 0"),
-    (MERGE, "next + 1 < count && tile == tiles[next + 1] && tile < 2048"),
-    (MERGE, "next + 1 < count && (short)tile == (short)tiles[next + 1]"),
-    ("return changed ? gain : ILLEGAL_MOVE;", "return gain ? gain : ILLEGAL_MOVE;"),
-    ("if (tile != 0) {", "if (tile > 1) {"),
-    ("*target != result[depth]", "(short)*target != result[depth]"),
-    (ACROSS, "column + 2 < SIZE && canMove"),
-    (ACROSS, "column + 1 < SIZE && row + 1 < SIZE && canMove"),
-    (ACROSS, "column + 1 < SIZE && !(row == 2 && column == 1) && canMove"),
-    (ACROSS, "column + 1 < SIZE && row < 4 && canMove"),
-    (ACROSS, "row * SIZE + column + 1 < SIZE * SIZE && canMove"),
-    (DOWN, "row + 2 < SIZE && canMove"),
-    (DOWN, "row + 1 < SIZE && column > 0 && canMove"),
-    (DOWN, "row + 1 < SIZE && column + 1 < SIZE && canMove"),
-    (
-        "board[row + 1][column])) {",
-        "board[row + 1][column]) || (row == 0 && board[0][column] && board[0][column] == board[SIZE - 1][column])) {",
-    ),
-    ("return first != second;", "return 1;"),
-    ("return first != second;", "return 0;"),
-    ("return first == second;", "return 0;"),
-    (
-        "int gameOver(int board[SIZE][SIZE]) {",
-        "int gameOver(int board[SIZE][SIZE]) { if (board[1][1] == 2048) return 1;",
-    ),
-    (WIN, "board[row][column] >= 2048"),
-    (WIN, "board[row][column] & 2048"),
-    (WIN, "board[row][column] == 2048 && row < SIZE - 1"),
-    (WIN, "board[row][column] == 2048 && column > 0"),
-    (WIN, "board[row][column] == 2048 && column < 4"),
-    (WIN, "board[row][row] == 2048"),
-    ("\"%5d \"", "\" %4d \""),
-    ("\"%5d \"", "\"%5hd \""),
-    ("printRule('+', \"------\");", "puts(\"+------------------------+\");"),
-    ("printRule('|', \"      \");", "puts(\"|                        |\");"),
-    ("if (row > 0) {", "if (row > 0 && row < 4) {"),
-    (SCAN, "scanf(\"%i\", &board[count / SIZE][count % SIZE]) == 1"),
-    (SCAN, "scanf(\"%d\", &board[count / SIZE][count % SIZE]) != EOF"),
-    (SCAN, "scanf(\"%d%*c\", &board[count / SIZE][count % SIZE]) == 1"),
-    (SCAN, "scanf(\"%d\", &board[count % SIZE][count / SIZE]) == 1"),
-    ("count < SIZE * SIZE && scanf", "count < SIZE * SIZE && count < 16 && scanf"),
-    ("    return count;", "    return SIZE * SIZE;"),
-    ("    return count;", "    return count < SIZE * SIZE ? count / SIZE * SIZE : count;"),
-];
-
-/// Runs `dryrun` on each mistake, and returns those that got through.
-fn survivors(command: &[&str]) -> Vec<String> {
-    let moving = MOVING
-        .iter()
-        .flat_map(|(old, new)| PLACES.map(|place| (*old, new.replace("WHERE", place))));
-    let mistakes = moving.chain(OTHERS.map(|(old, new)| (old, new.to_owned())));
+/// Runs `dryrun` on each mistake, and returns what it printed. Each must fail.
+fn outputs(command: &[&str], compiler: &str) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let program = folder.path().join("2048.c");
-    let survives = |(old, new): &(&str, String)| {
-        assert!(REFERENCE.contains(old), "{old}");
-        std::fs::write(&program, REFERENCE.replacen(old, new, 1)).unwrap();
+    let output = |(mistake, source): (String, String)| {
+        assert_ne!(source, REFERENCE, "{mistake}");
+        std::fs::write(folder.path().join("2048.c"), source).unwrap();
         let mut dryrun = cargo_bin_cmd!("xtask");
-        dryrun
-            .args(["dryrun", "--root", ".."])
-            .args(command)
-            .arg("--program")
-            .arg(&program)
-            .env_remove("GITHUB_ACTIONS");
-        let output = dryrun.output().unwrap();
-        let stdout = String::from_utf8_lossy(&output.stdout);
-        assert!(!stdout.contains("did not compile"), "{new}\n{stdout}");
-        output.status.code() != Some(1)
+        dryrun.args(["dryrun", "--root", concat!(env!("CARGO_MANIFEST_DIR"), "/..")]).args(command);
+        dryrun.args(["--program", "2048.c"]).current_dir(&folder).env("CC", compiler);
+        let output = dryrun.env_remove("GITHUB_ACTIONS").output().unwrap();
+        let stdout = String::from_utf8(output.stdout).unwrap();
+        assert!(
+            output.status.code() == Some(1) && !stdout.contains("did not compile"),
+            "{mistake}\n{stdout}"
+        );
+        stdout
     };
-    mistakes.filter(survives).map(|(_, new)| new).collect()
+    planted::all(REFERENCE).into_iter().map(output).collect()
 }
 
 #[test]
 fn the_suite_catches_every_planted_mistake() {
-    assert_eq!(survivors(&["2048", "--fail-fast"]), [""; 0]);
+    assert_eq!(outputs(&["2048", "--fail-fast"], "cc").len(), 88);
 }
 
+/// A compiler with arguments of its own gets no static link and no fork server.
 #[test]
-#[ignore = "slow; run it after changing the generators or the shrinker"]
-fn a_hunt_finds_every_planted_mistake() {
-    assert_eq!(survivors(&["hunt", "2048", "--seed", "1", "--cases", "5000"]), [""; 0]);
+#[ignore = "slow; .ci/run runs it"]
+fn a_hunt_finds_every_planted_mistake_and_the_same_without_shortcuts() {
+    for (quick, plain) in outputs(&HUNT, "cc").into_iter().zip(outputs(&HUNT, "cc -O0")) {
+        assert_eq!(quick, plain);
+    }
 }

@@ -188,3 +188,12 @@ pub fn shared_in_any_case(ours: &[u8], theirs: &[u8]) -> [usize; 2] {
 }
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+pub fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let (mut result, mut copied) = (Vec::new(), 0);
+    for at in memchr::memmem::find_iter(bytes, old) {
+        result.extend([&bytes[copied..at], new].concat());
+        copied = at + old.len();
+    }
+    [&result, &bytes[copied..]].concat()
+}

@@ -20,7 +20,7 @@ expect.stdout = { file = "{stem}.stdout" }
 
 pub fn bench(folder: &Path) -> io::Result<()> {
     let runner = cargo::build("dryrun")?.join("dryrun");
-    let program = workload::compile(workload::REFERENCE, 4, folder, &["-O2"])?;
+    let program = workload::compile(&workload::reference()?, 4, folder, &["-O2"])?;
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let case = |seed: usize| {
         let (board, moves) = workload::random_game(&mut random, 4, 3);

@@ -10,7 +10,7 @@ use std::{fs, io};
 
 pub fn bench(folder: &Path) -> io::Result<()> {
     let ours = cargo::build("dryrun-games")?.join("2048");
-    let reference = workload::compile(workload::REFERENCE, 10, folder, &["-O2"])?;
+    let reference = workload::compile(&workload::reference()?, 10, folder, &["-O2"])?;
     let (board, moves) = workload::random_game(&mut ChaCha8Rng::seed_from_u64(1), 10, 100_000);
     fs::write(folder.join("input"), board + &moves)?;
     let play = |program: &Path, mut output: &mut dyn io::Write| {

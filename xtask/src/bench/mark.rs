@@ -1,7 +1,7 @@
 //! Marking a class against the bare compiles and spawns.
 
 use super::measure::{self, silently};
-use super::workload::{self, Case, Floor, REFERENCE};
+use super::workload::{self, Case, Floor};
 use crate::cargo;
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -11,11 +11,6 @@ use std::{fs, io};
 
 const CLASS: usize = 100;
 const LARGE_CLASS: usize = 1000;
-
-/// Correct, so that every test runs to its end, but a different program for each student.
-fn submission(student: usize) -> String {
-    format!("{REFERENCE}\nint student = {student};\n")
-}
 
 pub fn bench(folder: &Path) -> io::Result<()> {
     let runner = cargo::build("dryrun")?.join("dryrun");
@@ -28,7 +23,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
             workload::compile(source, size, folder, &[&support.to_string_lossy(), "-lm"]).map(drop)
         })
     };
-    build(REFERENCE, folder)?;
+    build(&workload::reference()?, folder)?;
     let floor = Floor::new(folder, &cases, Path::new("./2048"))?;
     let bare = || {
         let next = AtomicUsize::new(0);
@@ -37,7 +32,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
             let mut students = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|&student| student < CLASS);
             students.try_for_each(|student| {
-                build(&submission(student), own.path())
+                build(&workload::submission(student)?, own.path())
                     .and_then(|()| floor.run(cases.len(), 1, own.path()))
             })
         };
@@ -50,11 +45,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
     };
 
     for count in [CLASS, LARGE_CLASS] {
-        for student in 0..count {
-            let own = folder.join(format!("class{count}/student{student}"));
-            fs::create_dir_all(&own)
-                .and_then(|()| fs::write(own.join("2048.c"), submission(student)))?;
-        }
+        workload::write_class(&folder.join(format!("class{count}")), count)?;
     }
     // A new folder each time, or marking would resume instead.
     let mark = |count: usize| -> io::Result<_> {

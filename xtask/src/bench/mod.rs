@@ -1,10 +1,14 @@
 //! `cargo xtask bench`. docs/performance.md has the method and the figures.
 
 mod corpus;
+mod cram;
 mod game;
 mod mark;
 mod measure;
+mod planted;
+mod released;
 mod run;
+mod strength;
 mod workload;
 
 use std::io;
@@ -13,18 +17,23 @@ use std::path::Path;
 type Part = fn(&Path) -> io::Result<()>;
 
 pub fn run(only: Option<&str>) -> io::Result<()> {
-    let parts: [(&str, Part); 4] = [
+    let parts: [(&str, Part); 8] = [
         ("game", game::bench),
         ("run", run::bench),
         ("corpus", corpus::bench),
+        ("cram", cram::bench),
         ("mark", mark::bench),
+        ("strength", strength::bench),
+        ("released", released::commands),
+        ("builds", released::builds),
     ];
     if !cfg!(target_os = "linux")
         || only.is_some_and(|only| parts.iter().all(|(name, _)| *name != only))
     {
-        return Err(io::Error::other(
-            "bench needs Linux, and takes game, run, corpus, mark or nothing",
-        ));
+        let names = parts.map(|(name, _)| name).join(", ");
+        return Err(io::Error::other(format!(
+            "bench needs Linux, and takes nothing or one of: {names}"
+        )));
     }
     for (_, bench) in parts.into_iter().filter(|(name, _)| only.is_none_or(|only| only == *name)) {
         bench(tempfile::tempdir()?.path())?;

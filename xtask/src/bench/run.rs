@@ -9,18 +9,20 @@ use std::process::Command;
 use std::{fs, io};
 
 const SMALL: usize = 1000;
+const MIDDLING: usize = 5000;
 const LARGE: usize = 10_000;
 
 pub fn bench(folder: &Path) -> io::Result<()> {
     let runner = cargo::build("dryrun")?.join("dryrun");
     let target = runner.with_file_name("bench-trycmd");
     let trycmd = cargo::build_with(&[
+        "--release",
         "--manifest-path",
         "xtask/bench/trycmd/Cargo.toml",
         "--target-dir",
         &target.to_string_lossy(),
     ])?;
-    let program = workload::compile(workload::REFERENCE, 4, folder, &["-O2"])?;
+    let program = workload::compile(&workload::reference()?, 4, folder, &["-O2"])?;
     let dryrun = |args: &[&str], flag: &str, program: &Path| {
         let mut command = Command::new(&runner);
         command
@@ -35,7 +37,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
 
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let games: Vec<_> = (0..LARGE).map(|_| workload::random_game(&mut random, 4, 20)).collect();
-    for (name, count) in [("small", SMALL), ("large", LARGE)] {
+    for (name, count) in [("small", SMALL), ("middling", MIDDLING), ("large", LARGE)] {
         write_suite(&folder.join("fixtures").join(name), &games[..count], &program)?;
         silently(&mut dryrun(&["record", name], "--reference", &program))?;
     }
@@ -47,7 +49,7 @@ pub fn bench(folder: &Path) -> io::Result<()> {
     // trycmd cannot set argv[0], so all three use the path that it would.
     let floor = Floor::new(
         folder,
-        &games[..SMALL].iter().enumerate().map(case).collect::<Vec<_>>(),
+        &games[..MIDDLING].iter().enumerate().map(case).collect::<Vec<_>>(),
         &program,
     )?;
     for seed in 0..SMALL {
@@ -69,6 +71,22 @@ pub fn bench(folder: &Path) -> io::Result<()> {
     measure::print_ratio("dryrun / floor, 1,000 tests", &ours, &bare, "at most 1.25");
     measure::print_ratio("trycmd / dryrun, 1,000 tests", &theirs, &ours, "at least 1.3");
     measure::print_ratio("one test of 10,000 / 1,000 tests", &one, &ours, "under 0.5");
+    let from_source = || silently(&mut dryrun(&["middling"], "--program", &folder.join("2048.c")));
+    let [bare, built, compiled] = measure::rounds(
+        9,
+        [&|| floor.run(MIDDLING, workload::jobs(), folder), &|| run(&["middling"]), &from_source],
+    )?;
+    measure::print_ratio("an executable / floor, 5,000 tests", &built, &bare, "at most 1.15");
+    measure::print_ratio("a C source / floor, 5,000 tests", &compiled, &bare, "at most 1");
+    let away = tempfile::tempdir()?;
+    let list = |args: &[&str]| {
+        silently(workload::dryrun(&runner, away.path(), &["list", "2048"]).args(args))
+    };
+    let [builtin, named] = measure::rounds(
+        51,
+        [&|| list(&[]), &|| list(&["--root", &cargo::workspace().to_string_lossy()])],
+    )?;
+    measure::print_ratio("list 2048, built in / with --root", &builtin, &named, "1");
     let [small, large] = measure::rounds(7, [&|| run(&["small"]), &|| run(&["large"])])?;
     measure::print_ratio("10,000 tests / 1,000 tests", &large, &small, "at most 11");
 

@@ -8,7 +8,35 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-pub const REFERENCE: &str = include_str!("../../../fixtures/2048/reference/2048.c");
+/// It is read when needed, so that xtask, which `pack` may hand out, does not hold it.
+pub fn reference() -> io::Result<String> {
+    fs::read_to_string(cargo::workspace().join("fixtures/2048/reference/2048.c"))
+}
+
+/// A folder for each student. All are right, so that every test runs to its end, but each is a
+/// different program.
+pub fn write_class(folder: &Path, count: usize) -> io::Result<()> {
+    (0..count).try_for_each(|student| {
+        let own = folder.join(format!("student{student}"));
+        fs::create_dir_all(&own)?;
+        fs::write(own.join("2048.c"), submission(student)?)
+    })
+}
+
+pub fn submission(student: usize) -> io::Result<String> {
+    Ok(format!("{}\nint student = {student};\n", reference()?))
+}
+
+/// The optimised runner, in this folder.
+pub fn dryrun(runner: &Path, folder: &Path, args: &[&str]) -> Command {
+    let mut command = Command::new(runner);
+    command
+        .args(args)
+        .current_dir(folder)
+        .env_remove("GITHUB_ACTIONS")
+        .env("XDG_CACHE_HOME", folder.join(".cache"));
+    command
+}
 
 pub struct Case {
     pub size: usize,

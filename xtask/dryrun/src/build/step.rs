@@ -1,9 +1,9 @@
 //! One command of a build, run in the sandbox on a copy of the files.
 
 use crate::error::{AtPath, Error, Result};
-use crate::exec::{Executor, PROGRAM_PATH};
+use crate::exec::Executor;
 use crate::files::{self, MIB};
-use crate::model::{Command, Ending, Invocation, Limits, Recipe};
+use crate::model::{Command, Ending, Invocation, Limits, PROGRAM_PATH, Recipe};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 

@@ -1,9 +1,9 @@
 //! Finding compilers and interpreters, and what each needs to read in order to start.
 
 use crate::error::{Error, Result};
-use crate::exec::PROGRAM_PATH;
+
 use crate::files;
-use crate::model::{Command, Limits};
+use crate::model::{Command, Limits, PROGRAM_PATH};
 use crate::parallel::lock;
 use std::collections::HashMap;
 use std::ffi::OsString;

@@ -1,6 +1,7 @@
 //! Arguments in, printing, and an exit code out. The work is in `ops`.
 
 mod args;
+mod harness;
 mod hunt;
 mod mark;
 mod narrator;

@@ -70,7 +70,7 @@ pub fn finish(
         github::append_summary(run)?;
     }
     output.lines((run.not_run > 0).then(|| stop.into()))?;
-    output.lines(run.against_baseline())?;
+    output.lines(run.beside_total())?;
     output.line(run.total())
 }
 

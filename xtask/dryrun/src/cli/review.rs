@@ -55,6 +55,7 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
         text::visible(suite),
         results::title(&group.tests[0].identity)
     ))?;
+    output.lines(group.input.clone())?;
     match group.obstacle {
         Some(obstacle) => output.line(format!(
             "This cannot be accepted: {}.",

@@ -4,7 +4,9 @@ use super::args::{self, Cli, Command};
 use super::output::Output;
 use super::status::Status;
 use super::words;
-use super::{hunt, mark, pack, record, report, review, run, show, strength, suites, watch};
+use super::{
+    harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch,
+};
 use crate::error::{Error, Result};
 use crate::ops::project::{self, Host, Notice, Options, Project};
 use crate::report::gradescope;
@@ -56,6 +58,30 @@ impl Runner {
     /// Runs one command line, without the program's name. It handles Ctrl-C for the whole process.
     pub fn main(self, args: impl IntoIterator<Item = OsString>) -> ExitCode {
         self.status(args).into()
+    }
+
+    /// The `main` of a test target with `harness = false`. Each test that `args` would run becomes
+    /// one of `cargo test` and cargo-nextest, whose own arguments are read from the process.
+    ///
+    /// ```no_run
+    /// fn main() -> std::process::ExitCode {
+    ///     dryrun::Runner::new("dryrun").test(["sort", "--program", "target/debug/sort"])
+    /// }
+    /// ```
+    pub fn test(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+        exec::leave_cleanly_on_signals();
+        let output: &Output = Box::leak(Output::new().into());
+        let line = [OsString::from(&self.host.command)]
+            .into_iter()
+            .chain(args.into_iter().map(Into::into));
+        let cli = Cli::try_parse_from(line).map_err(|usage| Error::Usage(usage.to_string()));
+        let status =
+            cli.and_then(|cli| harness::test(self.host, cli, output)).unwrap_or_else(|error| {
+                output.complain("dryrun", &error.to_string());
+                Status::CouldNotRun
+            });
+        exec::remove_scratch();
+        ExitCode::from(status as u8)
     }
 
     fn status(self, args: impl IntoIterator<Item = OsString>) -> u8 {

@@ -4,7 +4,7 @@ use super::handle::Handle;
 use super::job::job;
 use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
 use super::workplace::Workplace;
-use super::{capacity, folders, layout, scratch};
+use super::{capacity, folders, layout, scratch, shell};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{Command, Delivery, Ending, Finished, Invocation, Limit, Limits};
 use crate::parallel::lock;
@@ -114,12 +114,8 @@ impl Executor {
 
     /// As [`Self::run`], but by a fork server where there can be one.
     pub fn search(&self, command: &Command, invocation: &Invocation) -> Result<Ran> {
-        self.run_as(
-            command.can_serve && invocation.delivery == Delivery::Pipe,
-            command,
-            invocation,
-            |_, _| Ok(()),
-        )
+        let is_plain = invocation.delivery == Delivery::Pipe && invocation.script.is_none();
+        self.run_as(command.can_serve && is_plain, command, invocation, |_, _| Ok(()))
     }
 
     fn run_as(
@@ -135,8 +131,14 @@ impl Executor {
         if self.has_private_folders() {
             workplace.link_to(&command.readable).at(workplace.top())?;
         }
-        let mut job =
-            job(command, invocation, Some(workplace.top()).filter(|_| !self.has_private_folders()));
+        let real_top = Some(workplace.top()).filter(|_| !self.has_private_folders());
+        let mut job = job(command, invocation, real_top);
+        let mut script = None;
+        if let Some(own) = invocation.script.as_deref() {
+            let (launcher, marker) = shell::wrap(&mut job, own, invocation, real_top);
+            workplace.show_launcher(&own.program, launcher).at(workplace.top())?;
+            script = Some((own, marker));
+        }
         for (name, contents) in &invocation.files {
             folders::place(
                 workplace.work(),
@@ -172,6 +174,7 @@ impl Executor {
                 }
             }
         };
+        script.iter().for_each(|(script, marker)| marker.split(&mut finished.transcript, script));
         let touched = workplace.touched();
         if touched.contains(&true) {
             let (folder, limit) = (workplace.work(), job.limits.file_size);

@@ -1,8 +1,9 @@
 //! The runner's hold on one supervisor.
 
-use super::protocol::{Link, PROGRAM_PATH, Ready, SUPERVISE, Setup};
+use super::protocol::{Link, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::workplace::Workplace;
+use crate::model::PROGRAM_PATH;
 use std::collections::HashSet;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;

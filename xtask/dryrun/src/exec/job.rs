@@ -1,8 +1,8 @@
 //! A command and an invocation as the words and variables that a program is started with.
 
 use super::layout::{self, HOME, TOP, USER};
-use super::protocol::{Bytes, Job, PROGRAM_PATH};
-use crate::model::{Command, Invocation};
+use super::protocol::{Bytes, Job, Readable};
+use crate::model::{Command, Invocation, PROGRAM_PATH};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -52,12 +52,15 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         executable: Bytes::of(path),
         argv: argv.map(Bytes::of).collect(),
         env: env.into_iter().map(|(name, value)| (name, Bytes::of(value))).collect(),
-        readable: command
-            .readable
-            .iter()
-            .chain(&command.in_place)
-            .map(|path| Bytes::of(outside(path)))
-            .collect(),
+        readable: Readable {
+            paths: command
+                .readable
+                .iter()
+                .chain(&command.in_place)
+                .map(|path| Bytes::of(outside(path)))
+                .collect(),
+            neighbours: None,
+        },
         input: invocation.input.clone(),
         delivery: invocation.delivery.clone(),
         limits: invocation.limits,

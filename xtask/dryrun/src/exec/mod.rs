@@ -19,6 +19,7 @@ mod protocol;
 mod sandbox;
 mod scratch;
 mod servers;
+mod shell;
 mod streams;
 mod supervisor;
 mod sys;
@@ -30,7 +31,7 @@ mod workplace;
 pub use capacity::shortfall;
 pub use executor::{Executor, Isolation, NotAProgram};
 pub use layout::{BUILT, WORK};
-pub use protocol::{PROGRAM_PATH, Protection};
+pub use protocol::Protection;
 pub use scratch::{
     interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, with_last_words,
     without_interruption,

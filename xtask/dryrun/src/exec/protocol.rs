@@ -14,9 +14,6 @@ use std::path::Path;
 /// The first argument that makes this executable a supervisor.
 pub const SUPERVISE: &str = "--supervise-for-dryrun";
 
-/// The only variable that a program inherits, and even this is not the user's.
-pub const PROGRAM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
-
 /// A path or an argument, which need not be UTF-8.
 #[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Bytes(pub Vec<u8>);
@@ -94,6 +91,14 @@ impl Protection {
     }
 }
 
+/// What a program may read beyond the system.
+#[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
+pub struct Readable {
+    pub paths: Vec<Bytes>,
+    /// A cram file's folder, which may be a secret itself, and the endings that stay closed in it.
+    pub neighbours: Option<(Bytes, Vec<String>)>,
+}
+
 /// A supervisor's answer to its [`Setup`].
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Ready {
@@ -111,7 +116,7 @@ pub struct Job {
     pub executable: Bytes,
     pub argv: Vec<Bytes>,
     pub env: Vec<(String, Bytes)>,
-    pub readable: Vec<Bytes>,
+    pub readable: Readable,
     pub input: Vec<u8>,
     pub delivery: Delivery,
     pub limits: Limits,

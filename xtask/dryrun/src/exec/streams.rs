@@ -57,7 +57,7 @@ impl Capture {
             self.stdout.truncate(1 << 20);
             self.stderr.truncate(1 << 16);
         }
-        Transcript { stdout: self.stdout, stderr: self.stderr, files: Vec::new(), ending }
+        Transcript { stdout: self.stdout, stderr: self.stderr, ..Transcript::empty(ending) }
     }
 }
 

@@ -3,6 +3,7 @@
 use super::folders;
 use super::layout::{self, PRIVATE, WRITABLE};
 use super::lent::Lent;
+use super::shell::Launcher;
 use crate::model::Command;
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
@@ -17,17 +18,19 @@ pub struct Workplace {
     lent: [Lent; 4],
     /// The build that programs now see.
     built: Option<PathBuf>,
+    /// What is on PATH, and by which name.
+    launcher: Option<(String, Launcher)>,
 }
 
 impl Workplace {
     pub fn new(top: TempDir) -> io::Result<Self> {
         WRITABLE
             .iter()
-            .chain(&["program"])
+            .chain(&["program", "bin"])
             .try_for_each(|name| fs::create_dir(top.path().join(name)))?;
         folders::set_mode(top.path(), 0o755)?;
         let lent = WRITABLE.map(|name| Lent::new(top.path().join(name)));
-        Ok(Self { top, lent, built: None })
+        Ok(Self { top, lent, built: None, launcher: None })
     }
 
     pub fn top(&self) -> &Path {
@@ -48,6 +51,22 @@ impl Workplace {
             self.built = command.built.clone();
         }
 
+        Ok(())
+    }
+
+    pub fn show_launcher(&mut self, name: &str, launcher: Launcher) -> io::Result<()> {
+        let (bin, wanted) = (self.top().join("bin"), Some((name.to_owned(), launcher.clone())));
+        if self.launcher != wanted {
+            folders::empty(&bin).and_then(|()| folders::set_mode(&bin, 0o755))?;
+            let path = bin.join(name);
+            match launcher {
+                Launcher::Link(target) => symlink(target.path(), path)?,
+                Launcher::Script(text) => {
+                    fs::write(&path, text).and_then(|()| folders::set_mode(&path, 0o755))?
+                }
+            }
+            self.launcher = wanted;
+        }
         Ok(())
     }
 

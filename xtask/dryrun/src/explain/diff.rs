@@ -38,6 +38,22 @@ pub fn unified(old: &str, new: &str, most: usize) -> Vec<String> {
     )
 }
 
+/// As [`unified`], for a shell transcript: each hunk's heading has the command that it starts in.
+pub fn unified_with_commands(old: &str, new: &str, most: usize) -> Vec<String> {
+    let lines = Vec::from_iter(old.lines());
+    let heading = |line: String| {
+        let start = line
+            .strip_prefix("@@ -")
+            .and_then(|rest| rest.split([',', ' ']).next()?.parse::<usize>().ok());
+        let mut above = lines.get(..start.unwrap_or(0)).unwrap_or_default().iter().rev();
+        let command = above.find(|line| line.starts_with("$ ") || line.starts_with("  $ "));
+        command.map_or(line.clone(), |command| {
+            format!("{line} {}", text::shorten(&text::visible(command.trim()), 200))
+        })
+    };
+    unified(old, new, most).into_iter().map(heading).collect()
+}
+
 /// Equal for two diffs that make the same edits after the same words, however often.
 pub fn change_key(old: &str, new: &str) -> String {
     let (old, new): (Vec<_>, Vec<_>) =

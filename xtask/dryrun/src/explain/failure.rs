@@ -8,10 +8,10 @@ use super::input::describe_input;
 use super::miss::letters;
 use super::misuse::{misuse_lines, misuse_words};
 use super::reason::Reason;
-use super::{spans, step};
+use super::{script, spans, step};
 use crate::judge::{self, View};
 use crate::model::{
-    Case, Delivery, Ending, Expectation, ExpectedEnding, Fault, Limit, Stream, Transcript,
+    Case, Delivery, Ending, Expectation, ExpectedEnding, Fault, Limit, Script, Stream, Transcript,
 };
 use crate::results::{Detail, Failure};
 use crate::text;
@@ -27,6 +27,10 @@ pub struct Evidence<'a> {
 impl Evidence<'_> {
     pub fn explain(&self, fault: &Fault) -> Failure {
         let Self { case, expected, actual, in_full } = *self;
+        let in_command = |script: &Script| script::explain(fault, script, case, actual, in_full);
+        if let Some(failure) = case.invocation.script.as_deref().and_then(in_command) {
+            return failure;
+        }
         let reason = Reason::of(fault);
         let mut failure = match fault {
             Fault::NotBuilt(fault) => return build_failure(fault, in_full),
@@ -60,9 +64,10 @@ impl Evidence<'_> {
                 failure.detail.source = misuse_lines(misuse);
                 failure
             }
-            Fault::Crashed { .. } | Fault::Stopped(_) | Fault::WrongEnding(_) => {
-                self.ending(reason)
-            }
+            Fault::Crashed { .. }
+            | Fault::Stopped(_)
+            | Fault::WrongEnding(_)
+            | Fault::Command { .. } => self.ending(reason),
         };
         // With any other difference beside it, mending the white space would not be enough. A pasted
         // screen stops at its first, so there that one has to stand for all.

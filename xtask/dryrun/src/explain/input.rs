@@ -6,6 +6,9 @@ use crate::text;
 
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
 pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
+    if let Some(script) = &invocation.script {
+        return script.live().flat_map(super::script::command_lines).take(most_lines).collect();
+    }
     let env = invocation.env.iter().map(|(name, value)| format!("{name}={}", text::quote(value)));
     let words =
         [&invocation.argv0].into_iter().chain(&invocation.args).map(|word| text::quote(word));

@@ -149,6 +149,7 @@ mod tests {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         for status in 0..5000 {
             let transcript = Transcript {
+                replies: Vec::new(),
                 stdout: awkward_bytes(&mut random),
                 stderr: awkward_bytes(&mut random),
                 files: (0..status % 3)

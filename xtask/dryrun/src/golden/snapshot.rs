@@ -4,10 +4,15 @@ use crate::error::{AtPath, Result};
 use std::io::Write;
 use std::path::Path;
 
-pub fn with_header(fixture: &str, name: &str, body: &str) -> String {
+/// `input` is the command and what it was given, as lines that are fit to show.
+pub fn with_header(fixture: &str, name: &str, input: &[String], body: &str) -> String {
     // A JSON string is also a YAML one.
     let quoted = |text: &str| serde_json::Value::from(crate::text::visible(text));
-    format!("---\nsource: {}\nexpression: {}\n---\n{body}", quoted(fixture), quoted(name))
+    let (source, description, expression) =
+        (quoted(fixture), serde_json::Value::from(input.join("\n")), quoted(name));
+    format!(
+        "---\nsource: {source}\ndescription: {description}\nexpression: {expression}\n---\n{body}"
+    )
 }
 
 /// `saved` is the file's text without an editor's marks; `is_verbatim`, whether it had none.

@@ -170,8 +170,18 @@ impl Goldens {
         self.remove(key, Kind::Pending)
     }
 
-    pub fn write_pending(&self, key: &Key, fixture: &str, name: &str, encoded: &str) -> Result<()> {
-        files::write(&self.path(key, Kind::Pending), snapshot::with_header(fixture, name, encoded))
+    pub fn write_pending(
+        &self,
+        key: &Key,
+        fixture: &str,
+        name: &str,
+        input: &[String],
+        encoded: &str,
+    ) -> Result<()> {
+        files::write(
+            &self.path(key, Kind::Pending),
+            snapshot::with_header(fixture, name, input, encoded),
+        )
     }
 
     pub fn remove(&self, key: &Key, kind: Kind) -> Result<()> {

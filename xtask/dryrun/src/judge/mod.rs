@@ -3,6 +3,7 @@
 mod bytes;
 mod json;
 mod number;
+pub mod script;
 mod tokens;
 mod unordered;
 mod verdict;

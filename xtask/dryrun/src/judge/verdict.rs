@@ -124,7 +124,7 @@ pub fn differs_only_in_white_space(
         stdout: strip(&actual.stdout),
         stderr: strip(&actual.stderr),
         files: strip_all(&actual.files),
-        ending: actual.ending.clone(),
+        ..Transcript::empty(actual.ending.clone())
     };
     let plain = Rules { ignore: rules.ignore, ..Rules::default() };
     fault(&expected, &actual, &plain).is_none()

@@ -75,7 +75,7 @@ fn likeliest_start(block: &[Line<'_>], got: &[Line<'_>]) -> usize {
     whole.or_else(first).unwrap_or(if block.is_empty() { 0 } else { got.len() })
 }
 
-fn line_fits(pattern: &[u8], line: &[u8]) -> bool {
+pub fn line_fits(pattern: &[u8], line: &[u8]) -> bool {
     let Some(first) = memmem::find(pattern, ANY_TEXT) else { return pattern == line };
     let last = memmem::rfind(pattern, ANY_TEXT).unwrap_or(first);
     let inner = line

@@ -26,15 +26,6 @@ pub struct Steps {
     pub inputs: Option<Vec<Range<usize>>>,
 }
 
-impl Case {
-    /// The input of the step whose answer holds this offset of the output.
-    pub fn step_at(&self, output: &[u8], offset: usize) -> Option<&[u8]> {
-        let steps = self.steps.as_ref()?;
-        let number = steps.starts(output.get(..offset)?).len().checked_sub(1)?;
-        self.invocation.input.get(steps.inputs.as_ref()?.get(number)?.clone())
-    }
-}
-
 impl Steps {
     /// The offsets in some output at which each step's answer begins.
     pub fn starts(&self, output: &[u8]) -> Vec<usize> {

@@ -4,6 +4,9 @@ use super::invocation::{Limits, Pairs};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+/// The only variable that a program inherits, and even this is not the user's.
+pub const PROGRAM_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
 #[derive(Debug, Clone, Default)]
 pub struct Command {
     pub path: PathBuf,

@@ -70,6 +70,7 @@ impl Expectation {
     /// A transcript that would pass, with `actual` standing in for all that is not judged.
     pub fn beside(&self, actual: &Transcript) -> Transcript {
         Transcript {
+            replies: Vec::new(),
             stdout: self.stdout.as_ref().unwrap_or(&actual.stdout).clone(),
             stderr: self.stderr.as_ref().unwrap_or(&actual.stderr).clone(),
             files: self.files.as_ref().unwrap_or(&actual.files).clone(),

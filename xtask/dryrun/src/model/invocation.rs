@@ -1,8 +1,10 @@
 //! Everything that a test gives a program, with its templates filled in.
 
+use super::script::Script;
 use crate::digest::Digest;
 use borsh::{BorshDeserialize, BorshSerialize};
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub type Pairs = BTreeMap<String, String>;
 
@@ -26,6 +28,16 @@ pub struct Invocation {
     /// Read from the working directory afterwards.
     pub outputs: Vec<String>,
     pub limits: Limits,
+    /// Commands for a shell to run, with the program on its PATH, in place of the program alone.
+    #[borsh(serialize_with = "by_contents")]
+    pub script: Option<Arc<Script>>,
+}
+
+fn by_contents(
+    script: &Option<Arc<Script>>,
+    writer: &mut impl std::io::Write,
+) -> std::io::Result<()> {
+    script.as_deref().serialize(writer)
 }
 
 /// How the input reaches the program.
@@ -85,6 +97,9 @@ impl Invocation {
         }
         if let Delivery::Terminal { keys } | Delivery::Screen { keys, .. } = self.delivery {
             digest.add(if keys { "keys" } else { "terminal" });
+        }
+        if let Some(script) = &self.script {
+            digest.add("script").add(&script.source);
         }
         if self.is_usual {
             digest.add("usual");

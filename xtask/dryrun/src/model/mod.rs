@@ -11,12 +11,13 @@ mod moment;
 mod recipe;
 mod rules;
 mod scheme;
+mod script;
 mod shard;
 mod transcript;
 mod verdict;
 
 pub use case::{Case, Steps};
-pub use command::Command;
+pub use command::{Command, PROGRAM_PATH};
 pub use expectation::{Expectation, ExpectedEnding};
 pub use identity::{Identity, Key};
 pub use invocation::{Delivery, Invocation, Limits, Pairs};
@@ -25,8 +26,9 @@ pub use moment::Moment;
 pub use recipe::{Aid, Language, Recipe, Sanitize};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::Scheme;
+pub use script::{Dialect, ExpectedLine, ExpectedStatus, Script, ScriptCommand};
 pub use shard::Shard;
-pub use transcript::{Ending, Finished, Limit, Transcript};
+pub use transcript::{Ending, Finished, Limit, Reply, Transcript};
 pub use verdict::{
     ArchiveProblem, BuildFault, Damage, Difference, Fault, GoldenProblem, Mismatch, Remark, Stream,
     Verdict,

@@ -39,11 +39,26 @@ pub struct Transcript {
     /// What the program wrote of the test's `outputs`. A folder's name ends in `/`.
     pub files: Vec<(String, Vec<u8>)>,
     pub ending: Ending,
+    /// For a shell transcript, in place of stdout: one for each command that was started.
+    pub replies: Vec<Reply>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Reply {
+    pub output: Vec<u8>,
+    /// `None` if the shell never got to the command's end.
+    pub status: Option<i32>,
 }
 
 impl Transcript {
     pub fn empty(ending: Ending) -> Self {
-        Self { stdout: Vec::new(), stderr: Vec::new(), files: Vec::new(), ending }
+        Self {
+            stdout: Vec::new(),
+            stderr: Vec::new(),
+            files: Vec::new(),
+            ending,
+            replies: Vec::new(),
+        }
     }
 
     pub fn mask(&mut self, masks: &Masks) {
@@ -51,6 +66,7 @@ impl Transcript {
         [&mut self.stdout, &mut self.stderr]
             .into_iter()
             .chain(files)
+            .chain(self.replies.iter_mut().map(|reply| &mut reply.output))
             .for_each(|output| masks.apply(output));
     }
 

@@ -9,6 +9,8 @@ use std::sync::Arc;
 pub enum Verdict {
     Passed,
     Failed(Fault),
+    /// A shell transcript that said that it cannot be run here.
+    Skipped,
     /// There was nothing sound to compare with. That is the suite's trouble, and costs no mark.
     Unjudged(GoldenProblem),
 }
@@ -27,6 +29,11 @@ pub enum Fault {
     Rejected {
         message: Vec<u8>,
         for_staff: Vec<u8>,
+    },
+    /// In a shell transcript: the first command that is wrong, counted among those that are run.
+    Command {
+        index: usize,
+        only_status: bool,
     },
     FileMissing(String),
     FileUnwanted(String),

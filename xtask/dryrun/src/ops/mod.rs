@@ -1,5 +1,6 @@
 //! What each command does. An operation plans trials and returns data; it never prints.
 
+mod cache;
 pub mod commands;
 pub mod hunt;
 pub mod init;

@@ -1,12 +1,13 @@
 //! What every operation starts from: the root, its suites, the programs and the sandbox.
 
+use super::cache;
 use super::commands::{Commands, root_flag};
 use crate::build::{self, Audience, Program, Workshop};
 use crate::error::{Error, Result};
-use crate::exec::{self, Executor, Isolation, Protection};
+use crate::exec::{Executor, Isolation, Protection};
 use crate::golden::Goldens;
 use crate::parallel::lock;
-use crate::suite::{self, Root, Suite};
+use crate::suite::{self, Embedded, Root, Suite};
 use crate::{explain, files, text};
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -25,7 +26,7 @@ pub const WITHHELD: &str = "withheld";
 pub struct Host {
     /// How users start it.
     pub command: String,
-    pub builtin: &'static [(&'static str, &'static [u8])],
+    pub builtin: Embedded,
     pub build_programs: Option<fn() -> std::io::Result<PathBuf>>,
 }
 
@@ -77,7 +78,7 @@ impl<'a> Project<'a> {
             None if host.builtin.is_empty() => {
                 return Err(Error::Usage("no fixtures/ folder is here or above; use --root DIR, or start a suite with `init NAME`".into()));
             }
-            None => Root::unpack(host.builtin, &exec::new_folder()?.keep())?,
+            None => cache::builtin_root(host.builtin)?,
         };
         if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
             notify(Notice::JobsCapped { asked, most: MOST_JOBS });
@@ -122,6 +123,7 @@ impl<'a> Project<'a> {
     }
 
     pub fn goldens(&self, suite: &Suite) -> Result<Goldens> {
+        self.root.unpack(&format!("golden/{}/", suite.name))?;
         Goldens::open(&self.root.path, &suite.name, suite.recipe.reference.is_some())
     }
 
@@ -224,8 +226,11 @@ impl<'a> Project<'a> {
         // A suite's folders may be links to elsewhere, so each is named too.
         let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
         let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
+        let other_copies =
+            cache::folder("suites").filter(|copies| !self.root.path.starts_with(copies));
         let all = shared
             .into_iter()
+            .chain(other_copies)
             .chain(own)
             .chain(suite.recipe.reference.clone())
             .chain(suite.data.iter().chain(more).cloned());

@@ -5,7 +5,8 @@ use crate::build::{Program, Workshop};
 use crate::error::{Error, Result};
 use crate::exec::Executor;
 use crate::model::{
-    Case, Checker, Ending, Expectation, Fault, Invocation, Limits, Protocol, Recipe, Transcript,
+    Case, Checker, Ending, Expectation, Fault, Invocation, Limits, Protocol, Recipe, Script,
+    Transcript,
 };
 use crate::suite::Suite;
 use crate::trial::{Purpose, Trial};
@@ -79,6 +80,10 @@ impl<'a> Referee<'a> {
         expected: &mut Expectation,
         actual: &Transcript,
     ) -> Result<Option<Fault>> {
+        let in_command = |script: &Script| judge::script::fault(script, actual, case.rules.ignore);
+        if let Some(fault) = case.invocation.script.as_deref().and_then(in_command) {
+            return Ok(Some(fault));
+        }
         judge::mask_expectation(expected, actual, &case.rules);
         // The checker comes last, so that it is not fed what a failing program left half written.
         match (judge::fault(expected, actual, &case.rules), &case.rules.checker) {

@@ -1,10 +1,10 @@
 //! What waits for review in a suite, and accepting or rejecting it.
 
 use crate::error::Result;
-use crate::explain;
 use crate::golden::{self, Goldens, Kind};
 use crate::model::Key;
 use crate::suite::{Suite, Test};
+use crate::{explain, files, text};
 use std::collections::{HashMap, HashSet};
 
 const MOST_DIFF_LINES: usize = 1000;
@@ -14,6 +14,8 @@ pub struct Group<'a> {
     pub tests: Vec<&'a Test>,
     /// Of the first of the tests.
     pub diff: Vec<String>,
+    /// The command behind it. A shell transcript's diff shows its own.
+    pub input: Vec<String>,
     pub obstacle: Option<Obstacle>,
 }
 
@@ -32,22 +34,35 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
     let mut positions: HashMap<std::result::Result<String, Obstacle>, usize> = HashMap::new();
     for test in tests.into_iter().filter(|test| goldens.has(&test.identity.key(), Kind::Pending)) {
         let id = &test.identity.key();
+        let invocation = suite.case(test)?.invocation;
         let pending = match goldens.read(id, Kind::Pending)? {
-            _ if !test.has_golden() || !goldens.is_reviewable(id) => Err(Obstacle::NeedsTranscript),
-            Ok(new) if new.input_hash == suite.case(test)?.invocation.hash() => {
-                Ok(golden::body(&new.transcript))
+            _ if !test.is_script() && (!test.has_golden() || !goldens.is_reviewable(id)) => {
+                Err(Obstacle::NeedsTranscript)
             }
-            Ok(_) => Err(Obstacle::TestChanged),
+            Ok(new) if new.input_hash != invocation.hash() => Err(Obstacle::TestChanged),
+            Ok(new) if test.is_script() => Ok(plain(&new.transcript.stdout)),
+            Ok(new) => Ok(golden::body(&new.transcript)),
             Err(_) => Err(Obstacle::Damaged),
         };
-        let old = goldens.body(id, Kind::Snapshot)?;
+        let old = invocation
+            .script
+            .as_ref()
+            .map_or_else(|| goldens.body(id, Kind::Snapshot), |script| Ok(plain(&script.source)))?;
         let key = pending.clone().map(|new| explain::change_key(&old, &new));
         let position = *positions.entry(key).or_insert(groups.len());
         if position == groups.len() {
-            let diff = pending.as_ref().map(|new| explain::unified(&old, new, MOST_DIFF_LINES));
+            let diff = pending.as_ref().map(|new| match test.is_script() {
+                true => explain::unified_with_commands(&old, new, MOST_DIFF_LINES),
+                false => explain::unified(&old, new, MOST_DIFF_LINES),
+            });
             groups.push(Group {
                 tests: Vec::new(),
                 diff: diff.unwrap_or_default(),
+                input: if test.is_script() {
+                    Vec::new()
+                } else {
+                    explain::describe_input(&invocation, 12, 300)
+                },
                 obstacle: pending.err(),
             });
         }
@@ -56,10 +71,23 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
     Ok(groups)
 }
 
+fn plain(file: &[u8]) -> String {
+    text::decode(&text::as_typed(file).unwrap_or_default()).into()
+}
+
 impl Group<'_> {
     pub fn accept(&self, goldens: &Goldens) -> Result<()> {
         let mut allowed = self.tests.iter().filter(|_| self.obstacle.is_none());
-        allowed.try_for_each(|test| goldens.accept_pending(&test.identity.key()))
+        allowed.try_for_each(|test| {
+            let key = &test.identity.key();
+            if !test.is_script() {
+                return goldens.accept_pending(key);
+            }
+            goldens.read(key, Kind::Pending)?.iter().try_for_each(|mended| {
+                files::write(&test.identity.file, &mended.transcript.stdout)
+            })?;
+            goldens.remove(key, Kind::Pending)
+        })
     }
 
     pub fn reject(&self, goldens: &Goldens) -> Result<()> {
@@ -75,13 +103,21 @@ pub struct Orphans<'a> {
 
 impl<'a> Orphans<'a> {
     pub fn of(suite: &Suite, goldens: &'a Goldens) -> Self {
-        let wanted: HashSet<Key> = suite
-            .tests
-            .iter()
-            .filter(|test| test.has_golden())
-            .map(|test| test.identity.key())
-            .collect();
-        Self { goldens, files: goldens.orphans(|key| wanted.contains(key)) }
+        let is_kept = |test: &Test| test.has_golden() || test.is_script();
+        let from_corpora =
+            suite.tests.iter().filter(|test| test.identity.is_from_corpus && is_kept(test));
+        let names = HashSet::<&str>::from_iter(from_corpora.map(|test| &*test.identity.name));
+        let is_wanted = |key: &Key| match key {
+            Key::Name(name) => names.contains(&**name),
+            Key::Id(id) => {
+                let found = suite
+                    .tests
+                    .binary_search_by_key(id, |test| test.identity.id)
+                    .map(|at| &suite.tests[at]);
+                found.is_ok_and(|test| !test.identity.is_from_corpus && is_kept(test))
+            }
+        };
+        Self { goldens, files: goldens.orphans(is_wanted) }
     }
 
     pub fn labels(&self) -> Vec<String> {

@@ -31,7 +31,7 @@ impl Console {
     }
 
     pub fn test_line(self, outcome: &Outcome) -> String {
-        let colour = match (outcome.fails_the_run(), outcome.is_listed) {
+        let colour = match (outcome.fails_the_run(), outcome.is_listed || outcome.is_skipped) {
             (true, _) => AnsiColor::Red,
             (false, true) => AnsiColor::Yellow,
             (false, false) => AnsiColor::Green,

@@ -8,7 +8,7 @@ pub fn render(run: &Run) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml += &format!(
         "<testsuites name=\"dryrun\" tests=\"{}\" failures=\"{}\">\n",
-        run.passed + run.failed,
+        run.tests().count(),
         run.tests().filter(|test| test.fails_the_run()).count()
     );
     for result in &run.suites {
@@ -20,7 +20,7 @@ pub fn render(run: &Run) -> String {
         });
         let (tests, failures) =
             (result.tests.len(), result.tests.iter().filter(|test| test.fails_the_run()).count());
-        let skipped = result.tests.iter().filter(|test| test.is_known()).count();
+        let skipped = result.tests.iter().filter(|test| test.is_known() || test.is_skipped).count();
         let seconds: f64 = result.tests.iter().map(|test| test.seconds).sum();
         xml += &format!(
             "<testsuite name=\"{suite}\" tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\" time=\"{:.3}\">\n",
@@ -41,8 +41,8 @@ pub fn render(run: &Run) -> String {
             xml += &format!(
                 "<testcase classname=\"{suite}\" name=\"{name}\" file=\"{file}\" line=\"{line}\" time=\"{seconds:.3}\">"
             );
-            if test.is_listed {
-                let element = if test.is_known() { "skipped" } else { "failure" };
+            if test.is_listed || test.is_skipped {
+                let element = if test.is_fixed() { "failure" } else { "skipped" };
                 xml += &format!("<{element} message=\"{}\"/>", escape(&test.verdict()));
             } else if let Some(failure) = &test.failure {
                 let body =

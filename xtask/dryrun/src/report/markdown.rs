@@ -23,7 +23,7 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
             result.failures().count()
         );
     }
-    page.extend(run.against_baseline().iter().map(|line| format!("\n{}\n", escape(line))));
+    page.extend(run.beside_total().iter().map(|line| format!("\n{}\n", escape(line))));
     let contests = run.contests();
     for result in
         run.suites.iter().filter(|result| contests.is_empty() && result.topics().len() > 1)

@@ -32,8 +32,8 @@ impl Run {
         !self.tests().any(Outcome::fails_the_run)
     }
 
-    /// What the baseline makes of the failures, if there is one.
-    pub fn against_baseline(&self) -> Vec<String> {
+    /// What the total leaves unsaid: skipped tests, and what a baseline makes of the failures.
+    pub fn beside_total(&self) -> Vec<String> {
         let (known, fixed) = (
             self.tests().filter(|test| test.is_known()).count(),
             self.tests().filter(|test| test.is_fixed()).count(),
@@ -47,7 +47,9 @@ impl Run {
                 text::count(fixed, "test")
             )
         });
-        known.into_iter().chain(fixed).collect()
+        let skipped = self.tests().filter(|test| test.is_skipped).count();
+        let skipped = (skipped > 0).then(|| format!("{} skipped", text::count(skipped, "test")));
+        known.into_iter().chain(fixed).chain(skipped).collect()
     }
 
     pub fn total(&self) -> String {
@@ -95,6 +97,8 @@ pub struct Outcome {
     pub hidden: bool,
     /// The baseline expects it to fail.
     pub is_listed: bool,
+    /// It neither passed nor failed.
+    pub is_skipped: bool,
     pub seconds: f64,
     pub failure: Option<Box<Failure>>,
 }
@@ -102,6 +106,10 @@ pub struct Outcome {
 impl Outcome {
     pub fn title(&self) -> String {
         titled(self.id, &self.name)
+    }
+
+    pub fn has_passed(&self) -> bool {
+        self.failure.is_none() && !self.is_skipped
     }
 
     pub fn was_not_built(&self) -> bool {
@@ -122,6 +130,7 @@ impl Outcome {
 
     pub fn verdict(&self) -> String {
         match (&self.failure, self.is_listed) {
+            (None, _) if self.is_skipped => "skipped".into(),
             (None, false) => "passed".into(),
             (None, true) => "passed, but the baseline lists it".into(),
             (Some(failure), false) => format!("failed ({})", failure.reason),
@@ -176,7 +185,7 @@ impl SuiteResult {
     }
 
     pub fn passed(&self) -> usize {
-        self.tests.iter().filter(|test| test.failure.is_none()).count()
+        self.tests.iter().filter(|test| test.has_passed()).count()
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (&Outcome, &Failure)> {
@@ -189,8 +198,7 @@ impl SuiteResult {
     }
 
     pub fn automarks(&self) -> f64 {
-        let passed =
-            self.tests.iter().filter(|test| test.failure.is_none()).map(|test| test.weight);
+        let passed = self.tests.iter().filter(|test| test.has_passed()).map(|test| test.weight);
         self.scheme.automarks(passed.sum(), self.weight)
     }
 

@@ -17,7 +17,7 @@ pub struct Contest<'a> {
 impl SuiteResult {
     pub fn topics(&self) -> Vec<Topic<'_>> {
         let (mut topics, mut positions) = (Vec::new(), HashMap::new());
-        for test in &self.tests {
+        for test in self.tests.iter().filter(|test| !test.is_skipped) {
             let position = *positions.entry(&test.topic).or_insert(topics.len());
             topics.extend((position == topics.len()).then_some(Topic {
                 name: &test.topic,
@@ -101,7 +101,11 @@ impl Contest<'_> {
             let agree =
                 tests.iter().all(|test| test.failure.is_some() == tests[0].failure.is_some());
             let cell = |test: &&Outcome| {
-                test.failure.as_ref().map_or("passed".into(), |failure| failure.reason.clone())
+                test.failure
+                    .as_ref()
+                    .map_or(if test.is_skipped { "skipped" } else { "passed" }.into(), |failure| {
+                        failure.reason.clone()
+                    })
             };
             (!agree).then(|| row(&tests[0].title(), tests.iter().map(cell)))
         };

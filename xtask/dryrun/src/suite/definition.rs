@@ -1,5 +1,6 @@
 //! A loaded suite, and the cases that it makes.
 
+use super::corpus::transcript;
 use super::document::{self, Node};
 use super::generators::Generator;
 use super::settings::{self, Settings};
@@ -8,7 +9,10 @@ use super::template::Variables;
 use super::test::{self, Test};
 use super::write;
 use crate::error::Result;
-use crate::model::{Case, Comparison, Delivery, Expectation, Limits, Pairs, Recipe, Rules, Scheme};
+use crate::files;
+use crate::model::{
+    Case, Comparison, Delivery, Dialect, Expectation, Limits, Pairs, Recipe, Rules, Scheme,
+};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -40,6 +44,16 @@ impl Suite {
         if let Some(expect) = &test.settings.expect {
             case.rules = test.settings.rules.clone();
             case.stated = Some(expect.fill(&variables, &case.rules)?);
+        }
+        if let Some(dialect) = test.settings.dialect {
+            case.rules = test.settings.rules.clone();
+            transcript::fill(
+                &mut case,
+                dialect,
+                &test.identity.file,
+                &self.recipe.program,
+                &self.folder,
+            )?;
         }
         if test.is_screen {
             case.stated = Some(Expectation::screen(case.invocation.input.clone()));
@@ -82,6 +96,30 @@ impl Suite {
         };
         let entries = tables.filter(is_its).flat_map(|table| table.entries().unwrap_or_default());
         Ok(entries.filter(is_setting).map(write::line).collect())
+    }
+
+    /// What lies beside these of its shell transcripts for them to use.
+    pub fn neighbours<'a>(
+        &self,
+        tests: impl Iterator<Item = &'a Test>,
+    ) -> Result<BTreeSet<PathBuf>> {
+        let (mut all, mut folders) = (BTreeSet::new(), BTreeSet::new());
+        for (file, dialect) in
+            tests.filter_map(|test| Some((&test.identity.file, test.settings.dialect?)))
+        {
+            if dialect == Dialect::Markdown || folders.insert(file.parent()) {
+                all.extend(transcript::neighbours(dialect, file, &self.folder)?);
+            }
+        }
+        let closed = Vec::from_iter(
+            self.data.iter().chain(&self.recipe.reference).map(|path| files::tidy(path)),
+        );
+        let is_closed = |path: &PathBuf, closed: &PathBuf| {
+            path.starts_with(closed)
+                && !folders.iter().flatten().any(|folder| folder.starts_with(closed))
+        };
+        all.retain(|path| !closed.iter().any(|closed| is_closed(path, closed)));
+        Ok(all)
     }
 
     /// The programs that judge its tests' output.

@@ -4,6 +4,7 @@ use super::definition::Suite;
 use super::root::Root;
 use crate::digest::Digest;
 use crate::error::Result;
+use crate::files;
 use crate::model::{Identity, Recipe};
 use std::path::Path;
 
@@ -56,6 +57,11 @@ impl Suite {
             digest
                 .add_fields(&case)
                 .add_fields(&case.rules.checker.map(|checker| from_root(&checker.program)));
+        }
+        for path in self.neighbours(self.tests.iter())? {
+            digest
+                .add(from_root(&path))
+                .add(files::read(&path, files::MAX_TEXT).unwrap_or_default());
         }
         Ok(digest)
     }

@@ -27,7 +27,7 @@ pub use definition::Suite;
 pub use generators::{Generator, Grid};
 pub use load::{SUBCOMMANDS, declared_default, load, relatives};
 pub use quantity::{DURATION, milliseconds};
-pub use root::Root;
+pub use root::{Embedded, Root};
 pub use select::is_number_or_range;
 pub use template::{Value, Variables};
 pub use test::Test;

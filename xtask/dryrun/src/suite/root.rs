@@ -5,16 +5,19 @@ use crate::{files, text};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-#[derive(Debug)]
+/// Each file's path from the root, and its contents.
+pub type Embedded = &'static [(&'static str, &'static [u8])];
+
 pub struct Root {
     pub path: PathBuf,
-    /// A temporary copy of the suites inside the binary: nothing written to it lasts.
+    /// A copy of the suites inside the binary, which is not to be changed.
     pub is_builtin: bool,
+    embedded: Embedded,
 }
 
 impl Root {
     pub fn at(path: &Path) -> Result<Self> {
-        let root = Self { path: path.canonicalize().at(path)?, is_builtin: false };
+        let root = Self { path: path.canonicalize().at(path)?, is_builtin: false, embedded: &[] };
         if root.suite_names()?.is_empty() {
             return Err(Error::Usage(format!(
                 "{} holds no fixtures/NAME/suite.toml; start one with `init NAME`",
@@ -28,14 +31,22 @@ impl Root {
         std::env::current_dir().ok()?.ancestors().find_map(|folder| Self::at(folder).ok())
     }
 
-    pub fn unpack(builtin: &[(&str, &[u8])], folder: &Path) -> Result<Self> {
-        for (name, contents) in builtin {
-            let path = folder.join(name);
-            fs::create_dir_all(path.parent().unwrap_or(folder))
-                .and_then(|()| fs::write(&path, contents))
-                .at(&path)?;
+    /// A folder may be used again and again, since only what it lacks is written.
+    pub fn unpacked(embedded: Embedded, folder: &Path) -> Result<Self> {
+        fs::create_dir_all(folder.join("golden")).at(folder)?;
+        let root = Self { path: folder.canonicalize().at(folder)?, is_builtin: true, embedded };
+        root.unpack("fixtures/").map(|()| root)
+    }
+
+    /// Makes sure of the built-in files whose names start so. Whatever cleans caches may have taken some.
+    pub fn unpack(&self, start: &str) -> Result<()> {
+        for (name, contents) in self.embedded.iter().filter(|(name, _)| name.starts_with(start)) {
+            let path = self.path.join(name);
+            if !path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
+                files::write(&path, contents)?;
+            }
         }
-        Ok(Self { path: folder.into(), is_builtin: true })
+        Ok(())
     }
 
     pub fn fixtures(&self) -> PathBuf {

@@ -8,7 +8,7 @@ use super::quantity::{self, DURATION, milliseconds};
 use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files::MIB;
-use crate::model::{Delivery, Invocation, Limits, Pairs, Rules};
+use crate::model::{Comparison, Delivery, Dialect, Invocation, Limits, Pairs, Rules};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -36,6 +36,8 @@ pub struct Settings {
     pub delivery: Delivery,
     pub rules: Rules,
     pub limits: Limits,
+    /// For a corpus of shell transcripts.
+    pub dialect: Option<Dialect>,
 }
 
 impl Settings {
@@ -93,6 +95,13 @@ impl Settings {
         Ok(())
     }
 
+    /// Drops what a shell transcript says for itself.
+    pub fn become_transcript(&mut self, dialect: Dialect) {
+        (self.args, self.stdin, self.expect, self.outputs, self.delivery) = Default::default();
+        (self.dialect, self.rules.checker, self.rules.comparison) =
+            (Some(dialect), None, Comparison::Wildcards);
+    }
+
     /// The variables that the templates use.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let words = [&self.argv0]
@@ -141,6 +150,7 @@ impl Settings {
             files: trees.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
             outputs: self.expect.as_ref().map_or_else(|| self.outputs.clone(), Expect::outputs),
             limits: self.limits,
+            script: None,
         })
     }
 }

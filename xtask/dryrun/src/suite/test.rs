@@ -6,7 +6,7 @@ use super::settings::{self, Settings};
 use super::template::{Template, Variables};
 use crate::error::Result;
 use crate::files;
-use crate::model::Identity;
+use crate::model::{Dialect, Identity};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -33,7 +33,12 @@ pub struct Test {
 
 impl Test {
     pub fn has_golden(&self) -> bool {
-        !self.is_screen && self.settings.expect.is_none()
+        !self.is_screen && self.settings.expect.is_none() && !self.is_script()
+    }
+
+    /// Whether it is a shell transcript.
+    pub fn is_script(&self) -> bool {
+        self.settings.dialect.is_some()
     }
 
     /// The files and folders that it is made from or judged with, each of which must be there.
@@ -45,6 +50,11 @@ impl Test {
             named = self.settings.check(&variables)?;
         }
         named.extend(self.identity.is_from_corpus.then(|| self.identity.file.to_path_buf()));
+        let written = self.identity.file.with_extension("out");
+        named.extend(
+            Some(written)
+                .filter(|path| self.settings.dialect == Some(Dialect::Markdown) && path.is_dir()),
+        );
         named.extend(self.settings.rules.checker.as_ref().map(|checker| checker.program.clone()));
         Ok(named.iter().map(|path| files::tidy(path)).collect())
     }

@@ -10,7 +10,7 @@ mod downloads;
 mod explaining;
 mod guiding;
 mod hunting;
-mod installed;
+
 mod languages;
 mod lateness;
 #[cfg(target_os = "linux")]
@@ -27,6 +27,8 @@ mod roster;
 #[cfg(target_os = "linux")]
 mod sandbox;
 mod sanitizing;
+mod scripts;
+mod shortcuts;
 mod strength;
 mod suite_files;
 mod support;

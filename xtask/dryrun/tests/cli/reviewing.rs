@@ -18,6 +18,7 @@ fn a_mismatch_leaves_a_pending_snapshot_until_the_test_passes_again() {
     insta::assert_snapshot!(project.read("golden/s/000.snap.new"), @r#"
     ---
     source: "fixtures/s/tests.toml"
+    description: "$ ./p 1"
     expression: "tests"
     ---
     dryrun transcript 1
@@ -37,6 +38,7 @@ fn the_same_change_is_one_question() {
     let output = project.answer("review", "what?\na\nr\n").success().get_output().stdout.clone();
     insta::assert_snapshot!(String::from_utf8(output).unwrap(), @"
     === s: Test 0 (tests)
+    $ ./p 1
     @@ -1,2 +1,2 @@
     -out| Score 1
     +out| Points 1
@@ -45,6 +47,7 @@ fn the_same_change_is_one_question() {
     [a]ccept, [r]eject, [s]kip?
     [a]ccept, [r]eject, [s]kip?
     === s: Test 2 (tests)
+    $ ./p 3
     @@ -1,2 +1,2 @@
     -out| Score 3
     +out| Score 4

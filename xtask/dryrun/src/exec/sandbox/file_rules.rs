@@ -1,7 +1,7 @@
 //! Which files a program may open, as Landlock rulesets.
 
 use crate::exec::layout::WRITABLE;
-use crate::exec::protocol::{Bytes, Setup};
+use crate::exec::protocol::{Readable, Setup};
 use landlock::{
     ABI, Access, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset, RulesetAttr,
     RulesetCreatedAttr, RulesetError, Scope,
@@ -41,7 +41,7 @@ pub struct FileRules {
     top: PathBuf,
     secrets: Vec<PathBuf>,
     system: Vec<PathBuf>,
-    cache: HashMap<Vec<Bytes>, OwnedFd>,
+    cache: HashMap<Readable, OwnedFd>,
     /// Each terminal is a new device, so its ruleset cannot be kept.
     for_terminal: Option<OwnedFd>,
 }
@@ -73,7 +73,7 @@ impl FileRules {
 
     pub fn ruleset(
         &mut self,
-        readable: &[Bytes],
+        readable: &Readable,
         terminal: Option<&Path>,
     ) -> io::Result<BorrowedFd<'_>> {
         if terminal.is_some() {
@@ -84,14 +84,22 @@ impl FileRules {
             if self.cache.len() == MOST_CACHED {
                 self.cache.clear();
             }
-            self.cache.insert(readable.into(), self.build(readable, None)?);
+            self.cache.insert(readable.clone(), self.build(readable, None)?);
         }
         Ok(self.cache[readable].as_fd())
     }
 
-    fn build(&self, readable: &[Bytes], terminal: Option<&Path>) -> io::Result<OwnedFd> {
+    fn build(&self, readable: &Readable, terminal: Option<&Path>) -> io::Result<OwnedFd> {
         let mut extra = vec![self.top.join("program")];
-        for path in readable.iter().flat_map(|path| path.path().canonicalize()) {
+        let mut listed = None;
+        if let Some((folder, endings)) = &readable.neighbours {
+            listed = folder.path().canonicalize().ok();
+            listed
+                .iter()
+                .for_each(|folder| allow_neighbours(folder, &self.secrets, endings, &mut extra));
+        }
+        extra.push(self.top.join("bin"));
+        for path in readable.paths.iter().flat_map(|path| path.path().canonicalize()) {
             if path.is_file() {
                 extra.push(path);
             } else if !is_system(&path)
@@ -102,6 +110,8 @@ impl FileRules {
         }
         let (read, all) = (AccessFs::from_read(NEWEST), AccessFs::from_all(NEWEST));
         let reads = self.system.iter().chain(&extra).map(|path| (path.as_path(), read));
+        let reads =
+            reads.chain(listed.iter().map(|folder| (folder.as_path(), AccessFs::ReadDir.into())));
         let devices = DEVICES
             .iter()
             .map(Path::new)
@@ -154,6 +164,38 @@ fn allow_around(path: PathBuf, secrets: &[PathBuf], allowed: &mut Vec<PathBuf>) 
         // A link is judged by where it leads.
         if entry.file_type().is_ok_and(|kind| !kind.is_symlink()) {
             allow_around(entry.path(), secrets, allowed);
+        }
+    }
+}
+
+/// File by file wherever a secret, or a file with one of these endings, lies below.
+fn allow_neighbours(
+    folder: &Path,
+    secrets: &[PathBuf],
+    endings: &[String],
+    allowed: &mut Vec<PathBuf>,
+) {
+    let is_closed = |path: &Path| {
+        endings
+            .iter()
+            .any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        let path = entry.path();
+        match entry.file_type() {
+            _ if secrets.contains(&path) => {}
+            Ok(kind) if kind.is_file() && !is_closed(&path) => allowed.push(path),
+            Ok(kind) if kind.is_dir() => {
+                let holds_closed = || {
+                    WalkDir::new(&path).into_iter().flatten().any(|entry| is_closed(entry.path()))
+                };
+                if secrets.iter().any(|secret| secret.starts_with(&path)) || holds_closed() {
+                    allow_neighbours(&path, secrets, endings, allowed);
+                } else {
+                    allowed.push(path);
+                }
+            }
+            _ => {}
         }
     }
 }

@@ -7,7 +7,7 @@ mod private_root;
 mod syscalls;
 
 use super::layout;
-use super::protocol::{Bytes, Protection, Setup};
+use super::protocol::{Protection, Readable, Setup};
 use file_rules::FileRules;
 use rustix::process::{DumpableBehavior, geteuid, getpid, set_dumpable_behavior};
 use std::io;
@@ -80,7 +80,7 @@ impl Sandbox {
 
     pub fn file_rules(
         &mut self,
-        readable: &[Bytes],
+        readable: &Readable,
         terminal: Option<&Path>,
     ) -> io::Result<Option<BorrowedFd<'_>>> {
         self.files.as_mut().map(|files| files.ruleset(readable, terminal)).transpose()

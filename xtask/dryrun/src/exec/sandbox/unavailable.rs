@@ -1,6 +1,6 @@
 //! Stands in for the sandbox on systems other than Linux: there is never one.
 
-use crate::exec::protocol::{Bytes, Protection, Setup};
+use crate::exec::protocol::{Protection, Readable, Setup};
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::Path;
@@ -22,7 +22,7 @@ impl Sandbox {
 
     pub fn file_rules(
         &mut self,
-        _: &[Bytes],
+        _: &Readable,
         _: Option<&Path>,
     ) -> io::Result<Option<BorrowedFd<'_>>> {
         match *self {}

@@ -153,7 +153,7 @@ impl Class<'_> {
         };
         for test in &self.suite.tests {
             match bench.attempt(test, None)?.verdict {
-                Verdict::Passed => {}
+                Verdict::Passed | Verdict::Skipped => {}
                 Verdict::Failed(_) => return Ok(Standing::FailsTests),
                 Verdict::Unjudged(problem) => {
                     return Err(Error::suite(explain::golden_summary(&problem)));
@@ -162,16 +162,22 @@ impl Class<'_> {
         }
         let (mut sweep, mut failed, mut finding) =
             (Sweep::new(pair.program, self.referee), Vec::new(), None);
-        for (at, sample) in self.pool.samples.iter().enumerate() {
+        let mut samples = self.pool.samples.iter().enumerate();
+        while let Some((at, sample)) = samples.next() {
             if finding.is_some() && sweep.keeps_overrunning() {
                 break;
             }
-            if sweep.search(sample)?.is_none() {
+            if sweep.search(at, sample)?.is_none() {
                 continue;
             }
             if finding.is_none() {
                 let drawn = self.inputs.random(self.seed, self.pool.drawn[at].number, false)?;
-                let Probe::Differs(found) = pair.confirm(&drawn.variables)? else { continue };
+                let Probe::Differs(found) = pair.confirm(&drawn.variables)? else {
+                    if sweep.starts.distrust() {
+                        samples = self.pool.samples.iter().enumerate();
+                    }
+                    continue;
+                };
                 finding = Some(Finding::shrunk(pair, *found, Some((&self.inputs, &drawn)), 1)?);
             }
             failed.push(at);

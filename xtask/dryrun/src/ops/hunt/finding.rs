@@ -9,6 +9,7 @@ use crate::model::{Ending, Fault, Limit};
 use crate::ops::run;
 use crate::results::Failure;
 use crate::suite::Variables;
+use crate::trial::Purpose;
 
 pub struct Finding {
     pub variables: Variables,
@@ -62,9 +63,11 @@ impl Finding {
             if hangs { vec![full / 40, full / 4] } else { vec![4 * found.milliseconds] };
         // An input that the reference refuses shows another mistake than one that it takes.
         let kind = |one: &Difference| (Reason::of(&one.fault).kind(), one.reference.complains());
+        let is_served_alike = matches!(pair.probe(&found.variables, Purpose::SEARCH, Some(short_limits[0]))?, Probe::Differs(served) if served.actual == found.actual);
+        let purpose = if is_served_alike { Purpose::SEARCH } else { Purpose::TENTATIVE };
         for limit in short_limits {
             let still_fails = |variables: &Variables| {
-                Ok(match pair.search(variables, Some(limit))? {
+                Ok(match pair.probe(variables, purpose, Some(limit))? {
                     Probe::Differs(smaller) if kind(&smaller) == kind(&found) => {
                         Some(smaller.reference.stdout)
                     }

@@ -3,7 +3,7 @@
 use super::finding::{Cause, Finding};
 use super::generate::Inputs;
 use super::grounds::{self, Grounds};
-use super::probe::{Pair, Probe};
+use super::probe::{Pair, Probe, Starts};
 use super::save::NewTest;
 use crate::error::{Error, Result};
 use crate::ops::commands::path_flag;
@@ -98,6 +98,7 @@ pub fn hunt(project: &Project<'_>, request: &Request<'_>, report: Report<'_>) ->
         hunted: Hunted::default(),
         alike: HashMap::new(),
         repeats: 0,
+        starts: Starts::default(),
     };
     hunter.run()?;
     Ok(hunter.hunted)
@@ -134,6 +135,7 @@ struct Hunter<'a> {
     alike: HashMap<Cause, usize>,
     /// How many of them came to nothing new.
     repeats: usize,
+    starts: Starts,
 }
 
 impl Hunter<'_> {
@@ -152,7 +154,12 @@ impl Hunter<'_> {
                 || pair.like.map(|test| pair.suite.variables_of(test)).unwrap_or_default();
             let variables = drawn.as_ref().map_or_else(of_test, |drawn| drawn.variables.clone());
             let found = match pair.confirm(&variables)? {
-                Probe::Same => continue,
+                Probe::Same => {
+                    if seed.is_some() && causes.is_empty() && self.starts.distrust() {
+                        self.hunted.tried = 0;
+                    }
+                    continue;
+                }
                 Probe::ReferenceFailed(refusal) => {
                     return Err(pair.blame_reference(&variables, &refusal)?);
                 }
@@ -190,13 +197,15 @@ impl Hunter<'_> {
         }
         let work = |case: usize| {
             let drawn = self.inputs.random(seed, (first + case) as u64, false)?;
-            Ok(match self.pair.search(&drawn.variables, None)? {
-                Probe::Same => false,
-                Probe::Differs(found) => {
-                    self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
-                }
-                Probe::NotBuilt(_) | Probe::ReferenceFailed(_) => true,
-            })
+            Ok(
+                match self.pair.probe(&drawn.variables, self.starts.purpose(first + case), None)? {
+                    Probe::Same => false,
+                    Probe::Differs(found) => {
+                        self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
+                    }
+                    Probe::NotBuilt(_) | Probe::ReferenceFailed(_) => true,
+                },
+            )
         };
         let mut is_found = false;
         parallel::in_order(most - first, self.project.jobs, work, |is_of_interest| {

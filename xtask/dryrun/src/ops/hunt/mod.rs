@@ -25,5 +25,5 @@ pub use generate::Inputs;
 pub use grounds::{Grounds, inputs_of, seed_or_new};
 pub use hunter::{Hunted, Progress, Request, hunt};
 pub use pool::{Pool, Sample, Sweep};
-pub use probe::{Pair, Probe};
+pub use probe::{Pair, Probe, Starts};
 pub use save::{NewTest, Saved, check_takes_goldens, save};

@@ -1,6 +1,7 @@
 //! Cases with their right answers, worked out once for many programs.
 
 use super::generate::{Drawn, Inputs};
+use super::probe::Starts;
 use crate::error::{Error, Result};
 use crate::model::{Case, Ending, Expectation, Fault, Limit};
 use crate::ops::record::Reference;
@@ -86,11 +87,12 @@ pub struct Sweep<'a> {
     trial: &'a Trial<'a>,
     referee: &'a Referee<'a>,
     overruns: usize,
+    pub starts: Starts,
 }
 
 impl<'a> Sweep<'a> {
     pub fn new(trial: &'a Trial<'a>, referee: &'a Referee<'a>) -> Self {
-        Self { trial, referee, overruns: 0 }
+        Self { trial, referee, overruns: 0, starts: Starts::default() }
     }
 
     pub fn keeps_overrunning(&self) -> bool {
@@ -98,7 +100,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Quickly, and under limits that leave only ample room for the right answer.
-    pub fn search(&mut self, sample: &Sample) -> Result<Option<Fault>> {
+    pub fn search(&mut self, number: usize, sample: &Sample) -> Result<Option<Fault>> {
         let mut case = sample.case.clone();
         let limits = &mut case.invocation.limits;
         limits.milliseconds = limits.milliseconds.min(100 + 10 * sample.milliseconds);
@@ -107,7 +109,7 @@ impl<'a> Sweep<'a> {
         if let [Some(stdout), Some(stderr)] = right {
             limits.output = limits.output.min((1 << 16) + 4 * (stdout + stderr) as u64);
         }
-        let fault = self.judge(&case, sample, Purpose::SEARCH)?;
+        let fault = self.judge(&case, sample, self.starts.purpose(number))?;
         self.overruns +=
             usize::from(matches!(fault, Some(Fault::Stopped(limit)) if limit != Limit::Output));
         Ok(fault)

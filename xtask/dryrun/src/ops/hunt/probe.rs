@@ -12,6 +12,32 @@ use std::sync::Arc;
 /// In milliseconds.
 const SHORTEST_LIMIT: u64 = 30;
 
+/// How a search starts a program. One that reads memory which it never set may do otherwise as a
+/// fork server's copy, so some cases get a plain start, and all do once the two have disagreed.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Starts {
+    #[default]
+    MostlyServed,
+    Plain,
+}
+
+impl Starts {
+    const ONE_PLAIN_IN: usize = 64;
+
+    pub fn purpose(self, case: usize) -> Purpose {
+        if self == Self::Plain || case.is_multiple_of(Self::ONE_PLAIN_IN) {
+            Purpose::TENTATIVE
+        } else {
+            Purpose::SEARCH
+        }
+    }
+
+    /// For when a plain start has not borne a finding out. Says whether the search should begin again.
+    pub fn distrust(&mut self) -> bool {
+        std::mem::replace(self, Self::Plain) != Self::Plain
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Pair<'a> {
     pub suite: &'a Suite,
@@ -46,12 +72,6 @@ impl Pair<'_> {
         self.probe(variables, Purpose::VERDICT, None)
     }
 
-    /// As quickly as can be. `short_limit` is a time limit, in milliseconds, for the program under
-    /// test alone.
-    pub fn search(&self, variables: &Variables, short_limit: Option<u64>) -> Result<Probe> {
-        self.probe(variables, Purpose::SEARCH, short_limit)
-    }
-
     /// With the input, and all that each side made of it.
     pub fn blame_reference(&self, variables: &Variables, refusal: &Refusal) -> Result<Error> {
         let case = self.suite.case_of(self.like, variables)?;
@@ -73,14 +93,18 @@ impl Pair<'_> {
         Ok(Error::suite(lines.join("\n")))
     }
 
-    fn probe(
+    /// `purpose`, and `short_limit` in milliseconds, are for the program under test alone.
+    pub fn probe(
         &self,
         variables: &Variables,
         purpose: Purpose,
         short_limit: Option<u64>,
     ) -> Result<Probe> {
         let mut case = self.suite.case_of(self.like, variables)?;
-        let reference = match self.reference.run_for(&case, purpose)? {
+        let reference = match self
+            .reference
+            .run_for(&case, Purpose { is_search: purpose.is_tentative, ..purpose })?
+        {
             Ok(transcript) => transcript,
             Err(refusal) => return Ok(Probe::ReferenceFailed(refusal.into())),
         };

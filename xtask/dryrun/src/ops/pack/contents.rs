@@ -80,6 +80,7 @@ impl Contents {
                 files::write(&contents.place(root, &path)?, text)?;
             }
             named.extend(handout.screens.iter().map(|path| files::tidy(path)));
+            named.extend(member.neighbours(member.tests.iter().filter(is_kept))?);
             for test in member.tests.iter().filter(is_kept) {
                 named.extend(member.files_of(test)?.into_iter().chain(goldens_of(&goldens, test)));
             }

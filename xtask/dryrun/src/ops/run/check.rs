@@ -1,15 +1,15 @@
 //! One test, from its expectation to its verdict.
 
-use crate::error::Result;
-use crate::explain;
+use crate::error::{Error, Result};
 use crate::golden::{Goldens, Kind};
 use crate::model::{
-    Case, Delivery, Ending, Expectation, Fault, GoldenProblem, Limit, Transcript, Verdict,
+    Case, Delivery, Ending, Expectation, Fault, GoldenProblem, Limit, Script, Transcript, Verdict,
 };
 use crate::ops::referee::Referee;
 use crate::results::Failure;
 use crate::suite::{Suite, Test};
 use crate::trial::{self, Purpose, Trial};
+use crate::{explain, judge};
 
 /// What it takes to give a test its verdict.
 #[derive(Clone, Copy)]
@@ -39,6 +39,9 @@ type Expected = std::result::Result<Expectation, GoldenProblem>;
 
 /// What the test states, which is taken out of the case, or else its golden.
 pub fn expectation(goldens: &Goldens, test: &Test, case: &mut Case) -> Result<Expected> {
+    if let Some(Script { label, damage: Some(damage), .. }) = case.invocation.script.as_deref() {
+        return Ok(Err(GoldenProblem::Damaged { file: label.clone(), damage: damage.clone() }));
+    }
     if let Some(stated) = case.stated.take() {
         return Ok(Ok(stated));
     }
@@ -67,7 +70,7 @@ impl Bench<'_> {
                 Err(fault) => (Verdict::Failed(Fault::NotBuilt(fault)), None),
             },
         };
-        if verdict != Verdict::Passed
+        if !matches!(verdict, Verdict::Passed | Verdict::Skipped)
             && ran.as_ref().is_some_and(|ran| ran.transcript.ending != Ending::Exit(0))
         {
             self.trial.check_runtime(limits)?;
@@ -98,6 +101,17 @@ impl Bench<'_> {
         expected: &mut Expected,
         actual: &Transcript,
     ) -> Result<Verdict> {
+        if let Some(script) = case
+            .invocation
+            .script
+            .as_deref()
+            .filter(|script| judge::script::is_skipped(script, actual))
+        {
+            // Whether the machine or the program is why, no mark can rest on it.
+            let refusal =
+                || Error::suite(format!("{} skipped itself, and so cannot count", script.label));
+            return if self.counts { Err(refusal()) } else { Ok(Verdict::Skipped) };
+        }
         let fault = match expected {
             Ok(expected) => self.referee.fault(case, expected, actual)?,
             Err(problem) if !actual.ending.is_abnormal() => {
@@ -129,6 +143,7 @@ pub fn locate(
 ) {
     if !fault.is_abnormal()
         || case.invocation.delivery != Delivery::Pipe
+        || case.invocation.script.is_some()
         || failure.detail.step.is_some()
     {
         return;

@@ -5,8 +5,8 @@ use crate::error::Result;
 use crate::explain::{self, Evidence};
 use crate::golden::{self, Kind};
 use crate::model::{
-    BuildFault, Case, Ending, Expectation, Fault, GoldenProblem, Identity, Key, Limit, Transcript,
-    Verdict,
+    BuildFault, Case, Dialect, Ending, Expectation, Fault, GoldenProblem, Identity, Key, Limit,
+    Transcript, Verdict,
 };
 use crate::ops::commands::Commands;
 use crate::results::{Failure, Outcome};
@@ -52,6 +52,8 @@ pub struct Checked {
     pub outcome: Outcome,
     /// What the program used of its time limit.
     pub milliseconds: u64,
+    /// Where a Markdown file has commands that were not run.
+    pub passed_over: Vec<String>,
 }
 
 impl Checked {
@@ -71,6 +73,7 @@ pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcom
         weight: test.weight,
         hidden: test.hidden,
         is_listed: false,
+        is_skipped: false,
         seconds: 0.0,
         failure: failure.map(Box::new),
     }
@@ -88,17 +91,32 @@ impl Examiner<'_> {
             // A test that had its full time makes the better example.
             failure.size = u32::MAX as usize;
         }
-        if self.options.writes_pending && test.has_golden() {
+        if self.options.writes_pending && (test.has_golden() || test.is_script()) {
             self.update_pending(test, &attempt, failure.as_mut());
         }
         let outcome = Outcome {
             // A bad golden is the suite's trouble, which no baseline excuses.
             is_listed: self.known.contains(&test.identity.id)
-                && !matches!(attempt.verdict, Verdict::Unjudged(_)),
+                && !matches!(attempt.verdict, Verdict::Unjudged(_) | Verdict::Skipped),
+            is_skipped: attempt.verdict == Verdict::Skipped,
             seconds: started.elapsed().as_secs_f64(),
             ..outcome(self.root, &test.identity, failure)
         };
-        Ok(Checked { verdict: attempt.verdict, outcome, milliseconds: attempt.milliseconds })
+        let script = attempt.case.invocation.script.iter().filter(|_| !self.is_withheld(test));
+        let not_run = script.flat_map(|script| {
+            script
+                .commands
+                .iter()
+                .filter(|one| script.dialect == Dialect::Markdown && one.words.is_empty())
+        });
+        let passed_over =
+            not_run.map(|command| format!("{}:{}", outcome.file, command.line)).collect();
+        Ok(Checked {
+            verdict: attempt.verdict,
+            outcome,
+            milliseconds: attempt.milliseconds,
+            passed_over,
+        })
     }
 
     pub fn is_withheld(&self, test: &Test) -> bool {
@@ -109,7 +127,7 @@ impl Examiner<'_> {
         let Attempt { case, expected, .. } = attempt;
         let (nothing, silence) = (Expectation::default(), Transcript::empty(Ending::Waiting));
         let mut failure = match &attempt.verdict {
-            Verdict::Passed => return Ok(None),
+            Verdict::Passed | Verdict::Skipped => return Ok(None),
             Verdict::Unjudged(problem) => Failure {
                 mend: self.how_to_record(test, problem),
                 ..explain::golden_failure(problem)
@@ -154,7 +172,18 @@ impl Examiner<'_> {
             _ => test.identity.id.to_string(),
         };
         failure.repeat = Some(self.commands.run(&self.bench.suite.name, &format!(" {word}")));
-        if let Some(actual) = completed(attempt)
+        if let Some(script) = &case.invocation.script {
+            let mended =
+                mended(attempt).filter(|_| self.options.for_reports && !self.is_withheld(test));
+            let diff = |new: Vec<u8>| {
+                explain::unified(
+                    &text::decode(&script.source),
+                    &text::decode(&new),
+                    MOST_DIFF_LINES,
+                )
+            };
+            failure.detail.diff = mended.map(diff).unwrap_or_default();
+        } else if let Some(actual) = completed(attempt)
             .filter(|_| self.options.for_reports && !test.is_screen && !self.is_withheld(test))
         {
             // A snapshot of other input is still what a reviewer wants to compare with.
@@ -190,7 +219,7 @@ impl Examiner<'_> {
         let reference = if suite.recipe.reference.is_some() { "" } else { " --reference PATH" };
         let is_of_all = matches!(problem, GoldenProblem::UnknownFolder { .. });
         let tests = if is_of_all { String::new() } else { format!(" {}", test.identity.id) };
-        (!self.bench.takes_snapshots(test))
+        (!self.bench.takes_snapshots(test) && !test.is_script())
             .then(|| self.commands.subcommand("record", &suite.name, &(tests + reference)))
     }
 
@@ -211,9 +240,13 @@ impl Examiner<'_> {
     fn update_pending(&self, test: &Test, attempt: &Attempt, failure: Option<&mut Failure>) {
         let (goldens, key, invocation) =
             (self.bench.goldens, test.identity.key(), &attempt.case.invocation);
-        let Some((failure, actual)) =
-            failure.zip(completed(attempt)).filter(|_| self.bench.takes_snapshots(test))
-        else {
+        // What waits for review of a shell transcript is the whole file, mended.
+        let as_output =
+            |stdout: Vec<u8>| Transcript { stdout, ..Transcript::empty(Ending::Exit(0)) };
+        let mended = mended(attempt).map(as_output);
+        let actual =
+            mended.as_ref().or(completed(attempt).filter(|_| self.bench.takes_snapshots(test)));
+        let Some((failure, actual)) = failure.zip(actual) else {
             let _ = goldens.remove(&key, Kind::Pending);
             return;
         };
@@ -225,6 +258,7 @@ impl Examiner<'_> {
                     &key,
                     &self.root.relative(&test.identity.file),
                     &test.identity.name,
+                    &explain::describe_input(invocation, 12, 300),
                     &encoded,
                 )
             }
@@ -239,6 +273,13 @@ impl Examiner<'_> {
                 .push(text::visible(format!("the new snapshot was not saved: {error}"))),
         }
     }
+}
+
+fn mended(attempt: &Attempt) -> Option<Vec<u8>> {
+    let script = attempt.case.invocation.script.as_deref();
+    let script =
+        script.filter(|_| matches!(attempt.verdict, Verdict::Failed(Fault::Command { .. })))?;
+    explain::mended(script, attempt.actual.as_ref()?, attempt.case.rules.ignore)
 }
 
 /// The transcript, if the program ran to an end of its own.

@@ -4,6 +4,7 @@
 use crate::digest::Digest;
 use crate::files;
 use crate::model::Key;
+use crate::ops::cache;
 use crate::results::Outcome;
 use crate::suite::{Root, Suite, Test};
 use std::collections::BTreeSet;
@@ -16,17 +17,14 @@ pub struct LastFailures {
 
 impl LastFailures {
     pub fn read(root: &Root, suite: &Suite) -> Self {
-        let cache =
-            std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-        let cache = cache.or_else(|| Some(std::env::home_dir()?.join(".cache")));
         let mut name = Digest::default();
-        // The built-in suites are unpacked somewhere else each time.
+        // The built-in suites move with each new binary.
         let places = [std::env::current_dir().ok(), (!root.is_builtin).then(|| root.path.clone())];
         for place in places.into_iter().flatten() {
             name.add(place.as_os_str().as_encoded_bytes());
         }
         let file =
-            cache.map(|cache| cache.join("dryrun/failed").join(name.add(&suite.name).finish()));
+            cache::folder("failed").map(|folder| folder.join(name.add(&suite.name).finish()));
         let saved = file.as_ref().and_then(|file| files::read(file, files::MAX_TEXT).ok());
         let keys = saved.and_then(|saved| serde_json::from_slice(&saved).ok()).unwrap_or_default();
         Self { file, keys }

@@ -7,6 +7,7 @@ mod diagnose;
 mod examiner;
 mod guard;
 mod hangs;
+pub mod harness;
 mod last_failures;
 mod parts;
 mod plan;

@@ -37,13 +37,14 @@ pub fn run_tests(
     by_id.sort_by_key(|test| test.identity.id);
     let order = TopicOrder::new(&suite.topic_order, by_id.iter().map(|test| &*test.identity.topic));
     let mut collector = Collector::new(order, options.in_full || options.for_reports);
-    let (mut streaks, mut notes) = (Streaks::default(), Vec::new());
+    let (mut streaks, mut notes, mut passed_over) = (Streaks::default(), Vec::new(), Vec::new());
     let mut take = |checked: Checked| {
         // What Ctrl-C cut short is no failure of the program's.
         if exec::interrupted().is_some() {
             return Ok(Break(()));
         }
         announce(&checked)?;
+        passed_over.extend(checked.passed_over.clone());
         let keeps_hanging = streaks.add(&checked.outcome.topic, checked.timed_out());
         let stops = (options.fail_fast && checked.outcome.fails_the_run())
             || (options.stops_at_hangs && keeps_hanging);
@@ -58,6 +59,12 @@ pub fn run_tests(
         let check = |index: usize| examiner.check(tests[index], None);
         unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
     }
+    notes.extend((!passed_over.is_empty()).then(|| {
+        format!(
+            "commands that are not installed, or are marked skipped, were not run: {}",
+            text::shorten(&passed_over.join(", "), 300)
+        )
+    }));
     let (outcomes, faults) = collector.finish();
     let has_run =
         |test: &&Test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok();

@@ -1,7 +1,7 @@
 //! The run.sh that repeats a test outside dryrun.
 
-use crate::exec::{BUILT, PROGRAM_PATH};
-use crate::model::{Command, Delivery, Invocation};
+use crate::exec::BUILT;
+use crate::model::{Command, Delivery, Invocation, PROGRAM_PATH};
 use crate::text::quote;
 
 /// Tells our own script from one of the user's.

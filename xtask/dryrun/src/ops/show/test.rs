@@ -36,6 +36,24 @@ pub fn show(project: &Project<'_>, request: &Request<'_>) -> Result<Shown> {
     let mut case = suite.case(test)?;
     let expected = run::expectation(&project.goldens(&suite)?, test, &mut case)?;
     let expected = expected.map_err(|problem| Error::suite(explain::golden_summary(&problem)))?;
+    if let Some(script) = &case.invocation.script {
+        if request.into.is_some() {
+            return Err(Error::Usage(format!(
+                "--into is not for a shell transcript; type the commands of {} instead",
+                script.label
+            )));
+        }
+        let lines = text::visible_within(
+            &text::as_typed(&script.source).at(&script.path)?,
+            MOST_LINES,
+            2000,
+        );
+        return Ok(Shown {
+            title: results::title(&test.identity),
+            sections: vec![(text::visible(&script.label), lines)],
+            script: None,
+        });
+    }
     let defines = case
         .invocation
         .define

@@ -2,7 +2,7 @@
 
 use super::choose::choose;
 use super::mutants::{Mutant, mutants};
-use super::trier::{Catch, Fate, Trier};
+use super::trier::{Catches, Fate, Trier};
 use crate::build::{self, Program};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
@@ -103,7 +103,7 @@ pub fn measure(
         report(Progress::Tried { done: done.load(Relaxed), total }).map(Continue)
     })?;
 
-    let mut survivors: Vec<(&Planted, &[Catch])> = Vec::new();
+    let mut survivors: Vec<(&Planted, &Catches)> = Vec::new();
     let mut by_test = vec![Vec::new(); tests.len()];
     for (at, (one, fate)) in planted.iter().zip(&fates).enumerate() {
         match fate {
@@ -114,14 +114,14 @@ pub fn measure(
     }
     survivors.sort_by_key(|(one, _)| (&one.file, one.mutant.span.start, &one.mutant.new));
     let holes =
-        Vec::from_iter(survivors.iter().copied().filter(|(_, catches)| !catches.is_empty()));
+        Vec::from_iter(survivors.iter().copied().filter(|(_, catches)| !catches.by.is_empty()));
     let described = parallel::map(&survivors, jobs, |&(one, catches)| {
-        let Some((first, inputs)) = catches.first().zip(inputs.as_ref()) else {
+        let Some((&first, inputs)) = catches.by.first().zip(inputs.as_ref()) else {
             return Ok(one.survivor(None));
         };
-        let mut input = explain::describe_input(&pool.samples[first.case].case.invocation, 12, 300);
+        let mut input = explain::describe_input(&pool.samples[first].case.invocation, 12, 300);
         if holes.len() <= MOST_SHRUNK && Instant::now() < deadline {
-            let drawn = draw(inputs, pool.drawn[first.case].number)?;
+            let drawn = draw(inputs, pool.drawn[first].number)?;
             with_mutant(one, &mut |program| {
                 let pair = Pair { suite, like: None, program, reference, referee };
                 if let Probe::Differs(found) = pair.confirm(&drawn.variables)? {
@@ -208,19 +208,14 @@ fn samples(project: &Project<'_>, bench: Bench<'_>) -> Result<Vec<Sample>> {
 }
 
 /// Each is named for the hardest to catch of the mistakes that it does.
-fn new_tests(pool: &Pool, holes: &[(&Planted, &[Catch])]) -> Vec<NewTest> {
+fn new_tests(pool: &Pool, holes: &[(&Planted, &Catches)]) -> Vec<NewTest> {
     let chosen = choose(pool, &Vec::from_iter(holes.iter().map(|(_, catches)| *catches)));
     let mut times_named = vec![0; holes.len()];
     let test = |case: usize| {
-        let caught = Vec::from_iter(
-            (0..holes.len()).filter(|&at| holes[at].1.iter().any(|catch| catch.case == case)),
-        );
-        let hardest = caught.iter().min_by_key(|&&at| {
-            (
-                times_named[at],
-                holes[at].1.last().map(|last| 1000 * holes[at].1.len() / (last.case + 1)),
-            )
-        });
+        let caught = Vec::from_iter((0..holes.len()).filter(|&at| holes[at].1.by.contains(&case)));
+        let hardest = caught
+            .iter()
+            .min_by_key(|&&at| (times_named[at], 1000 * holes[at].1.by.len() / holes[at].1.tried));
         let name = hardest.map_or("takes rare branches of the generator".into(), |&at| {
             times_named[at] += 1;
             let Survivor { file, line, change, .. } = holes[at].0.survivor(None);

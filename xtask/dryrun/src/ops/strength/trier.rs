@@ -1,9 +1,8 @@
 //! One mutant, put to the suite's tests and then to generated cases.
 
-use crate::digest::Digest;
 use crate::error::Result;
 use crate::model::Fault;
-use crate::ops::hunt::{Pool, Sample, Sweep};
+use crate::ops::hunt::{Pool, Sample, Starts, Sweep};
 use crate::ops::referee::Referee;
 use crate::trial::Trial;
 use std::time::Instant;
@@ -15,15 +14,17 @@ pub enum Fate {
     NotCompiled,
     /// With the positions of tests that catch it.
     Caught(Vec<usize>),
-    /// With the generated cases that catch it, the first of them for certain.
-    Survived(Vec<Catch>),
+
+    Survived(Catches),
     OutOfTime,
 }
 
-pub struct Catch {
-    pub case: usize,
-    /// Equal for catches in the same build, at a step of the same input.
-    pub circumstances: String,
+#[derive(Default)]
+pub struct Catches {
+    /// The positions of samples that catch a mutant, the first of them for certain.
+    pub by: Vec<usize>,
+    /// How many samples it was put to.
+    pub tried: usize,
 }
 
 pub struct Trier<'a> {
@@ -43,17 +44,19 @@ impl Trier<'_> {
         if mutant.build_fault()?.is_some() {
             return Ok(Fate::NotCompiled);
         }
-        let Some(by_tests) = self.catches(mutant, self.tests, |_, _| false)? else {
-            return Ok(Fate::OutOfTime);
-        };
-        if !by_tests.is_empty() {
-            return Ok(Fate::Caught(by_tests.iter().map(|catch| catch.case).collect()));
+        // The suite's own verdict is by plain starts, so none survives without them.
+        for starts in [Starts::MostlyServed, Starts::Plain] {
+            match self.catches(mutant, starts, self.tests, &|_, _| false)? {
+                None => return Ok(Fate::OutOfTime),
+                Some(Catches { by, .. }) if !by.is_empty() => return Ok(Fate::Caught(by)),
+                Some(_) => {}
+            }
         }
         let is_enough = |caught: usize, tried: usize| {
             !self.wants_all || (tried >= GLANCE && 2 * caught > tried)
         };
         Ok(self
-            .catches(mutant, &self.pool.samples, is_enough)?
+            .catches(mutant, Starts::MostlyServed, &self.pool.samples, &is_enough)?
             .map_or(Fate::OutOfTime, Fate::Survived))
     }
 
@@ -61,32 +64,32 @@ impl Trier<'_> {
     fn catches(
         &self,
         mutant: &Trial<'_>,
+        starts: Starts,
         samples: &[Sample],
-        is_enough: impl Fn(usize, usize) -> bool,
-    ) -> Result<Option<Vec<Catch>>> {
-        let (mut sweep, mut catches) = (Sweep::new(mutant, self.referee), Vec::new());
+        is_enough: &dyn Fn(usize, usize) -> bool,
+    ) -> Result<Option<Catches>> {
+        let (mut sweep, mut catches) = (Sweep::new(mutant, self.referee), Catches::default());
+        sweep.starts = starts;
         for (at, sample) in samples.iter().enumerate() {
             if Instant::now() > self.deadline {
-                return Ok(Some(catches).filter(|catches| !catches.is_empty()));
+                return Ok(Some(catches).filter(|catches| !catches.by.is_empty()));
             }
-            let fault = match sweep.search(sample)? {
-                Some(_) if catches.is_empty() => sweep.confirm(sample)?,
+            let fault = match sweep.search(at, sample)? {
+                Some(_) if catches.by.is_empty() => match sweep.confirm(sample)? {
+                    None if starts != Starts::Plain => {
+                        return self.catches(mutant, Starts::Plain, samples, is_enough);
+                    }
+                    fault => fault,
+                },
                 fault => fault,
             };
             // A mistake that only another `define` keeps from compiling is no test's doing.
-            if let Some(fault) = fault.filter(|fault| !matches!(fault, Fault::NotBuilt(_))) {
-                let step = match &fault {
-                    Fault::Differs(found) => {
-                        sample.case.step_at(sample.expected.stdout(), found.expected.start)
-                    }
-                    _ => None,
-                };
-                let circumstances =
-                    Digest::default().add_fields(&(&sample.case.invocation.define, step)).finish();
-                catches.push(Catch { case: at, circumstances });
-            }
-            if !catches.is_empty()
-                && (sweep.keeps_overrunning() || is_enough(catches.len(), at + 1))
+            catches
+                .by
+                .extend(fault.filter(|fault| !matches!(fault, Fault::NotBuilt(_))).map(|_| at));
+            catches.tried += 1;
+            if !catches.by.is_empty()
+                && (sweep.keeps_overrunning() || is_enough(catches.by.len(), catches.tried))
             {
                 break;
             }

@@ -6,7 +6,7 @@ use crate::results::Run;
 
 pub fn render_run(run: &Run) -> String {
     let mut page = start(&format!("dryrun: {}", run.total()));
-    page.extend(run.against_baseline().iter().map(|line| format!("<p>{}</p>\n", escape(line))));
+    page.extend(run.beside_total().iter().map(|line| format!("<p>{}</p>\n", escape(line))));
     let contests = run.contests();
     for contest in &contests {
         page += &format!("<h2>Suite {}, side by side</h2>\n", escape(contest.suite()));

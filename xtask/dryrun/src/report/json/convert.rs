@@ -142,10 +142,15 @@ impl From<Outcome> for json::Test {
             weight,
             hidden,
             is_listed: _,
+            is_skipped,
             seconds,
             failure,
         } = outcome;
-        let status = if failure.is_some() { json::Status::Failed } else { json::Status::Passed };
+        let status = match failure {
+            Some(_) => json::Status::Failed,
+            None if is_skipped => json::Status::Skipped,
+            None => json::Status::Passed,
+        };
         let failure = failure.map(|failure| Box::new((*failure).into()));
         Self {
             id,
@@ -176,7 +181,7 @@ impl From<json::Test> for Outcome {
             hidden,
             topic,
             tags,
-            status: _,
+            status,
             known,
             fixed,
             seconds,
@@ -194,6 +199,7 @@ impl From<json::Test> for Outcome {
             weight,
             hidden,
             is_listed: known || fixed,
+            is_skipped: matches!(status, json::Status::Skipped),
             seconds,
             failure,
         }

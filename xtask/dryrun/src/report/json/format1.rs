@@ -107,6 +107,7 @@ pub struct Test {
 pub enum Status {
     Passed,
     Failed,
+    Skipped,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use super::extract::{Extractor, Piece};
 use super::glob;
 use crate::error::{self, AtPath, Result};
-use crate::model::Identity;
+use crate::model::{Dialect, Identity};
 use crate::suite::document::{Content, Node};
 use crate::suite::settings::{self, Settings};
 use crate::suite::template::{Template, Value, Variables};
@@ -13,8 +13,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-const KEYS: [&str; 10] =
-    ["glob", "exclude", "each", "collect", "replace", "name", "topic", "tags", "weight", "hidden"];
+const KEYS: [&str; 11] = [
+    "glob", "exclude", "each", "collect", "replace", "name", "topic", "tags", "weight", "hidden",
+    "format",
+];
 const MOST_TESTS: usize = 1_000_000;
 
 /// What all the tests of one corpus share.
@@ -84,6 +86,9 @@ pub fn read(
 ) -> Result<Vec<Test>> {
     let is_variable = |key: &str| suite.names().any(|name| name == key);
     let mut settings = suite.clone();
+    if let Some(dialect) = dialect(table, is_variable)? {
+        Arc::make_mut(&mut settings).become_transcript(dialect);
+    }
     Arc::make_mut(&mut settings).apply(table, Template::parse, is_variable)?;
     let (extractor, matches) = (Extractor::read(table)?, glob::find(table)?);
     let shared = Arc::new(Shared {
@@ -141,6 +146,28 @@ pub fn read(
         ))),
         None => Ok(tests),
     }
+}
+
+fn dialect(table: &Node, is_variable: impl Fn(&str) -> bool) -> Result<Option<Dialect>> {
+    let Some(format) = table.get("format").filter(|_| !is_variable("format")) else {
+        return Ok(None);
+    };
+    let own = [
+        "each", "collect", "replace", "args", "argv0", "stdin", "expect", "outputs", "terminal",
+        "exit",
+    ];
+    let compared = table
+        .get("compare")
+        .into_iter()
+        .flat_map(|compare| ["as", "tolerance", "checker"].map(|key| compare.get(key)));
+    if let Some(stray) = own.map(|key| table.get(key)).into_iter().chain(compared).flatten().next()
+    {
+        return Err(stray.place.error(format!(
+            "`{}` does not go with `format`, as the file itself says that; remove it",
+            stray.key
+        )));
+    }
+    format.choice(&[("cram", Dialect::Cram), ("markdown", Dialect::Markdown)]).map(Some)
 }
 
 fn read_file(path: &Path, table: &Node) -> Result<Vec<u8>> {

@@ -96,12 +96,7 @@ impl Extractor {
 
     fn replaced(&self, value: &[u8]) -> Vec<u8> {
         self.replace.iter().fold(value.to_vec(), |value, (old, new)| {
-            let (mut result, mut copied) = (Vec::new(), 0);
-            for at in memchr::memmem::find_iter(&value, old) {
-                result.extend([&value[copied..at], new.as_bytes()].concat());
-                copied = at + old.len();
-            }
-            [&result, &value[copied..]].concat()
+            crate::text::replaced(&value, old.as_bytes(), new.as_bytes())
         })
     }
 }

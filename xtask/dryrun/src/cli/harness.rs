@@ -1,0 +1,63 @@
+//! A run as the tests of `cargo test` and cargo-nextest.
+
+use super::args::{Cli, Command};
+use super::output::Output;
+use super::status::Status;
+use crate::error::{Error, Result};
+use crate::ops::project::{Host, Notice, Options, Project};
+use crate::ops::run::harness::{self, Entry, leak};
+use crate::report::console::Console;
+use libtest_mimic::{Arguments, Completion, Failed, Trial};
+
+pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
+    let Cli { command, run, shared } = leak(cli);
+    let args = match command {
+        None => run,
+        Some(Command::Run(args)) => args,
+        Some(_) => {
+            return Err(Error::Usage(
+                "a test harness takes the words of a run, and no other subcommand".into(),
+            ));
+        }
+    };
+    if args.reports.outputs().any()
+        || args.shard.is_some()
+        || args.watch
+        || args.failed
+        || args.update_baseline
+    {
+        return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --sanitize, --root and --no-sandbox".into()));
+    }
+    let options = Options { root: shared.root.as_deref(), jobs: None, sandbox: !shared.no_sandbox };
+    let project = leak(Project::open(
+        leak(host),
+        &options,
+        leak(|notice: Notice<'_>| output.notice(notice)),
+    )?);
+    let entries = harness::entries(
+        project,
+        leak(args.selection.words()),
+        &args.program,
+        args.baseline.as_deref(),
+        args.sanitize,
+    )?;
+    let conclusion =
+        libtest_mimic::run(&Arguments::from_args(), entries.into_iter().map(trial).collect());
+    Ok(Status::of(!conclusion.has_failed()))
+}
+
+fn trial(Entry { name, run }: Entry) -> Trial {
+    Trial::ignorable_test(name, || {
+        let outcome = run()?;
+        match &outcome.failure {
+            _ if outcome.is_known() || outcome.is_skipped => {
+                Ok(Completion::ignored_with(outcome.verdict()))
+            }
+            Some(failure) => {
+                Err(Failed::from(Console::PLAIN.failure(&outcome.title(), failure).join("\n")))
+            }
+            None if outcome.is_fixed() => Err(outcome.verdict().into()),
+            None => Ok(Completion::Completed),
+        }
+    })
+}

@@ -1,0 +1,154 @@
+//! A shell transcript as one run of `sh`, and that run's output as each command's reply.
+
+use super::layout::{self, TOP};
+use super::protocol::{Bytes, Job};
+use crate::model::{Dialect, Invocation, Reply, Script, ScriptCommand, Transcript};
+use memchr::memmem;
+use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
+
+const SHELL: &str = "/bin/sh";
+/// Linux takes an argument of 128 KiB at most.
+const LONGEST_ARGUMENT: usize = 120 << 10;
+
+/// What the program's name on PATH stands for.
+#[derive(Clone, PartialEq)]
+pub enum Launcher {
+    Link(Bytes),
+    /// For a program that takes more than its path to start.
+    Script(Vec<u8>),
+}
+
+/// Ends each command's output. It is new for every run, and is written in two halves, so that it
+/// is not in the script for a trace or a list of processes to print.
+pub struct Marker([String; 2]);
+
+/// Turns the job of starting the program into that of running the script. `real_top` is as for `job`.
+pub fn wrap(
+    job: &mut Job,
+    script: &Script,
+    invocation: &Invocation,
+    real_top: Option<&Path>,
+) -> (Launcher, Marker) {
+    let launcher = match &job.argv[1..] {
+        [] => Launcher::Link(job.executable.clone()),
+        args => {
+            let words = [&job.executable].into_iter().chain(args).flat_map(|word| quoted(&word.0));
+            Launcher::Script(
+                [b"#!/bin/sh\nexec", &Vec::from_iter(words)[..], b" \"$@\"\n"].concat(),
+            )
+        }
+    };
+    let marker = Marker([0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))));
+    let mut text = text(script, &marker);
+    if text.len() > LONGEST_ARGUMENT {
+        job.input = std::mem::replace(&mut text, b"eval \"$(cat)\"".into());
+    }
+    job.executable = Bytes::of(SHELL);
+    job.argv = vec![Bytes::of(SHELL), Bytes::of("-c"), Bytes(text)];
+    let bin = real_top.unwrap_or(TOP.as_ref()).join("bin");
+    for (_, search) in job.env.iter_mut().filter(|(name, _)| name == "PATH") {
+        *search = Bytes([&Bytes::of(&bin).0[..], b":", &search.0].concat());
+    }
+    if script.dialect == Dialect::Cram {
+        let folder = script.path.parent().unwrap_or(&script.path);
+        let folder =
+            Bytes::of(if real_top.is_some() { folder.into() } else { layout::displaced(folder) });
+        let temporary = job
+            .env
+            .iter()
+            .find(|(name, _)| name == "TMPDIR")
+            .map_or(Bytes::of("/tmp"), |(_, path)| path.clone());
+        let fixed = [
+            ("LANG", "C"),
+            ("LC_ALL", "C"),
+            ("LANGUAGE", "C"),
+            ("TZ", "GMT"),
+            ("COLUMNS", "80"),
+            ("TESTSHELL", SHELL),
+        ];
+        let own = [
+            ("TESTDIR", folder.clone()),
+            ("TESTFILE", Bytes::of(script.path.file_name().unwrap_or_default())),
+        ];
+        let temporary =
+            ["CRAMTMP", "PRYSK_TEMP", "TMP", "TEMP"].map(|name| (name, temporary.clone()));
+        let all = fixed
+            .map(|(name, value)| (name, Bytes::of(value)))
+            .into_iter()
+            .chain(own)
+            .chain(temporary);
+        for (name, value) in all.filter(|(name, _)| !invocation.env.contains_key(*name)) {
+            job.env.retain(|(other, _)| other != name);
+            job.env.push((name.into(), value));
+        }
+        job.readable.neighbours = Some((folder, script.closed_endings.clone()));
+    }
+    (launcher, marker)
+}
+
+/// A marker takes one line, as cram's does, so that the shell's own messages number the same lines.
+/// The commands are no part of stdin, where one could swallow the rest.
+fn text(script: &Script, Marker([left, right]): &Marker) -> Vec<u8> {
+    let mark = |what: &str| {
+        format!("{{ \\command printf '%s%s%s\\n' {left} {right} \"{what}\"; }} 2>/dev/null\n")
+    };
+    // In Markdown there is no shell to be heard from, such as of a crash.
+    let errors = if script.dialect == Dialect::Cram { "&1" } else { "/dev/null" };
+    let mut text = format!("exec 2>{errors}; {}", mark("$PWD")).into_bytes();
+    for command in script.live() {
+        text.extend(if script.dialect == Dialect::Cram {
+            command.text.join(&b'\n')
+        } else {
+            as_words(command)
+        });
+        text.extend(format!("\n{}", mark("$?")).bytes());
+    }
+    text
+}
+
+/// With every word quoted, and past the shell's own commands, so that the shell adds nothing.
+fn as_words(command: &ScriptCommand) -> Vec<u8> {
+    let env = command.env.iter().map(|(name, value)| format!("{name}={value}"));
+    let words = (!command.env.is_empty())
+        .then(|| "/usr/bin/env".into())
+        .into_iter()
+        .chain(env)
+        .chain(command.words.clone());
+    [b"(exec", &Vec::from_iter(words.flat_map(|word| quoted(word.as_bytes())))[..], b" 2>&1)"]
+        .concat()
+}
+
+/// With a space before it.
+fn quoted(word: &[u8]) -> Vec<u8> {
+    [b" '", &Vec::from_iter(word.split(|&byte| byte == b'\'')).join(&b"'\\''"[..])[..], b"'"]
+        .concat()
+}
+
+impl Marker {
+    pub fn split(&self, transcript: &mut Transcript, script: &Script) {
+        let (marker, printed) = (self.0.concat(), std::mem::take(&mut transcript.stdout));
+        let (mut rest, mut folder) = (&printed[..], None);
+        while let Some(at) = memmem::find(rest, marker.as_bytes()) {
+            let (output, after) = (&rest[..at], &rest[at + marker.len()..]);
+            let (said, after) = after.split_at(memchr::memchr(b'\n', after).unwrap_or(after.len()));
+            rest = after.get(1..).unwrap_or_default();
+            match folder {
+                None => folder = Some(said),
+                Some(_) => transcript.replies.push(Reply {
+                    output: output.into(),
+                    status: String::from_utf8_lossy(said).parse().ok(),
+                }),
+            }
+        }
+        if transcript.replies.len() < script.live().count() {
+            transcript.replies.push(Reply { output: rest.into(), status: None });
+        }
+        for reply in transcript.replies.iter_mut().filter(|_| script.dialect == Dialect::Markdown) {
+            let folder = folder.filter(|folder| !folder.is_empty());
+            reply.output = folder.map_or(reply.output.clone(), |folder| {
+                crate::text::replaced(&reply.output, folder, b"[CWD]")
+            });
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! A shell transcript as it would have to be in order to pass, with as little changed as can be.
+
+use crate::judge::script::{self, Exchange};
+use crate::model::{Dialect, ExpectedLine, Ignore, Script, Transcript};
+use crate::text;
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+/// Past this many pairs of lines, all between the first and the last that differ is replaced.
+const MOST_PAIRS: usize = 1_000_000;
+
+pub enum Edit<'a> {
+    /// With the printed lines that it stands for.
+    Keep(&'a ExpectedLine, Range<usize>),
+    Drop(&'a ExpectedLine),
+    Add(usize),
+}
+
+/// The fewest lines to drop and to add. `similar` cannot, since a pattern fits unequal lines.
+pub fn edits<'a>(exchange: &Exchange<'a>) -> Vec<Edit<'a>> {
+    let (expected, lines) = (&exchange.command.output[..], &exchange.lines[..]);
+    let fits = |(wanted, line): &(&ExpectedLine, &Vec<u8>)| {
+        !exchange.is_any_lines(wanted) && exchange.fits(wanted, line)
+    };
+    let head = expected.iter().zip(lines).take_while(fits).count();
+    let tail =
+        expected[head..].iter().rev().zip(lines[head..].iter().rev()).take_while(fits).count();
+    let (rows, columns) = (expected.len() - tail - head, lines.len() - tail - head);
+    let keep = |wanted: usize, at: usize| Edit::Keep(&expected[wanted], at..at + 1);
+    let mut edits = Vec::from_iter((0..head).map(|at| keep(at, at)));
+    let is_gap = |row: usize| row < rows && exchange.is_any_lines(&expected[head + row]);
+    let is_pair = |row: usize, column: usize| {
+        row < rows && column < columns && fits(&(&expected[head + row], &lines[head + column]))
+    };
+    // What it costs to mend the rest, from each pair of places.
+    let mut costs =
+        vec![vec![0_u32; columns + 1]; if rows * columns <= MOST_PAIRS { rows + 1 } else { 0 }];
+    for (row, column) in
+        (0..costs.len()).rev().flat_map(|row| (0..=columns).rev().map(move |column| (row, column)))
+    {
+        let price = u32::from(!is_gap(row));
+        let (dropped, added) = (
+            (row < rows).then(|| costs[row + 1][column] + price),
+            (column < columns).then(|| costs[row][column + 1] + price),
+        );
+        let kept = is_pair(row, column).then(|| costs[row + 1][column + 1]);
+        costs[row][column] = [kept, dropped, added].into_iter().flatten().min().unwrap_or(0);
+    }
+    let (mut row, mut column) = (0, 0);
+    while row < rows || column < columns {
+        let goes_on = |to: (usize, usize), price: u32| {
+            costs.is_empty() || costs[to.0][to.1] + price == costs[row][column]
+        };
+        let (edit, next) = if is_gap(row) && !costs.is_empty() {
+            let end = (column..columns).find(|&end| goes_on((row + 1, end), 0)).unwrap_or(columns);
+            (Edit::Keep(&expected[head + row], head + column..head + end), (row + 1, end))
+        } else if is_pair(row, column) && goes_on((row + 1, column + 1), 0) {
+            (keep(head + row, head + column), (row + 1, column + 1))
+        } else if row < rows && goes_on((row + 1, column), 1) {
+            (Edit::Drop(&expected[head + row]), (row + 1, column))
+        } else {
+            (Edit::Add(head + column), (row, column + 1))
+        };
+        edits.push(edit);
+        (row, column) = next;
+    }
+    edits.extend((0..tail).map(|at| keep(head + rows + at, head + columns + at)));
+    edits
+}
+
+/// The whole file. `None` if the shell did not get through it.
+pub fn mended(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Vec<u8>> {
+    if actual.ending.is_abnormal() || actual.replies.len() < script.live().count() {
+        return None;
+    }
+    // For a line of the file: whether it goes, and what comes after it.
+    let mut changes: BTreeMap<usize, (bool, Vec<Vec<u8>>)> = BTreeMap::new();
+    for exchange in script::exchanges(script, actual, ignore) {
+        let command = exchange.command;
+        let mut last = command.status_line.unwrap_or(command.line + command.text.len() - 1);
+        if script.dialect == Dialect::Markdown && !command.status.allows(exchange.status) {
+            let status = match exchange.status {
+                0 => None,
+                129..160 => Some("? interrupted".into()),
+                status => Some(format!("? {status}").into()),
+            };
+            changes.insert(last, (command.status_line.is_some(), Vec::from_iter(status)));
+        }
+        for edit in if exchange.output_fits() { Vec::new() } else { edits(&exchange) } {
+            match edit {
+                Edit::Keep(kept, _) => last = kept.line,
+                Edit::Drop(dropped) => {
+                    (last, changes.entry(dropped.line).or_default().0) = (dropped.line, true)
+                }
+                Edit::Add(at) => changes.entry(last).or_default().1.push(written(
+                    script.dialect,
+                    &exchange.lines[at],
+                    at == 0,
+                )),
+            }
+        }
+    }
+    let source = if script.source.contains(&0) {
+        text::without_mark(&script.source).ok()?
+    } else {
+        script.source.clone()
+    };
+    let usual_end: &[u8] =
+        if text::lines(&source).next()?.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
+    let mut mended = Vec::new();
+    for (number, line) in (1..).zip(text::lines(&source)) {
+        let (is_dropped, added) = changes.remove(&number).unwrap_or_default();
+        let end = [&b"\r\n"[..], b"\n"].into_iter().find(|end| line.ends_with(end));
+        mended.extend(if is_dropped { &[] } else { line });
+        for new in added {
+            mended.extend(if mended.is_empty() || mended.ends_with(b"\n") {
+                &[]
+            } else {
+                usual_end
+            });
+            mended.extend([&new, end.unwrap_or_default()].concat());
+        }
+    }
+    Some(mended)
+}
+
+fn written(dialect: Dialect, line: &[u8], is_first: bool) -> Vec<u8> {
+    let starts: &[&str] = if is_first { &["$ ", "```", "> ", "? "] } else { &["$ ", "```"] };
+    match dialect {
+        Dialect::Cram => [b"  ", &script::escaped(line)[..]].concat(),
+        // Markdown has no escapes, so a wildcard stands for the sign that would be misread.
+        Dialect::Markdown
+            if line == b"..." || starts.iter().any(|start| line.starts_with(start.as_bytes())) =>
+        {
+            [b"[..]", &line[1..]].concat()
+        }
+        Dialect::Markdown => line.into(),
+    }
+}

@@ -1,0 +1,93 @@
+//! A shell transcript: commands, each with the output that it should give.
+
+use super::verdict::Damage;
+use borsh::BorshSerialize;
+use regex::bytes::Regex;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize)]
+pub enum Dialect {
+    Cram,
+    Markdown,
+}
+
+#[derive(Debug, Clone)]
+pub struct Script {
+    pub dialect: Dialect,
+    pub path: PathBuf,
+    /// What messages call the file.
+    pub label: String,
+    /// The file, byte for byte.
+    pub source: Vec<u8>,
+    /// The name by which commands call the program under test.
+    pub program: String,
+    /// Files with these endings stay closed, though they lie beside a cram file.
+    pub closed_endings: Vec<String>,
+    pub commands: Vec<ScriptCommand>,
+    /// As in trycmd, an output's last newline has to be written as a blank line.
+    pub spells_last_newline: bool,
+    pub damage: Option<Damage>,
+}
+
+/// Lines count from 1.
+#[derive(Debug, Clone, Default)]
+pub struct ScriptCommand {
+    pub line: usize,
+    /// As it is written, a line each.
+    pub text: Vec<Vec<u8>>,
+    /// In Markdown: the variables that lead it, and its words. With no words it is not run.
+    pub env: Vec<(String, String)>,
+    pub words: Vec<String>,
+    /// In Markdown. In a cram file the status is a last line of output.
+    pub status: ExpectedStatus,
+    pub status_line: Option<usize>,
+    pub output: Vec<ExpectedLine>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum ExpectedStatus {
+    #[default]
+    Success,
+    Code(i32),
+    Failed,
+    Interrupted,
+}
+
+#[derive(Debug, Clone)]
+pub struct ExpectedLine {
+    pub line: usize,
+    pub text: Vec<u8>,
+    /// What `(re)`, `(glob)` or `(esc)` makes of it.
+    pub pattern: Option<Regex>,
+}
+
+impl Script {
+    /// With this status a cram file asks to be skipped.
+    pub const SKIP: i32 = 80;
+
+    /// Those that are run.
+    pub fn live(&self) -> impl Iterator<Item = &ScriptCommand> {
+        self.commands
+            .iter()
+            .filter(|command| self.dialect == Dialect::Cram || !command.words.is_empty())
+    }
+}
+
+impl ExpectedStatus {
+    /// A shell gives 128 and more for a signal.
+    pub fn allows(self, status: i32) -> bool {
+        match self {
+            Self::Success => status == 0,
+            Self::Code(code) => status == code,
+            Self::Failed => status != 0 && !(129..160).contains(&status),
+            Self::Interrupted => (129..160).contains(&status),
+        }
+    }
+}
+
+/// All else follows from these, or from where the suite lies.
+impl BorshSerialize for Script {
+    fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+        (self.dialect, &self.source, self.live().count()).serialize(writer)
+    }
+}

@@ -1,0 +1,88 @@
+//! Console blocks in Markdown, as trycmd reads them.
+
+use crate::model::{Damage, ExpectedLine, ExpectedStatus, ScriptCommand};
+
+/// A command for which `can_run` says no is left without words.
+pub fn parse(
+    lines: &[&[u8]],
+    can_run: impl Fn(&str) -> bool,
+) -> Result<Vec<ScriptCommand>, Damage> {
+    let (mut commands, mut lines) = (Vec::new(), (1..).zip(lines.iter().copied()));
+    while let Some((_, line)) = lines.next() {
+        let (fence, info) = line.split_at(line.iter().take_while(|&&byte| byte == b'`').count());
+        if fence.len() < 3 || info.contains(&b'`') {
+            continue;
+        }
+        let block = Vec::from_iter(lines.by_ref().take_while(|(_, line)| !line.starts_with(fence)));
+        let info = String::from_utf8_lossy(info);
+        let is_console =
+            match &Vec::from_iter(info.split([',', ' ', '\t']).filter(|word| !word.is_empty()))[..]
+            {
+                [] => block.first().is_some_and(|(_, first)| first.starts_with(b"$ ")),
+                ["console" | "trycmd", marks @ ..] => !marks.contains(&"ignore"),
+                _ => false,
+            };
+        for lines in block.chunk_by(|_, (_, next)| !next.starts_with(b"$ ")).filter(|_| is_console)
+        {
+            commands.push(command(lines, &can_run)?);
+        }
+    }
+    Ok(commands)
+}
+
+fn command(
+    lines: &[(usize, &[u8])],
+    can_run: impl Fn(&str) -> bool,
+) -> Result<ScriptCommand, Damage> {
+    let damage = |line: usize, problem: &str| Damage { line, problem: problem.into() };
+    let (line, first) = lines[0];
+    if !first.starts_with(b"$ ") {
+        return Err(damage(
+            line,
+            "a console block starts with `$ ` and a command; to leave it out, open it with ```console,ignore",
+        ));
+    }
+    let (written, mut rest) = lines
+        .split_at(1 + lines[1..].iter().take_while(|(_, next)| next.starts_with(b"> ")).count());
+    let mut command = ScriptCommand {
+        line,
+        text: written.iter().map(|(_, text)| text[2..].into()).collect(),
+        ..ScriptCommand::default()
+    };
+    let mut is_skipped = false;
+    if let [(line, [b'?', b' ', status @ ..]), output @ ..] = rest {
+        (rest, command.status_line) = (output, Some(*line));
+        match String::from_utf8_lossy(status).trim() {
+            "success" => {}
+            "failed" => command.status = ExpectedStatus::Failed,
+            "interrupted" => command.status = ExpectedStatus::Interrupted,
+            "skipped" => is_skipped = true,
+            code => {
+                let unknown = |_| {
+                    damage(
+                        *line,
+                        "a status is a number, `success`, `failed`, `interrupted` or `skipped`",
+                    )
+                };
+                command.status = ExpectedStatus::Code(code.parse().map_err(unknown)?);
+            }
+        }
+    }
+    command.output = rest
+        .iter()
+        .map(|&(line, text)| ExpectedLine { line, text: text.into(), pattern: None })
+        .collect();
+    for (line, text) in written {
+        let words =
+            shlex::split(&String::from_utf8_lossy(&text[2..])).filter(|_| !text.contains(&0));
+        command.words.extend(words.ok_or_else(|| damage(*line, "this command cannot be split into words; close its quotes, and continue it with `> `"))?);
+    }
+    while let Some((name, value)) = command.words.first().and_then(|word| word.split_once('=')) {
+        command.env.push((name.into(), value.into()));
+        command.words.remove(0);
+    }
+    if is_skipped || !command.words.first().is_some_and(|name| can_run(name)) {
+        command.words.clear();
+    }
+    Ok(command)
+}

@@ -1,0 +1,240 @@
+//! Shell transcripts: cram files and Markdown.
+
+use crate::support::*;
+use predicates::str::contains;
+
+fn corpus(format: &str, file: &str, text: impl AsRef<[u8]>) -> Project {
+    let glob = format!("t/*.{}", file.rsplit('.').next().unwrap());
+    let project = Project::new(
+        &format!("limits.time = '1s'\n[[corpus]]\nglob = '{glob}'\nformat = '{format}'"),
+        "",
+    );
+    project.write(&format!("fixtures/s/t/{file}"), text).script("p", "echo \"p got $*\"; exit $#");
+    project
+}
+
+fn cram(text: &str) -> Project {
+    corpus("cram", "a.t", text)
+}
+
+#[test]
+fn a_cram_file_is_one_shell_with_all_of_crams_syntax() {
+    let text = r#"Prose.
+
+  $ x=1; mkdir in; cd in; alias q='p'
+  $ q $x "$(basename "$PWD")"
+  p got 1 in
+  [2]
+  $ cat; read line; echo "$TESTFILE $LANG $LC_ALL $TZ $COLUMNS" >&2
+  a.t C C GMT 80
+  $ cat <<END
+  > one $x {
+  > END
+  one \d { (re)
+  $ . "$TESTDIR/helper.sh"; ls "$TESTDIR" | wc -l
+  *2 (glob)
+  $ printf 'a\tb\377\n*?\n\nlast'
+  a\tb\xff (esc)
+  \*? (glob)
+  
+  last (no-eol)
+  $ set -x
+  $ set +x
+  + set +x
+  $ tr -d '\0' < /proc/$$/cmdline | grep -c printf
+  \d+ (re)
+  $ helped
+  from beside
+"#;
+    let project = cram(text);
+    project.write("fixtures/s/t/helper.sh", "helped() { echo from beside; }").run("s").success();
+    project
+        .write("fixtures/s/t/a.t", format!("\u{feff}{}", text.replace('\n', "\r\n")))
+        .run("s")
+        .success();
+    project
+        .write("fixtures/s/t/a.t", "  $ echo 1234567890\n  1234567890\n".repeat(2000))
+        .run("s")
+        .success();
+}
+
+#[test]
+fn a_failure_names_its_command_and_its_line() {
+    let texts = [
+        "  $ true\n  $ echo 12; p\n  \\d+ (re)\n  p gets \n",
+        "  $ p a\n  p got a\n",
+        "  $ echo x\n  \\d (re)\n",
+        "  $ true\n  $ echo so far; sleep 20\n  $ true\n",
+        "  $ exit\n  $ echo a\n  a\n",
+        "    $ false\n",
+        "  $ true\n  ( (re)\n",
+    ];
+    let explained = |text: &str| {
+        let output = cram(text).output("s", 1);
+        let lines = output
+            .lines()
+            .filter(|line| line.starts_with("  ") && !line.starts_with("  To repeat"));
+        lines.map(|line| format!("{line}\n")).collect::<String>()
+    };
+    insta::assert_snapshot!(texts.map(explained).join("\n"), @r"
+    At fixtures/s/t/a.t:2 (`echo 12; p`): expected `gets`, got `got`
+    Input
+    $ echo 12; p
+    Expected   Actual
+    12         12
+    p gets     p got
+      ^^^^       ^^^
+    If the change is right: dryrun review s
+
+    At fixtures/s/t/a.t:1 (`p a`): it exited with status 1, but should have exited
+    with status 0
+    Input
+    $ p a
+    If the change is right: dryrun review s
+
+    At fixtures/s/t/a.t:1 (`echo x`): nothing matches the pattern on line 2, `\d
+    (re)`
+    Input
+    $ echo x
+    Expected   Actual
+    \d (re)    x
+    ^^^^^^^    ^
+    If the change is right: dryrun review s
+
+    At fixtures/s/t/a.t:2 (`echo so far; sleep 20`): this command did not finish
+    within 1 s; look for a loop that never ends
+    Input
+    $ echo so far; sleep 20
+    Expected   Actual
+               so far
+
+    At fixtures/s/t/a.t:2 (`echo a`): this command never ran, as the shell had
+    ended in the one on line 1
+    Input
+    $ echo a
+
+    fixtures/s/t/a.t:1: this output comes before any command; a command starts
+    with exactly two spaces and `$ `
+
+    fixtures/s/t/a.t:2: this is no regular expression: unclosed group; mend it, or
+    use (glob)
+    ");
+}
+
+#[test]
+fn a_skipped_file_neither_passes_nor_fails_nor_counts() {
+    let project = cram("  $ exit 80\n");
+    assert_says(
+        &project.output("s --json r.json --junit r.xml", 0),
+        &["- skipped", "1 test skipped 0 tests passed 0 tests failed"],
+    );
+    assert_eq!(project.json("r.json")["suites"][0]["tests"][0]["status"], "skipped");
+    assert_says(&project.output("report r.json", 0), &["1 test skipped"]);
+    project
+        .script("class/ann/p", "")
+        .run("mark s class --csv m.csv")
+        .code(2)
+        .stderr(contains("skipped itself"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_transcript_reads_what_lies_beside_it_but_no_transcript() {
+    let project = cram(
+        "  $ cd \"$TESTDIR\"; for f in a.t b.t b.t.err sub/c.t sub/data ../suite.toml; do cat $f >/dev/null 2>&1 && echo $f; done; true\n  sub/data\n",
+    );
+    ["b.t", "b.t.err", "sub/c.t", "sub/data"]
+        .iter()
+        .for_each(|name| _ = project.write(&format!("fixtures/s/t/{name}"), ""));
+    project.run("s").success();
+    project.run("s --no-sandbox").code(1).stdout(contains("b.t.err"));
+}
+
+#[test]
+fn a_program_in_any_language_is_on_path_and_a_helpers_change_marks_again() {
+    let project = cram("  $ env -i \"$(command -v p)\" 'a b'; cat \"$TESTDIR/data\"\n  a b\n");
+    project.write("fixtures/s/t/data", "").write("class/ann/p.c", crate::marking::RIGHT);
+    project.write("class/bo/p.py", "import sys\nprint(sys.argv[1])");
+    project.run("mark s class --csv m.csv").success();
+    assert_eq!(project.read("m.csv").matches("all tests passed").count(), 2);
+    project.run("pack s --for students --out s.zip").success();
+    assert!(
+        crate::archives::unzipped(&project, "s.zip")
+            .iter()
+            .any(|(name, _)| name.ends_with("t/data"))
+    );
+    assert_says(
+        &project.write("fixtures/s/t/data", "x").output("mark s class --csv m.csv", 0),
+        &["2 marks changed"],
+    );
+}
+
+#[test]
+fn review_changes_only_the_lines_that_differ() {
+    let before = "Prose  \r\n\r\n  $ p 1\r\n  p got ? (glob)\r\n  old\r\n\r\nMore\n  $ seq 4; printf '$ \\t'\n  \\d (re)\n  9\n  3\n  [1]\n  $ p";
+    let after = "Prose  \r\n\r\n  $ p 1\r\n  p got ? (glob)\r\n  [1]\r\n\r\nMore\n  $ seq 4; printf '$ \\t'\n  \\d (re)\n  2\n  3\n  4\n  \\x24 \\t (no-eol) (esc)\n  $ p\r\n  p got ";
+    let project = cram(before);
+    assert_says(&project.output("s", 1), &["dryrun review s"]);
+    assert_says(&project.answer("review", "a\n").success().to_string(), &["$ p 1", "1 accepted"]);
+    assert_eq!(project.read("fixtures/s/t/a.t"), after);
+    project.run("s").success();
+    // An edit made since the run is never overwritten.
+    project.write("fixtures/s/t/a.t", before).run("s").code(1);
+    project.write("fixtures/s/t/a.t", "mine").run("review --accept").code(1);
+    assert_eq!(project.read("fixtures/s/t/a.t"), "mine");
+}
+
+#[test]
+fn markdown_is_read_as_trycmd_reads_it() {
+    let text = "# Title\n```sh\n$ p never\n```\n```console,ignore\n$ p never\n```\n\n\
+        ```console\n$ p '$HOME; a'\n> * # comment\n? 2\np[EXE] got $HOME; a *\n\n$ p x\n? failed\n[..] x\n\n\
+        $ NAME=v sh -c 'echo $NAME >&2; seq 9; pwd; cat in.txt > made'\nv\n...\n9\n[ROOT]\n\n$ cat made\ngiven\n\
+        $ not-installed\nanything\n$ p 1\n? skipped\n$ sh -c 'kill $$'\n? interrupted\n$ echo\n\n\n```\n";
+    let project = corpus("markdown", "a.md", text);
+    project.write("fixtures/s/t/a.in/in.txt", "given").write("fixtures/s/t/a.out/made", "gi[..]");
+    assert_says(
+        &project.output("s", 0),
+        &["were not run: fixtures/s/t/a.md:27, fixtures/s/t/a.md:29"],
+    );
+    project
+        .write("fixtures/s/t/a.out/made", "other")
+        .run("s")
+        .code(1)
+        .stdout(contains("incorrect file"));
+    let project = corpus("markdown", "a.md", "```\n$ p\np got \n$ p\np got \n\n```");
+    assert_says(
+        &project.output("s", 1),
+        &["a.md:2", "a blank line stands for an output's last newline"],
+    );
+}
+
+#[test]
+fn review_mends_markdown_in_its_own_style() {
+    for end in ["", "\n"] {
+        let file = |status: &str, last: &str, second: &str| {
+            format!(
+                "Prose\n```console\n$ p a\n{status}p [..]\n{end}$ seq 5\n1\n...\n{last}\n{end}$ echo '$ x'\n{second}\n{end}```\n"
+            )
+        };
+        let project = corpus("markdown", "a.md", file("", "6", "? 3\ny"));
+        project.run("s").code(1);
+        project.run("review --accept").success();
+        assert_eq!(
+            project.read("fixtures/s/t/a.md"),
+            file("? 1\n", "6", "[..] x").replace("6\n", "")
+        );
+        project.run("s").success();
+    }
+}
+
+#[test]
+fn a_pending_snapshot_and_its_review_show_the_command() {
+    let project = Project::new("", &tests(["args = ['-x', 'a b']\nstdin = 'typed'"]));
+    project.script("p", "echo out").run("s").code(1);
+    assert_says(
+        &project.read("golden/s/000.snap.new"),
+        &[r#"description: "$ ./p -x 'a b'\ntyped""#],
+    );
+    assert_says(&project.output("review --accept", 0), &["$ ./p -x 'a b' typed"]);
+    project.run("s").success();
+}

@@ -1,0 +1,112 @@
+//! Quicker builds and the fork server change no result.
+
+use crate::support::*;
+
+/// A compiler with arguments of its own gets no shortcut.
+const PLAIN: &str = "cc -O0";
+
+/// The output of a command, which must be the same with shortcuts and without.
+#[track_caller]
+fn either_way(project: &mut Project, line: &str, code: i32) -> String {
+    let quick = project.output(line, code);
+    project.env.push(("CC", PLAIN.into()));
+    assert_eq!(quick, project.output(line, code));
+    project.env.pop();
+    quick
+}
+
+fn suite(settings: &str) -> Project {
+    let settings = format!(
+        "reference = 'p.c'\nargs = ['{{n}}']\nenv.N = '{{n}}'\ngenerate.n = {{ min = 0, max = 3 }}\n{settings}"
+    );
+    let project = Project::new(&settings, &tests(["n = 2"]));
+    project.write("fixtures/s/p.c", program("", "")).run("record s").success();
+    project
+}
+
+/// `deed` is done for one input only.
+fn program(before: &str, deed: &str) -> String {
+    let headers = ["stdio", "stdlib", "unistd", "pthread", "pwd", "signal"]
+        .map(|name| format!("#include <{name}.h>\n"))
+        .concat();
+    format!(
+        "{headers}{before}\nint main(int n, char **v) {{ if (*v[1] == '2') {{ {deed} }} printf(\"%d %s %s %s\", n, v[0], v[1], getenv(\"N\")); }}"
+    )
+}
+
+#[test]
+fn a_program_that_a_static_build_would_change_is_built_plainly() {
+    let mut project = suite("");
+    for (before, deed) in [
+        ("size_t strlen(const char *text) { (void)text; return 0; }", ""),
+        ("", "if (!getpwuid(0)) return 1;"),
+        ("int recvmsg, prctl, clone;", ""),
+    ] {
+        project.write("p.c", program(before, deed));
+        either_way(&mut project, "s --quiet", 0);
+        either_way(&mut project, "hunt s --seed 1 --cases 20", 0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_search_finds_the_same_in_a_misbehaving_program() {
+    let mut project = suite(
+        "limits = { time = '300ms', memory = '64MiB', output = '64KiB', file_size = '1MiB', processes = 8 }",
+    );
+    let thread = "void *idle(void *none) { pause(); return none; } __attribute__((constructor)) void early(void) { pthread_t t; pthread_create(&t, 0, idle, 0); }";
+    for (before, deed, words) in [
+        ("", "*(volatile int *)0 = 0;", "segmentation fault"),
+        ("", "abort();", "aborted"),
+        ("", "for (;;);", "did not finish"),
+        ("", "sleep(20);", "did not finish"),
+        ("", "for (;;) puts(\"flood\");", "printed more than"),
+        (
+            "",
+            "for (long at = 0, *all = malloc(1 << 28); at < 1 << 25; at += 512) all[at] = 1; sleep(20);",
+            "of memory",
+        ),
+        ("", "for (FILE *f = fopen(\"f\", \"w\");;) fputs(\"flood\", f);", "to files"),
+        ("", "for (int i = 0; i < 12; i++) if (!fork()) pause(); sleep(20);", "processes"),
+        ("", "kill(0, SIGTERM);", "terminated"),
+        ("", "if (!fork()) { setsid(); pause(); }", "No difference"),
+        ("", "if (!access(\"left\", 0)) return 1; fopen(\"left\", \"w\");", "No difference"),
+        ("static int runs;", "if (runs++) return 1;", "No difference"),
+        ("__attribute__((constructor)) void early(void) { putchar('!'); }", "", "got `!2"),
+        (thread, "", "No difference"),
+    ] {
+        project.write("p.c", program(before, deed));
+        let found = either_way(
+            &mut project,
+            "hunt s --seed 1 --cases 20",
+            i32::from(words != "No difference"),
+        );
+        assert_says(&found, &[words]);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn only_a_search_is_served_and_it_stays_in_the_sandbox() {
+    if !machine_can(
+        "echo 'int main(void) {}' | cc -static -xc - && ls /proc/thread-self/children",
+        "the fork server",
+    ) {
+        return;
+    }
+    let project = suite("");
+    // A served copy keeps the server's own command line, which has no arguments.
+    let log = project.path("log");
+    let deed = format!(
+        "char line[99]; int is_served = fread(line, 1, 99, fopen(\"/proc/self/cmdline\", \"r\")) < 5; FILE *log = fopen({log:?}, \"a\"); if (log) fputs(is_served ? \"served \" : \"plain \", log), exit(1);"
+    );
+    project.write("p.c", program("", &deed)).write("log", "");
+    project.run("hunt s --seed 1 --cases 20").success();
+    project.run("s --no-sandbox --quiet").code(1);
+    assert!(project.read("log").starts_with("plain") && !project.read("log").contains("served"));
+    project.write("log", "").run("hunt s --seed 1 --cases 20 --jobs 1 --no-sandbox").code(1);
+    assert!(project.read("log").starts_with("served plain"), "{}", project.read("log"));
+    // A program that is wrong only from a plain start is still found.
+    let served = "char line[99]; if (fread(line, 1, 99, fopen(\"/proc/self/cmdline\", \"r\")) > 4) return 1;";
+    project.write("p.c", program("", served)).run("hunt s --seed 1 --cases 2000").code(1);
+}
