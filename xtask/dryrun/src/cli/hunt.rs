@@ -109,7 +109,7 @@ fn in_class(
     let ClassHunt { standings, tests } =
         hunt::hunt_class(project, request, (download, saves), |progress| match progress {
             ClassProgress::Starting { submissions, cases, seed } => output.line(format!(
-                "Hunting in those of {} that pass every test, with {} of seed {seed}",
+                "Testing {}, and hunting in each that passes, with {} of seed {seed}",
                 text::count(submissions, "submission"),
                 text::count(cases, "case")
             )),

@@ -25,6 +25,9 @@ pub struct Isolation {
     pub sandbox: bool,
     /// Whether the user id is to have a name.
     pub names_user: bool,
+    /// Whether /dev/shm is to be a device of its own, as shell scripts take it to be. The machine's
+    /// may be small, so other programs' shares the disk with their /tmp.
+    pub has_real_shm: bool,
     /// Unreadable even where they lie inside a readable folder.
     pub secrets: Vec<PathBuf>,
 }
@@ -32,6 +35,7 @@ pub struct Isolation {
 pub struct Executor {
     features: Features,
     names_user: bool,
+    memory_root: Option<PathBuf>,
     secrets: Vec<PathBuf>,
     missing: Vec<Protection>,
     idle: Mutex<Vec<Handle>>,
@@ -42,11 +46,13 @@ impl Executor {
     pub fn new(isolation: Isolation) -> Result<Self> {
         capacity::lift_stack_limit();
         // The scratch folder holds other programs' builds.
-        let secrets =
-            isolation.secrets.into_iter().chain([scratch::root()?]).flat_map(std::fs::canonicalize);
+        let memory_root = isolation.has_real_shm.then(scratch::memory_root).flatten();
+        let scratch = [scratch::root()?].into_iter().chain(memory_root.clone());
+        let secrets = isolation.secrets.into_iter().chain(scratch).flat_map(std::fs::canonicalize);
         let mut executor = Self {
             features: features(isolation.sandbox)?,
             names_user: isolation.names_user,
+            memory_root,
             secrets: secrets.collect(),
             missing: Vec::new(),
             idle: Mutex::default(),
@@ -67,6 +73,7 @@ impl Executor {
         Self {
             features: self.features,
             names_user: self.names_user,
+            memory_root: self.memory_root.clone(),
             secrets: self.secrets.clone(),
             missing: self.missing.clone(),
             idle: Mutex::default(),
@@ -179,8 +186,7 @@ impl Executor {
         if touched.contains(&true) {
             let (folder, limit) = (workplace.work(), job.limits.file_size);
             let transcript = &mut finished.transcript;
-            if !matches!(transcript.ending, Ending::Stopped(_))
-                && folders::hold_more_than(workplace.top(), limit)
+            if !matches!(transcript.ending, Ending::Stopped(_)) && workplace.holds_more_than(limit)
             {
                 transcript.ending = Ending::Stopped(Limit::FileSize);
             }
@@ -205,13 +211,16 @@ impl Executor {
         let seen = |path: PathBuf| {
             if self.has_private_folders() { layout::displaced(&path) } else { path }
         };
+        let memory_root = self.memory_root.as_deref().filter(|_| self.has_private_folders());
+        let shm = memory_root.map(scratch::new_folder_in).transpose()?;
         let setup = Setup {
+            shm: shm.as_ref().map(|shm| Bytes::of(shm.path())),
             features: self.features,
             top: Bytes::of(&top),
             names_user: self.names_user,
             secrets: secrets.map(seen).map(Bytes::of).collect(),
         };
-        let workplace = Workplace::new(folder).at(&top)?;
+        let workplace = Workplace::new(folder, shm).at(&top)?;
         let (mut supervisor, ready) =
             Handle::start(workplace, &setup).map_err(supervisor_failed)?;
         supervisor.workplace.reset([true; 4]).at(&top)?;

@@ -80,10 +80,10 @@ fn unless_spoilt<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
     }
 }
 
-/// Whether the folders below `top` that a program may write to hold more than this between them.
-pub fn hold_more_than(top: &Path, limit: u64) -> bool {
+/// Whether they hold more than this between them.
+pub fn hold_more_than(folders: [impl AsRef<Path>; WRITABLE.len()], limit: u64) -> bool {
     let mut total: u64 = 0;
-    let entries = WRITABLE.iter().flat_map(|name| WalkDir::new(top.join(name)).min_depth(1));
+    let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1));
     entries.flatten().any(|entry| {
         let file = entry.metadata().ok().filter(|metadata| metadata.is_file());
         total = total.saturating_add(file.map_or(0, |file| file.len()).max(ENTRY_BYTES));

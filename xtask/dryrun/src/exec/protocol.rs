@@ -53,6 +53,8 @@ pub struct Setup {
     pub features: Features,
     /// The real path of the supervisor's own folder.
     pub top: Bytes,
+    /// Stands in for the `shm` below it.
+    pub shm: Option<Bytes>,
     /// Whether the user id is to have a name.
     pub names_user: bool,
     /// As programs would see them.

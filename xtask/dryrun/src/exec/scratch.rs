@@ -4,6 +4,7 @@ use super::folders;
 use crate::error::{AtPath, Error, Result};
 use crate::parallel::lock;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io;
 use std::net::Shutdown;
@@ -19,7 +20,8 @@ const PREFIX: &str = "dryrun-";
 /// Marks a folder as scratch. Its owner holds a lock on it for as long as it lives.
 const MARKER: &str = "scratch-in-use";
 
-static FOLDER: Mutex<Option<(PathBuf, File)>> = Mutex::new(None);
+/// By the folder that each lies in.
+static FOLDERS: Mutex<BTreeMap<PathBuf, (PathBuf, File)>> = Mutex::new(BTreeMap::new());
 static UNINTERRUPTED: Mutex<()> = Mutex::new(());
 static SUPERVISORS: Mutex<Vec<(u32, UnixStream)>> = Mutex::new(Vec::new());
 static SIGNAL: AtomicI32 = AtomicI32::new(0);
@@ -29,18 +31,26 @@ static HAS_LAST_WORDS: AtomicBool = AtomicBool::new(false);
 const LAST_WORDS: Duration = Duration::from_secs(2);
 
 pub(super) fn root() -> Result<PathBuf> {
-    let mut folder = lock(&FOLDER);
+    root_in(std::env::temp_dir())
+}
+
+/// On the file system of shared memory, if there is one to write to.
+pub(super) fn memory_root() -> Option<PathBuf> {
+    root_in("/dev/shm".into()).ok()
+}
+
+fn root_in(parent: PathBuf) -> Result<PathBuf> {
+    let mut folders = lock(&FOLDERS);
     refuse_if_interrupted().map_err(|error| Error::machine(error.to_string()))?;
-    if let Some((folder, _)) = &*folder {
+    if let Some((folder, _)) = folders.get(&parent) {
         return Ok(folder.clone());
     }
-    let parent = std::env::temp_dir();
     remove_abandoned(&parent);
     let made = create(&parent).map_err(|error| {
         let parent = parent.display();
         Error::machine(format!("cannot work in {parent}: {error}; set TMPDIR to another folder"))
     })?;
-    Ok(folder.insert(made).0.clone())
+    Ok(folders.entry(parent).or_insert(made).0.clone())
 }
 
 fn create(parent: &Path) -> io::Result<(PathBuf, File)> {
@@ -74,12 +84,15 @@ fn remove(folder: &Path) {
 }
 
 pub fn new_folder() -> Result<TempDir> {
-    let root = root()?;
-    tempfile::Builder::new().prefix("").tempdir_in(&root).at(&root)
+    new_folder_in(&root()?)
+}
+
+pub(super) fn new_folder_in(root: &Path) -> Result<TempDir> {
+    tempfile::Builder::new().prefix("").tempdir_in(root).at(root)
 }
 
 pub fn remove_scratch() {
-    if let Some((folder, _marker)) = lock(&FOLDER).take() {
+    for (folder, _marker) in std::mem::take(&mut *lock(&FOLDERS)).into_values() {
         remove(&folder);
     }
 }

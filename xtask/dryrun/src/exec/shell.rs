@@ -23,6 +23,14 @@ pub enum Launcher {
 /// is not in the script for a trace or a list of processes to print.
 pub struct Marker([String; 2]);
 
+/// The variable that holds a folder, and what stands for that folder in the output.
+fn name_of_folder(dialect: Dialect) -> (&'static str, &'static [u8]) {
+    match dialect {
+        Dialect::Cram => ("$TMPDIR", b"$TMPDIR"),
+        Dialect::Markdown => ("$PWD", b"[CWD]"),
+    }
+}
+
 /// Turns the job of starting the program into that of running the script. `real_top` is as for `job`.
 pub fn wrap(
     job: &mut Job,
@@ -46,7 +54,8 @@ pub fn wrap(
     }
     job.executable = Bytes::of(SHELL);
     job.argv = vec![Bytes::of(SHELL), Bytes::of("-c"), Bytes(text)];
-    let bin = real_top.unwrap_or(TOP.as_ref()).join("bin");
+    let top = real_top.unwrap_or(TOP.as_ref());
+    let bin = top.join("bin");
     for (_, search) in job.env.iter_mut().filter(|(name, _)| name == "PATH") {
         *search = Bytes([&Bytes::of(&bin).0[..], b":", &search.0].concat());
     }
@@ -54,11 +63,6 @@ pub fn wrap(
         let folder = script.path.parent().unwrap_or(&script.path);
         let folder =
             Bytes::of(if real_top.is_some() { folder.into() } else { layout::displaced(folder) });
-        let temporary = job
-            .env
-            .iter()
-            .find(|(name, _)| name == "TMPDIR")
-            .map_or(Bytes::of("/tmp"), |(_, path)| path.clone());
         let fixed = [
             ("LANG", "C"),
             ("LC_ALL", "C"),
@@ -71,8 +75,15 @@ pub fn wrap(
             ("TESTDIR", folder.clone()),
             ("TESTFILE", Bytes::of(script.path.file_name().unwrap_or_default())),
         ];
-        let temporary =
-            ["CRAMTMP", "PRYSK_TEMP", "TMP", "TEMP"].map(|name| (name, temporary.clone()));
+        // Not called /tmp, so that it can be told from other text in the output.
+        let temporary = [
+            ("CRAMTMP", "work"),
+            ("PRYSK_TEMP", "work"),
+            ("TMPDIR", "tmp"),
+            ("TMP", "tmp"),
+            ("TEMP", "tmp"),
+        ]
+        .map(|(name, folder)| (name, Bytes::of(top.join(folder))));
         let all = fixed
             .map(|(name, value)| (name, Bytes::of(value)))
             .into_iter()
@@ -95,7 +106,11 @@ fn text(script: &Script, Marker([left, right]): &Marker) -> Vec<u8> {
     };
     // In Markdown there is no shell to be heard from, such as of a crash.
     let errors = if script.dialect == Dialect::Cram { "&1" } else { "/dev/null" };
-    let mut text = format!("exec 2>{errors}; {}", mark("$PWD")).into_bytes();
+    let mut text = Vec::new();
+    if let Some(folder) = script.own_folder() {
+        text.extend([b"cd --", &quoted(folder.as_bytes())[..], b"; "].concat());
+    }
+    text.extend(format!("exec 2>{errors}; {}", mark(name_of_folder(script.dialect).0)).bytes());
     for command in script.live() {
         text.extend(if script.dialect == Dialect::Cram {
             command.text.join(&b'\n')
@@ -144,11 +159,10 @@ impl Marker {
         if transcript.replies.len() < script.live().count() {
             transcript.replies.push(Reply { output: rest.into(), status: None });
         }
-        for reply in transcript.replies.iter_mut().filter(|_| script.dialect == Dialect::Markdown) {
-            let folder = folder.filter(|folder| !folder.is_empty());
-            reply.output = folder.map_or(reply.output.clone(), |folder| {
-                crate::text::replaced(&reply.output, folder, b"[CWD]")
-            });
+        let Some(folder) = folder.filter(|folder| !folder.is_empty()) else { return };
+        for reply in &mut transcript.replies {
+            reply.output =
+                crate::text::replaced(&reply.output, folder, name_of_folder(script.dialect).1);
         }
     }
 }

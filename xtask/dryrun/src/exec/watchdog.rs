@@ -5,6 +5,7 @@
 
 use super::clock::SleepClock;
 use super::folders;
+use super::layout::WRITABLE;
 use super::processes::Tracker;
 use super::sys::Reaped;
 use crate::model::{Limit, Limits};
@@ -68,7 +69,10 @@ impl<'a> Watchdog<'a> {
         } else if usage.memory > self.limits.memory {
             Some(Limit::Memory)
         } else if usage.unlinked > file_size
-            || folders::hold_more_than(self.top, file_size - usage.unlinked)
+            || folders::hold_more_than(
+                WRITABLE.map(|name| self.top.join(name)),
+                file_size - usage.unlinked,
+            )
         {
             Some(Limit::FileSize)
         } else {

@@ -14,6 +14,8 @@ use walkdir::WalkDir;
 
 pub struct Workplace {
     top: TempDir,
+    /// Stands in for the `shm` below it.
+    shm: Option<TempDir>,
     /// In the order of [`WRITABLE`].
     lent: [Lent; 4],
     /// The build that programs now see.
@@ -23,14 +25,18 @@ pub struct Workplace {
 }
 
 impl Workplace {
-    pub fn new(top: TempDir) -> io::Result<Self> {
+    pub fn new(top: TempDir, shm: Option<TempDir>) -> io::Result<Self> {
         WRITABLE
             .iter()
             .chain(&["program", "bin"])
             .try_for_each(|name| fs::create_dir(top.path().join(name)))?;
         folders::set_mode(top.path(), 0o755)?;
-        let lent = WRITABLE.map(|name| Lent::new(top.path().join(name)));
-        Ok(Self { top, lent, built: None, launcher: None })
+        let lent = WRITABLE.map(|name| Lent::new(place(&top, shm.as_ref(), name)));
+        Ok(Self { top, shm, lent, built: None, launcher: None })
+    }
+
+    pub fn holds_more_than(&self, limit: u64) -> bool {
+        folders::hold_more_than(self.lent.each_ref().map(Lent::path), limit)
     }
 
     pub fn top(&self) -> &Path {
@@ -95,11 +101,15 @@ impl Workplace {
             }
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
-                symlink(target, self.top().join(name).join(first))?;
+                symlink(target, place(&self.top, self.shm.as_ref(), name).join(first))?;
             }
         }
         Ok(())
     }
+}
+
+fn place(top: &TempDir, shm: Option<&TempDir>, name: &str) -> PathBuf {
+    shm.filter(|_| name == "shm").map_or_else(|| top.path().join(name), |shm| shm.path().into())
 }
 
 /// Hard links, which are cheap and give every build the same real path.

@@ -9,6 +9,11 @@ use std::ops::Range;
 /// Past this many pairs of lines, all between the first and the last that differ is replaced.
 const MOST_PAIRS: usize = 1_000_000;
 
+/// Lines are kept if they can be. One that changed beside `...` is replaced, not left to that.
+const ADD: u64 = 1;
+const DROP: u64 = 1000;
+const REPLACE: u64 = DROP - 1;
+
 pub enum Edit<'a> {
     /// With the printed lines that it stands for.
     Keep(&'a ExpectedLine, Range<usize>),
@@ -34,21 +39,20 @@ pub fn edits<'a>(exchange: &Exchange<'a>) -> Vec<Edit<'a>> {
     };
     // What it costs to mend the rest, from each pair of places.
     let mut costs =
-        vec![vec![0_u32; columns + 1]; if rows * columns <= MOST_PAIRS { rows + 1 } else { 0 }];
+        vec![vec![0_u64; columns + 1]; if rows * columns <= MOST_PAIRS { rows + 1 } else { 0 }];
     for (row, column) in
         (0..costs.len()).rev().flat_map(|row| (0..=columns).rev().map(move |column| (row, column)))
     {
-        let price = u32::from(!is_gap(row));
-        let (dropped, added) = (
-            (row < rows).then(|| costs[row + 1][column] + price),
-            (column < columns).then(|| costs[row][column + 1] + price),
-        );
-        let kept = is_pair(row, column).then(|| costs[row + 1][column + 1]);
-        costs[row][column] = [kept, dropped, added].into_iter().flatten().min().unwrap_or(0);
+        let price = |price: u64| if is_gap(row) { 0 } else { price };
+        let dropped = (row < rows).then(|| costs[row + 1][column] + price(DROP));
+        let added = (column < columns).then(|| costs[row][column + 1] + price(ADD));
+        let paired = (row < rows && column < columns && !is_gap(row))
+            .then(|| costs[row + 1][column + 1] + if is_pair(row, column) { 0 } else { REPLACE });
+        costs[row][column] = [paired, dropped, added].into_iter().flatten().min().unwrap_or(0);
     }
     let (mut row, mut column) = (0, 0);
     while row < rows || column < columns {
-        let goes_on = |to: (usize, usize), price: u32| {
+        let goes_on = |to: (usize, usize), price: u64| {
             costs.is_empty() || costs[to.0][to.1] + price == costs[row][column]
         };
         let (edit, next) = if is_gap(row) && !costs.is_empty() {
@@ -56,7 +60,10 @@ pub fn edits<'a>(exchange: &Exchange<'a>) -> Vec<Edit<'a>> {
             (Edit::Keep(&expected[head + row], head + column..head + end), (row + 1, end))
         } else if is_pair(row, column) && goes_on((row + 1, column + 1), 0) {
             (keep(head + row, head + column), (row + 1, column + 1))
-        } else if row < rows && goes_on((row + 1, column), 1) {
+        } else if row < rows && column < columns && goes_on((row + 1, column + 1), REPLACE) {
+            edits.push(Edit::Drop(&expected[head + row]));
+            (Edit::Add(head + column), (row + 1, column + 1))
+        } else if row < rows && goes_on((row + 1, column), DROP) {
             (Edit::Drop(&expected[head + row]), (row + 1, column))
         } else {
             (Edit::Add(head + column), (row, column + 1))
@@ -86,8 +93,22 @@ pub fn mended(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Ve
             };
             changes.insert(last, (command.status_line.is_some(), Vec::from_iter(status)));
         }
+        // A blank line at the end would be read as the last newline.
+        let is_spelled = script.spells_last_newline_of(command);
+        let needs_wildcard = |at: usize| {
+            script.dialect == Dialect::Markdown
+                && !is_spelled
+                && matches!(&exchange.lines[at..], [last] if last.is_empty())
+        };
         for edit in if exchange.output_fits() { Vec::new() } else { edits(&exchange) } {
             match edit {
+                Edit::Keep(kept, lines) if kept.text.is_empty() && needs_wildcard(lines.start) => {
+                    last = kept.line;
+                    changes.insert(last, (true, vec![b"[..]".into()]));
+                }
+                Edit::Add(at) if needs_wildcard(at) => {
+                    changes.entry(last).or_default().1.push(b"[..]".into())
+                }
                 Edit::Keep(kept, _) => last = kept.line,
                 Edit::Drop(dropped) => {
                     (last, changes.entry(dropped.line).or_default().0) = (dropped.line, true)

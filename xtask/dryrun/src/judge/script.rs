@@ -66,8 +66,7 @@ fn cram_lines(output: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 fn markdown_lines(output: &[u8], script: &Script, command: &ScriptCommand) -> Vec<Vec<u8>> {
     let output = text::replaced(output, b"\r\n", b"\n");
     let mut lines = Vec::from_iter(output.split(|&byte| byte == b'\n').map(Vec::from));
-    let is_spelled = script.spells_last_newline
-        || command.output.last().is_some_and(|last| last.text.is_empty());
+    let is_spelled = script.spells_last_newline_of(command);
     if (!is_spelled || (output.is_empty() && command.output.is_empty()))
         && lines.last().is_some_and(Vec::is_empty)
     {

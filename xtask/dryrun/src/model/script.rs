@@ -65,6 +65,16 @@ impl Script {
     /// With this status a cram file asks to be skipped.
     pub const SKIP: i32 = 80;
 
+    pub fn spells_last_newline_of(&self, command: &ScriptCommand) -> bool {
+        self.spells_last_newline || command.output.last().is_some_and(|last| last.text.is_empty())
+    }
+
+    /// As under cram, a file starts in a folder of its own name, below the working directory.
+    pub fn own_folder(&self) -> Option<String> {
+        let name = self.path.file_name().filter(|_| self.dialect == Dialect::Cram)?;
+        Some(name.to_string_lossy().into())
+    }
+
     /// Those that are run.
     pub fn live(&self) -> impl Iterator<Item = &ScriptCommand> {
         self.commands

@@ -258,7 +258,13 @@ impl<'a> Project<'a> {
     /// Says once what the sandbox lacks here. `more_secrets` are beyond those of the root and the suite.
     pub fn executor(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Result<Executor> {
         let secrets = self.secrets(suite, more_secrets);
-        let isolation = Isolation { sandbox: self.sandbox, names_user: suite.is_usual(), secrets };
+        let has_real_shm = suite.tests.iter().any(|test| test.is_script());
+        let isolation = Isolation {
+            sandbox: self.sandbox,
+            names_user: suite.is_usual(),
+            has_real_shm,
+            secrets,
+        };
         let executor = Executor::new(isolation)?;
         if let Some(missing @ [_, ..]) = executor.missing() {
             self.told_of_sandbox.get_or_init(|| (self.notify)(Notice::SandboxLacks(missing)));

@@ -89,8 +89,9 @@ fn moodle() {
         );
     }
     let feedback = BTreeMap::from_iter(unzipped(&project, "feedback.zip"));
-    assert_eq!(feedback.len(), CLASS);
-    for n in 0..CLASS {
+    // What is ambiguous waits for staff.
+    assert_eq!(feedback.len(), CLASS - CLASS / 10);
+    for n in (0..CLASS).filter(|n| n % 10 != 8) {
         let text = String::from_utf8_lossy(&feedback[&format!("{}/feedback.txt", folder(n))]);
         assert_says(&text, &[&format!("({}), suite s Automarks: {} out of 20", id(n), work(n).1)]);
     }

@@ -137,7 +137,7 @@ fn a_test_keeps_its_own_arguments_when_it_is_shrunk_and_saved() {
 fn several_findings_have_distinct_causes_in_generated_arguments_and_files() {
     let settings = "args = ['{flags}']\nfiles.in = '{text}'\ncompare.tolerance = 0.5\n[generate]\n\
         flags = { list = { one_of = ['-a', '-b', ['-n', { min = 100, max = 999 }]] }, length = { min = 0, max = 3 } }\n\
-        text = { sequence = { min = 10, max = 99 }, length = { min = 1, max = 5 }, separator = ' ' }";
+        text = { sequence = { min = 10, max = 69 }, length = { min = 1, max = 5 }, separator = ' ' }";
     let project =
         Project::recorded(settings, &tests(["flags = []\ntext = ''"]), "echo $# 1.0; cat in");
     project.script("p", "case \"$*\" in *-n*) echo 99 1;; *) echo $# 1.25;; esac; tr 7 x < in");
@@ -200,4 +200,18 @@ fn what_is_shrunk_from_a_hidden_test_is_saved_hidden() {
     assert!(!project.has("fixtures/s/found.toml"), "the suite has that input already");
     project.script("p", "[ $1 -ge 77 ] || echo $1").run("hunt s --from 0 --save").code(1);
     assert_says(&project.read("fixtures/s/found.toml"), &["hidden = true"]);
+}
+
+#[test]
+fn a_second_mistake_does_not_shrink_into_the_first() {
+    let settings = "files.in = '{text}'\n[generate]\ntext = { sequence = \"1\\n\", length = { min = 0, max = 9 } }";
+    let project = Project::recorded(settings, &tests(["text = ''"]), "wc -l < in");
+    project.script("p", "n=$(wc -l < in); [ $n -ge 7 ] && n=1; echo $n; [ -s in ] || echo extra; [ $n != 1 -a $n -lt 7 -a -s in ] && echo extra; true");
+    let found = project.output("hunt s --seed 1 --cases 100 --findings 3", 1);
+    assert_says(&found, &["2 distinct causes", "(and the file in) 1 1 1 1 1 1 1 "]);
+    project.script("p", "if [ -s in ]; then echo 77; else echo 0; echo extra; fi");
+    assert_says(
+        &project.output("hunt s --seed 1 --cases 100 --findings 3", 1),
+        &["2 distinct causes"],
+    );
 }

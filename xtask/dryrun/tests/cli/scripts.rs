@@ -194,7 +194,7 @@ fn markdown_is_read_as_trycmd_reads_it() {
     project.write("fixtures/s/t/a.in/in.txt", "given").write("fixtures/s/t/a.out/made", "gi[..]");
     assert_says(
         &project.output("s", 0),
-        &["were not run: fixtures/s/t/a.md:27, fixtures/s/t/a.md:29"],
+        &["were not run: fixtures/s/t/a.md:27 (not-installed), fixtures/s/t/a.md:29 (p 1)"],
     );
     project
         .write("fixtures/s/t/a.out/made", "other")
@@ -219,10 +219,7 @@ fn review_mends_markdown_in_its_own_style() {
         let project = corpus("markdown", "a.md", file("", "6", "? 3\ny"));
         project.run("s").code(1);
         project.run("review --accept").success();
-        assert_eq!(
-            project.read("fixtures/s/t/a.md"),
-            file("? 1\n", "6", "[..] x").replace("6\n", "")
-        );
+        assert_eq!(project.read("fixtures/s/t/a.md"), file("? 1\n", "5", "[..] x"));
         project.run("s").success();
     }
 }
@@ -237,4 +234,59 @@ fn a_pending_snapshot_and_its_review_show_the_command() {
     );
     assert_says(&project.output("review --accept", 0), &["$ ./p -x 'a b' typed"]);
     project.run("s").success();
+}
+
+#[test]
+fn a_cram_file_has_the_folders_that_prysk_gives() {
+    let text = "  $ basename \"$PWD\"; cat given; mkdir ../other; ls \"$CRAMTMP\"; mktemp; echo /tmp\n  a.t\n  x\n  a.t\n  other\n  $TMPDIR/tmp.* (glob)\n  /tmp\n";
+    let project = cram(text);
+    project
+        .edit("fixtures/s/suite.toml", |suite| suite + "\nfiles.given = \"x\\n\"\n")
+        .run("s")
+        .success();
+    if has_namespaces() {
+        let text = "  $ ls /dev/shm; touch /dev/shm/a; stat -c%d . /dev/shm | uniq | wc -l\n  2\n";
+        project
+            .write("fixtures/s/t/a.t", text)
+            .write("fixtures/s/t/b.t", text)
+            .run("s --jobs 1")
+            .success();
+        project.write(
+            "fixtures/s/t/a.t",
+            "  $ for f in a b c; do head -c 9000000 /dev/zero > /dev/shm/$f; done\n",
+        );
+        project.edit("fixtures/s/suite.toml", |suite| suite + "limits.file_size = '10MiB'\n");
+        assert_says(&project.output("s", 1), &["file size"]);
+    }
+}
+
+#[test]
+fn a_block_that_trycmd_does_not_read_is_not_taken_for_tested() {
+    for text in [
+        "- a\n  ```console\n  $ p\n  ```\n",
+        "\n~~~console\n$ p\n~~~\n",
+        "\n> ```console\n> $ p\n> ```\n",
+    ] {
+        assert_says(
+            &corpus("markdown", "a.md", text).output("s", 0),
+            &["1 test skipped", "a.md:2 (a block that"],
+        );
+    }
+}
+
+#[test]
+fn what_review_writes_passes_and_is_no_weaker() {
+    for (printed, before, after) in [
+        (r"HEAD\npid 7\nx\ntail\n", "head\npid [..]\n...\ntail\n", "HEAD\npid [..]\n...\ntail\n"),
+        (r"a\n\n", "a\n", "a\n[..]\n"),
+        (r"a\n\n", "a\n\nb\n", "a\n[..]\n"),
+    ] {
+        let file =
+            |output: &str| format!("```console\n$ echo a\na\n$ printf '{printed}'\n{output}```\n");
+        let project = corpus("markdown", "a.md", file(before));
+        project.run("s").code(1);
+        project.run("review --accept").success();
+        assert_eq!(project.read("fixtures/s/t/a.md"), file(after));
+        project.run("s").success();
+    }
 }

@@ -35,6 +35,9 @@ impl Sandbox {
         if features.namespaces {
             // Covering these is free, whereas every Landlock rule around them slows each test.
             namespaces::enter(is_root, &std::mem::take(&mut closed))?;
+            if let Some(shm) = &setup.shm {
+                rustix::mount::mount_bind(shm.path(), setup.top.path().join("shm"))?;
+            }
             let users = identity::candidates(is_root, outer_pid);
             private_root::enter(setup.top.path(), if setup.names_user { &users } else { &[] })?;
         }

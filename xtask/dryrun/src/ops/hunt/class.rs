@@ -178,7 +178,8 @@ impl Class<'_> {
                     }
                     continue;
                 };
-                finding = Some(Finding::shrunk(pair, *found, Some((&self.inputs, &drawn)), 1)?);
+                finding =
+                    Some(Finding::shrunk(pair, *found, Some((&self.inputs, &drawn)), &[], 1)?);
             }
             failed.push(at);
         }

@@ -48,11 +48,13 @@ impl Difference {
 }
 
 impl Finding {
-    /// The smallest input that fails in the same way. A generated one comes with its choices.
+    /// The smallest input that fails in the same way, and does not slide into a mistake that is
+    /// `known`. A generated one comes with its choices.
     pub fn shrunk(
         pair: &Pair<'_>,
         found: Difference,
         drawn: Option<(&Inputs<'_>, &Drawn)>,
+        known: &[Cause],
         jobs: usize,
     ) -> Result<Self> {
         // Many smaller inputs may hang, and each would wait out the time limit, so shrinking uses a far
@@ -65,12 +67,18 @@ impl Finding {
         let kind = |one: &Difference| (Reason::of(&one.fault).kind(), one.reference.complains());
         let is_served_alike = matches!(pair.probe(&found.variables, Purpose::SEARCH, Some(short_limits[0]))?, Probe::Differs(served) if served.actual == found.actual);
         let purpose = if is_served_alike { Purpose::SEARCH } else { Purpose::TENTATIVE };
+        let looks_known = |one: &Difference| {
+            let look = one.failure().cause;
+            known.iter().any(|(known, _)| *known == look)
+        };
+        let avoids_known = !known.is_empty() && !looks_known(&found);
+        let is_alike = |smaller: &Difference| {
+            kind(smaller) == kind(&found) && !(avoids_known && looks_known(smaller))
+        };
         for limit in short_limits {
             let still_fails = |variables: &Variables| {
                 Ok(match pair.probe(variables, purpose, Some(limit))? {
-                    Probe::Differs(smaller) if kind(&smaller) == kind(&found) => {
-                        Some(smaller.reference.stdout)
-                    }
+                    Probe::Differs(smaller) if is_alike(&smaller) => Some(smaller.reference.stdout),
                     _ => None,
                 })
             };
@@ -102,6 +110,8 @@ impl Finding {
         let both_sides = sides
             .flat_map(|(name, one)| explain::describe_run(name, one, case.invocation.limits))
             .collect();
+        // All of a shrunk input matters.
+        failure.detail.input = explain::describe_input(&case.invocation, 120, 2000);
         shorten_limit(&mut case, short_limit);
         run::locate(pair.program, &case, &expected, &fault, &mut failure);
         let caveat = run::define_caveat(pair.suite, pair.program)

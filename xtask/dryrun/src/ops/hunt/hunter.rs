@@ -174,7 +174,7 @@ impl Hunter<'_> {
                 (self.report)(Progress::Shrinking { tried: self.hunted.tried })?;
             }
             let origin = drawn.as_ref().map(|drawn| (&self.inputs, drawn));
-            let mut finding = Finding::shrunk(&pair, found, origin, self.project.jobs)?;
+            let mut finding = Finding::shrunk(&pair, found, origin, &causes, self.project.jobs)?;
             if causes.contains(&finding.cause) {
                 self.repeats += 1;
                 continue;

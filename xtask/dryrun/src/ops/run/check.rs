@@ -154,7 +154,8 @@ pub fn locate(
     let Ok(Ok(paced)) = trial.run(&paced_case, Purpose::TENTATIVE) else { return };
     let ending = &paced.transcript.ending;
     let reads_for_ever = *fault == Fault::Stopped(Limit::Time) && *ending == Ending::Waiting;
-    if reads_for_ever || Fault::of_abnormal(ending).as_ref() == Some(fault) {
+    let has_input = !case.invocation.input.is_empty();
+    if reads_for_ever || (has_input && Fault::of_abnormal(ending).as_ref() == Some(fault)) {
         explain::place(case, expected.stdout(), &paced, &mut failure.detail);
     }
 }

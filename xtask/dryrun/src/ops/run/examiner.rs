@@ -109,8 +109,16 @@ impl Examiner<'_> {
                 .iter()
                 .filter(|one| script.dialect == Dialect::Markdown && one.words.is_empty())
         });
-        let passed_over =
-            not_run.map(|command| format!("{}:{}", outcome.file, command.line)).collect();
+        let passed_over = not_run
+            .map(|command| {
+                format!(
+                    "{}:{} ({})",
+                    outcome.file,
+                    command.line,
+                    crate::text::visible(&command.text[0])
+                )
+            })
+            .collect();
         Ok(Checked {
             verdict: attempt.verdict,
             outcome,

@@ -61,7 +61,7 @@ pub fn run_tests(
     }
     notes.extend((!passed_over.is_empty()).then(|| {
         format!(
-            "commands that are not installed, or are marked skipped, were not run: {}",
+            "these are not installed, marked skipped or out of place, and were not run: {}",
             text::shorten(&passed_over.join(", "), 300)
         )
     }));

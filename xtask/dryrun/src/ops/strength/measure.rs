@@ -125,7 +125,7 @@ pub fn measure(
             with_mutant(one, &mut |program| {
                 let pair = Pair { suite, like: None, program, reference, referee };
                 if let Probe::Differs(found) = pair.confirm(&drawn.variables)? {
-                    input = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), 1)?
+                    input = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), &[], 1)?
                         .failure
                         .detail
                         .input;

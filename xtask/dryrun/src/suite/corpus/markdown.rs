@@ -8,9 +8,10 @@ pub fn parse(
     can_run: impl Fn(&str) -> bool,
 ) -> Result<Vec<ScriptCommand>, Damage> {
     let (mut commands, mut lines) = (Vec::new(), (1..).zip(lines.iter().copied()));
-    while let Some((_, line)) = lines.next() {
+    while let Some((number, line)) = lines.next() {
         let (fence, info) = line.split_at(line.iter().take_while(|&&byte| byte == b'`').count());
         if fence.len() < 3 || info.contains(&b'`') {
+            commands.extend(unread_block(number, line));
             continue;
         }
         let block = Vec::from_iter(lines.by_ref().take_while(|(_, line)| !line.starts_with(fence)));
@@ -28,6 +29,21 @@ pub fn parse(
         }
     }
     Ok(commands)
+}
+
+/// trycmd reads no block that is indented, quoted or fenced with tildes. It stands as a command that
+/// is not run, so that it is not taken for tested.
+fn unread_block(line: usize, text: &[u8]) -> Option<ScriptCommand> {
+    let text = String::from_utf8_lossy(text);
+    let fence = text.trim_start_matches([' ', '\t', '>']).trim_end();
+    let info = fence.strip_prefix("```").or(fence.strip_prefix("~~~"))?;
+    matches!(info.trim_start_matches(['`', '~', ' ']), "console" | "trycmd").then(|| {
+        ScriptCommand {
+            line,
+            text: vec![b"a block that does not start with ``` at the margin".into()],
+            ..ScriptCommand::default()
+        }
+    })
 }
 
 fn command(

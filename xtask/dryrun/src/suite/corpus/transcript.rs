@@ -55,7 +55,7 @@ pub fn fill(
         command.output.last().is_some_and(|last| last.text.is_empty())
     };
     invocation.is_usual = true;
-    invocation.script = Some(Arc::new(Script {
+    let script = Script {
         dialect,
         path: path.into(),
         label: path
@@ -75,7 +75,15 @@ pub fn fill(
         }),
         commands,
         damage: parsed.err(),
-    }));
+    };
+    if let Some(folder) = script.own_folder() {
+        let below = |name: &String| format!("{folder}/{name}");
+        invocation.files.insert(String::new(), Vec::new());
+        invocation.files =
+            invocation.files.iter().map(|(name, text)| (below(name), text.clone())).collect();
+        invocation.executables = invocation.executables.iter().map(below).collect();
+    }
+    invocation.script = Some(Arc::new(script));
     (case.stated, case.steps) = (Some(expected), None);
     Ok(())
 }
