@@ -4,13 +4,13 @@ use super::handle::Handle;
 use super::job::job;
 use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
 use super::workplace::Workplace;
-use super::{capacity, folders, layout, scratch, shell};
+use super::{capacity, folders, layout, sandbox, scratch, shell};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{Command, Delivery, Ending, Finished, Invocation, Limit, Limits};
 use crate::parallel::lock;
 use crate::{files, text};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 
 /// With less than this left when a program ends, some write of its own may have been refused.
 const LEAST_SPACE: u64 = 64 << 10;
@@ -132,7 +132,7 @@ impl Executor {
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Ran> {
-        let idle = lock(&self.idle).pop();
+        let idle = self.take_idle(is_served);
         let mut supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
         let workplace = &mut supervisor.workplace;
         if self.has_private_folders() {
@@ -204,6 +204,15 @@ impl Executor {
         Ok(Ok(finished))
     }
 
+    /// A plain start would end a supervisor's fork servers, so it gets one that has none.
+    fn take_idle(&self, is_served: bool) -> Option<Handle> {
+        let mut idle = lock(&self.idle);
+        let last =
+            |has_servers: bool| idle.iter().rposition(|one| one.servers.is_empty() != has_servers);
+        let at = is_served.then(|| last(true)).flatten().or_else(|| last(false))?;
+        Some(idle.remove(at))
+    }
+
     fn start(&self) -> Result<(Handle, Ready)> {
         let folder = scratch::new_folder()?;
         let top = folder.path().to_owned();
@@ -213,7 +222,10 @@ impl Executor {
         };
         let memory_root = self.memory_root.as_deref().filter(|_| self.has_private_folders());
         let shm = memory_root.map(scratch::new_folder_in).transpose()?;
+        // Finding them takes as long as ten tests, and each submission gets new supervisors.
+        static CLOSED: LazyLock<Vec<PathBuf>> = LazyLock::new(sandbox::closed_system_files);
         let setup = Setup {
+            closed: CLOSED.iter().map(Bytes::of).collect(),
             shm: shm.as_ref().map(|shm| Bytes::of(shm.path())),
             features: self.features,
             top: Bytes::of(&top),

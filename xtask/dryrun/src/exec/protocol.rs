@@ -59,6 +59,8 @@ pub struct Setup {
     pub names_user: bool,
     /// As programs would see them.
     pub secrets: Vec<Bytes>,
+    /// The system's own files that only root may read.
+    pub closed: Vec<Bytes>,
 }
 
 impl Setup {

@@ -21,7 +21,7 @@ const LONGEST_REQUEST: usize = 65536;
 const MOST_WORDS: usize = 1024;
 
 /// They count towards the kernel's limit on processes, within the room that it has to spare.
-const MOST_SERVERS: usize = 8;
+const MOST_SERVERS: usize = 14;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]

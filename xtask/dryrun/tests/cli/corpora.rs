@@ -164,7 +164,7 @@ fn corpus_tests_are_sharded_hidden_weighed_and_reported() {
         ("r.xml", r#"name="topic secret" value="1/2""#),
         ("r.md", "| secret | 1/2 |"),
         ("r.html", "<td>secret</td><td>1/2</td>"),
-        ("g.json", "secret 1/2"),
+        ("g.json", "2 hidden tests will be shown"),
     ] {
         assert_says(&project.read(file), &[words]);
     }

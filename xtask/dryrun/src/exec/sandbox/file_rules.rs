@@ -202,8 +202,8 @@ fn allow_neighbours(
 
 /// What /etc closes to ordinary users, which must stay closed although root's programs pass file
 /// permissions.
-pub fn closed_system_files(is_root: bool) -> Vec<PathBuf> {
-    let mut closed = Vec::new();
+pub fn closed_system_files() -> Vec<PathBuf> {
+    let (mut closed, is_root) = (Vec::new(), rustix::process::geteuid().is_root());
     let mut settings = WalkDir::new("/etc").max_depth(2).into_iter();
     while let Some(entry) = settings.next().filter(|_| is_root) {
         let Some(entry) = entry.ok().filter(|entry| !entry.file_type().is_symlink()) else {

@@ -9,6 +9,7 @@ mod syscalls;
 use super::layout;
 use super::protocol::{Protection, Readable, Setup};
 use file_rules::FileRules;
+pub use file_rules::closed_system_files;
 use rustix::process::{DumpableBehavior, geteuid, getpid, set_dumpable_behavior};
 use std::io;
 use std::os::fd::BorrowedFd;
@@ -27,7 +28,7 @@ impl Sandbox {
     pub fn enter(setup: &Setup) -> io::Result<Option<Self>> {
         let features = setup.features;
         let (is_root, outer_pid) = (geteuid().is_root(), getpid());
-        let mut closed = file_rules::closed_system_files(is_root);
+        let mut closed = Vec::from_iter(setup.closed.iter().map(|path| path.path().to_owned()));
         // This executable embeds the bundled goldens.
         let (in_system, elsewhere): (Vec<_>, Vec<_>) =
             std::env::current_exe().into_iter().partition(|own| file_rules::is_system(own));

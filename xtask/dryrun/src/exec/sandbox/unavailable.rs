@@ -3,7 +3,11 @@
 use crate::exec::protocol::{Protection, Readable, Setup};
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+pub fn closed_system_files() -> Vec<PathBuf> {
+    Vec::new()
+}
 
 pub enum Sandbox {}
 
