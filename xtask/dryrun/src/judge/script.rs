@@ -9,7 +9,7 @@ use crate::text;
 pub fn is_skipped(script: &Script, actual: &Transcript) -> bool {
     match script.dialect {
         Dialect::Cram => actual.ending == Ending::Exit(Script::SKIP),
-        Dialect::Markdown => !script.commands.is_empty() && script.live().next().is_none(),
+        Dialect::Markdown => script.live().next().is_none(),
     }
 }
 

@@ -101,7 +101,8 @@ fn moodle() {
 fn canvas() {
     let id = |n: usize| (5000 + n).to_string();
     let mut sheet = "Student,ID,Section,Quiz (7),Lab (81),Current Score\n    Points Possible,,,5.00,10.00,(read only)\n".to_owned();
-    sheet.extend((0..CLASS).map(|n| format!("\"Ng, Bo\",{},A,3,,60\n", id(n))));
+    sheet
+        .extend((0..CLASS).map(|n| format!("\"Ng, Bo\",{}{},A,3,,60\n", id(n), ["", ".0"][n % 2])));
     let (project, rows) =
         mark("--gradebook sheet.csv --upload up.csv --column lab", &sheet, id, |n, file, text| {
             let who = format!(

@@ -39,6 +39,7 @@ fn times_extensions_and_given_days_make_the_penalty() {
 fn an_unknown_time_is_never_on_time() {
     let names = [
         "Ann_1_assignsubmission_file/p",
+        "Ann_2_assignsubmission_file/p",
         "bo_LATE_22_33_p",
         "cy_23_34_p",
         "di/p",
@@ -46,12 +47,13 @@ fn an_unknown_time_is_never_on_time() {
     ];
     insta::assert_snapshot!(marked(RULES, &names, ""), @r#"
     submission,passed,failed,automarks,note,days_late,total,id
-    Ann,"; how late it was is not known, so no total",,,1
+    Ann (1),"; how late it was is not known, so no total",,,1
+    Ann (2),"; how late it was is not known, so no total",,,2
     bo,"; the export says it was late; how late it was is not known, so no total",,,22
     cy,,0,20,23
     di,"; how late it was is not known, so no total",,,
     eve,"; how late it was is not known, so no total",,,eve
-    warning: Ann: its time is in Moodle's worksheet; give that as --gradebook
+    warning: the times of submissions are in Moodle's worksheet; give that as --gradebook
     warning: bo: the export says that it was late, but not how late; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     warning: di: nothing says when it came; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     warning: eve: the export has the time `2026-02-30-10-00-00`, but only clear ISO and English ones are read; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster

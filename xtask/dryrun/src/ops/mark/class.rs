@@ -114,7 +114,8 @@ pub fn mark(
         Ok(Continue(()))
     })?;
     class.rows = rows;
-    class.warnings.extend(doubts);
+    let mut said = std::collections::HashSet::new();
+    class.warnings.extend(doubts.into_iter().filter(|doubt| said.insert(doubt.clone())));
 
     let result_of = |row: &ClassRow| match row.score {
         Some(_) => {

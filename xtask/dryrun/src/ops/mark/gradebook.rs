@@ -105,7 +105,7 @@ impl Gradebook {
             System::Moodle => {
                 trailing_digits(self.cell(row, self.named("identifier").unwrap_or(0)))
             }
-            _ => self.cell(row, self.named("id").unwrap_or(1)),
+            _ => super::sheet::as_id(self.cell(row, self.named("id").unwrap_or(1))),
         }
     }
 

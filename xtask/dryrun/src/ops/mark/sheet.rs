@@ -174,7 +174,12 @@ impl Sheet {
         let in_two = cell("firstname")
             .zip(cell("lastname").or_else(|| cell("surname")))
             .map(|(first, last)| format!("{first} {last}"));
-        NAME_COLUMNS.into_iter().filter_map(cell).chain(in_two).collect()
+        NAME_COLUMNS
+            .into_iter()
+            .filter_map(cell)
+            .map(|label| as_id(&label).into())
+            .chain(in_two)
+            .collect()
     }
 
     pub fn number(
@@ -222,4 +227,9 @@ pub fn records(saved: &str, delimiter: u8) -> Vec<(usize, Vec<String>)> {
         (line + blank_lines, Vec::from_iter(record.iter().map(String::from)))
     });
     rows.filter(|(_, cells)| cells.iter().any(|cell| !cell.trim().is_empty())).collect()
+}
+
+/// A spreadsheet may save 123 as `123.0`.
+pub fn as_id(cell: &str) -> &str {
+    cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(cell)
 }

@@ -113,10 +113,8 @@ impl Totals<'_> {
                 Ok(0.0)
             }
             None if submission.system == Some(System::Moodle) && self.gradebook.is_none() => {
-                Err(format!(
-                    "{}: its time is in Moodle's worksheet; give that as --gradebook",
-                    submission.name
-                ))
+                Err("the times of submissions are in Moodle's worksheet; give that as --gradebook"
+                    .into())
             }
             None => unknown("nothing says when it came"),
         }
