@@ -69,7 +69,8 @@ impl Test {
 }
 
 pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result<Test> {
-    let is_variable = |key: &str| suite.names().any(|name| name == key);
+    let of_suite = Vec::from_iter(suite.names());
+    let is_variable = |key: &str| of_suite.contains(&key);
     let is_later = |key: &str| settings::LATER_KEYS.contains(&key) && is_variable(key);
     let is_setting =
         |entry: &Node| settings::KEYS.contains(&entry.key.as_str()) && !is_later(&entry.key);
@@ -89,9 +90,10 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
         let own = Arc::make_mut(&mut settings);
         (own.stdin, own.expect) = (Content::Text(Template::literal(&paste)), None);
     }
-    let mut variables = Variables::new();
+    let own = (!Arc::ptr_eq(&settings, suite)).then(|| Vec::from_iter(settings.names()));
+    let (used, mut variables) = (own.as_ref().unwrap_or(&of_suite), Variables::new());
     for entry in table.entries()? {
-        if settings.names().any(|name| name == entry.key) {
+        if used.contains(&entry.key.as_str()) {
             variables.insert(entry.key.clone(), entry.value()?);
         } else if is_variable(&entry.key) {
             return Err(entry.place.error(format!(
@@ -105,7 +107,7 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
     }
     let id = table.require("id", "0")?.parse("a whole number from 0 to 4294967295")?;
     if let Some(name) =
-        settings.names().find(|&name| !variables.contains_key(name) && !defaults.contains_key(name))
+        used.iter().find(|&&name| !variables.contains_key(name) && !defaults.contains_key(name))
     {
         return Err(table.place.error(format!(
             "test {id} has no `{name}`; give it one, or add one to [defaults] in suite.toml"
