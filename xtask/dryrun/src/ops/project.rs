@@ -46,6 +46,8 @@ pub enum Notice<'a> {
 pub struct Project<'a> {
     pub root: Root,
     pub jobs: usize,
+    /// A search's runs are so short that a job spends much of its time being woken.
+    pub search_jobs: usize,
     pub commands: Commands,
     sandbox: bool,
     pub host: &'a Host,
@@ -83,12 +85,14 @@ impl<'a> Project<'a> {
         if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
             notify(Notice::JobsCapped { asked, most: MOST_JOBS });
         }
-        let processors = || std::thread::available_parallelism().map_or(1, usize::from);
+        let processors = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = |each: usize| options.jobs.unwrap_or(each * processors).min(MOST_JOBS);
         let shared_flags =
             root_flag(named.as_deref()) + if options.sandbox { "" } else { " --no-sandbox" };
         Ok(Self {
             root,
-            jobs: options.jobs.unwrap_or_else(processors).min(MOST_JOBS),
+            jobs: jobs(1),
+            search_jobs: jobs(2),
             commands: Commands {
                 runner: host.command.clone(),
                 shared_flags,

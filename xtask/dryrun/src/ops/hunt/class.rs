@@ -70,7 +70,7 @@ pub fn hunt_class(
         &reference,
         |case| inputs.random(seed, case, false),
         (count, time),
-        project.jobs,
+        project.search_jobs,
     )?;
     let (total, goldens) = (found.submissions.len(), project.goldens(suite)?);
     report(ClassProgress::Starting { submissions: total, cases: pool.samples.len(), seed })?;
@@ -93,7 +93,7 @@ pub fn hunt_class(
             .map_or_else(Standing::Unknown, |standing| standing.unwrap_or(Standing::FailsTests))),
     };
     let mut standings = Vec::new();
-    parallel::in_order(total, project.jobs, work, |standing| {
+    parallel::in_order(total, project.search_jobs, work, |standing| {
         let name = &found.submissions[standings.len()].name;
         report(ClassProgress::Tried {
             name,

@@ -208,7 +208,7 @@ impl Hunter<'_> {
             )
         };
         let mut is_found = false;
-        parallel::in_order(most - first, self.project.jobs, work, |is_of_interest| {
+        parallel::in_order(most - first, self.project.search_jobs, work, |is_of_interest| {
             (self.hunted.tried, is_found) = (self.hunted.tried + 1, is_of_interest);
             let tried = self.hunted.tried;
             let (done, total) = time.map_or((tried, most), |time| {

@@ -54,7 +54,7 @@ pub fn measure(
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<(Strength, Vec<NewTest>)> {
     let (deadline, seed, jobs) =
-        (Instant::now() + request.time, hunt::seed_or_new(request.seed), project.jobs);
+        (Instant::now() + request.time, hunt::seed_or_new(request.seed), project.search_jobs);
     let suite = &project.load(request.suite)?;
     if request.saves {
         project.root.check_writable().and_then(|()| hunt::check_takes_goldens(suite))?;
