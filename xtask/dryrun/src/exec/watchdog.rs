@@ -8,6 +8,7 @@ use super::folders;
 use super::layout::WRITABLE;
 use super::processes::Tracker;
 use super::sys::Reaped;
+use crate::files::MIB;
 use crate::model::{Limit, Limits};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use std::time::{Duration, Instant};
 pub struct Watchdog<'a> {
     limits: Limits,
     tracker: Tracker,
+    interval: Duration,
     top: &'a Path,
     /// Fork servers, which are no part of the program.
     servers: Vec<i32>,
@@ -28,9 +30,12 @@ pub struct Watchdog<'a> {
 impl<'a> Watchdog<'a> {
     pub fn new(limits: Limits, tracker: Tracker, top: &'a Path, servers: Vec<i32>) -> Self {
         let (now, zero) = (Instant::now(), Duration::ZERO);
+        // Under limits as wide as a compiler's, a longer interval is no greater a share of them.
+        let room = (limits.memory / (512 * MIB)).min(limits.milliseconds / 5000).clamp(1, 4);
         Self {
             limits,
             tracker,
+            interval: tracker.interval() * room as u32,
             top,
             servers,
             started: now,
@@ -42,7 +47,7 @@ impl<'a> Watchdog<'a> {
     }
 
     pub fn until_next_check(&self) -> Duration {
-        self.tracker.interval().saturating_sub(self.last_check.elapsed())
+        self.interval.saturating_sub(self.last_check.elapsed())
     }
 
     pub fn account_for(&mut self, reaped: &Reaped) {
@@ -62,7 +67,7 @@ impl<'a> Watchdog<'a> {
         let gap = self.last_check.elapsed();
         self.last_check += gap;
         let usage = self.tracker.usage(pid, self.limits.memory, &self.servers);
-        self.sleep.look(!usage.is_runnable, gap, self.tracker.interval());
+        self.sleep.look(!usage.is_runnable, gap, self.interval);
         let file_size = self.limits.file_size;
         if usage.tasks > self.limits.processes {
             Some(Limit::Processes)
@@ -85,11 +90,11 @@ impl<'a> Watchdog<'a> {
     /// The program was waiting for input, for as long as it took us to notice.
     pub fn excuse_wait(&mut self) {
         self.sleep.wake();
-        self.last_check += self.last_check.elapsed().saturating_sub(self.tracker.interval());
+        self.last_check += self.last_check.elapsed().saturating_sub(self.interval);
     }
 
     pub fn stop(&mut self) {
-        self.sleep.stop(self.last_check.elapsed(), self.tracker.interval(), self.time_limit());
+        self.sleep.stop(self.last_check.elapsed(), self.interval, self.time_limit());
     }
 
     /// Leaves out the computing of processes that are still running.
