@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::ScopedJoinHandle;
 
 /// A poisoned lock means that a panic is already on its way out; a second would only hide it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -35,6 +36,18 @@ pub fn map<I: Sync, T: Send>(
         },
     )?;
     Ok(results)
+}
+
+/// Does `aside` on another thread meanwhile, or afterwards if none can be had.
+pub fn both<A: Send, B>(aside: impl Fn() -> A + Sync, here: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &aside);
+        let done = here();
+        let join = |thread: ScopedJoinHandle<'_, A>| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        (thread.map_or_else(|_| aside(), join), done)
+    })
 }
 
 /// Calls `work` for `0..count` and hands the results to `take` in that order, until it breaks or

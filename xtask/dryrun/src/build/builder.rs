@@ -167,7 +167,6 @@ impl<'a> Builder<'a> {
             job,
             language: *language,
             files: &languages::with_defines(sources, define),
-            has_many_runs: *define == self.workshop.recipe.usual_define,
             executor: self.executor,
         };
         self.workshop.shortcut.build(&attempt, destination)

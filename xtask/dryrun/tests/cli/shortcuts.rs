@@ -40,12 +40,58 @@ fn a_program_that_a_static_build_would_change_is_built_plainly() {
     for (before, deed) in [
         ("size_t strlen(const char *text) { (void)text; return 0; }", ""),
         ("", "if (!getpwuid(0)) return 1;"),
+        ("#include <dlfcn.h>", "if (!dlsym(dlopen(0, RTLD_NOW), \"puts\")) return 1;"),
+        ("__attribute__((weak)) int getchar(void) { return 7; }", "if (getchar() != 7) return 1;"),
+        ("__attribute__((common)) long _nl_global_locale;", "if (_nl_global_locale) return 1;"),
+        ("int fcntl = 7;", ""),
         ("int recvmsg, prctl, clone;", ""),
     ] {
         project.write("p.c", program(before, deed));
         either_way(&mut project, "s --quiet", 0);
         either_way(&mut project, "hunt s --seed 1 --cases 20", 0);
     }
+    project.write("p.c", program("__attribute__((common)) int opterr;", "printf(\"%d\", opterr);"));
+    either_way(&mut project, "s", 1);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_suites_linker_flags_mean_the_same() {
+    let counted = "int calls; void *__real_malloc(size_t); void *__wrap_malloc(size_t n) { calls++; return __real_malloc(n); }";
+    let duplicate = "char *strdup(const char *); free(strdup(v[0])); free(malloc(n)); if (calls != 1) return 1;";
+    for (flag, before, deed) in [
+        ("-Wl,--wrap=malloc", counted, duplicate),
+        ("-flto", "", ""),
+        (
+            "-pthread",
+            "void *none(void *it) { return it; }",
+            "pthread_t t; pthread_create(&t, 0, none, 0); pthread_join(t, 0);",
+        ),
+    ] {
+        let mut project = Project::new(
+            &format!(
+                "reference = 'r.c'\nargs = ['{{n}}']\nenv.N = '{{n}}'\nbuild.flags = ['{flag}']"
+            ),
+            &tests(["n = 2"]),
+        );
+        project.write("fixtures/s/r.c", program(before, "")).run("record s").success();
+        project.write("p.c", program(before, deed));
+        either_way(&mut project, "s --quiet --program p.c", 0);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn c_is_linked_statically_for_every_define() {
+    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+        return;
+    }
+    let settings = "reference = 'p.c'\ndefaults.n = 1\nbuild.define = { N = '{n}' }";
+    let project = Project::new(settings, &tests(["n = 1", "n = 2"]));
+    let has_loader =
+        "#include <sys/auxv.h>\n#define N 1\nint main(void) { return getauxval(AT_BASE) != 0; }";
+    project.write("fixtures/s/p.c", "#define N 1\nint main(void) {}").run("record s").success();
+    project.write("p.c", has_loader).run("s").success();
 }
 
 #[cfg(target_os = "linux")]

@@ -9,7 +9,7 @@ use crate::build::sources::{self, Gathered, Sources, is_header};
 use crate::build::step::Step;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::model::{Command, Language, Pairs, Recipe};
+use crate::model::{Aid, Command, Language, Pairs, Recipe};
 use regex::bytes::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -125,6 +125,16 @@ impl LanguageRecipe for Dialect {
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
         let (tool, sources) = (self.tool(job)?, job.sources);
         let added = flags::added(job.recipe);
+        // Only the linker can tell which spares belong. Otherwise warnings need no program.
+        if job.recipe.aid == Some(Aid::Warnings)
+            && sources.spares.is_empty()
+            && job.recipe.compiler.is_empty()
+        {
+            let own = sources.units.iter().filter(|unit| !sources.staff.contains(*unit));
+            let flags = job.flags.iter().cloned().chain(added.iter().map(|&flag| flag.into()));
+            let args = own.map(|unit| as_argument(unit)).chain(flags).chain(["-S".into()]);
+            return Ok(vec![Step::new(tool, args.collect())]);
+        }
         let attempt = |spares: &[String]| {
             let mut args = vec!["-o".into(), OUTPUT.into()];
             args.extend(sources.units.iter().chain(spares).map(|unit| as_argument(unit)));

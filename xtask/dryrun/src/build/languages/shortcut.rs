@@ -3,6 +3,7 @@
 //! build is made instead.
 
 use super::language::{Job, OUTPUT, as_argument};
+use super::linker::StaticLinker;
 use super::preprocessor;
 use crate::build::names::file_name;
 use crate::build::step::Step;
@@ -10,12 +11,11 @@ use crate::build::tools::{self, C_COMPILERS};
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::exec::{self, Executor};
+use crate::files;
 use crate::model::{Command, Language, Sanitize};
-use crate::parallel::lock;
-use crate::{files, text};
+use crate::parallel::{self, lock};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, OnceLock};
 
 type Files = BTreeMap<String, Vec<u8>>;
@@ -23,13 +23,15 @@ type Files = BTreeMap<String, Vec<u8>>;
 type Object = Arc<OnceLock<Option<Vec<u8>>>>;
 
 const SERVER: &str = include_str!("server.c");
+/// Objects pass through the runner's memory, so a larger one is left to the plain build.
+const LARGEST_OBJECT: u64 = 4 * files::MIB;
 
 /// What the builds of one suite share.
 #[derive(Default)]
 pub struct Shortcut {
     objects: Mutex<HashMap<String, Object>>,
+    linker: OnceLock<Option<StaticLinker>>,
     has_gold: OnceLock<bool>,
-    lacks_static_libraries: AtomicBool,
 }
 
 pub struct Attempt<'a> {
@@ -38,8 +40,6 @@ pub struct Attempt<'a> {
     pub compiler: Command,
     /// With their `#define`s in place.
     pub files: &'a Files,
-    /// Linking statically takes as long as it saves on some sixty runs.
-    pub has_many_runs: bool,
     pub executor: &'a Executor,
 }
 
@@ -50,7 +50,7 @@ pub struct Made {
 
 impl Shortcut {
     pub fn build(&self, attempt: &Attempt<'_>, destination: &Path) -> Result<Option<Made>> {
-        let Attempt { job, compiler, .. } = attempt;
+        let Attempt { job, compiler, executor, .. } = attempt;
         let is_known =
             compiler.args.is_empty() && C_COMPILERS.contains(&&*files::name(&compiler.path));
         let is_plain = job.recipe.compiler.is_empty()
@@ -59,47 +59,52 @@ impl Shortcut {
         if !cfg!(target_os = "linux") || !is_known || !is_plain {
             return Ok(None);
         }
-        let (mut files, mut args) =
-            (attempt.files.clone(), Vec::from(["-pipe", "-o", OUTPUT].map(String::from)));
-        let mut add = |object: Vec<u8>| {
-            let name = format!(".dryrun-{}.o", files.len());
-            files.insert(name.clone(), object);
-            name
-        };
-        let is_static = attempt.language == Language::C
-            && (attempt.has_many_runs || job.recipe.is_for_search)
-            && !self.lacks_static_libraries.load(Relaxed);
-        let server = Files::from([("server.c".into(), SERVER.into())]);
-        let server = (is_static && job.recipe.is_for_search)
-            .then(|| self.object(attempt, "server.c", server, &["-O1".into()]));
-        let server = server.flatten().map(&mut add);
-        args.extend(server.iter().flat_map(|object| [object.clone(), "-Wl,--wrap=main".into()]));
-        for unit in &job.sources.units {
-            let object = needs_of(attempt, unit)
-                .and_then(|needs| self.object(attempt, unit, needs, job.flags));
-            args.push(object.map_or_else(|| as_argument(unit), &mut add));
-        }
-        let has_gold = self
+        let has_gold = *self
             .has_gold
             .get_or_init(|| cfg!(target_arch = "x86_64") && tools::on_path("ld.gold").is_some());
-        args.extend(has_gold.then(|| "-fuse-ld=gold".into()));
-        args.extend(["-static", "-Wl,--cref"].into_iter().filter(|_| is_static).map(String::from));
-        args.extend(job.flags.iter().cloned().chain(["-lm".into()]));
-        let said = Step::new(compiler.clone(), args).making(OUTPUT).run(
-            &files,
-            job.recipe,
-            attempt.executor,
-            destination,
-        )?;
-        let says = |words: &str| memchr::memmem::find(&said.messages, words.as_bytes()).is_some();
-        self.lacks_static_libraries.fetch_or(is_static && says("cannot find -l"), Relaxed);
-        // glibc says which of its functions do not work in a static program.
-        let is_sound =
-            !is_static || !(says("statically linked") || library_calls_program(&said.messages));
-        Ok((said.succeeded && is_sound).then_some(Made { can_serve: server.is_some() }))
+        let object = |unit: &String| match needs_of(attempt, unit) {
+            Some(needs) => self.shared_object(attempt, unit, needs, job.flags),
+            None => compile(attempt, unit, attempt.files, job.flags),
+        };
+        let objects = || job.sources.units.iter().map(object).collect::<Option<Vec<_>>>();
+        let make_linker = || StaticLinker::new(compiler, has_gold, job, executor);
+        let linker = || self.linker.get_or_init(make_linker).as_ref();
+        let (linker, objects) = match attempt.language {
+            Language::C if self.linker.get().is_none() => parallel::both(linker, objects),
+            Language::C => (linker(), objects()),
+            _ => (None, objects()),
+        };
+        let Some(objects) = objects else { return Ok(None) };
+        let server = Files::from([("server.c".into(), SERVER.into())]);
+        let server = (linker.is_some() && job.recipe.is_for_search)
+            .then(|| self.shared_object(attempt, "server.c", server, &["-O1".into()]))
+            .flatten();
+        let can_serve = server.is_some();
+
+        let (mut files, mut names) = (attempt.files.clone(), Vec::new());
+        files.retain(|name, _| !job.sources.units.contains(name));
+        for object in objects.into_iter().chain(server) {
+            let name = format!(".dryrun-{}.o", names.len());
+            files.insert(name.clone(), object);
+            names.push(name);
+        }
+        let wrap = Vec::from_iter(can_serve.then(|| "--wrap=main".into()));
+        if let Some(linker) = linker
+            && linker.link((&files, &names), &wrap, job, executor, destination)?
+        {
+            return Ok(Some(Made { can_serve }));
+        }
+        names.truncate(job.sources.units.len());
+        // The linkers disagree on a tentative definition in C that a shared library has too.
+        let is_gold = has_gold && attempt.language == Language::Cpp;
+        let gold = Vec::from_iter(is_gold.then(|| "-fuse-ld=gold".into()));
+        let args = [&["-o".into(), OUTPUT.into()], &names[..], &gold, job.flags, &["-lm".into()]];
+        let step = Step::new(compiler.clone(), args.concat()).making(OUTPUT);
+        let said = step.run(&files, job.recipe, executor, destination)?;
+        Ok(said.succeeded.then_some(Made { can_serve: false }))
     }
 
-    fn object(
+    fn shared_object(
         &self,
         attempt: &Attempt<'_>,
         unit: &str,
@@ -110,22 +115,17 @@ impl Shortcut {
             .add_fields(&(unit, &files, flags))
             .add(attempt.compiler.path.as_os_str().as_encoded_bytes())
             .finish();
-        let compile = || {
-            let args = ["-pipe", "-c", "-o", OUTPUT]
-                .map(String::from)
-                .into_iter()
-                .chain([as_argument(unit)])
-                .chain(flags.iter().cloned());
-            let (step, folder) = (
-                Step::new(attempt.compiler.clone(), args.collect()).making(OUTPUT),
-                exec::new_folder().ok()?,
-            );
-            step.run(&files, attempt.job.recipe, attempt.executor, folder.path()).ok()?;
-            std::fs::read(folder.path().join(OUTPUT)).ok()
-        };
         let slot = lock(&self.objects).entry(key).or_default().clone();
-        slot.get_or_init(compile).clone()
+        slot.get_or_init(|| compile(attempt, unit, &files, flags)).clone()
     }
+}
+
+fn compile(attempt: &Attempt<'_>, unit: &str, files: &Files, flags: &[String]) -> Option<Vec<u8>> {
+    let args = ["-pipe", "-c", "-o", OUTPUT, &as_argument(unit)].map(String::from);
+    let step = Step::new(attempt.compiler.clone(), [&args, flags].concat()).making(OUTPUT);
+    let folder = exec::new_folder().ok()?;
+    step.run(files, attempt.job.recipe, attempt.executor, folder.path()).ok()?;
+    files::read(&folder.path().join(OUTPUT), LARGEST_OBJECT).ok()
 }
 
 /// All that a unit is compiled from, if every file of that is the suite's.
@@ -141,18 +141,4 @@ fn needs_of(attempt: &Attempt<'_>, unit: &str) -> Option<Files> {
         }
     }
     Some(needs)
-}
-
-/// A static C library would call a student's own `strlen`, where a shared one keeps to its own.
-/// The linker's table has each symbol with the file that defines it, and under that its users.
-fn library_calls_program(messages: &[u8]) -> bool {
-    let Some(table) = memchr::memmem::find(messages, b"Cross Reference Table") else { return true };
-    let mut is_programs = false;
-    text::lines(&messages[table..]).map(<[u8]>::trim_ascii_end).any(|line| {
-        let file = line.rsplit(|&byte| byte == b' ').next().unwrap_or_default();
-        if !line.starts_with(b" ") {
-            is_programs = file.starts_with(b".") && file.ends_with(b".o");
-        }
-        is_programs && file.ends_with(b")")
-    })
 }

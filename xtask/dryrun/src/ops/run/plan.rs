@@ -274,11 +274,11 @@ fn warnings(part: &Part<'_>, trial: &Trial<'_>, jobs: usize) -> Result<Vec<Vec<S
     let Some(first) = part.tests.first().filter(|_| part.program.is_c()) else {
         return Ok(Vec::new());
     };
-    let both = parallel::map(&[false, true], jobs, |&is_for_warnings| {
-        if is_for_warnings {
-            return Ok(trial.warnings().unwrap_or_default());
-        }
-        trial.command(&part.suite.define_of(first)).map(|_| Vec::new())
-    })?;
-    Ok(both.concat().iter().map(|warning| text::visible_lines(warning, 6)).collect())
+    let warnings = || trial.warnings().unwrap_or_default();
+    let build = || trial.command(&part.suite.define_of(first));
+    let (warnings, built) =
+        if jobs > 1 { parallel::both(warnings, build) } else { (warnings(), build()) };
+    // A build that failed shows its own.
+    let shown = built?.map(|_| warnings).unwrap_or_default();
+    Ok(shown.iter().map(|warning| text::visible_lines(warning, 6)).collect())
 }
