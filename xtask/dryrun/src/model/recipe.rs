@@ -30,8 +30,6 @@ pub struct Recipe {
     pub pass_env: Vec<String>,
     /// No suite sets it, and no verdict rests on a build that has one.
     pub aid: Option<Aid>,
-    /// Its builds will be put to thousands of cases. No suite sets this either.
-    pub is_for_search: bool,
 }
 
 /// What a second build is for.

@@ -32,7 +32,6 @@ impl Suite {
             provided: _,
             sources: _,
             aid: _,
-            is_for_search: _,
         } = &self.recipe;
         let from_root = |path: &Path| root.relative(path);
         let readable: Vec<String> = readable.iter().map(|path| from_root(path)).collect();

@@ -96,6 +96,23 @@ fn c_is_linked_statically_for_every_define() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_search_and_a_test_meet_the_same_program_on_a_clear_stack() {
+    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+        return;
+    }
+    let project = suite("");
+    let unset = "long unset[256]; for (int at = 0; at < 256; at++) if (unset[at]) return 1;";
+    project.write("p.c", program("", unset)).run("s").success();
+    project.run("hunt s --seed 1 --cases 200").success();
+
+    project.write("p.c", program("extern char _end[];", "printf(\"<%p>\", (void *)_end);"));
+    let end = |line| project.output(line, 1).split(['<', '>']).nth(1).unwrap().to_owned();
+    assert!(end("s").starts_with("0x"));
+    assert_eq!(end("s"), end("hunt s --seed 1 --cases 20"));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_search_finds_the_same_in_a_misbehaving_program() {
     let mut project = suite(
         "limits = { time = '300ms', memory = '64MiB', output = '64KiB', file_size = '1MiB', processes = 8 }",

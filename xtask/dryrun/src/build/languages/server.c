@@ -1,6 +1,6 @@
-/* Linked into a program that is to be searched. Started with the variable below, it never gets as
- * far as the program's own code. It waits for requests on its stdin, and for each makes a copy of
- * itself that does. Started without, it does nothing.
+/* Linked into every static program, for the sake of searches. Started with the variable below, it
+ * never gets as far as the program's own code. It waits for requests on its stdin, and for each
+ * makes a copy of itself that does. Started without, it only clears the stack for main.
  *
  * A request is the count of arguments, then the arguments and the environment, each ended by NUL,
  * with the three standard streams attached. The answer is the copy's process id.
@@ -103,6 +103,16 @@ static void serve(int count, char **arguments, char **environment) {
 /* Before any constructor, so that each copy runs those for itself. */
 __attribute__((section(".preinit_array"), used)) static void (*const first)(int, char **, char **) = serve;
 
+/* A static C library's start-up leaves addresses here, which change from run to run, and a copy has
+ * other leavings again. A variable that the program forgets to set would take them for its value. */
+__attribute__((noinline)) static void clearStack(void) {
+    volatile long used[1024];
+    for (unsigned at = 0; at < sizeof used / sizeof *used; at++) {
+        used[at] = 0;
+    }
+}
+
 int __wrap_main(int count, char **arguments, char **environment) {
+    clearStack();
     return ownArguments ? __real_main(ownCount, ownArguments, __environ) : __real_main(count, arguments, environment);
 }

@@ -23,6 +23,8 @@ type Files = BTreeMap<String, Vec<u8>>;
 type Object = Arc<OnceLock<Option<Vec<u8>>>>;
 
 const SERVER: &str = include_str!("server.c");
+/// A protector's canary is random, and would stay on the stack that it clears.
+const SERVER_FLAGS: [&str; 2] = ["-O1", "-fno-stack-protector"];
 /// Objects pass through the runner's memory, so a larger one is left to the plain build.
 const LARGEST_OBJECT: u64 = 4 * files::MIB;
 
@@ -67,18 +69,22 @@ impl Shortcut {
             None => compile(attempt, unit, attempt.files, job.flags),
         };
         let objects = || job.sources.units.iter().map(object).collect::<Option<Vec<_>>>();
+        // Every build gets it, so that a search and a test meet the very same program.
+        let server = || {
+            let files = Files::from([("server.c".into(), SERVER.into())]);
+            self.shared_object(attempt, "server.c", files, &SERVER_FLAGS.map(String::from))
+        };
         let make_linker = || StaticLinker::new(compiler, has_gold, job, executor);
         let linker = || self.linker.get_or_init(make_linker).as_ref();
-        let (linker, objects) = match attempt.language {
-            Language::C if self.linker.get().is_none() => parallel::both(linker, objects),
-            Language::C => (linker(), objects()),
-            _ => (None, objects()),
+        let (linker, (server, objects)) = match attempt.language {
+            Language::C if self.linker.get().is_none() => {
+                parallel::both(linker, || parallel::both(server, objects))
+            }
+            Language::C => (linker(), (server(), objects())),
+            _ => (None, (None, objects())),
         };
         let Some(objects) = objects else { return Ok(None) };
-        let server = Files::from([("server.c".into(), SERVER.into())]);
-        let server = (linker.is_some() && job.recipe.is_for_search)
-            .then(|| self.shared_object(attempt, "server.c", server, &["-O1".into()]))
-            .flatten();
+
         let can_serve = server.is_some();
 
         let (mut files, mut names) = (attempt.files.clone(), Vec::new());

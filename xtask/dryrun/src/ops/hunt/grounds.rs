@@ -30,8 +30,7 @@ impl Grounds {
         secrets: &[PathBuf],
     ) -> Result<Self> {
         let secrets = Vec::from_iter(secrets.iter().cloned().chain(reference.map(PathBuf::from)));
-        let workshop =
-            project.workshop(suite, &secrets).changed(|recipe| recipe.is_for_search = true);
+        let workshop = project.workshop(suite, &secrets);
         let reference = project.reference(suite, &workshop, reference)?;
         let executor = project.executor(suite, &secrets)?;
         let checkers = Checkers::open(project, suite, &executor)?;
