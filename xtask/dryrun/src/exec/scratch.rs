@@ -140,6 +140,8 @@ pub fn leave_cleanly_on_signals() {
 }
 
 fn await_signal(ready: std::sync::mpsc::Sender<()>) {
+    // Once this is caught, a write past `ulimit -f` is an error to report, and not our sudden end.
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, std::sync::Arc::default());
     // Under nohup a hang-up is meant to be ignored.
     let wanted = [SIGINT, SIGTERM, SIGHUP]
         .into_iter()
