@@ -3,7 +3,7 @@
 //! build is made instead.
 
 use super::language::{Job, OUTPUT, as_argument};
-use super::linker::StaticLinker;
+use super::linker::{Files, StaticLinker};
 use super::preprocessor;
 use crate::build::names::file_name;
 use crate::build::step::Step;
@@ -14,11 +14,10 @@ use crate::exec::{self, Executor};
 use crate::files;
 use crate::model::{Command, Language, Sanitize};
 use crate::parallel::{self, lock};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 
-type Files = BTreeMap<String, Vec<u8>>;
 /// `None` if it did not compile.
 type Object = Arc<OnceLock<Option<Vec<u8>>>>;
 
