@@ -1,10 +1,10 @@
 //! The only code that builds and runs the program under test. run, record, hunt and mark all come
-//! through [`Trial::run`], so none of them can see a program behave differently.
+//! through [`Trial::run_batch`], so none of them can see a program behave differently.
 
 use crate::build::{self, Builder, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{self, Executor, NotAProgram};
+use crate::exec::{self, Executor, Start};
 use crate::model::{
     Aid, BuildFault, Case, Ending, Fault, Finished, Invocation, Limits, Pairs, Sanitize,
 };
@@ -17,7 +17,7 @@ const MOST_ATTEMPTS: usize = 8;
 pub type Ran = std::result::Result<Finished, Arc<BuildFault>>;
 
 /// How a run's result is going to be used.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Purpose {
     /// The input is hidden, so the run shares no supervisor with those whose output is shown.
     pub is_secret: bool,
@@ -31,6 +31,11 @@ impl Purpose {
     pub const VERDICT: Self = Self { is_secret: false, is_tentative: false, is_search: false };
     pub const TENTATIVE: Self = Self { is_tentative: true, ..Self::VERDICT };
     pub const SEARCH: Self = Self { is_search: true, ..Self::TENTATIVE };
+
+    /// The reference is trusted to do the same when served.
+    pub fn for_reference(self) -> Self {
+        Self { is_search: self.is_tentative, ..self }
+    }
 }
 
 pub struct Trial<'a> {
@@ -49,33 +54,42 @@ impl<'a> Trial<'a> {
 
     /// The transcript has the case's masks applied.
     pub fn run(&self, case: &Case, purpose: Purpose) -> Result<Ran> {
-        let invocation = &case.invocation;
-        let command = match self.builder.get(&invocation.define)? {
+        Ok(self.run_batch(&[case], purpose)?.swap_remove(0))
+    }
+
+    /// Runs the first case, and some of those after it.
+    pub fn run_batch(&self, cases: &[&Case], purpose: Purpose) -> Result<Vec<Ran>> {
+        let built = |case: &&Case| self.builder.get(&case.invocation.define);
+        let first = match built(&cases[0])? {
             Ok(command) => command,
-            Err(fault) => return Ok(Err(fault)),
+            Err(fault) => return Ok(vec![Err(fault)]),
         };
+        let others = cases[1..].iter().map_while(|case| built(case).ok()?.ok());
+        let commands = Vec::from_iter([first].into_iter().chain(others));
+        let batch =
+            commands.iter().zip(cases).map(|(command, case)| (&**command, &case.invocation));
+        let batch = Vec::from_iter(batch);
         let executor = if purpose.is_secret { &self.secret_executor } else { self.executor };
+        let start = if purpose.is_search { Start::Served } else { Start::Plain };
         for attempt in 0..MOST_ATTEMPTS {
-            let ran = if purpose.is_search {
-                executor.search(&command, invocation)
-            } else {
-                executor.run(&command, invocation, |_, _| Ok(()))
+            let Ok(finished) = executor.run_batch(start, &batch)? else {
+                let fault = BuildFault::NotAProgram { file: self.program.label.clone() };
+                return Ok(vec![Err(fault.into())]);
             };
-            let mut finished = match ran? {
-                Ok(finished) => finished,
-                Err(NotAProgram) => {
-                    return Ok(Err(
-                        BuildFault::NotAProgram { file: self.program.label.clone() }.into()
-                    ));
+            let mut sure = Vec::new();
+            for (mut finished, case) in finished.into_iter().zip(cases) {
+                self.builder.read_sanitizer(&mut finished.transcript);
+                finished.transcript.mask(&case.rules.masks);
+                // A machine that is short of memory kills at random. A program does it every time.
+                let may_be_a_victim = finished.transcript.ending == Ending::Signal(libc::SIGKILL)
+                    && (attempt == 0 || !sure.is_empty());
+                if !purpose.is_tentative && (may_be_a_victim || finished.may_have_overrun) {
+                    break;
                 }
-            };
-            self.builder.read_sanitizer(&mut finished.transcript);
-            finished.transcript.mask(&case.rules.masks);
-            // A machine that is short of memory kills at random. A program does it every time.
-            let may_be_a_victim =
-                attempt == 0 && finished.transcript.ending == Ending::Signal(libc::SIGKILL);
-            if purpose.is_tentative || !(may_be_a_victim || finished.may_have_overrun) {
-                return Ok(Ok(finished));
+                sure.push(Ok(finished));
+            }
+            if !sure.is_empty() {
+                return Ok(sure);
             }
         }
         Err(Error::machine(

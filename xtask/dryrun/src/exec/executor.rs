@@ -1,24 +1,30 @@
 //! The runner's side: a pool of supervisors, and the files that go to and from a program.
 
 use super::handle::Handle;
-use super::job::job;
+use super::job::{ask_for_server, job};
 use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
 use super::workplace::Workplace;
 use super::{capacity, folders, layout, sandbox, scratch, shell};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Command, Delivery, Ending, Finished, Invocation, Limit, Limits};
+use crate::model::{Command, Delivery, Finished, Invocation};
 use crate::parallel::lock;
 use crate::{files, text};
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
 
-/// With less than this left when a program ends, some write of its own may have been refused.
-const LEAST_SPACE: u64 = 64 << 10;
-
 /// The system does not know the format of the file that was to be started.
 pub struct NotAProgram;
 
-type Ran = std::result::Result<Finished, NotAProgram>;
+type Ran<T> = std::result::Result<T, NotAProgram>;
+
+type Run<'a> = (&'a Command, &'a Invocation);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    Plain,
+    /// By a fork server, where there can be one.
+    Served,
+}
 
 #[derive(Default)]
 pub struct Isolation {
@@ -115,86 +121,84 @@ impl Executor {
         command: &Command,
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Ran> {
-        self.run_as(false, command, invocation, harvest)
+    ) -> Result<Ran<Finished>> {
+        let ran = self.run_as(Start::Plain, &[(command, invocation)], harvest)?;
+        Ok(ran.and_then(|mut finished| finished.pop().ok_or(NotAProgram)))
     }
 
-    /// As [`Self::run`], but by a fork server where there can be one.
-    pub fn search(&self, command: &Command, invocation: &Invocation) -> Result<Ran> {
-        let is_plain = invocation.delivery == Delivery::Pipe && invocation.script.is_none();
-        self.run_as(command.can_serve && is_plain, command, invocation, |_, _| Ok(()))
+    /// Runs the first, and as many after it as are quick and leave nothing behind, for one
+    /// exchange with a supervisor. All are builds of one program.
+    pub fn run_batch(&self, start: Start, batch: &[Run<'_>]) -> Result<Ran<Vec<Finished>>> {
+        self.run_as(start, batch, |_, _| Ok(()))
     }
 
     fn run_as(
         &self,
-        is_served: bool,
-        command: &Command,
-        invocation: &Invocation,
+        start: Start,
+        batch: &[Run<'_>],
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Ran> {
-        let idle = self.take_idle(is_served);
+    ) -> Result<Ran<Vec<Finished>>> {
+        let is_served = |(command, invocation): &Run<'_>| {
+            let is_plain = invocation.delivery == Delivery::Pipe && invocation.script.is_none();
+            start == Start::Served && command.can_serve && is_plain
+        };
+        let [first @ (command, invocation), others @ ..] = batch else { return Ok(Ok(Vec::new())) };
+        let idle = self.take_idle(is_served(first));
         let mut supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
         let workplace = &mut supervisor.workplace;
-        if self.has_private_folders() {
-            workplace.link_to(&command.readable).at(workplace.top())?;
-        }
+        let has_links = self.has_private_folders()
+            && workplace.link_to(&command.readable).at(workplace.top())?;
+        let can_follow = |other: &&Run<'_>| {
+            !has_links
+                && invocation.is_light()
+                && other.1.is_light()
+                && is_served(other) == is_served(first)
+        };
+        let batch = &batch[..=others.iter().take_while(can_follow).count()];
         let real_top = Some(workplace.top()).filter(|_| !self.has_private_folders());
-        let mut job = job(command, invocation, real_top);
+        let mut jobs = Vec::from_iter(batch.iter().map(|run| job(run.0, run.1, real_top)));
         let mut script = None;
         if let Some(own) = invocation.script.as_deref() {
-            let (launcher, marker) = shell::wrap(&mut job, own, invocation, real_top);
+            let (launcher, marker) = shell::wrap(&mut jobs[0], own, invocation, real_top);
             workplace.show_launcher(&own.program, launcher).at(workplace.top())?;
             script = Some((own, marker));
         }
-        for (name, contents) in &invocation.files {
-            folders::place(
-                workplace.work(),
-                name,
-                contents,
-                invocation.executables.contains(name),
-            )?;
-            job.limits.file_size += contents.len() as u64 + folders::ENTRY_BYTES;
-        }
-        if is_served {
-            // The kernel's own limits are set once, when the server starts.
-            let Limits { milliseconds, file_size, processes, stack, .. } = job.limits;
-            let built = command.built.as_deref().unwrap_or(&command.path).display();
-            let key = format!(
-                "{built} {} {} {} {processes} {stack}",
-                invocation.argv0,
-                milliseconds / 1000,
-                file_size >> 20
-            );
-            (job.is_absent, job.server) = (!supervisor.servers.insert(key.clone()), Some(key));
+        jobs[0].limits.file_size += workplace.place_files(invocation)?;
+        if is_served(first) {
+            supervisor.has_servers = true;
+            jobs.iter_mut().zip(batch).for_each(|(job, run)| ask_for_server(job, run.0));
+        } else {
+            workplace.show_build(command).at(workplace.top())?;
         }
         let mut finished = loop {
-            if !job.is_absent {
-                workplace.show_build(command).at(workplace.top())?;
+            for (job, (command, _)) in jobs.iter_mut().zip(batch) {
+                job.is_absent = !workplace.shows_build(command);
             }
-            supervisor.link.send(&job).map_err(supervisor_failed)?;
+            supervisor.link.send(&jobs).map_err(supervisor_failed)?;
             match supervisor.link.receive().map_err(supervisor_failed)? {
                 Reply::Finished(finished) => break finished,
-                Reply::NeedsProgram => job.is_absent = false,
+                Reply::NeedsProgram => workplace.show_build(command).at(workplace.top())?,
+                // It may be another's trouble.
+                Reply::Failed { .. } if batch.len() > 1 => {
+                    return self.run_as(start, &batch[..1], harvest);
+                }
                 Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
                 Reply::Failed { errno, message } => {
                     return Err(cannot_start(command, errno, &message));
                 }
             }
         };
-        script.iter().for_each(|(script, marker)| marker.split(&mut finished.transcript, script));
+        let at = finished.len() - 1;
+        let last = &mut finished[at];
+        script.iter().for_each(|(script, marker)| marker.split(&mut last.transcript, script));
         let touched = workplace.touched();
         if touched.contains(&true) {
-            let (folder, limit) = (workplace.work(), job.limits.file_size);
-            let transcript = &mut finished.transcript;
-            if !matches!(transcript.ending, Ending::Stopped(_)) && workplace.holds_more_than(limit)
-            {
-                transcript.ending = Ending::Stopped(Limit::FileSize);
-            }
-            if transcript.ending != Ending::Stopped(Limit::FileSize) {
-                capacity::lacks_space(folder, LEAST_SPACE).map_or(Ok(()), Err)?;
-                transcript.files = folders::collect(folder, &invocation.outputs, limit)?;
-            }
-            harvest(&finished, folder)?;
+            workplace.collect(
+                &batch[at].1.outputs,
+                jobs[at].limits.file_size,
+                &mut last.transcript,
+            )?;
+            harvest(last, workplace.work())?;
             if workplace.reset(touched).is_err() {
                 // The next test gets a new supervisor, and with it a new folder.
                 return Ok(Ok(finished));
@@ -207,8 +211,7 @@ impl Executor {
     /// A plain start would end a supervisor's fork servers, so it gets one that has none.
     fn take_idle(&self, is_served: bool) -> Option<Handle> {
         let mut idle = lock(&self.idle);
-        let last =
-            |has_servers: bool| idle.iter().rposition(|one| one.servers.is_empty() != has_servers);
+        let last = |has_servers: bool| idle.iter().rposition(|one| one.has_servers == has_servers);
         let at = is_served.then(|| last(true)).flatten().or_else(|| last(false))?;
         Some(idle.remove(at))
     }

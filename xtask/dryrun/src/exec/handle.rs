@@ -4,7 +4,7 @@ use super::protocol::{Link, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::workplace::Workplace;
 use crate::model::PROGRAM_PATH;
-use std::collections::HashSet;
+
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -16,8 +16,8 @@ pub struct Handle {
     pub link: Link,
     process: Child,
     pub workplace: Workplace,
-    /// The fork servers that it has been asked for.
-    pub servers: HashSet<String>,
+    /// Whether it has been asked for a fork server.
+    pub has_servers: bool,
 }
 
 impl Handle {
@@ -36,8 +36,7 @@ impl Handle {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor =
-            Self { link: Link::new(ours), process, workplace, servers: HashSet::new() };
+        let mut supervisor = Self { link: Link::new(ours), process, workplace, has_servers: false };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let ready: Result<Ready, String> = supervisor.link.receive()?;

@@ -2,7 +2,7 @@
 
 use super::layout::{self, HOME, TOP, USER};
 use super::protocol::{Bytes, Job, Readable};
-use crate::model::{Command, Invocation, PROGRAM_PATH};
+use crate::model::{Command, Invocation, Limits, PROGRAM_PATH};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -65,4 +65,13 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         delivery: invocation.delivery.clone(),
         limits: invocation.limits,
     }
+}
+
+/// The kernel's own limits are set once, when a server starts, so they are part of its name.
+pub fn ask_for_server(job: &mut Job, command: &Command) {
+    let Limits { milliseconds, file_size, processes, stack, .. } = job.limits;
+    let built = command.built.as_deref().unwrap_or(&command.path).display();
+    let (argv0, seconds, mebibytes) =
+        (job.argv[0].path().display(), milliseconds / 1000, file_size >> 20);
+    job.server = Some(format!("{built} {argv0} {seconds} {mebibytes} {processes} {stack}"));
 }

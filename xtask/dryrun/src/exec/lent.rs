@@ -54,6 +54,13 @@ impl Lent {
             && fs::read_dir(self.path()).is_ok_and(|mut entries| entries.next().is_none())
     }
 
+    /// For one that another process resets, when that has just found it clean.
+    pub fn take_for_clean(&mut self) {
+        let now = fs::metadata(self.path()).ok().as_ref().map(stamp);
+        self.is_settled &= self.clean == now;
+        self.clean = now;
+    }
+
     pub fn reset(&mut self) -> io::Result<()> {
         empty(self.path())?;
         // A time of last access that lies ahead is not moved by a mere listing.

@@ -4,6 +4,7 @@
 //! runs at once. A supervisor sets the sandbox up once and then serves test after test, which is
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
+mod batches;
 mod capacity;
 mod clock;
 mod executor;
@@ -29,7 +30,7 @@ mod watchdog;
 mod workplace;
 
 pub use capacity::shortfall;
-pub use executor::{Executor, Isolation, NotAProgram};
+pub use executor::{Executor, Isolation, Start};
 pub use layout::{BUILT, WORK};
 pub use protocol::Protection;
 pub use scratch::{

@@ -5,6 +5,7 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::rc::Rc;
 use std::time::Duration;
 
 /// Most programs end sooner, with their output waiting in the pipe, and so wake us only once.
@@ -15,23 +16,29 @@ pub struct Pipes<'a> {
     unsent: &'a [u8],
     is_untouched: bool,
     stdin: (PipeReader, Option<PipeWriter>),
-    stdout: (PipeReader, PipeWriter),
-    stderr: (PipeReader, PipeWriter),
+    pub outputs: Outputs,
 }
 
+/// For stdout and stderr. A fork server keeps its own, as they cost a tenth of a copy to make.
+pub type Outputs = Rc<[(PipeReader, PipeWriter); 2]>;
+
 impl<'a> Pipes<'a> {
-    pub fn open(input: &'a [u8]) -> io::Result<Self> {
-        let (stdin, stdout, stderr) = (io::pipe()?, io::pipe()?, io::pipe()?);
-        for ours in [stdin.1.as_fd(), stdout.0.as_fd(), stderr.0.as_fd()] {
-            ioctl_fionbio(ours, true)?;
-        }
-        let mut pipes = Self {
-            unsent: input,
-            is_untouched: true,
-            stdin: (stdin.0, Some(stdin.1)),
-            stdout,
-            stderr,
+    pub fn open(input: &'a [u8], kept: Option<Outputs>) -> io::Result<Self> {
+        let output = || -> io::Result<(PipeReader, PipeWriter)> {
+            let (reader, writer) = io::pipe()?;
+            ioctl_fionbio(&reader, true)?;
+            Ok((reader, writer))
         };
+        let (reader, writer) = io::pipe()?;
+        if input.len() > rustix::pipe::PIPE_BUF {
+            ioctl_fionbio(&writer, true)?;
+        }
+        let outputs = match kept {
+            Some(kept) => kept,
+            None => Rc::new([output()?, output()?]),
+        };
+        let mut pipes =
+            Self { unsent: input, is_untouched: true, stdin: (reader, Some(writer)), outputs };
         pipes.feed()?;
         Ok(pipes)
     }
@@ -52,15 +59,14 @@ impl<'a> Pipes<'a> {
 
 impl Streams for Pipes<'_> {
     fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
-        [self.stdin.0.as_fd(), self.stdout.1.as_fd(), self.stderr.1.as_fd()]
+        [self.stdin.0.as_fd(), self.outputs[0].1.as_fd(), self.outputs[1].1.as_fd()]
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
         if self.is_untouched && self.unsent.is_empty() {
             return (Vec::new(), HEAD_START);
         }
-        let readers =
-            [&self.stdout.0, &self.stderr.0].map(|reader| PollFd::new(reader, PollFlags::IN));
+        let readers = self.outputs.iter().map(|(reader, _)| PollFd::new(reader, PollFlags::IN));
         let writer = self.stdin.1.iter().map(|writer| PollFd::new(writer, PollFlags::OUT));
         (writer.chain(readers).collect(), Duration::MAX)
     }
@@ -68,7 +74,7 @@ impl Streams for Pipes<'_> {
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
         self.is_untouched = false;
         self.feed()?;
-        capture.read_stdout(&self.stdout.0)?;
-        capture.read_stderr(&self.stderr.0)
+        capture.read_stdout(&self.outputs[0].0)?;
+        capture.read_stderr(&self.outputs[1].0)
     }
 }

@@ -115,7 +115,7 @@ pub struct Ready {
 pub struct Job {
     /// The same for all jobs that one fork server can take.
     pub server: Option<String>,
-    /// The program is not in its folder, as the server is thought to be running.
+    /// Another program is in its folder, so only a server that is running can take the job.
     pub is_absent: bool,
     pub executable: Bytes,
     pub argv: Vec<Bytes>,
@@ -126,9 +126,11 @@ pub struct Job {
     pub limits: Limits,
 }
 
+/// The answer to a batch of jobs.
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum Reply {
-    Finished(Finished),
+    /// The first, and some after it. Only the last may have left anything in the folders.
+    Finished(Vec<Finished>),
     /// Nothing was started. The job is to be sent again, with its program in place.
     NeedsProgram,
     Failed {

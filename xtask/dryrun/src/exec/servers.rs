@@ -3,6 +3,7 @@
 //! A server is confined like any program, and each copy is the supervisor's own child. So a copy is
 //! watched and ended as usual, and all that is saved is loading it.
 
+use super::pipes::Outputs;
 use super::protocol::Job;
 use rustix::net::{
     self, AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketType,
@@ -36,6 +37,7 @@ struct Server {
     key: String,
     pid: i32,
     socket: OwnedFd,
+    outputs: Outputs,
 }
 
 impl Servers {
@@ -51,7 +53,16 @@ impl Servers {
     }
 
     pub fn has(&self, key: &str) -> bool {
-        self.running.iter().any(|server| server.key == key)
+        self.find(key).is_some()
+    }
+
+    /// The pipes that its copies print to.
+    pub fn outputs(&self, key: &str) -> Option<Outputs> {
+        self.find(key).map(|server| server.outputs.clone())
+    }
+
+    fn find(&self, key: &str) -> Option<&Server> {
+        self.running.iter().find(|server| server.key == key)
     }
 
     pub fn has_room(&self) -> bool {
@@ -63,10 +74,11 @@ impl Servers {
         self.running.drain(..).count() as u64
     }
 
-    /// `spawn` starts the program with this socket as its streams.
+    /// `spawn` starts the program with this socket as its stdin.
     pub fn start(
         &mut self,
         key: &str,
+        outputs: Outputs,
         spawn: impl FnOnce(BorrowedFd<'_>) -> io::Result<i32>,
     ) -> io::Result<()> {
         let (socket, theirs) = net::socketpair(
@@ -79,7 +91,7 @@ impl Servers {
             .into_iter()
             .try_for_each(|end| rustix::io::fcntl_setfd(end, rustix::io::FdFlags::CLOEXEC))?;
         net::sockopt::set_socket_timeout(&socket, net::sockopt::Timeout::Recv, Some(PATIENCE))?;
-        let server = Server { key: key.into(), pid: spawn(theirs.as_fd())?, socket };
+        let server = Server { key: key.into(), pid: spawn(theirs.as_fd())?, socket, outputs };
         drop(theirs);
         let greeting = server.answer();
         self.running.push(server);
@@ -87,9 +99,8 @@ impl Servers {
     }
 
     /// Returns the copy's process id.
-    pub fn fork(&self, key: &str, job: &Job, streams: [BorrowedFd<'_>; 3]) -> io::Result<i32> {
-        let server =
-            self.running.iter().find(|server| server.key == key).ok_or(io::ErrorKind::NotFound)?;
+    pub fn fork(&self, key: &str, job: &Job, stdin: BorrowedFd<'_>) -> io::Result<i32> {
+        let server = self.find(key).ok_or(io::ErrorKind::NotFound)?;
         let mut request = (job.argv.len() as i32).to_ne_bytes().to_vec();
         job.argv.iter().for_each(|word| request.extend([&word.0[..], b"\0"].concat()));
         job.env.iter().for_each(|(name, value)| {
@@ -102,7 +113,8 @@ impl Servers {
         {
             return Err(io::ErrorKind::InvalidInput.into());
         }
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
+        let streams = [stdin];
         let mut attached = SendAncillaryBuffer::new(&mut space);
         attached.push(SendAncillaryMessage::ScmRights(&streams));
         net::sendmsg(

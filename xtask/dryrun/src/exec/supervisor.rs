@@ -1,5 +1,6 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
+use super::batches::Batches;
 use super::capacity::OPEN_FILES;
 use super::pipes::Pipes;
 use super::processes::Tracker;
@@ -46,8 +47,9 @@ fn serve() -> io::Result<()> {
         .obeys_modes
         .then(|| setup.secrets.iter().position(|secret| is_open(secret.path())));
     link.send(&Ok::<_, String>(Ready { missing, exposed: exposed.flatten() }))?;
-    while let Ok(job) = link.receive() {
-        match supervisor.run(&job, link.socket()) {
+    let mut batches = Batches::new(setup.seen_top());
+    while let Ok(jobs) = link.receive::<Vec<Job>>() {
+        match batches.run(&jobs, |job| supervisor.run(job, link.socket())) {
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
             Err(error) => {
                 link.send(&Reply::Failed {
@@ -55,7 +57,8 @@ fn serve() -> io::Result<()> {
                     message: error.to_string(),
                 })?;
             }
-            Ok(finished) => link.send(&finished.map_or(Reply::NeedsProgram, Reply::Finished))?,
+            Ok(finished) if finished.is_empty() => link.send(&Reply::NeedsProgram)?,
+            Ok(finished) => link.send(&Reply::Finished(finished))?,
         }
     }
     Ok(())
@@ -111,37 +114,43 @@ impl<'a> Supervisor<'a> {
     /// `None` if it needs the program that the job came without.
     fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Option<Finished>> {
         if job.delivery == Delivery::Pipe {
-            return self.run_on(&mut Pipes::open(&job.input)?, None, job, runner);
-        }
-        let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
-        let finished = self.run_on(&mut terminal, Some(&device), job, runner)?;
-        let (typed, exhausted) = terminal.progress();
-        Ok(finished.map(|finished| Finished {
-            typed,
-            exhausted,
-            waits: terminal.waits(),
-            ..finished
-        }))
-    }
-
-    fn run_on(
-        &mut self,
-        streams: &mut impl Streams,
-        terminal: Option<&Path>,
-        job: &Job,
-        runner: &UnixStream,
-    ) -> io::Result<Option<Finished>> {
-        let mut capture = Capture::new(job.limits.output);
-        let pid =
-            match job.server.as_ref().and_then(|key| self.fork(key, job, streams.child_ends())) {
+            let kept = job.server.as_ref().and_then(|key| self.servers.outputs(key));
+            let mut pipes = Pipes::open(&job.input, kept)?;
+            let pid = match job.server.as_ref().and_then(|key| self.fork(key, job, &pipes)) {
                 Some(pid) => pid,
                 None if job.is_absent => return Ok(None),
-                None => {
-                    self.stop_servers();
-                    self.spawn(streams.child_ends(), terminal, job)
-                        .inspect_err(|_| _ = sys::reap(true))?
-                }
+                None => self.start_plainly(&pipes, None, job)?,
             };
+            return self.see_through(pid, &mut pipes, job, runner).map(Some);
+        }
+        if job.is_absent {
+            return Ok(None);
+        }
+        let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
+        let pid = self.start_plainly(&terminal, Some(&device), job)?;
+        let finished = self.see_through(pid, &mut terminal, job, runner)?;
+        let (typed, exhausted) = terminal.progress();
+        Ok(Some(Finished { typed, exhausted, waits: terminal.waits(), ..finished }))
+    }
+
+    fn start_plainly(
+        &mut self,
+        streams: &impl Streams,
+        terminal: Option<&Path>,
+        job: &Job,
+    ) -> io::Result<i32> {
+        self.stop_servers();
+        self.spawn(streams.child_ends(), terminal, job).inspect_err(|_| _ = sys::reap(true))
+    }
+
+    fn see_through(
+        &mut self,
+        pid: i32,
+        streams: &mut impl Streams,
+        job: &Job,
+        runner: &UnixStream,
+    ) -> io::Result<Finished> {
+        let mut capture = Capture::new(job.limits.output);
         let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
         let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
         watchdog.stop();
@@ -152,24 +161,30 @@ impl<'a> Supervisor<'a> {
         };
         let ending = ending?;
         streams.pump(&mut capture)?;
+        if capture.is_full() {
+            // The rest is still in a server's pipes.
+            self.stop_servers();
+        }
         let overrun = match ending {
             Ending::Stopped(_) => None,
             _ if capture.is_full() => Some(Limit::Output),
             _ => watchdog.final_check(survivors),
         };
         let ending = overrun.map_or(ending, Ending::Stopped);
-        Ok(Some(Finished {
+        Ok(Finished {
             may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
             transcript: capture.into_transcript(ending),
             milliseconds: watchdog.spent().as_millis() as u64,
+            seconds: watchdog.started.elapsed().as_secs_f64(),
             typed: 0,
             waits: Vec::new(),
             exhausted: false,
-        }))
+        })
     }
 
     /// `None` if the program has to be started afresh.
-    fn fork(&mut self, key: &str, job: &Job, streams: [BorrowedFd<'_>; 3]) -> Option<i32> {
+    fn fork(&mut self, key: &str, job: &Job, pipes: &Pipes<'_>) -> Option<i32> {
+        let [stdin, stdout, stderr] = pipes.child_ends();
         let mut servers = std::mem::take(&mut self.servers);
         let is_new = !servers.has(key) && !job.is_absent && servers.has_room();
         let started = is_new.then(|| {
@@ -177,13 +192,15 @@ impl<'a> Supervisor<'a> {
             // Files that later jobs bring raise their limit, by less than this.
             let limits = Limits { file_size: job.limits.file_size | (MIB - 1), ..job.limits };
             let job = Job { env, argv: job.argv[..1].into(), limits, ..job.clone() };
-            servers.start(key, |socket| self.spawn([socket; 3], None, &job))
+            servers.start(key, pipes.outputs.clone(), |socket| {
+                self.spawn([socket, stdout, stderr], None, &job)
+            })
         });
         self.servers = servers;
         if !self.servers.has(key) {
             return None;
         }
-        let forked = started.transpose().and_then(|_| self.servers.fork(key, job, streams));
+        let forked = started.transpose().and_then(|_| self.servers.fork(key, job, stdin));
         forked.inspect_err(|_| self.stop_servers()).ok()
     }
 

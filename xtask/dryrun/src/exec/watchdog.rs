@@ -20,7 +20,7 @@ pub struct Watchdog<'a> {
     top: &'a Path,
     /// Fork servers, which are no part of the program.
     servers: Vec<i32>,
-    started: Instant,
+    pub started: Instant,
     last_check: Instant,
     sleep: SleepClock,
     reaped_cpu: Duration,

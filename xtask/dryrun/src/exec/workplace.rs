@@ -1,16 +1,20 @@
 //! The runner's side of a supervisor's folders: made ready before a program, and cleared after it.
 
-use super::folders;
 use super::layout::{self, PRIVATE, WRITABLE};
 use super::lent::Lent;
 use super::shell::Launcher;
-use crate::model::Command;
+use super::{capacity, folders};
+use crate::error::Result;
+use crate::model::{Command, Ending, Invocation, Limit, Transcript};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 use tempfile::TempDir;
 use walkdir::WalkDir;
+
+/// With less than this left when a program ends, some write of its own may have been refused.
+const LEAST_SPACE: u64 = 64 << 10;
 
 pub struct Workplace {
     top: TempDir,
@@ -35,10 +39,6 @@ impl Workplace {
         Ok(Self { top, shm, lent, built: None, launcher: None })
     }
 
-    pub fn holds_more_than(&self, limit: u64) -> bool {
-        folders::hold_more_than(self.lent.each_ref().map(Lent::path), limit)
-    }
-
     pub fn top(&self) -> &Path {
         self.top.path()
     }
@@ -47,9 +47,41 @@ impl Workplace {
         self.lent[0].path()
     }
 
+    /// Returns the room that they take, which is not the program's to answer for.
+    pub fn place_files(&self, invocation: &Invocation) -> Result<u64> {
+        let place = |(name, contents): (&String, &Vec<u8>)| {
+            folders::place(self.work(), name, contents, invocation.executables.contains(name))?;
+            Ok(contents.len() as u64 + folders::ENTRY_BYTES)
+        };
+        invocation.files.iter().map(place).sum()
+    }
+
+    /// Adds to the transcript what the program left: its `outputs`, or that it wrote too much.
+    pub fn collect(
+        &self,
+        outputs: &[String],
+        limit: u64,
+        transcript: &mut Transcript,
+    ) -> Result<()> {
+        if !matches!(transcript.ending, Ending::Stopped(_))
+            && folders::hold_more_than(self.lent.each_ref().map(Lent::path), limit)
+        {
+            transcript.ending = Ending::Stopped(Limit::FileSize);
+        }
+        if transcript.ending != Ending::Stopped(Limit::FileSize) {
+            capacity::lacks_space(self.work(), LEAST_SPACE).map_or(Ok(()), Err)?;
+            transcript.files = folders::collect(self.work(), outputs, limit)?;
+        }
+        Ok(())
+    }
+
+    pub fn shows_build(&self, command: &Command) -> bool {
+        self.built == command.built
+    }
+
     /// Puts what the command's build made where programs see it.
     pub fn show_build(&mut self, command: &Command) -> io::Result<()> {
-        if self.built != command.built {
+        if !self.shows_build(command) {
             self.built = None;
             let seen = self.top().join("program");
             folders::empty(&seen).and_then(|()| folders::set_mode(&seen, 0o755))?;
@@ -88,7 +120,9 @@ impl Workplace {
 
     /// A readable path under the system's /tmp must still work by its own name, so the private
     /// /tmp gets a link to it. Links count as a change, and so are made again for every test.
-    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<()> {
+    /// Says whether there are any.
+    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<bool> {
+        let mut has_links = false;
         for (system, name) in PRIVATE {
             let mut firsts: BTreeSet<PathBuf> = BTreeSet::new();
             for below in readable.iter().filter_map(|path| path.strip_prefix(system).ok()) {
@@ -102,9 +136,10 @@ impl Workplace {
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
                 symlink(target, place(&self.top, self.shm.as_ref(), name).join(first))?;
+                has_links = true;
             }
         }
-        Ok(())
+        Ok(has_links)
     }
 }
 

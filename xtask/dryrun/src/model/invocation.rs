@@ -77,6 +77,11 @@ impl Default for Limits {
 }
 
 impl Invocation {
+    /// It is small and has no use for files, so it can be one of a batch.
+    pub fn is_light(&self) -> bool {
+        let has_files = !self.files.is_empty() || !self.outputs.is_empty() || self.script.is_some();
+        !has_files && self.input.len() <= 16 << 10
+    }
     /// Ties a golden to its input. What a test does not use adds nothing, so that settings added
     /// in later releases leave old goldens valid.
     pub fn hash(&self) -> String {

@@ -82,6 +82,8 @@ pub struct Finished {
     pub transcript: Transcript,
     /// What counts towards the time limit, which the load on the machine does not change.
     pub milliseconds: u64,
+    /// By the clock.
+    pub seconds: f64,
     /// The machine was so busy that the program may have passed its time limit unseen.
     pub may_have_overrun: bool,
     /// In a terminal: how many bytes of the input had been typed.

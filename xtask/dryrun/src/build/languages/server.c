@@ -3,7 +3,7 @@
  * makes a copy of itself that does. Started without, it only clears the stack for main.
  *
  * A request is the count of arguments, then the arguments and the environment, each ended by NUL,
- * with the three standard streams attached. The answer is the copy's process id.
+ * with the copy's stdin attached. The answer is the copy's process id.
  *
  * It calls no library function, since the program may have its own of any name. */
 
@@ -73,7 +73,7 @@ static void serve(int count, char **arguments, char **environment) {
     /* Keeps each copy from reaching into the next through this process. */
     call(SYS_prctl, SET_DUMPABLE, 0, 0);
     for (int answer = 0;;) {
-        _Alignas(struct cmsghdr) char attached[CMSG_SPACE(3 * sizeof(int))];
+        _Alignas(struct cmsghdr) char attached[CMSG_SPACE(sizeof(int))];
         struct iovec part = {request, sizeof request};
         struct msghdr message = {0, 0, &part, 1, attached, sizeof attached, 0};
         call(SYS_write, 0, (long)&answer, sizeof answer);
@@ -83,13 +83,11 @@ static void serve(int count, char **arguments, char **environment) {
         }
         /* The copy is the supervisor's child, and so is watched like any other program. */
         answer = (int)call(SYS_clone, SIBLING | CHILD_SIGNAL, 0, 0);
-        int *streams = (int *)CMSG_DATA((struct cmsghdr *)attached);
-        for (int stream = 0; stream < 3; stream++) {
-            if (answer == 0) {
-                call(SYS_dup3, streams[stream], stream, 0);
-            }
-            call(SYS_close, streams[stream], 0, 0);
+        int input = *(int *)CMSG_DATA((struct cmsghdr *)attached);
+        if (answer == 0) {
+            call(SYS_dup3, input, 0, 0);
         }
+        call(SYS_close, input, 0, 0);
         if (answer == 0) {
             call(SYS_setpgid, 0, 0, 0);
             call(SYS_prctl, SET_DEATH_SIGNAL, KILL, 0);

@@ -161,20 +161,20 @@ impl Class<'_> {
             }
         }
         let (mut sweep, mut failed, mut finding) =
-            (Sweep::new(pair.program, self.referee), Vec::new(), None);
-        let mut samples = self.pool.samples.iter().enumerate();
-        while let Some((at, sample)) = samples.next() {
+            (Sweep::new(pair.program, self.referee, &self.pool.samples), Vec::new(), None);
+        let mut positions = 0..self.pool.samples.len();
+        while let Some(at) = positions.next() {
             if finding.is_some() && sweep.keeps_overrunning() {
                 break;
             }
-            if sweep.search(at, sample)?.is_none() {
+            if sweep.search(at)?.is_none() {
                 continue;
             }
             if finding.is_none() {
                 let drawn = self.inputs.random(self.seed, self.pool.drawn[at].number, false)?;
                 let Probe::Differs(found) = pair.confirm(&drawn.variables)? else {
                     if sweep.starts.distrust() {
-                        samples = self.pool.samples.iter().enumerate();
+                        positions.start = 0;
                     }
                     continue;
                 };

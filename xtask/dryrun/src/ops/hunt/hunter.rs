@@ -15,6 +15,7 @@ use crate::trial::Trial;
 use crate::{explain, parallel, text};
 use std::collections::HashMap;
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -195,20 +196,21 @@ impl Hunter<'_> {
         if first > 0 && time.is_some_and(|time| started.elapsed() > time) {
             return Ok(false);
         }
-        let work = |case: usize| {
-            let drawn = self.inputs.random(seed, (first + case) as u64, false)?;
-            Ok(
-                match self.pair.probe(&drawn.variables, self.starts.purpose(first + case), None)? {
-                    Probe::Same => false,
-                    Probe::Differs(found) => {
-                        self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
-                    }
-                    Probe::NotBuilt(_) | Probe::ReferenceFailed(_) => true,
-                },
-            )
+        let is_of_interest = |probe: Probe| match probe {
+            Probe::Same => false,
+            Probe::Differs(found) => {
+                self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
+            }
+            Probe::NotBuilt(_) | Probe::ReferenceFailed(_) => true,
+        };
+        let work = |batch: Range<usize>| {
+            let (cases, purpose) = self.starts.alike(first + batch.start..first + batch.end);
+            let draw = |case: usize| Ok(self.inputs.random(seed, case as u64, false)?.variables);
+            let probes = self.pair.probe_batch(&parallel::leading(cases.map(draw))?, purpose)?;
+            Ok(probes.into_iter().map(is_of_interest).collect())
         };
         let mut is_found = false;
-        parallel::in_order(most - first, self.project.search_jobs, work, |is_of_interest| {
+        parallel::in_batches(most - first, self.project.search_jobs, work, |is_of_interest| {
             (self.hunted.tried, is_found) = (self.hunted.tried + 1, is_of_interest);
             let tried = self.hunted.tried;
             let (done, total) = time.map_or((tried, most), |time| {

@@ -6,8 +6,8 @@ use crate::error::{Error, Result};
 use crate::model::{Case, Ending, Expectation, Fault, Limit};
 use crate::ops::record::Reference;
 use crate::ops::referee::Referee;
-use crate::parallel;
-use crate::trial::{Purpose, Trial};
+use crate::parallel::{self, Ahead};
+use crate::trial::{Purpose, Ran, Trial};
 use std::collections::HashSet;
 use std::ops::ControlFlow::{Break, Continue};
 use std::time::{Duration, Instant};
@@ -21,6 +21,21 @@ pub struct Sample {
     pub expected: Expectation,
     /// What the reference took.
     pub milliseconds: u64,
+}
+
+impl Sample {
+    /// Its case, under limits that leave only ample room for the right answer.
+    fn tightened(&self) -> Case {
+        let mut case = self.case.clone();
+        let limits = &mut case.invocation.limits;
+        limits.milliseconds = limits.milliseconds.min(100 + 10 * self.milliseconds);
+        let right = [&self.expected.stdout, &self.expected.stderr]
+            .map(|stream| stream.as_ref().map(Vec::len));
+        if let [Some(stdout), Some(stderr)] = right {
+            limits.output = limits.output.min((1 << 16) + 4 * (stdout + stderr) as u64);
+        }
+        case
+    }
 }
 
 #[derive(Default)]
@@ -86,30 +101,36 @@ impl Pool {
 pub struct Sweep<'a> {
     trial: &'a Trial<'a>,
     referee: &'a Referee<'a>,
+    samples: &'a [Sample],
+    ahead: Ahead<Ran>,
     overruns: usize,
     pub starts: Starts,
 }
 
 impl<'a> Sweep<'a> {
-    pub fn new(trial: &'a Trial<'a>, referee: &'a Referee<'a>) -> Self {
-        Self { trial, referee, overruns: 0, starts: Starts::default() }
+    pub fn new(trial: &'a Trial<'a>, referee: &'a Referee<'a>, samples: &'a [Sample]) -> Self {
+        Self {
+            trial,
+            referee,
+            samples,
+            ahead: Ahead::default(),
+            overruns: 0,
+            starts: Starts::default(),
+        }
     }
 
     pub fn keeps_overrunning(&self) -> bool {
         self.overruns >= MOST_OVERRUNS
     }
 
-    /// Quickly, and under limits that leave only ample room for the right answer.
-    pub fn search(&mut self, number: usize, sample: &Sample) -> Result<Option<Fault>> {
-        let mut case = sample.case.clone();
-        let limits = &mut case.invocation.limits;
-        limits.milliseconds = limits.milliseconds.min(100 + 10 * sample.milliseconds);
-        let right = [&sample.expected.stdout, &sample.expected.stderr]
-            .map(|stream| stream.as_ref().map(Vec::len));
-        if let [Some(stdout), Some(stderr)] = right {
-            limits.output = limits.output.min((1 << 16) + 4 * (stdout + stderr) as u64);
-        }
-        let fault = self.judge(&case, sample, self.starts.purpose(number))?;
+    /// Quickest when the samples are asked for in order.
+    pub fn search(&mut self, at: usize) -> Result<Option<Fault>> {
+        let ran = self.ahead.take(at..self.samples.len(), |batch| {
+            let (batch, purpose) = self.starts.alike(batch);
+            let cases = Vec::from_iter(self.samples[batch].iter().map(Sample::tightened));
+            self.trial.run_batch(&Vec::from_iter(&cases), purpose)
+        })?;
+        let fault = self.judge(&self.samples[at], ran)?;
         self.overruns +=
             usize::from(matches!(fault, Some(Fault::Stopped(limit)) if limit != Limit::Output));
         Ok(fault)
@@ -117,17 +138,19 @@ impl<'a> Sweep<'a> {
 
     /// As a test would run.
     pub fn confirm(&self, sample: &Sample) -> Result<Option<Fault>> {
-        self.judge(&sample.case, sample, Purpose::VERDICT)
+        let ran = self.trial.run(&sample.case, Purpose::VERDICT)?;
+        if ran.as_ref().is_ok_and(|ran| ran.transcript.ending != Ending::Exit(0)) {
+            self.trial.check_runtime(sample.case.invocation.limits)?;
+        }
+        self.judge(sample, ran)
     }
 
-    fn judge(&self, case: &Case, sample: &Sample, purpose: Purpose) -> Result<Option<Fault>> {
-        let actual = match self.trial.run(case, purpose)? {
-            Ok(ran) => ran.transcript,
-            Err(fault) => return Ok(Some(Fault::NotBuilt(fault))),
-        };
-        if actual.ending != Ending::Exit(0) && !purpose.is_tentative {
-            self.trial.check_runtime(case.invocation.limits)?;
+    fn judge(&self, sample: &Sample, ran: Ran) -> Result<Option<Fault>> {
+        match ran {
+            Ok(ran) => {
+                self.referee.fault(&sample.case, &mut sample.expected.clone(), &ran.transcript)
+            }
+            Err(fault) => Ok(Some(Fault::NotBuilt(fault))),
         }
-        self.referee.fault(&sample.case, &mut sample.expected.clone(), &actual)
     }
 }

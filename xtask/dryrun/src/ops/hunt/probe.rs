@@ -4,9 +4,11 @@ use crate::error::{Error, Result};
 use crate::model::{BuildFault, Case, Expectation, Fault, Transcript};
 use crate::ops::record::{Reference, Refusal};
 use crate::ops::referee::Referee;
+use crate::parallel::leading;
 use crate::suite::{Suite, Test, Variables};
-use crate::trial::{Purpose, Trial};
+use crate::trial::{Purpose, Ran, Trial};
 use crate::{explain, text};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// In milliseconds.
@@ -24,12 +26,19 @@ pub enum Starts {
 impl Starts {
     const ONE_PLAIN_IN: usize = 64;
 
-    pub fn purpose(self, case: usize) -> Purpose {
+    fn purpose(self, case: usize) -> Purpose {
         if self == Self::Plain || case.is_multiple_of(Self::ONE_PLAIN_IN) {
             Purpose::TENTATIVE
         } else {
             Purpose::SEARCH
         }
+    }
+
+    /// The start of a batch, as far as its cases have one purpose.
+    pub fn alike(self, cases: Range<usize>) -> (Range<usize>, Purpose) {
+        let purpose = self.purpose(cases.start);
+        let count = cases.clone().take_while(|&case| self.purpose(case) == purpose).count();
+        (cases.start..cases.start + count, purpose)
     }
 
     /// For when a plain start has not borne a finding out. Says whether the search should begin again.
@@ -100,28 +109,56 @@ impl Pair<'_> {
         purpose: Purpose,
         short_limit: Option<u64>,
     ) -> Result<Probe> {
-        let mut case = self.suite.case_of(self.like, variables)?;
-        let reference = match self
-            .reference
-            .run_for(&case, Purpose { is_search: purpose.is_tentative, ..purpose })?
-        {
+        let case = self.suite.case_of(self.like, variables)?;
+        let reference = match self.reference.run_for(&case, purpose.for_reference())? {
             Ok(transcript) => transcript,
             Err(refusal) => return Ok(Probe::ReferenceFailed(refusal.into())),
         };
-        let limits = case.invocation.limits;
-        shorten_limit(&mut case, short_limit);
-        let ran = match self.program.run(&case, purpose)? {
+        let mut hastened = case.clone();
+        shorten_limit(&mut hastened, short_limit);
+        self.compare(variables, &case, reference, self.program.run(&hastened, purpose)?)
+    }
+
+    /// Probes the first of the inputs, and some of those after it.
+    pub fn probe_batch(&self, inputs: &[Variables], purpose: Purpose) -> Result<Vec<Probe>> {
+        let cases =
+            leading(inputs.iter().map(|variables| self.suite.case_of(self.like, variables)))?;
+        let cases = Vec::from_iter(&cases);
+        let runs = self.reference.0.run_batch(&cases, purpose.for_reference())?;
+        let mut references = Vec::new();
+        for answer in leading(
+            runs.into_iter().zip(&cases).map(|(ran, case)| self.reference.answer(case, ran)),
+        )? {
+            match answer {
+                Ok(transcript) => references.push(transcript),
+                Err(_) if !references.is_empty() => break,
+                Err(refusal) => return Ok(vec![Probe::ReferenceFailed(refusal.into())]),
+            }
+        }
+        let runs = self.program.run_batch(&cases[..references.len()], purpose)?;
+        let compare = |(at, (reference, ran)): (usize, (Transcript, Ran))| {
+            self.compare(&inputs[at], cases[at], reference, ran)
+        };
+        leading(references.into_iter().zip(runs).enumerate().map(compare))
+    }
+
+    fn compare(
+        &self,
+        variables: &Variables,
+        case: &Case,
+        reference: Transcript,
+        ran: Ran,
+    ) -> Result<Probe> {
+        let ran = match ran {
+            Ok(ran) if ran.transcript == reference => return Ok(Probe::Same),
             Ok(ran) => ran,
             Err(fault) => return Ok(Probe::NotBuilt(fault)),
         };
-        if ran.transcript == reference {
-            return Ok(Probe::Same);
-        }
-        case.invocation.limits = limits;
         let (mut expected, actual) =
             (Expectation::recorded(reference.clone(), &case.rules), ran.transcript);
-        Ok(self.referee.fault(&case, &mut expected, &actual)?.map_or(Probe::Same, |fault| {
-            let (variables, milliseconds) = (variables.clone(), ran.milliseconds);
+        Ok(self.referee.fault(case, &mut expected, &actual)?.map_or(Probe::Same, |fault| {
+            let (variables, case, milliseconds) =
+                (variables.clone(), case.clone(), ran.milliseconds);
             Probe::Differs(
                 Difference { variables, case, fault, reference, expected, actual, milliseconds }
                     .into(),

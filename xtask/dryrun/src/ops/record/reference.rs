@@ -4,7 +4,7 @@ use crate::error::{Error, Result};
 use crate::golden::Recording;
 use crate::model::{Case, Fault, Key, Transcript};
 use crate::suite::Root;
-use crate::trial::{Purpose, Trial};
+use crate::trial::{Purpose, Ran, Trial};
 use crate::{exec, explain, files, text};
 use std::collections::BTreeSet;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -41,8 +41,17 @@ impl Reference<'_> {
         case: &Case,
         purpose: Purpose,
     ) -> Result<std::result::Result<Transcript, Refusal>> {
+        self.answer(case, self.0.run(case, purpose)?)
+    }
+
+    /// What a run of the case says is right.
+    pub fn answer(
+        &self,
+        case: &Case,
+        ran: Ran,
+    ) -> Result<std::result::Result<Transcript, Refusal>> {
         let limits = case.invocation.limits;
-        let ran = self.0.run(case, purpose)?.map_err(|fault| {
+        let ran = ran.map_err(|fault| {
             let failure = explain::build_failure(&fault, false);
             Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
         })?;

@@ -3,13 +3,14 @@
 use crate::error::{Error, Result};
 use crate::golden::{Goldens, Kind};
 use crate::model::{
-    Case, Delivery, Ending, Expectation, Fault, GoldenProblem, Limit, Script, Transcript, Verdict,
+    Case, Delivery, Ending, Expectation, Fault, Finished, GoldenProblem, Limit, Script, Transcript,
+    Verdict,
 };
 use crate::ops::referee::Referee;
 use crate::results::Failure;
 use crate::suite::{Suite, Test};
-use crate::trial::{self, Purpose, Trial};
-use crate::{explain, judge};
+use crate::trial::{self, Purpose, Ran, Trial};
+use crate::{explain, judge, parallel};
 
 /// What it takes to give a test its verdict.
 #[derive(Clone, Copy)]
@@ -31,6 +32,8 @@ pub struct Attempt {
     pub verdict: Verdict,
     /// What the program used of its time limit.
     pub milliseconds: u64,
+    /// By the clock.
+    pub seconds: f64,
     /// In a terminal: where on the screen it was typed at.
     pub waits: Vec<usize>,
 }
@@ -49,26 +52,55 @@ pub fn expectation(goldens: &Goldens, test: &Test, case: &mut Case) -> Result<Ex
     Ok(golden.map(|golden| Expectation::recorded(golden, &case.rules)))
 }
 
+/// A test that is ready to be run.
+struct Prepared<'a> {
+    test: &'a Test,
+    case: Case,
+    expected: Expected,
+}
+
 impl Bench<'_> {
     /// `shortened` is a time limit to use in place of the test's own.
     pub fn attempt(&self, test: &Test, shortened: Option<u64>) -> Result<Attempt> {
+        Ok(self.attempt_batch(&[test], shortened)?.swap_remove(0))
+    }
+
+    /// Attempts the first test, and some of those after it.
+    pub fn attempt_batch(&self, tests: &[&Test], shortened: Option<u64>) -> Result<Vec<Attempt>> {
+        let first = self.prepare(tests[0], shortened)?;
+        if let Err(problem) = &first.expected
+            && !self.takes_snapshots(first.test)
+        {
+            let verdict = Verdict::Unjudged(problem.clone());
+            return Ok(vec![first.ending_in(verdict, None)]);
+        }
+        let is_secret = first.test.identity.hidden;
+        let can_follow =
+            |one: &Prepared<'_>| one.test.identity.hidden == is_secret && one.is_light();
+        let others = if first.is_light() { &tests[1..] } else { &[] };
+        let others =
+            others.iter().map_while(|test| self.prepare(test, shortened).ok().filter(can_follow));
+        let batch = Vec::from_iter([first].into_iter().chain(others));
+        let purpose = Purpose { is_secret, is_tentative: shortened.is_some(), is_search: false };
+        let runs =
+            self.trial.run_batch(&Vec::from_iter(batch.iter().map(|one| &one.case)), purpose)?;
+        parallel::leading(batch.into_iter().zip(runs).map(|(one, ran)| self.conclude(one, ran)))
+    }
+
+    fn prepare<'t>(&self, test: &'t Test, shortened: Option<u64>) -> Result<Prepared<'t>> {
         let mut case = self.suite.case(test)?;
-        let limits = case.invocation.limits;
-        case.invocation.limits.milliseconds = shortened.unwrap_or(limits.milliseconds);
-        let mut expected = expectation(self.goldens, test, &mut case)?;
-        let purpose = Purpose {
-            is_secret: test.identity.hidden,
-            is_tentative: shortened.is_some(),
-            is_search: false,
-        };
-        let (verdict, ran) = match &expected {
-            Err(problem) if !self.takes_snapshots(test) => {
-                (Verdict::Unjudged(problem.clone()), None)
-            }
-            _ => match self.trial.run(&case, purpose)? {
-                Ok(ran) => (self.judge(test, &case, &mut expected, &ran.transcript)?, Some(ran)),
-                Err(fault) => (Verdict::Failed(Fault::NotBuilt(fault)), None),
-            },
+        let limit = &mut case.invocation.limits.milliseconds;
+        *limit = shortened.unwrap_or(*limit);
+        let expected = expectation(self.goldens, test, &mut case)?;
+        Ok(Prepared { test, case, expected })
+    }
+
+    fn conclude(&self, mut prepared: Prepared<'_>, ran: Ran) -> Result<Attempt> {
+        let Prepared { test, case, expected } = &mut prepared;
+        let limits = self.suite.limits(test);
+        let (verdict, ran) = match ran {
+            Ok(ran) => (self.judge(test, case, expected, &ran.transcript)?, Some(ran)),
+            Err(fault) => (Verdict::Failed(Fault::NotBuilt(fault)), None),
         };
         if !matches!(verdict, Verdict::Passed | Verdict::Skipped)
             && ran.as_ref().is_some_and(|ran| ran.transcript.ending != Ending::Exit(0))
@@ -78,16 +110,7 @@ impl Bench<'_> {
         if let Some(fault) = verdict.fault().filter(|_| self.counts) {
             trial::doubt(fault, &limits).map_or(Ok(()), Err)?;
         }
-        let milliseconds = ran.as_ref().map_or(0, |ran| ran.milliseconds);
-        let (actual, waits) = ran.map(|ran| (ran.transcript, ran.waits)).unzip();
-        Ok(Attempt {
-            case,
-            expected,
-            actual,
-            verdict,
-            milliseconds,
-            waits: waits.unwrap_or_default(),
-        })
+        Ok(prepared.ending_in(verdict, ran))
     }
 
     pub fn takes_snapshots(&self, test: &Test) -> bool {
@@ -129,6 +152,28 @@ impl Bench<'_> {
             return Ok(Verdict::Unjudged(GoldenProblem::UnknownFolder { folder: folder.into() }));
         }
         Ok(fault.map_or(Verdict::Passed, Verdict::Failed))
+    }
+}
+
+impl Prepared<'_> {
+    fn ending_in(self, verdict: Verdict, ran: Option<Finished>) -> Attempt {
+        let Self { case, expected, .. } = self;
+        let (milliseconds, seconds) =
+            ran.as_ref().map_or((0, 0.0), |ran| (ran.milliseconds, ran.seconds));
+        let (actual, waits) = ran.map(|ran| (ran.transcript, ran.waits)).unzip();
+        Attempt {
+            case,
+            expected,
+            actual,
+            verdict,
+            milliseconds,
+            seconds,
+            waits: waits.unwrap_or_default(),
+        }
+    }
+    fn is_light(&self) -> bool {
+        self.case.invocation.is_light()
+            && self.expected.as_ref().is_ok_and(|expected| expected.stdout().len() <= 64 << 10)
     }
 }
 

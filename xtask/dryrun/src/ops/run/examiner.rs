@@ -9,11 +9,11 @@ use crate::model::{
     Transcript, Verdict,
 };
 use crate::ops::commands::Commands;
+use crate::parallel;
 use crate::results::{Failure, Outcome};
 use crate::suite::{Root, Test};
 use crate::{build, exec, text};
 use std::collections::HashSet;
-use std::time::Instant;
 
 const MOST_DIFF_LINES: usize = 300;
 /// Makes a test with a `define` of its own a worse example than any that a plain build repeats.
@@ -80,10 +80,16 @@ pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcom
 }
 
 impl Examiner<'_> {
-    /// `shortened` is a time limit to use in place of the test's own.
-    pub fn check(&self, test: &Test, shortened: Option<u64>) -> Result<Checked> {
-        let started = Instant::now();
-        let attempt = self.bench.attempt(test, shortened)?;
+    /// Checks the first test, and some of those after it. `shortened` is a time limit to use in
+    /// place of their own.
+    pub fn check_batch(&self, tests: &[&Test], shortened: Option<u64>) -> Result<Vec<Checked>> {
+        let attempts = self.bench.attempt_batch(tests, shortened)?;
+        parallel::leading(
+            tests.iter().zip(attempts).map(|(test, attempt)| self.check(test, attempt, shortened)),
+        )
+    }
+
+    fn check(&self, test: &Test, attempt: Attempt, shortened: Option<u64>) -> Result<Checked> {
         let mut failure = self.explain(test, &attempt)?;
         if let Some(failure) = failure.as_mut().filter(|_| {
             shortened.is_some() && attempt.verdict == Verdict::Failed(Fault::Stopped(Limit::Time))
@@ -99,7 +105,7 @@ impl Examiner<'_> {
             is_listed: self.known.contains(&test.identity.id)
                 && !matches!(attempt.verdict, Verdict::Unjudged(_) | Verdict::Skipped),
             is_skipped: attempt.verdict == Verdict::Skipped,
-            seconds: started.elapsed().as_secs_f64(),
+            seconds: attempt.seconds,
             ..outcome(self.root, &test.identity, failure)
         };
         let script = attempt.case.invocation.script.iter().filter(|_| !self.is_withheld(test));

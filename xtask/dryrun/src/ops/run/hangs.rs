@@ -25,7 +25,7 @@ fn short_limit(full: u64) -> u64 {
 /// `run` takes a test's position, and the short limit if it is to use one.
 pub fn run_all<T>(
     limits: &[u64],
-    run: impl Fn(usize, Option<u64>) -> Result<Timed<T>>,
+    mut run: impl FnMut(usize, Option<u64>) -> Result<Timed<T>>,
 ) -> Result<Bounded<T>> {
     let (mut results, mut cut) = (Vec::new(), Vec::new());
     let (mut time_outs, mut is_slow) = (0, false);

@@ -8,12 +8,14 @@ use super::hangs;
 use super::streaks::Streaks;
 use crate::error::Result;
 use crate::model::{BuildFault, Fault, Sanitize};
+use crate::parallel::{self, Ahead};
 use crate::results::{SuiteResult, TopicOrder};
 use crate::suite::{Suite, Test};
 use crate::trial::{self, Trial};
-use crate::{exec, explain, parallel, text};
+use crate::{exec, explain, text};
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::ControlFlow::{Break, Continue};
+use std::ops::Range;
 
 pub struct Tested {
     pub result: SuiteResult,
@@ -56,8 +58,8 @@ pub fn run_tests(
         notes.extend(hangs::note(bounded.cut_short));
         bounded.results.into_iter().try_for_each(|checked| take(checked).map(drop))?;
     } else {
-        let check = |index: usize| examiner.check(tests[index], None);
-        unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
+        let check = |batch: Range<usize>| examiner.check_batch(&tests[batch], None);
+        unless_interrupted(parallel::in_batches(tests.len(), options.jobs, check, take))?;
     }
     notes.extend((!passed_over.is_empty()).then(|| {
         format!(
@@ -97,8 +99,11 @@ fn check_bounding_hangs(
 ) -> Result<hangs::Bounded<Checked>> {
     let limits: Vec<u64> =
         tests.iter().map(|test| examiner.bench.suite.limits(test).milliseconds).collect();
+    let mut ahead = Ahead::default();
     hangs::run_all(&limits, |position, short| {
-        let checked = examiner.check(tests[position], short)?;
+        let end = if short.is_some() { position + 1 } else { tests.len() };
+        let checked =
+            ahead.take(position..end, |batch| examiner.check_batch(&tests[batch], short))?;
         let took = (!checked.timed_out()).then_some(checked.milliseconds);
         Ok((checked, took))
     })

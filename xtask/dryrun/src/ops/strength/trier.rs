@@ -68,13 +68,14 @@ impl Trier<'_> {
         samples: &[Sample],
         is_enough: &dyn Fn(usize, usize) -> bool,
     ) -> Result<Option<Catches>> {
-        let (mut sweep, mut catches) = (Sweep::new(mutant, self.referee), Catches::default());
+        let (mut sweep, mut catches) =
+            (Sweep::new(mutant, self.referee, samples), Catches::default());
         sweep.starts = starts;
         for (at, sample) in samples.iter().enumerate() {
             if Instant::now() > self.deadline {
                 return Ok(Some(catches).filter(|catches| !catches.by.is_empty()));
             }
-            let fault = match sweep.search(at, sample)? {
+            let fault = match sweep.search(at)? {
                 Some(_) if catches.by.is_empty() => match sweep.confirm(sample)? {
                     None if starts != Starts::Plain => {
                         return self.catches(mutant, Starts::Plain, samples, is_enough);
