@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 const RUNNER: &str = "dryrun/src";
-const HELPERS: &str = "digest error files parallel text";
+const HELPERS: &str = "cache digest error files parallel text";
 /// Beside these, every room but `model` may use the helpers and `model`.
 const MAY_IMPORT: [(&str, &str); 6] = [
     ("model", "digest"),

@@ -4,6 +4,7 @@
 //! binary, such as an xtask.
 
 // The rooms, lowest first. tests/architecture.rs holds each to what it may import.
+mod cache;
 mod digest;
 mod error;
 mod files;

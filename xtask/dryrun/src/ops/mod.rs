@@ -1,6 +1,5 @@
 //! What each command does. An operation plans trials and returns data; it never prints.
 
-mod cache;
 pub mod commands;
 pub mod hunt;
 pub mod init;

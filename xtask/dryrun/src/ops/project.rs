@@ -1,10 +1,10 @@
 //! What every operation starts from: the root, its suites, the programs and the sandbox.
 
-use super::cache;
 use super::commands::{Commands, root_flag};
 use crate::build::{self, Audience, Program, Workshop};
+use crate::cache;
 use crate::error::{Error, Result};
-use crate::exec::{Executor, Isolation, Protection};
+use crate::exec::{self, Executor, Isolation, Protection};
 use crate::golden::Goldens;
 use crate::parallel::lock;
 use crate::suite::{self, Embedded, Root, Suite};
@@ -80,7 +80,7 @@ impl<'a> Project<'a> {
             None if host.builtin.is_empty() => {
                 return Err(Error::Usage("no fixtures/ folder is here or above; use --root DIR, or start a suite with `init NAME`".into()));
             }
-            None => cache::builtin_root(host.builtin)?,
+            None => builtin_root(host.builtin)?,
         };
         if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
             notify(Notice::JobsCapped { asked, most: MOST_JOBS });
@@ -275,4 +275,13 @@ impl<'a> Project<'a> {
         }
         Ok(executor)
     }
+}
+
+/// The suites inside this binary, which are unpacked once. Without a cache, it is once a command.
+fn builtin_root(embedded: Embedded) -> Result<Root> {
+    let kept = || {
+        let copy = cache::entry("suites", &[std::env::current_exe().ok()?])?;
+        Root::unpacked(embedded, &copy).ok()
+    };
+    kept().map_or_else(|| Root::unpacked(embedded, &exec::new_folder()?.keep()), Ok)
 }

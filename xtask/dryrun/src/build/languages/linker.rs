@@ -1,8 +1,8 @@
-//! Links C statically, in less time than the compiler takes to link it dynamically. The part of the
-//! C library that nearly every program needs is made into one object beforehand, and the linker is
-//! called directly.
+//! Links C statically, in less time than the compiler takes to link it dynamically. The usual part of
+//! the C library is one object already, and the linker is called directly.
 
 use super::language::{Job, OUTPUT};
+use super::library::{self, LIBRARY};
 use crate::build::step::{Said, Step};
 use crate::error::Result;
 use crate::exec::{self, BUILT, Executor};
@@ -16,27 +16,17 @@ use tempfile::TempDir;
 
 pub type Files = BTreeMap<String, Vec<u8>>;
 
-const LIBRARY: &str = "library.o";
 /// Stands for the program's objects.
 const PLACEHOLDER: &str = "objects.o";
 /// A program that was written, not mapped, is in large pages, from which it starts sooner.
 const FOR_GOLD: [&str; 2] = ["--no-posix-fallocate", "--no-mmap-output-file"];
 
-/// Whatever else a program calls still comes from the archive. The last name is the start-up
-/// file's to define, so the archive's own must not be drawn in.
-const WANTED: &str = "\
-.globl __libc_start_main, exit, malloc, printf, fprintf, sprintf, snprintf, puts, fputs, putchar
-.globl getchar, fgets, __isoc99_scanf, __isoc23_scanf
-.weak _dl_relocate_static_pie
-.set _dl_relocate_static_pie, 0
-.section .note.GNU-stack,\"\",%progbits
-";
-
 pub struct StaticLinker {
     /// With the arguments that go before the objects.
     command: Command,
     after: Vec<String>,
-    _library: TempDir,
+    /// Holds the library.
+    folder: TempDir,
 }
 
 impl StaticLinker {
@@ -47,28 +37,35 @@ impl StaticLinker {
         job: &Job<'_>,
         executor: &Executor,
     ) -> Option<Self> {
-        let library = exec::new_folder().ok()?;
-        let files = Files::from([("wanted.s".into(), WANTED.into()), (PLACEHOLDER.into(), vec![])]);
-        let ask = |args: &str, flags: &[String], product: &'static str| {
-            let args = args.split(' ').map(String::from).chain(flags.iter().cloned());
-            let step = Step::new(compiler.clone(), args.collect()).making(product);
-            step.run(&files, job.recipe, executor, library.path()).ok()
-        };
-        // What gold makes of this links, but crashes.
-        ask(&format!("-fuse-ld=bfd -r -static -nostdlib -o {LIBRARY} wanted.s -lc"), &[], LIBRARY)?;
-        let flags = [job.flags, &["-lm".into()]].concat();
-        let said = ask(&format!("-### -static -o {OUTPUT} {PLACEHOLDER}"), &flags, OUTPUT)?;
+        let args = ["-###", "-static", "-o", OUTPUT, PLACEHOLDER].map(String::from);
+        let ask = Step::new(compiler.clone(), [&args, job.flags, &["-lm".into()]].concat());
+        let files = Files::from([(PLACEHOLDER.into(), Vec::new())]);
+        let said = ask
+            .making(OUTPUT)
+            .run(&files, job.recipe, executor, exec::new_folder().ok()?.path())
+            .ok()?;
         let mut before = linkers_arguments(&String::from_utf8_lossy(&said.messages))?;
         let at = before.iter().position(|word| word == PLACEHOLDER)?;
         let after = before.split_off(at + 1);
-        before[at] = format!("{BUILT}/{LIBRARY}");
+        let kept = library::place_in_cache(compiler, &before);
+        // Every build gets the server, so that a search and a test meet the very same program.
+        before.splice(at.., ["--wrap=main".into(), format!("{BUILT}/{LIBRARY}")]);
 
         let mut command = job.tools.find(if has_gold { "ld.gold" } else { "ld.bfd" }).ok()?;
         command.args.extend(FOR_GOLD.into_iter().filter(|_| has_gold).map(Into::into));
         command.args.extend(before.into_iter().map(Into::into));
-        command.built = Some(library.path().into());
-        let linker = Self { command, after, _library: library };
-        linker.works(job, executor)?.then_some(linker)
+        let with_library = |provide: &dyn Fn(&Path) -> Option<()>| {
+            let folder = exec::new_folder().ok()?;
+            provide(folder.path())?;
+            let command = Command { built: Some(folder.path().into()), ..command.clone() };
+            let linker = Self { command, after: after.clone(), folder };
+            linker.works(job, executor)?.then_some(linker)
+        };
+        with_library(&|folder| library::copy(kept.as_ref()?, &folder.join(LIBRARY))).or_else(|| {
+            let linker = with_library(&|folder| library::make(compiler, job, executor, folder))?;
+            kept.and_then(|kept| library::copy(&linker.folder.path().join(LIBRARY), &kept));
+            Some(linker)
+        })
     }
 
     /// Says whether it made a program that does as a dynamic one would. `objects` name some of `files`.
@@ -82,7 +79,11 @@ impl StaticLinker {
     ) -> Result<bool> {
         let defined = objects.iter().map(|object| defined_in(&files[object]));
         let Some(defined) = defined.collect::<Option<Vec<_>>>() else { return Ok(false) };
-        let traced = defined.into_iter().flatten().map(|name| format!("--trace-symbol={name}"));
+        let traced = defined
+            .into_iter()
+            .flatten()
+            .filter(|&name| name != "main")
+            .map(|name| format!("--trace-symbol={name}"));
         let args = [more, &Vec::from_iter(traced), objects, &self.after].concat();
         let step = Step::new(self.command.clone(), args).making(OUTPUT);
         Ok(is_sound(&step.run(files, job.recipe, executor, destination)?))

@@ -4,6 +4,7 @@ mod c;
 mod java;
 mod javascript;
 mod language;
+mod library;
 mod linker;
 mod mentioned;
 mod preprocessor;

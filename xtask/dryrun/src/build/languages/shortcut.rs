@@ -21,9 +21,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 /// `None` if it did not compile.
 type Object = Arc<OnceLock<Option<Vec<u8>>>>;
 
-const SERVER: &str = include_str!("server.c");
-/// A protector's canary is random, and would stay on the stack that it clears.
-const SERVER_FLAGS: [&str; 2] = ["-O1", "-fno-stack-protector"];
 /// Objects pass through the runner's memory, so a larger one is left to the plain build.
 const LARGEST_OBJECT: u64 = 4 * files::MIB;
 
@@ -64,42 +61,40 @@ impl Shortcut {
             .has_gold
             .get_or_init(|| cfg!(target_arch = "x86_64") && tools::on_path("ld.gold").is_some());
         let object = |unit: &String| match needs_of(attempt, unit) {
-            Some(needs) => self.shared_object(attempt, unit, needs, job.flags),
-            None => compile(attempt, unit, attempt.files, job.flags),
+            Some(needs) => self.shared_object(attempt, unit, needs),
+            None => compile(attempt, unit, attempt.files),
         };
         let objects = || job.sources.units.iter().map(object).collect::<Option<Vec<_>>>();
-        // Every build gets it, so that a search and a test meet the very same program.
-        let server = || {
-            let files = Files::from([("server.c".into(), SERVER.into())]);
-            self.shared_object(attempt, "server.c", files, &SERVER_FLAGS.map(String::from))
-        };
         let make_linker = || StaticLinker::new(compiler, has_gold, job, executor);
         let linker = || self.linker.get_or_init(make_linker).as_ref();
-        let (linker, (server, objects)) = match attempt.language {
+        let (linker, objects) = match attempt.language {
             Language::C if self.linker.get().is_none() => {
-                parallel::both(linker, || parallel::both(server, objects))
+                let shared =
+                    job.sources.units.iter().filter(|unit| needs_of(attempt, unit).is_some());
+                let all_that_is_shared = || {
+                    shared.clone().for_each(|unit| _ = object(unit));
+                    linker()
+                };
+                parallel::both(all_that_is_shared, objects)
             }
-            Language::C => (linker(), (server(), objects())),
-            _ => (None, (None, objects())),
+            Language::C => (linker(), objects()),
+            _ => (None, objects()),
         };
         let Some(objects) = objects else { return Ok(None) };
 
-        let can_serve = server.is_some();
-
         let (mut files, mut names) = (attempt.files.clone(), Vec::new());
         files.retain(|name, _| !job.sources.units.contains(name));
-        for object in objects.into_iter().chain(server) {
+        for object in objects {
             let name = format!(".dryrun-{}.o", names.len());
             files.insert(name.clone(), object);
             names.push(name);
         }
-        let wrap = Vec::from_iter(can_serve.then(|| "--wrap=main".into()));
+
         if let Some(linker) = linker
-            && linker.link((&files, &names), &wrap, job, executor, destination)?
+            && linker.link((&files, &names), &[], job, executor, destination)?
         {
-            return Ok(Some(Made { can_serve }));
+            return Ok(Some(Made { can_serve: true }));
         }
-        names.truncate(job.sources.units.len());
         // The linkers disagree on a tentative definition in C that a shared library has too.
         let is_gold = has_gold && attempt.language == Language::Cpp;
         let gold = Vec::from_iter(is_gold.then(|| "-fuse-ld=gold".into()));
@@ -109,25 +104,20 @@ impl Shortcut {
         Ok(said.succeeded.then_some(Made { can_serve: false }))
     }
 
-    fn shared_object(
-        &self,
-        attempt: &Attempt<'_>,
-        unit: &str,
-        files: Files,
-        flags: &[String],
-    ) -> Option<Vec<u8>> {
+    fn shared_object(&self, attempt: &Attempt<'_>, unit: &str, files: Files) -> Option<Vec<u8>> {
         let key = Digest::default()
-            .add_fields(&(unit, &files, flags))
+            .add_fields(&(unit, &files, attempt.job.flags))
             .add(attempt.compiler.path.as_os_str().as_encoded_bytes())
             .finish();
         let slot = lock(&self.objects).entry(key).or_default().clone();
-        slot.get_or_init(|| compile(attempt, unit, &files, flags)).clone()
+        slot.get_or_init(|| compile(attempt, unit, &files)).clone()
     }
 }
 
-fn compile(attempt: &Attempt<'_>, unit: &str, files: &Files, flags: &[String]) -> Option<Vec<u8>> {
+fn compile(attempt: &Attempt<'_>, unit: &str, files: &Files) -> Option<Vec<u8>> {
     let args = ["-pipe", "-c", "-o", OUTPUT, &as_argument(unit)].map(String::from);
-    let step = Step::new(attempt.compiler.clone(), [&args, flags].concat()).making(OUTPUT);
+    let step =
+        Step::new(attempt.compiler.clone(), [&args, attempt.job.flags].concat()).making(OUTPUT);
     let folder = exec::new_folder().ok()?;
     step.run(files, attempt.job.recipe, attempt.executor, folder.path()).ok()?;
     files::read(&folder.path().join(OUTPUT), LARGEST_OBJECT).ok()

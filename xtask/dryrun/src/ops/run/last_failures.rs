@@ -1,10 +1,10 @@
 //! Which tests failed when they last ran from this folder. It is kept in the user's cache, since
 //! a root may be read-only. Losing it only makes `--failed` run every test.
 
+use crate::cache;
 use crate::digest::Digest;
 use crate::files;
 use crate::model::Key;
-use crate::ops::cache;
 use crate::results::Outcome;
 use crate::suite::{Root, Suite, Test};
 use std::collections::BTreeSet;
