@@ -4,7 +4,7 @@
 use crate::build::{self, Builder, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{self, Executor, Start};
+use crate::exec::{self, Executor, Run, Start};
 use crate::model::{
     Aid, BuildFault, Case, Ending, Fault, Finished, Invocation, Limits, Pairs, Sanitize,
 };
@@ -66,13 +66,13 @@ impl<'a> Trial<'a> {
         };
         let others = cases[1..].iter().map_while(|case| built(case).ok()?.ok());
         let commands = Vec::from_iter([first].into_iter().chain(others));
-        let batch =
-            commands.iter().zip(cases).map(|(command, case)| (&**command, &case.invocation));
-        let batch = Vec::from_iter(batch);
-        let executor = if purpose.is_secret { &self.secret_executor } else { self.executor };
         let start = if purpose.is_search { Start::Served } else { Start::Plain };
+        let runs = commands.iter().zip(cases);
+        let batch =
+            Vec::from_iter(runs.map(|(command, case)| Run::new(command, &case.invocation, start)));
+        let executor = if purpose.is_secret { &self.secret_executor } else { self.executor };
         for attempt in 0..MOST_ATTEMPTS {
-            let Ok(finished) = executor.run_batch(start, &batch)? else {
+            let Ok(finished) = executor.run_batch(&batch)? else {
                 let fault = BuildFault::NotAProgram { file: self.program.label.clone() };
                 return Ok(vec![Err(fault.into())]);
             };

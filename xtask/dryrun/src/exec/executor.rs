@@ -1,30 +1,16 @@
-//! The runner's side: a pool of supervisors, and the files that go to and from a program.
+//! The runner's side: a pool of supervisors.
 
+use super::exchange::{self, Ran, Run, Start, supervisor_failed};
 use super::handle::Handle;
-use super::job::{ask_for_server, job};
-use super::protocol::{Bytes, Features, Protection, Ready, Reply, Setup};
+use super::protocol::{Bytes, Features, Protection, Ready, Setup};
 use super::workplace::Workplace;
-use super::{capacity, folders, layout, sandbox, scratch, shell};
+use super::{capacity, folders, layout, sandbox, scratch};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Command, Delivery, Finished, Invocation};
+use crate::model::{Command, Finished, Invocation};
 use crate::parallel::lock;
-use crate::{files, text};
+use crate::text;
 use std::path::{Path, PathBuf};
 use std::sync::{LazyLock, Mutex};
-
-/// The system does not know the format of the file that was to be started.
-pub struct NotAProgram;
-
-type Ran<T> = std::result::Result<T, NotAProgram>;
-
-type Run<'a> = (&'a Command, &'a Invocation);
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Start {
-    Plain,
-    /// By a fork server, where there can be one.
-    Served,
-}
 
 #[derive(Default)]
 pub struct Isolation {
@@ -122,97 +108,46 @@ impl Executor {
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Ran<Finished>> {
-        let ran = self.run_as(Start::Plain, &[(command, invocation)], harvest)?;
-        Ok(ran.and_then(|mut finished| finished.pop().ok_or(NotAProgram)))
+        let ran = self.exchange(&[Run::new(command, invocation, Start::Plain)], harvest)?;
+        Ok(ran.map(|mut finished| finished.swap_remove(0)))
     }
 
-    /// Runs the first, and as many after it as are quick and leave nothing behind, for one
-    /// exchange with a supervisor. All are builds of one program.
-    pub fn run_batch(&self, start: Start, batch: &[Run<'_>]) -> Result<Ran<Vec<Finished>>> {
-        self.run_as(start, batch, |_, _| Ok(()))
+    /// Runs the first, and as many after it as are quick and leave nothing behind. All are builds
+    /// of one program.
+    pub fn run_batch(&self, batch: &[Run<'_>]) -> Result<Ran<Vec<Finished>>> {
+        match self.exchange(batch, |_, _| Ok(())) {
+            // The trouble may be another's.
+            Err(_) | Ok(Err(_)) if batch.len() > 1 => self.run_batch(&batch[..1]),
+            ran => ran,
+        }
     }
 
-    fn run_as(
+    fn exchange(
         &self,
-        start: Start,
         batch: &[Run<'_>],
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Ran<Vec<Finished>>> {
-        let is_served = |(command, invocation): &Run<'_>| {
-            let is_plain = invocation.delivery == Delivery::Pipe && invocation.script.is_none();
-            start == Start::Served && command.can_serve && is_plain
-        };
-        let [first @ (command, invocation), others @ ..] = batch else { return Ok(Ok(Vec::new())) };
-        let idle = self.take_idle(is_served(first));
-        let mut supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
-        let workplace = &mut supervisor.workplace;
-        let has_links = self.has_private_folders()
-            && workplace.link_to(&command.readable).at(workplace.top())?;
-        let can_follow = |other: &&Run<'_>| {
-            !has_links
-                && invocation.is_light()
-                && other.1.is_light()
-                && is_served(other) == is_served(first)
-        };
-        let batch = &batch[..=others.iter().take_while(can_follow).count()];
-        let real_top = Some(workplace.top()).filter(|_| !self.has_private_folders());
-        let mut jobs = Vec::from_iter(batch.iter().map(|run| job(run.0, run.1, real_top)));
-        let mut script = None;
-        if let Some(own) = invocation.script.as_deref() {
-            let (launcher, marker) = shell::wrap(&mut jobs[0], own, invocation, real_top);
-            workplace.show_launcher(&own.program, launcher).at(workplace.top())?;
-            script = Some((own, marker));
-        }
-        jobs[0].limits.file_size += workplace.place_files(invocation)?;
-        if is_served(first) {
-            supervisor.has_servers = true;
-            jobs.iter_mut().zip(batch).for_each(|(job, run)| ask_for_server(job, run.0));
-        } else {
-            workplace.show_build(command).at(workplace.top())?;
-        }
-        let mut finished = loop {
-            for (job, (command, _)) in jobs.iter_mut().zip(batch) {
-                job.is_absent = !workplace.shows_build(command);
-            }
-            supervisor.link.send(&jobs).map_err(supervisor_failed)?;
-            match supervisor.link.receive().map_err(supervisor_failed)? {
-                Reply::Finished(finished) => break finished,
-                Reply::NeedsProgram => workplace.show_build(command).at(workplace.top())?,
-                // It may be another's trouble.
-                Reply::Failed { .. } if batch.len() > 1 => {
-                    return self.run_as(start, &batch[..1], harvest);
-                }
-                Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
-                Reply::Failed { errno, message } => {
-                    return Err(cannot_start(command, errno, &message));
-                }
-            }
-        };
-        let at = finished.len() - 1;
-        let last = &mut finished[at];
-        script.iter().for_each(|(script, marker)| marker.split(&mut last.transcript, script));
-        let touched = workplace.touched();
-        if touched.contains(&true) {
-            workplace.collect(
-                &batch[at].1.outputs,
-                jobs[at].limits.file_size,
-                &mut last.transcript,
-            )?;
-            harvest(last, workplace.work())?;
-            if workplace.reset(touched).is_err() {
-                // The next test gets a new supervisor, and with it a new folder.
-                return Ok(Ok(finished));
-            }
-        }
-        lock(&self.idle).push(supervisor);
-        Ok(Ok(finished))
+        let idle = self.take_idle(&batch[0]);
+        let supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
+        let ran = exchange::run(supervisor, batch, self.has_private_folders(), harvest)?;
+        Ok(ran.map(|(finished, supervisor)| {
+            lock(&self.idle).extend(supervisor);
+            finished
+        }))
     }
 
-    /// A plain start would end a supervisor's fork servers, so it gets one that has none.
-    fn take_idle(&self, is_served: bool) -> Option<Handle> {
+    /// One that has begun this very run, if there is one. A plain start would end a supervisor's
+    /// fork servers, so it gets one that has none.
+    fn take_idle(&self, run: &Run<'_>) -> Option<Handle> {
         let mut idle = lock(&self.idle);
-        let last = |has_servers: bool| idle.iter().rposition(|one| one.has_servers == has_servers);
-        let at = is_served.then(|| last(true)).flatten().or_else(|| last(false))?;
+        let name = idle.iter().any(|one| one.busy_with.is_some()).then(|| run.name());
+        let last = |has_servers: bool, busy_with: &Option<String>| {
+            idle.iter()
+                .rposition(|one| one.has_servers == has_servers && one.busy_with == *busy_with)
+        };
+        let at = last(run.is_served, &name)
+            .or_else(|| last(run.is_served, &None))
+            .or_else(|| last(false, &None))?;
         Some(idle.remove(at))
     }
 
@@ -240,27 +175,6 @@ impl Executor {
             Handle::start(workplace, &setup).map_err(supervisor_failed)?;
         supervisor.workplace.reset([true; 4]).at(&top)?;
         Ok((supervisor, ready))
-    }
-}
-
-fn supervisor_failed(error: std::io::Error) -> Error {
-    Error::machine(format!("the process that supervises tests failed: {error}"))
-}
-
-fn cannot_start(command: &Command, errno: Option<i32>, message: &str) -> Error {
-    let is_built = command.path.starts_with(layout::BUILT);
-    let program = if is_built { "the built program".into() } else { files::shown(&command.path) };
-    let problem = format!("cannot start {}: {message}", text::visible(program));
-    match errno {
-        Some(libc::E2BIG) => Error::suite(format!("{problem}; shorten the test's `args` or `env`")),
-        Some(libc::EACCES) => Error::machine(format!(
-            "{problem}; is {} mounted noexec?",
-            if is_built { "TMPDIR, which you can set to another folder," } else { "its folder" }
-        )),
-        Some(libc::ENOENT) => {
-            Error::machine(format!("{problem}; it needs a loader that is not installed"))
-        }
-        _ => Error::machine(problem),
     }
 }
 

@@ -18,6 +18,8 @@ pub struct Handle {
     pub workplace: Workplace,
     /// Whether it has been asked for a fork server.
     pub has_servers: bool,
+    /// Stands for the run whose reply is still to come.
+    pub busy_with: Option<String>,
 }
 
 impl Handle {
@@ -36,7 +38,8 @@ impl Handle {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor = Self { link: Link::new(ours), process, workplace, has_servers: false };
+        let mut supervisor =
+            Self { link: Link::new(ours), process, workplace, has_servers: false, busy_with: None };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let ready: Result<Ready, String> = supervisor.link.receive()?;

@@ -4,9 +4,10 @@
 //! runs at once. A supervisor sets the sandbox up once and then serves test after test, which is
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
-mod batches;
+mod batch;
 mod capacity;
 mod clock;
+mod exchange;
 mod executor;
 mod folders;
 mod handle;
@@ -16,6 +17,7 @@ mod lent;
 mod pipes;
 mod processes;
 mod protocol;
+mod rlimits;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
 mod scratch;
@@ -30,7 +32,8 @@ mod watchdog;
 mod workplace;
 
 pub use capacity::shortfall;
-pub use executor::{Executor, Isolation, Start};
+pub use exchange::{Run, Start};
+pub use executor::{Executor, Isolation};
 pub use layout::{BUILT, WORK};
 pub use protocol::Protection;
 pub use scratch::{

@@ -131,6 +131,8 @@ pub struct Job {
 pub enum Reply {
     /// The first, and some after it. Only the last may have left anything in the folders.
     Finished(Vec<Finished>),
+    /// The job after these is still running, and gets a reply of its own.
+    SoFar(Vec<Finished>),
     /// Nothing was started. The job is to be sent again, with its program in place.
     NeedsProgram,
     Failed {

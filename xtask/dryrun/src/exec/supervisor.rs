@@ -1,10 +1,12 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
-use super::batches::Batches;
-use super::capacity::OPEN_FILES;
+use super::batch::Batch;
+use super::layout::WRITABLE;
+use super::lent::Lent;
 use super::pipes::Pipes;
 use super::processes::Tracker;
 use super::protocol::{Bytes, Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
+use super::rlimits;
 use super::sandbox::Sandbox;
 use super::servers::{self, Servers};
 use super::streams::{Answer, Capture, Streams};
@@ -14,7 +16,6 @@ use super::watchdog::Watchdog;
 use crate::files::MIB;
 use crate::model::{Delivery, Ending, Finished, Limit, Limits};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
@@ -47,9 +48,9 @@ fn serve() -> io::Result<()> {
         .obeys_modes
         .then(|| setup.secrets.iter().position(|secret| is_open(secret.path())));
     link.send(&Ok::<_, String>(Ready { missing, exposed: exposed.flatten() }))?;
-    let mut batches = Batches::new(setup.seen_top());
+    let mut folders = WRITABLE.map(|name| Lent::new(setup.seen_top().join(name)));
     while let Ok(jobs) = link.receive::<Vec<Job>>() {
-        match batches.run(&jobs, |job| supervisor.run(job, link.socket())) {
+        match Batch::run(&jobs, &mut folders, &link, |job, batch| supervisor.run(job, batch)) {
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
             Err(error) => {
                 link.send(&Reply::Failed {
@@ -57,8 +58,7 @@ fn serve() -> io::Result<()> {
                     message: error.to_string(),
                 })?;
             }
-            Ok(finished) if finished.is_empty() => link.send(&Reply::NeedsProgram)?,
-            Ok(finished) => link.send(&Reply::Finished(finished))?,
+            Ok(reply) => link.send(&reply)?,
         }
     }
     Ok(())
@@ -77,11 +77,7 @@ struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Protection>)> {
         let features = setup.features;
-        // What the user's shell happens to allow must not decide a verdict.
-        for resource in [Resource::As, Resource::Data, Resource::Nproc, Resource::Nofile] {
-            let maximum = getrlimit(resource).maximum;
-            let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
-        }
+        rlimits::lift_own();
         let sandbox =
             if features.sandbox && features.linux { Sandbox::enter(setup)? } else { None };
         let missing = match &sandbox {
@@ -96,10 +92,7 @@ impl<'a> Supervisor<'a> {
         };
         let tracker = Tracker::new(features.linux)?;
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
-        // One byte, not none: only this value also stops a dump that is piped to a crash reporter.
-        for (resource, limit) in [rlimit(Resource::Core, 1), rlimit(Resource::Nofile, OPEN_FILES)] {
-            setrlimit(resource, limit)?;
-        }
+        rlimits::set_for_all_programs()?;
         let (signals, handler_end) = UnixStream::pair()?;
         signals.set_nonblocking(true)?;
         // The last three only wake us: we stop when the runner does, so as to clean up first.
@@ -112,7 +105,7 @@ impl<'a> Supervisor<'a> {
     }
 
     /// `None` if it needs the program that the job came without.
-    fn run(&mut self, job: &Job, runner: &UnixStream) -> io::Result<Option<Finished>> {
+    fn run(&mut self, job: &Job, batch: &mut Batch<'_>) -> io::Result<Option<Finished>> {
         if job.delivery == Delivery::Pipe {
             let kept = job.server.as_ref().and_then(|key| self.servers.outputs(key));
             let mut pipes = Pipes::open(&job.input, kept)?;
@@ -121,14 +114,14 @@ impl<'a> Supervisor<'a> {
                 None if job.is_absent => return Ok(None),
                 None => self.start_plainly(&pipes, None, job)?,
             };
-            return self.see_through(pid, &mut pipes, job, runner).map(Some);
+            return self.see_through(pid, &mut pipes, job, batch).map(Some);
         }
         if job.is_absent {
             return Ok(None);
         }
         let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
         let pid = self.start_plainly(&terminal, Some(&device), job)?;
-        let finished = self.see_through(pid, &mut terminal, job, runner)?;
+        let finished = self.see_through(pid, &mut terminal, job, batch)?;
         let (typed, exhausted) = terminal.progress();
         Ok(Some(Finished { typed, exhausted, waits: terminal.waits(), ..finished }))
     }
@@ -148,11 +141,11 @@ impl<'a> Supervisor<'a> {
         pid: i32,
         streams: &mut impl Streams,
         job: &Job,
-        runner: &UnixStream,
+        batch: &mut Batch<'_>,
     ) -> io::Result<Finished> {
         let mut capture = Capture::new(job.limits.output);
         let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
-        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
+        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, batch);
         watchdog.stop();
         let survivors = if self.servers.are_alone() {
             0
@@ -217,24 +210,10 @@ impl<'a> Supervisor<'a> {
         terminal: Option<&Path>,
         job: &Job,
     ) -> io::Result<i32> {
-        let limits = job.limits;
-        // These only back the watchdog up, so each leaves it room to see the overrun and name it.
-        let mut rlimits = vec![
-            rlimit(Resource::Fsize, limits.file_size + 1),
-            rlimit(Resource::Cpu, limits.milliseconds / 1000 + 5),
-        ];
-        // A program may still raise this one, as it can on a desktop.
-        let (_, stack) = rlimit(Resource::Stack, limits.stack);
-        rlimits.push((
-            Resource::Stack,
-            Rlimit { maximum: getrlimit(Resource::Stack).maximum, ..stack },
-        ));
-        let mut landlock = None;
-        if let Some(sandbox) = &mut self.sandbox {
-            rlimits.push(rlimit(Resource::Nproc, sandbox.spare_processes() + limits.processes));
-            landlock = sandbox.file_rules(&job.readable, terminal)?;
-        }
-
+        let rlimits =
+            rlimits::for_program(job.limits, self.sandbox.as_ref().map(Sandbox::spare_processes));
+        let rules = |sandbox| Sandbox::file_rules(sandbox, &job.readable, terminal);
+        let landlock = self.sandbox.as_mut().map(rules).transpose()?.flatten();
         self.tracker.spawn(&Launch {
             job,
             workdir: &self.workdir,
@@ -251,12 +230,12 @@ impl<'a> Supervisor<'a> {
         streams: &mut impl Streams,
         capture: &mut Capture,
         watchdog: &mut Watchdog<'_>,
-        runner: &UnixStream,
+        batch: &mut Batch<'_>,
     ) -> io::Result<Ending> {
         loop {
             let (mut fds, longest_wait) = streams.interest();
             fds.extend([
-                PollFd::new(runner, PollFlags::IN),
+                PollFd::new(batch.runner.socket(), PollFlags::IN),
                 PollFd::new(&self.signals, PollFlags::IN),
             ]);
             let timeout = Timespec::try_from(longest_wait.min(watchdog.until_next_check()))
@@ -290,6 +269,7 @@ impl<'a> Supervisor<'a> {
                     return Ok(Ending::Waiting);
                 }
             }
+            batch.answer_if_overdue()?;
             if let Some(limit) = watchdog.check(pid) {
                 return Ok(Ending::Stopped(limit));
             }
@@ -304,10 +284,4 @@ fn ending_of(status: std::process::ExitStatus) -> Ending {
         Some(signal) => Ending::Signal(signal),
         None => Ending::Exit(status.code().unwrap_or_default()),
     }
-}
-
-/// A limit that the program cannot raise, and that is never above our own.
-fn rlimit(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
-    let value = Some(getrlimit(resource).maximum.map_or(wanted, |ours| ours.min(wanted)));
-    (resource, Rlimit { current: value, maximum: value })
 }

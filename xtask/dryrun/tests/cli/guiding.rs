@@ -233,6 +233,16 @@ fn ctrl_c_explains_what_has_failed_so_far() {
     assert!(!project.has("r.json"));
 }
 
+#[test]
+fn a_test_that_hangs_holds_back_none_before_it() {
+    let bodies = (0..12).map(|id| format!("args = ['{}']", if id < 9 { 0 } else { 50 }));
+    let project = Project::recorded("limits.time = '60s'", &tests(bodies), "echo a");
+    let mut run =
+        Running::start(project.script("p", "[ $1 = 0 ] || sleep $1; echo a"), "s --jobs 1");
+    run.until("Test 8");
+    assert_says(&run.interrupt(), &["Interrupted; 3 tests not run", "9 tests passed"]);
+}
+
 fn three_letters() -> Project {
     Project::recorded("", &tests(["args = ['a']", "args = ['b']", "args = ['c']"]), "echo $1")
 }

@@ -2,6 +2,7 @@
 
 mod archives;
 mod baseline;
+mod batches;
 mod browser;
 mod building;
 mod comparing;

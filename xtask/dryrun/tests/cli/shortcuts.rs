@@ -96,6 +96,22 @@ fn c_is_linked_statically_for_every_define() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_damaged_or_unusable_cache_changes_no_build() {
+    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+        return;
+    }
+    let project = suite("");
+    let is_static = program("#include <sys/auxv.h>", "if (getauxval(AT_BASE)) return 1;");
+    project.write("p.c", is_static).run("s").success();
+    let library = ".cache/dryrun/libraries/*/library.o";
+    project.shell(&format!("cp {library} whole && truncate -s 5000 {library}")).success();
+    project.run("s").success();
+    project.shell(&format!("cmp whole {library} && rm -r .cache && touch .cache")).success();
+    project.run("s").success();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
 fn a_search_and_a_test_meet_the_same_program_on_a_clear_stack() {
     if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
         return;
@@ -168,7 +184,8 @@ fn only_a_search_is_served_and_it_stays_in_the_sandbox() {
     project.run("s --no-sandbox --quiet").code(1);
     assert!(project.read("log").starts_with("plain") && !project.read("log").contains("served"));
     project.write("log", "").run("hunt s --seed 1 --cases 20 --jobs 1 --no-sandbox").code(1);
-    assert!(project.read("log").starts_with("served plain"), "{}", project.read("log"));
+    let log = project.read("log");
+    assert!(log.starts_with("served") && log.contains("served plain"), "{log}");
     // A program that is wrong only from a plain start is still found.
     let served = "char line[99]; if (fread(line, 1, 99, fopen(\"/proc/self/cmdline\", \"r\")) > 4) return 1;";
     project.write("p.c", program("", served)).run("hunt s --seed 1 --cases 2000").code(1);
