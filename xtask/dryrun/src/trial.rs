@@ -59,12 +59,12 @@ impl<'a> Trial<'a> {
 
     /// Runs the first case, and some of those after it.
     pub fn run_batch(&self, cases: &[&Case], purpose: Purpose) -> Result<Vec<Ran>> {
-        let built = |case: &&Case| self.builder.get(&case.invocation.define);
-        let first = match built(&cases[0])? {
+        let first = match self.builder.get(&cases[0].invocation.define)? {
             Ok(command) => command,
             Err(fault) => return Ok(vec![Err(fault)]),
         };
-        let others = cases[1..].iter().map_while(|case| built(case).ok()?.ok());
+        let others =
+            cases[1..].iter().map_while(|case| self.builder.ready(&case.invocation.define));
         let commands = Vec::from_iter([first].into_iter().chain(others));
         let start = if purpose.is_search { Start::Served } else { Start::Plain };
         let runs = commands.iter().zip(cases);

@@ -17,7 +17,7 @@ use std::path::Path;
 type Part = fn(&Path) -> io::Result<()>;
 
 pub fn run(only: Option<&str>) -> io::Result<()> {
-    let parts: [(&str, Part); 8] = [
+    let parts: [(&str, Part); 9] = [
         ("game", game::bench),
         ("run", run::bench),
         ("corpus", corpus::bench),
@@ -25,6 +25,7 @@ pub fn run(only: Option<&str>) -> io::Result<()> {
         ("mark", mark::bench),
         ("strength", strength::bench),
         ("released", released::commands),
+        ("mutants", released::mutants),
         ("builds", released::builds),
     ];
     if !cfg!(target_os = "linux")

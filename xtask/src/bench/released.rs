@@ -8,76 +8,93 @@ use std::process::Command;
 use std::{fs, io};
 
 const RELEASE: &str = "6af85fa";
+/// The release had no `strength`. This is the first commit with it, and builds and runs as the release did.
+const FIRST_STRENGTH: &str = "84d4f3c";
 const CLASS: usize = 100;
 
-fn check_out(folder: &Path) -> io::Result<PathBuf> {
-    let checkout = folder.join("released");
+fn check_out(commit: &str, folder: &Path) -> io::Result<PathBuf> {
+    let checkout = folder.join(commit);
     cargo::succeed(
         Command::new("git")
             .args(["clone", "--quiet", "--no-checkout"])
             .args([cargo::workspace(), &checkout]),
     )?;
     cargo::succeed(
-        Command::new("git").args(["checkout", "--quiet", RELEASE]).current_dir(&checkout),
+        Command::new("git").args(["checkout", "--quiet", commit]).current_dir(&checkout),
     )?;
     cargo::succeed(Command::new("cargo").args(["fetch", "--quiet"]).current_dir(&checkout))?;
     Ok(checkout)
 }
 
-/// Both use the release's own suite, so that they do the same work.
-pub fn commands(folder: &Path) -> io::Result<()> {
-    let checkout = check_out(folder)?;
-    let (manifest, target) =
-        (checkout.join("Cargo.toml"), cargo::workspace().join("target/released"));
-    let paths = [&manifest, &target].map(|path| path.to_string_lossy());
-    let old = cargo::build_with(&[
-        "--release",
-        "--package",
-        "dryrun",
-        "--manifest-path",
-        &paths[0],
-        "--target-dir",
-        &paths[1],
-    ])?;
-    let runners = [cargo::build("dryrun")?, old].map(|built| built.join("dryrun"));
-    let compare = |label: &str, rounds: usize, args: &[&str], target: &str| {
-        let [now, before] = runners.each_ref().map(|runner| {
+/// Today's runner and an earlier one. Both use that one's suites, so that they do the same work.
+struct Rivals<'a> {
+    commit: &'a str,
+    folder: &'a Path,
+    root: PathBuf,
+    runners: [PathBuf; 2],
+}
+
+impl<'a> Rivals<'a> {
+    fn build(commit: &'a str, folder: &'a Path) -> io::Result<Self> {
+        let root = check_out(commit, folder)?;
+        let paths = [root.join("Cargo.toml"), cargo::workspace().join("target").join(commit)];
+        let [manifest, target] = paths.each_ref().map(|path| path.to_string_lossy());
+        let before = cargo::build_with(&[
+            "--release",
+            "--package",
+            "dryrun",
+            "--manifest-path",
+            &manifest,
+            "--target-dir",
+            &target,
+        ])?;
+        let runners = [cargo::build("dryrun")?, before].map(|built| built.join("dryrun"));
+        Ok(Self { commit, folder, root, runners })
+    }
+
+    fn compare(&self, label: &str, rounds: usize, args: &[&str], target: &str) -> io::Result<()> {
+        let [now, before] = self.runners.each_ref().map(|runner| {
             move || {
                 // Marking would resume.
-                let _ = fs::remove_dir_all(folder.join(".marks-progress"));
-                silently(
-                    workload::dryrun(runner, folder, args)
-                        .arg("--root")
-                        .arg(folder.join("released")),
-                )
+                let _ = fs::remove_dir_all(self.folder.join(".marks-progress"));
+                silently(workload::dryrun(runner, self.folder, args).arg("--root").arg(&self.root))
             }
         });
         let [now, before] = measure::rounds(rounds, [&now, &before])?;
-        measure::print_ratio(&format!("{label} / released"), &now, &before, target);
-        io::Result::Ok(())
-    };
+        measure::print_ratio(&format!("{label} / {}", self.commit), &now, &before, target);
+        Ok(())
+    }
+}
+
+pub fn mutants(folder: &Path) -> io::Result<()> {
+    let args = ["strength", "2048", "--seed", "1", "--time", "30m"];
+    Rivals::build(FIRST_STRENGTH, folder)?.compare("strength 2048", 1, &args, "at most 0.5")
+}
+
+pub fn commands(folder: &Path) -> io::Result<()> {
+    let rivals = Rivals::build(RELEASE, folder)?;
     workload::write_class(&folder.join("class"), CLASS)?;
-    compare(
+    rivals.compare(
         "mark, 100 submissions",
         5,
         &["mark", "2048", "class", "--csv", "marks.csv"],
         "at most 0.65",
     )?;
     let program = "class/student0/2048.c";
-    compare(
+    rivals.compare(
         "a hunt of 8,000 cases",
         9,
         &["hunt", "2048", "--seed", "1", "--cases", "8000", "--program", program],
         "at most 0.5",
     )?;
-    compare("one test of 2048", 21, &["2048", "41", "--program", program], "at most 1")
+    rivals.compare("one test of 2048", 21, &["2048", "41", "--program", program], "at most 1")
 }
 
 /// `cargo xtask dryrun` with nothing built, and then again.
 pub fn builds(folder: &Path) -> io::Result<()> {
     let checkouts = [
         (cargo::workspace().to_owned(), folder.join("now")),
-        (check_out(folder)?, folder.join("before")),
+        (check_out(RELEASE, folder)?, folder.join("before")),
     ];
     for (is_cold, rounds, target) in [(true, 3, "at most 0.5"), (false, 9, "at most 2")] {
         let [now, before] = checkouts.each_ref().map(|(checkout, built)| {

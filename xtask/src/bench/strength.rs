@@ -1,6 +1,6 @@
 //! A suite grown from the 2048 reference and its generator alone, put to the planted mistakes.
 
-use super::measure::{self, silently};
+use super::measure::silently;
 use super::{planted, workload};
 use crate::cargo;
 use std::path::Path;
@@ -49,14 +49,6 @@ pub fn bench(folder: &Path) -> io::Result<()> {
             mistakes.len()
         );
     }
-    // The first release had no strength. A compiler with arguments of its own gets no shortcut.
-    let root = folder.join(SEEDS[0]);
-    let measure = |compiler: &str| {
-        let mut command =
-            workload::dryrun(&runner, &root, &["strength", "2048", "--seed", SEEDS[0]]);
-        silently(command.env("CC", compiler))
-    };
-    let [quick, plain] = measure::rounds(1, [&|| measure("cc"), &|| measure("cc -O0")])?;
-    measure::print_ratio("strength / the same with no shortcuts", &quick, &plain, "at most 0.5");
+
     Ok(())
 }

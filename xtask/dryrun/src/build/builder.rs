@@ -17,11 +17,14 @@ use tempfile::TempDir;
 
 pub type Built = std::result::Result<Arc<Command>, Arc<BuildFault>>;
 
+/// Locked while it is being built.
+type Slot = Arc<Mutex<Option<Built>>>;
+
 pub struct Builder<'a> {
     workshop: &'a Workshop,
     program: &'a Program,
     executor: &'a Executor,
-    builds: Mutex<HashMap<Pairs, Arc<Mutex<Option<Built>>>>>,
+    builds: Mutex<HashMap<Pairs, Slot>>,
     /// A source that ran the compiler into a limit is not given the time to do so again.
     overrun: OnceLock<Arc<BuildFault>>,
     control: OnceLock<Result<()>>,
@@ -35,8 +38,7 @@ impl<'a> Builder<'a> {
     }
 
     pub fn get(&self, define: &Pairs) -> Result<Built> {
-        let define = if self.program.is_c() { define.clone() } else { Pairs::new() };
-        let slot = lock(&self.builds).entry(define.clone()).or_default().clone();
+        let (define, slot) = self.slot(define);
         let mut slot = lock(&slot);
         if let Some(built) = &*slot {
             return Ok(built.clone());
@@ -56,6 +58,17 @@ impl<'a> Builder<'a> {
             Arc::new(command)
         });
         Ok(slot.insert(built).clone())
+    }
+
+    /// The build, if there is no need to wait for it.
+    pub fn ready(&self, define: &Pairs) -> Option<Arc<Command>> {
+        self.slot(define).1.try_lock().ok()?.clone()?.ok()
+    }
+
+    fn slot(&self, define: &Pairs) -> (Pairs, Slot) {
+        let define = if self.program.is_c() { define.clone() } else { Pairs::new() };
+        let slot = lock(&self.builds).entry(define.clone()).or_default().clone();
+        (define, slot)
     }
 
     /// What the compiler warns of in the student's own files, with the suite's usual `define`s.

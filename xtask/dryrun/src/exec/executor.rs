@@ -128,7 +128,7 @@ impl Executor {
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Ran<Vec<Finished>>> {
         let idle = self.take_idle(&batch[0]);
-        let supervisor = idle.map_or_else(|| self.start().map(|(started, _)| started), Ok)?;
+        let supervisor = idle.map_or_else(|| self.start_another(), Ok)?;
         let ran = exchange::run(supervisor, batch, self.has_private_folders(), harvest)?;
         Ok(ran.map(|(finished, supervisor)| {
             lock(&self.idle).extend(supervisor);
@@ -149,6 +149,13 @@ impl Executor {
             .or_else(|| last(run.is_served, &None))
             .or_else(|| last(false, &None))?;
         Some(idle.remove(at))
+    }
+
+    /// In place of one that is busy, if any is: nobody may ever come for its run.
+    fn start_another(&self) -> Result<Handle> {
+        let busy = lock(&self.idle).extract_if(.., |one| one.busy_with.is_some()).next();
+        drop(busy);
+        Ok(self.start()?.0)
     }
 
     fn start(&self) -> Result<(Handle, Ready)> {

@@ -50,6 +50,8 @@ impl Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         let _ = self.link.socket().shutdown(Shutdown::Write);
+        // It cannot end while it is sending a reply that nobody came for.
+        let _ = std::io::copy(&mut self.link.socket(), &mut std::io::sink());
         let _ = self.process.wait();
         scratch::unregister(self.process.id());
     }

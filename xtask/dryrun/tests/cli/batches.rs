@@ -72,3 +72,17 @@ fn a_test_that_cannot_start_costs_none_before_it() {
     assert_says(&String::from_utf8_lossy(&said.get_output().stdout), &["Test 11"]);
     assert_says(&complaints(&said.get_output().stderr), &["shorten the test's `args`"]);
 }
+
+#[test]
+fn a_run_that_stops_early_does_not_wait_for_a_result_that_it_never_takes() {
+    let project = numbered("");
+    project.write("fixtures/s/p.c", program("")).run("record s").success();
+    let wrong = "if (n == 7) return 1; if (n == 8) usleep(60000), printf(\"%900000d\", n);";
+    // The slow check of test 7 leaves time for test 8 to end.
+    for deed in
+        [wrong, &format!("if (n == 7 && isatty(0)) usleep(400000); if (n == 7) abort(); {wrong}")]
+    {
+        let said = project.write("p.c", program(deed)).output("s --jobs 1 --fail-fast", 1);
+        assert_says(&said, &["7 tests passed 1 tests failed"]);
+    }
+}

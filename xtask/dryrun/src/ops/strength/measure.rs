@@ -2,6 +2,7 @@
 
 use super::choose::choose;
 use super::mutants::{Mutant, mutants};
+use super::needed::needed;
 use super::trier::{Catches, Fate, Trier};
 use crate::build::{self, Program};
 use crate::digest::Digest;
@@ -13,7 +14,7 @@ use crate::ops::project::Project;
 use crate::ops::referee::Referee;
 use crate::ops::run::Bench;
 use crate::results::{Strength, Survivor};
-use crate::suite::Suite;
+use crate::suite::{Suite, Test};
 use crate::trial::Trial;
 use crate::{explain, parallel, text};
 use std::ops::ControlFlow::Continue;
@@ -79,7 +80,11 @@ pub fn measure(
         goldens: &project.goldens(suite)?,
         counts: true,
     };
-    let tests = samples(project, bench)?;
+    let mut by_define = Vec::from_iter(&suite.tests);
+    by_define.sort_by_cached_key(|test| {
+        Some(suite.define_of(test)).filter(|own| *own != suite.recipe.usual_define)
+    });
+    let tests = samples(project, bench, &by_define)?;
     let draw = |inputs: &Inputs<'_>, case: u64| inputs.random(seed, case, !case.is_multiple_of(4));
     let bounds = (CASES, MOST_TIME_FOR_CASES.min(request.time / 10));
     let pool = inputs
@@ -103,11 +108,10 @@ pub fn measure(
         report(Progress::Tried { done: done.load(Relaxed), total }).map(Continue)
     })?;
 
-    let mut survivors: Vec<(&Planted, &Catches)> = Vec::new();
-    let mut by_test = vec![Vec::new(); tests.len()];
-    for (at, (one, fate)) in planted.iter().zip(&fates).enumerate() {
+    let (mut caught, mut survivors) = (Vec::new(), Vec::new());
+    for (one, fate) in planted.iter().zip(&fates) {
         match fate {
-            Fate::Caught(tests) => tests.iter().for_each(|&test| by_test[test].push(at)),
+            Fate::Caught(catches) => caught.push((one, catches)),
             Fate::Survived(catches) => survivors.push((one, catches)),
             Fate::NotCompiled | Fate::OutOfTime => {}
         }
@@ -136,10 +140,23 @@ pub fn measure(
         Ok(one.survivor(Some(input)))
     })?;
     let count = |is: fn(&Fate) -> bool| fates.iter().filter(|fate| is(fate)).count();
-    let (tried, needed) =
-        (total - count(|fate| matches!(fate, Fate::OutOfTime)), hunt::cover(&by_test));
+    let tried = total - count(|fate| matches!(fate, Fate::OutOfTime));
+    let put_to_all = |&at: &usize| {
+        let mut by = Vec::new();
+        with_mutant(caught[at].0, &mut |mutant| {
+            trier.put_to_all_tests(mutant).map(|all| by = all)
+        })?;
+        Ok(by)
+    };
+    let mut redundant = Vec::new();
     // With mistakes untried, a test that caught nothing may yet have a use.
-    let redundant = (0..tests.len()).filter(|at| tried == total && !needed.contains(at));
+    if tried == total {
+        let catches = Vec::from_iter(caught.iter().map(|(_, catches)| *catches));
+        let needed = needed(tests.len(), &catches, |open| parallel::map(open, jobs, put_to_all))?;
+        let others = by_define.iter().enumerate().filter(|(at, _)| !needed.contains(at));
+        redundant.extend(others.map(|(_, test)| test.identity.id));
+        redundant.sort_unstable();
+    }
     let refused = format!(
         "the reference crashed or hung on {}, which were left out; `hunt` shows one",
         text::count(pool.refused, "generated case")
@@ -150,10 +167,10 @@ pub fn measure(
         planned: total,
         tried,
         not_compiled: count(|fate| matches!(fate, Fate::NotCompiled)),
-        caught: count(|fate| matches!(fate, Fate::Caught(_))),
+        caught: caught.len(),
         survivors: described,
         cases: inputs.as_ref().map(|_| pool.samples.len()),
-        redundant: redundant.map(|at| suite.tests[at].identity.id).collect(),
+        redundant,
         notes: Vec::from_iter((pool.refused > 0).then_some(refused)),
     };
     Ok((strength, if request.saves { new_tests(&pool, &holes) } else { Vec::new() }))
@@ -191,8 +208,8 @@ fn plant(suite: &Suite, reference: &Program, seed: u64) -> Result<Vec<Planted>> 
 }
 
 /// The suite's tests, each of which the reference must pass.
-fn samples(project: &Project<'_>, bench: Bench<'_>) -> Result<Vec<Sample>> {
-    parallel::map(&bench.suite.tests, project.jobs, |test| {
+fn samples(project: &Project<'_>, bench: Bench<'_>, tests: &[&Test]) -> Result<Vec<Sample>> {
+    parallel::map(tests, project.jobs, |test| {
         let attempt = bench.attempt(test, None)?;
         let (Verdict::Passed, Ok(expected)) = (attempt.verdict, attempt.expected) else {
             let (id, program) =

@@ -3,6 +3,7 @@
 mod choose;
 mod measure;
 mod mutants;
+mod needed;
 mod tokens;
 mod trier;
 

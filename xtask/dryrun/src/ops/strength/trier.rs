@@ -12,9 +12,9 @@ const GLANCE: usize = 40;
 
 pub enum Fate {
     NotCompiled,
-    /// With the positions of tests that catch it.
-    Caught(Vec<usize>),
-
+    /// By the tests.
+    Caught(Catches),
+    /// With what the generated cases made of it.
     Survived(Catches),
     OutOfTime,
 }
@@ -28,6 +28,7 @@ pub struct Catches {
 }
 
 pub struct Trier<'a> {
+    /// Those with the same `define` stand together.
     pub tests: &'a [Sample],
     pub pool: &'a Pool,
     pub referee: &'a Referee<'a>,
@@ -44,11 +45,16 @@ impl Trier<'_> {
         if mutant.build_fault()?.is_some() {
             return Ok(Fate::NotCompiled);
         }
+        // Another `define` would cost another build.
+        let ends_a_build = |_: usize, tried: usize| {
+            let define = |at: usize| self.tests.get(at).map(|test| &test.case.invocation.define);
+            define(tried - 1) != define(tried)
+        };
         // The suite's own verdict is by plain starts, so none survives without them.
         for starts in [Starts::MostlyServed, Starts::Plain] {
-            match self.catches(mutant, starts, self.tests, &|_, _| false)? {
+            match self.catches(mutant, starts, self.tests, &ends_a_build)? {
                 None => return Ok(Fate::OutOfTime),
-                Some(Catches { by, .. }) if !by.is_empty() => return Ok(Fate::Caught(by)),
+                Some(catches) if !catches.by.is_empty() => return Ok(Fate::Caught(catches)),
                 Some(_) => {}
             }
         }
@@ -58,6 +64,12 @@ impl Trier<'_> {
         Ok(self
             .catches(mutant, Starts::MostlyServed, &self.pool.samples, &is_enough)?
             .map_or(Fate::OutOfTime, Fate::Survived))
+    }
+
+    /// The positions of all the tests that catch it, as far as time allows.
+    pub fn put_to_all_tests(&self, mutant: &Trial<'_>) -> Result<Vec<usize>> {
+        let catches = self.catches(mutant, Starts::MostlyServed, self.tests, &|_, _| false)?;
+        Ok(catches.unwrap_or_default().by)
     }
 
     /// `is_enough` gets how many samples caught it, of how many. `None` if the time ran out first.
