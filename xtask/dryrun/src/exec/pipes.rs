@@ -19,7 +19,7 @@ pub struct Pipes<'a> {
     pub outputs: Outputs,
 }
 
-/// For stdout and stderr. A fork server keeps its own, as they cost a tenth of a copy to make.
+/// For stdout and stderr. A fork server keeps its own, which saves making them for each copy.
 pub type Outputs = Rc<[(PipeReader, PipeWriter); 2]>;
 
 impl<'a> Pipes<'a> {

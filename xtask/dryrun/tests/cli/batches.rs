@@ -28,7 +28,7 @@ fn failures(project: &Project) -> Vec<(u64, String)> {
 fn no_test_finds_what_the_one_before_it_left() {
     let project = numbered("");
     project.write("fixtures/s/p.c", program("")).run("record s").success();
-    for name in ["left", "../home/left"] {
+    for name in ["left", "../home/left", "../tmp/left", "../shm/left"] {
         let deed =
             format!("if (!access({name:?}, 0)) return 1; if (n % 7 == 3) fopen({name:?}, \"w\");");
         project.write("p.c", program(&deed)).run("s --jobs 1").success();
@@ -78,7 +78,7 @@ fn a_run_that_stops_early_does_not_wait_for_a_result_that_it_never_takes() {
     let project = numbered("");
     project.write("fixtures/s/p.c", program("")).run("record s").success();
     let wrong = "if (n == 7) return 1; if (n == 8) usleep(60000), printf(\"%900000d\", n);";
-    // The slow check of test 7 leaves time for test 8 to end.
+    // Running test 7 again, in a terminal, leaves time for test 8 to end.
     for deed in
         [wrong, &format!("if (n == 7 && isatty(0)) usleep(400000); if (n == 7) abort(); {wrong}")]
     {

@@ -79,6 +79,7 @@ impl StaticLinker {
     ) -> Result<bool> {
         let defined = objects.iter().map(|object| defined_in(&files[object]));
         let Some(defined) = defined.collect::<Option<Vec<_>>>() else { return Ok(false) };
+        // The server's code, which is in the library, is meant to call `main`.
         let traced = defined
             .into_iter()
             .flatten()
