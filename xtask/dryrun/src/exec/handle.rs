@@ -4,7 +4,6 @@ use super::protocol::{Link, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::workplace::Workplace;
 use crate::model::PROGRAM_PATH;
-
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;

@@ -15,6 +15,11 @@ fn either_way(project: &mut Project, line: &str, code: i32) -> String {
     quick
 }
 
+#[cfg(target_os = "linux")]
+fn links_statically() -> bool {
+    machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking")
+}
+
 fn suite(settings: &str) -> Project {
     let settings = format!(
         "reference = 'p.c'\nargs = ['{{n}}']\nenv.N = '{{n}}'\ngenerate.n = {{ min = 0, max = 3 }}\n{settings}"
@@ -83,7 +88,7 @@ fn a_suites_linker_flags_mean_the_same() {
 #[cfg(target_os = "linux")]
 #[test]
 fn c_is_linked_statically_for_every_define() {
-    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+    if !links_statically() {
         return;
     }
     let settings = "reference = 'p.c'\ndefaults.n = 1\nbuild.define = { N = '{n}' }";
@@ -97,7 +102,7 @@ fn c_is_linked_statically_for_every_define() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_damaged_or_unusable_cache_changes_no_build() {
-    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+    if !links_statically() {
         return;
     }
     let project = suite("");
@@ -113,7 +118,7 @@ fn a_damaged_or_unusable_cache_changes_no_build() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_search_and_a_test_meet_the_same_program_on_a_clear_stack() {
-    if !machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking") {
+    if !links_statically() {
         return;
     }
     let project = suite("");
