@@ -15,7 +15,7 @@ pub fn in_order<T: Send>(
     work: impl Fn(usize) -> Result<T> + Sync,
     take: impl FnMut(T) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
-    in_batches(count, jobs, |batch| Ok(vec![work(batch.start)?]), take)
+    distribute(count, jobs, &|batch| (work(batch.start).map(|result| vec![result]), 1), take)
 }
 
 /// As [`in_order`], but `work` gives the results for the start of a batch.
@@ -23,6 +23,15 @@ pub fn in_batches<T: Send>(
     count: usize,
     jobs: usize,
     work: impl Fn(Range<usize>) -> Result<Vec<T>> + Sync,
+    take: impl FnMut(T) -> Result<ControlFlow<()>> + Send,
+) -> Result<()> {
+    distribute(count, jobs, &|batch| batches::paced(|| work(batch)), take)
+}
+
+fn distribute<T: Send>(
+    count: usize,
+    jobs: usize,
+    work: &Work<'_, T>,
     mut take: impl FnMut(T) -> Result<ControlFlow<()>> + Send,
 ) -> Result<()> {
     let queue = Mutex::new(Queue {
@@ -33,7 +42,7 @@ pub fn in_batches<T: Send>(
         take: &mut take,
         result: None,
     });
-    std::thread::scope(|scope| serve(scope, &queue, &work));
+    std::thread::scope(|scope| serve(scope, &queue, work));
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).result.unwrap_or(Ok(()))
 }
 
@@ -50,7 +59,8 @@ struct Queue<'a, T> {
     result: Option<Result<()>>,
 }
 
-type Work<'a, T> = dyn Fn(Range<usize>) -> Result<Vec<T>> + Sync + 'a;
+/// Also says how many to claim next.
+type Work<'a, T> = dyn Fn(Range<usize>) -> (Result<Vec<T>>, usize) + Sync + 'a;
 
 fn serve<'scope, T: Send>(
     scope: &'scope Scope<'scope, '_>,
@@ -67,7 +77,7 @@ fn serve<'scope, T: Send>(
             let _ = std::thread::Builder::new().spawn_scoped(scope, || serve(scope, shared, work));
         }
         let results;
-        (results, length) = batches::paced(|| work(batch.clone()));
+        (results, length) = work(batch.clone());
         // Workers deliver for each other: a collecting thread would cost a wake-up per test.
         queue = lock(shared);
         queue.deliver(batch, results);
@@ -106,6 +116,8 @@ mod tests {
     use super::*;
     use crate::error::Error;
     use crate::parallel::{Ahead, leading};
+    use std::sync::Condvar;
+    use std::time::Duration;
 
     /// Gives up after each multiple of 7, and fails at 150.
     fn doubled(batch: Range<usize>) -> Result<Vec<usize>> {
@@ -132,6 +144,24 @@ mod tests {
                 assert_eq!(result.is_err(), (count, last) == (400, 999));
             }
         }
+    }
+
+    #[test]
+    fn a_slow_item_after_quick_ones_holds_back_no_other() {
+        let (finished, last) = (Mutex::new(0), Condvar::new());
+        // Item 5 ends only when all the others have.
+        let work = |at: usize| {
+            let mut others = lock(&finished);
+            if at == 5 {
+                let wait = Duration::from_secs(20);
+                others = last.wait_timeout_while(others, wait, |count| *count < 39).unwrap().0;
+                assert_eq!(*others, 39);
+            }
+            *others += 1;
+            last.notify_all();
+            Ok(())
+        };
+        in_order(40, 2, work, |()| Ok(ControlFlow::Continue(()))).unwrap();
     }
 
     #[test]
