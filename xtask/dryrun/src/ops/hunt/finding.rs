@@ -1,7 +1,7 @@
 //! A difference, shrunk and explained.
 
 use super::generate::{Drawn, Inputs};
-use super::probe::{Difference, Pair, Probe, shorten_limit};
+use super::probe::{Difference, Pair, Probe, shortened};
 use super::{reduce, shrink};
 use crate::error::Result;
 use crate::explain::{self, Evidence, Reason};
@@ -65,7 +65,8 @@ impl Finding {
             if hangs { vec![full / 40, full / 4] } else { vec![4 * found.milliseconds] };
         // An input that the reference refuses shows another mistake than one that it takes.
         let kind = |one: &Difference| (Reason::of(&one.fault).kind(), one.reference.complains());
-        let is_served_alike = matches!(pair.probe(&found.variables, Purpose::SEARCH, Some(short_limits[0]))?, Probe::Differs(served) if served.actual == found.actual);
+        let served = pair.probe(&found.variables, Purpose::SEARCH, Some(short_limits[0]))?;
+        let is_served_alike = matches!(served, Probe::Differs(one) if one.actual == found.actual);
         let purpose = if is_served_alike { Purpose::SEARCH } else { Purpose::TENTATIVE };
         let looks_known = |one: &Difference| {
             let look = one.failure().cause;
@@ -103,7 +104,7 @@ impl Finding {
 
     fn explained(pair: &Pair<'_>, found: Difference, short_limit: Option<u64>) -> Self {
         let (mut failure, cause) = (found.failure(), found.cause());
-        let Difference { variables, mut case, fault, reference, expected, actual, .. } = found;
+        let Difference { variables, case, fault, reference, expected, actual, .. } = found;
         let failed = reference.ending != Ending::Exit(0) && reference.ending != Ending::Waiting;
         let sides = [("The reference", &reference), ("The program", &actual)].into_iter();
         let sides = sides.filter(|_| failed || !reference.stderr.is_empty());
@@ -112,8 +113,7 @@ impl Finding {
             .collect();
         // All of a shrunk input matters.
         failure.detail.input = explain::describe_input(&case.invocation, 120, 2000);
-        shorten_limit(&mut case, short_limit);
-        run::locate(pair.program, &case, &expected, &fault, &mut failure);
+        run::locate(pair.program, &shortened(&case, short_limit), &expected, &fault, &mut failure);
         let caveat = run::define_caveat(pair.suite, pair.program)
             .filter(|_| case.invocation.define != pair.suite.recipe.usual_define);
         Self { variables, failure, cause, both_sides, notes: Vec::from_iter(caveat) }

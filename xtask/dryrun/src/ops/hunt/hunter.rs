@@ -206,7 +206,8 @@ impl Hunter<'_> {
         let work = |batch: Range<usize>| {
             let (cases, purpose) = self.starts.alike(first + batch.start..first + batch.end);
             let draw = |case: usize| Ok(self.inputs.random(seed, case as u64, false)?.variables);
-            let probes = self.pair.probe_batch(&parallel::leading(cases.map(draw))?, purpose)?;
+            let inputs = parallel::leading(cases.map(draw))?;
+            let probes = self.pair.probe_batch(&inputs, purpose, None)?;
             Ok(probes.into_iter().map(is_of_interest).collect())
         };
         let mut is_found = false;

@@ -8,6 +8,7 @@ use crate::parallel::leading;
 use crate::suite::{Suite, Test, Variables};
 use crate::trial::{Purpose, Ran, Trial};
 use crate::{explain, text};
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -102,25 +103,23 @@ impl Pair<'_> {
         Ok(Error::suite(lines.join("\n")))
     }
 
-    /// `purpose`, and `short_limit` in milliseconds, are for the program under test alone.
     pub fn probe(
         &self,
         variables: &Variables,
         purpose: Purpose,
         short_limit: Option<u64>,
     ) -> Result<Probe> {
-        let case = self.suite.case_of(self.like, variables)?;
-        let reference = match self.reference.run_for(&case, purpose.for_reference())? {
-            Ok(transcript) => transcript,
-            Err(refusal) => return Ok(Probe::ReferenceFailed(refusal.into())),
-        };
-        let mut hastened = case.clone();
-        shorten_limit(&mut hastened, short_limit);
-        self.compare(variables, &case, reference, self.program.run(&hastened, purpose)?)
+        Ok(self.probe_batch(std::slice::from_ref(variables), purpose, short_limit)?.swap_remove(0))
     }
 
-    /// Probes the first of the inputs, and some of those after it.
-    pub fn probe_batch(&self, inputs: &[Variables], purpose: Purpose) -> Result<Vec<Probe>> {
+    /// Probes the first of the inputs, and some of those after it. `purpose`, and `short_limit` in
+    /// milliseconds, are for the program under test alone.
+    pub fn probe_batch(
+        &self,
+        inputs: &[Variables],
+        purpose: Purpose,
+        short_limit: Option<u64>,
+    ) -> Result<Vec<Probe>> {
         let cases =
             leading(inputs.iter().map(|variables| self.suite.case_of(self.like, variables)))?;
         let cases = Vec::from_iter(&cases);
@@ -135,7 +134,10 @@ impl Pair<'_> {
                 Err(refusal) => return Ok(vec![Probe::ReferenceFailed(refusal.into())]),
             }
         }
-        let runs = self.program.run_batch(&cases[..references.len()], purpose)?;
+        let shortened = cases[..references.len()].iter().map(|case| shortened(case, short_limit));
+        let shortened = Vec::from_iter(shortened);
+        let runs =
+            self.program.run_batch(&Vec::from_iter(shortened.iter().map(Cow::as_ref)), purpose)?;
         let compare = |(at, (reference, ran)): (usize, (Transcript, Ran))| {
             self.compare(&inputs[at], cases[at], reference, ran)
         };
@@ -167,7 +169,11 @@ impl Pair<'_> {
     }
 }
 
-pub fn shorten_limit(case: &mut Case, short_limit: Option<u64>) {
-    let limit = &mut case.invocation.limits.milliseconds;
-    *limit = short_limit.map_or(*limit, |short| short.max(SHORTEST_LIMIT).min(*limit));
+pub fn shortened(case: &Case, short_limit: Option<u64>) -> Cow<'_, Case> {
+    let mut case = Cow::Borrowed(case);
+    if let Some(short) = short_limit {
+        let limit = &mut case.to_mut().invocation.limits.milliseconds;
+        *limit = short.max(SHORTEST_LIMIT).min(*limit);
+    }
+    case
 }
