@@ -2,6 +2,7 @@
 
 use super::misuse::misuse_words;
 use crate::model::{Ending, Limit, Limits};
+use crate::results::Failure;
 use crate::text;
 
 /// A sentence without its subject.
@@ -15,7 +16,7 @@ pub fn ending_words(ending: &Ending, limits: Limits) -> String {
             format!("crashed ({name}){hint}")
         }
         Ending::Stopped(Limit::Time) => format!(
-            "did not finish within {} s; look for a loop that never ends",
+            "did not finish within {} s; look for a loop that never ends, or a long sleep",
             limits.milliseconds as f64 / 1000.0
         ),
         Ending::Stopped(Limit::Memory) => format!(
@@ -49,6 +50,13 @@ pub fn limit_name(limit: Limit) -> &'static str {
 
 pub fn signal_name(signal: i32) -> String {
     signal_words(signal).0
+}
+
+/// For a crash whose cause has been found.
+pub fn drop_guesses(failure: &mut Failure, signal: i32) {
+    if let Some(fact) = failure.summary.strip_suffix(signal_words(signal).1) {
+        failure.summary.truncate(fact.len());
+    }
 }
 
 fn signal_words(signal: i32) -> (String, &'static str) {

@@ -21,7 +21,7 @@ mod step;
 
 pub use builds::{build_failure, build_summary, remark_words};
 pub use diff::{change_key, unified, unified_with_commands};
-pub use endings::ending_words;
+pub use endings::{drop_guesses, ending_words};
 pub use failure::{Evidence, for_staff, withhold};
 pub use goldens::{golden_failure, golden_summary};
 pub use input::{describe_expected, describe_input, describe_run};

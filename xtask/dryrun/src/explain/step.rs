@@ -14,16 +14,25 @@ pub fn numbered(steps: &Steps, input: &[u8], number: usize) -> Step {
         &text::visible(&steps.name),
         number,
         typed.map(|range| &input[range.clone()]),
+        steps.are_keys,
         is_past_the_end,
     )
 }
 
-fn named(name: &str, number: usize, input: Option<&[u8]>, is_past_the_end: bool) -> Step {
+fn named(
+    name: &str,
+    number: usize,
+    input: Option<&[u8]>,
+    is_key: bool,
+    is_past_the_end: bool,
+) -> Step {
     let input = input.map(|input| text::shorten(&text::visible(input.trim_ascii()), 40));
     let label = match &input {
         _ if is_past_the_end => "at the end of the input".into(),
         _ if number == 0 => format!("before the first {name}"),
-        Some(key) if key.chars().count() == 1 => format!("at {name} {number} (key {key})"),
+        Some(key) if is_key && key.chars().count() == 1 => {
+            format!("at {name} {number} (key {key})")
+        }
         Some(input) => format!("at {name} {number} (`{input}`)"),
         None => format!("at {name} {number}"),
     };
@@ -101,7 +110,14 @@ pub fn pacing(case: &Case) -> Delivery {
 
 /// Places a crash or a hang from a run with [`pacing`], in which no output was lost in a buffer.
 pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail) {
+    // A terminal shows stderr too, but that has a heading of its own.
     let screen = &paced.transcript.stdout;
+    let said = text::lines(screen).rev().zip(detail.messages.iter().rev());
+    let repeated: usize = said
+        .take_while(|(line, message)| text::visible(line.trim_ascii_end()) == message.trim_end())
+        .map(|(line, _)| line.len())
+        .sum();
+    let screen = &screen[..screen.len() - repeated];
     detail.rows.clear();
     let Some(steps @ Steps { inputs: Some(ranges), .. }) = &case.steps else {
         let typed = &case.invocation.input[..paced.typed];
@@ -109,6 +125,7 @@ pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail
             "input line",
             text::lines(typed).count(),
             text::lines(typed).next_back(),
+            false,
             paced.exhausted,
         ));
         detail.before = last_screen(screen, &[], 0);

@@ -24,6 +24,9 @@ pub struct Steps {
     pub prompt: Option<String>,
     /// Where each step lies in the input, if that is known.
     pub inputs: Option<Vec<Range<usize>>>,
+    /// As opposed to words or lines. It changes only words, and so no fingerprint.
+    #[borsh(skip)]
+    pub are_keys: bool,
 }
 
 impl Steps {

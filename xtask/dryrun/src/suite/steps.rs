@@ -50,7 +50,8 @@ impl StepSettings {
 
     pub fn fill(&self, stdin: Option<&Template>, variables: &Variables, input: &[u8]) -> Steps {
         let inputs = self.ranges(stdin, variables, input);
-        Steps { name: self.name.clone(), prompt: self.prompt.clone(), inputs }
+        let are_keys = matches!(self.unit, Unit::Key);
+        Steps { name: self.name.clone(), prompt: self.prompt.clone(), inputs, are_keys }
     }
 
     fn ranges(

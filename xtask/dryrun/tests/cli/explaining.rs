@@ -105,7 +105,24 @@ fn a_crash_or_a_hang_is_placed_at_its_move() {
 fn without_steps_a_crash_is_placed_at_its_line_of_input() {
     let project = Project::recorded("", &tests([r#"stdin = "a\nb\nc\n""#]), "cat");
     project.script("p", "while read line; do [ $line = b ] && kill -SEGV $$; echo $line; done");
-    assert_says(&project.output("s", 1), &["At input line 2 (key b): the program crashed"]);
+    assert_says(&project.output("s", 1), &["At input line 2 (`b`): the program crashed"]);
+}
+
+#[test]
+fn a_failed_assert_is_shown_once_and_no_other_cause_is_guessed() {
+    let project = Project::new("", &tests(["stdin = \"3\\n\"\nexpect.stdout = \"3\\n\""]));
+    let body = "int n; puts(\"Number?\"); scanf(\"%d\", &n); assert(n > 5);";
+    project.write(
+        "p.c",
+        format!("#include <assert.h>\n#include <stdio.h>\nint main(void) {{\n{body}\n}}\n"),
+    );
+    let output = project.output("s --program p.c", 1);
+    assert_says(&output, &["The screen before", "Number?", "On stderr"]);
+    assert_eq!(output.matches("Assertion").count(), 1, "{output}");
+    if has_sanitizers() {
+        assert_says(&output, &["The program aborted at p.c:4"]);
+        assert!(!output.contains("array"), "{output}");
+    }
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn a_failure_names_its_command_and_its_line() {
     If the change is right: dryrun review s
 
     At fixtures/s/t/a.t:2 (`echo so far; sleep 20`): this command did not finish
-    within 1 s; look for a loop that never ends
+    within 1 s; look for a loop that never ends, or a long sleep
     Input
     $ echo so far; sleep 20
     Expected   Actual

@@ -77,7 +77,8 @@ fn lines_keep_their_numbers_when_blank_ones_are_ignored() {
 
 #[test]
 fn steps_keep_their_numbers_when_a_prompts_space_is_ignored() {
-    let steps = Steps { name: "move".into(), prompt: Some("> ".into()), inputs: None };
+    let steps =
+        Steps { name: "move".into(), prompt: Some("> ".into()), inputs: None, are_keys: false };
     let case = Case { steps: Some(steps), ..ignoring(true, false, false) };
     let failure = explained(&case, "> \n1\n> \n2\n> ", "> \n1\n> \n3\n> ").unwrap();
     assert_eq!(failure.headline(), "at move 2: expected `2`, got `3`");
@@ -97,7 +98,12 @@ fn every_difference_is_shown_in_some_row() {
         let [expected, actual] = [(); 2].map(|()| format!("{start}{}{end}", draw(3)));
         let mut case = ignoring(round & 1 > 0, round & 2 > 0, round & 4 > 0);
         let prompt = (round & 8 > 0).then(|| "> ".into());
-        case.steps = (round & 16 > 0).then(|| Steps { name: "step".into(), prompt, inputs: None });
+        case.steps = (round & 16 > 0).then(|| Steps {
+            name: "step".into(),
+            prompt,
+            inputs: None,
+            are_keys: false,
+        });
         if let Some(failure) = explained(&case, &expected, &actual) {
             let is_shown = failure.detail.rows.iter().any(|row| row.is_changed());
             assert!(is_shown, "{expected:?} and {actual:?} under {case:?}");

@@ -72,6 +72,9 @@ pub fn diagnose(
                 && let Ending::Misuse(misuse) = &ran.transcript.ending
             {
                 explain::lead_with_misuse(failure, misuse);
+                if let Some(Fault::Crashed { signal }) = faults[position] {
+                    explain::drop_guesses(failure, signal);
+                }
             }
         }
     });
