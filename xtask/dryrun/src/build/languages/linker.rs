@@ -10,7 +10,7 @@ use crate::model::{Command, Ending, Invocation};
 use crate::text;
 use elf::endian::AnyEndian;
 use elf::{ElfBytes, abi};
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 use tempfile::TempDir;
 
@@ -20,6 +20,8 @@ pub type Files = BTreeMap<String, Vec<u8>>;
 const PLACEHOLDER: &str = "objects.o";
 /// A program that was written, not mapped, is in large pages, from which it starts sooner.
 const FOR_GOLD: [&str; 2] = ["--no-posix-fallocate", "--no-mmap-output-file"];
+/// Gives the linker its heap in large pages too.
+const TUNABLES: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=4194304";
 
 pub struct StaticLinker {
     /// With the arguments that go before the objects.
@@ -44,15 +46,17 @@ impl StaticLinker {
             .making(OUTPUT)
             .run(&files, job.recipe, executor, exec::new_folder().ok()?.path())
             .ok()?;
-        let mut before = linkers_arguments(&String::from_utf8_lossy(&said.messages))?;
+        let words = linkers_arguments(&String::from_utf8_lossy(&said.messages))?;
+        let kept = library::place_in_cache(compiler, &words);
+        let mut before = with_archives_found(&words).unwrap_or(words);
         let at = before.iter().position(|word| word == PLACEHOLDER)?;
         let after = before.split_off(at + 1);
-        let kept = library::place_in_cache(compiler, &before);
         // Every build gets the server, so that a search and a test meet the very same program.
         before.splice(at.., ["--wrap=main".into(), format!("{BUILT}/{LIBRARY}")]);
 
         let mut command = job.tools.find(if has_gold { "ld.gold" } else { "ld.bfd" }).ok()?;
         command.args.extend(FOR_GOLD.into_iter().filter(|_| has_gold).map(Into::into));
+        command.env.insert("GLIBC_TUNABLES".into(), TUNABLES.into());
         command.args.extend(before.into_iter().map(Into::into));
         let with_library = |provide: &dyn Fn(&Path) -> Option<()>| {
             let folder = exec::new_folder().ok()?;
@@ -101,26 +105,38 @@ impl StaticLinker {
     }
 }
 
-/// From what `cc -###` prints, without what only costs time: the plug-in for `-flto`, and other
-/// spellings of a folder, each of which gold would list.
+/// From what `cc -###` prints, without what only costs time: the plug-in for `-flto`, and the
+/// table of symbols, since a debugger gets a build of its own.
 fn linkers_arguments(said: &str) -> Option<Vec<String>> {
     let line = said.lines().rfind(|line| line.starts_with(' ') && line.contains(PLACEHOLDER))?;
     let mut words = shlex::split(line)?.into_iter().skip(1);
-    let (mut kept, mut folders) = (vec!["-nostdlib".to_owned()], HashSet::new());
+    let mut kept = vec!["-nostdlib".to_owned(), "--strip-all".into()];
     while let Some(word) = words.next() {
-        let folder = word.strip_prefix("-L").map(Path::new).filter(|path| path.is_absolute());
-        let is_repeated = folder
-            .and_then(|path| path.canonicalize().ok())
-            .is_some_and(|real| !folders.insert(real));
         match word.as_str() {
             "-plugin" => _ = words.next(),
             // The library's own calls would be wrapped too.
             _ if word.trim_start_matches('-').starts_with("wrap") => return None,
-            _ if is_repeated || word.starts_with("-plugin-opt") || word == "--build-id" => {}
+            _ if word.starts_with("-plugin-opt") || word == "--build-id" => {}
+            _ if word.starts_with("-l") && kept.last() == Some(&word) => {}
             _ => kept.push(word),
         }
     }
     Some(kept)
+}
+
+/// Each `-l` as a path, and no `-L`, since gold would list every such folder for each link. `None`
+/// if only the linker can find them.
+fn with_archives_found(words: &[String]) -> Option<Vec<String>> {
+    let folders = Vec::from_iter(words.iter().filter_map(|word| word.strip_prefix("-L")));
+    if !folders.iter().all(|folder| Path::new(folder).is_absolute()) {
+        return None;
+    }
+    let found = |word: &String| {
+        let Some(name) = word.strip_prefix("-l") else { return Some(word.clone()) };
+        let mut paths = folders.iter().map(|folder| format!("{folder}/lib{name}.a"));
+        paths.find(|path| Path::new(path).exists())
+    };
+    words.iter().filter(|word| !word.starts_with("-L")).map(found).collect()
 }
 
 /// `None` if it has a tentative definition, which a shared library's variable might have filled.
@@ -147,4 +163,28 @@ fn is_sound(said: &Said) -> bool {
         && !text::lines(&said.messages)
             .map(String::from_utf8_lossy)
             .any(|line| clashes(&line) || line.contains("statically linked"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn archives_are_found_in_the_linkers_order_or_left_to_it() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["a/libx.a", "b/libx.a", "b/liby.a"] {
+            crate::files::write(&folder.path().join(name), "").unwrap();
+        }
+        let top = folder.path().display();
+        let found = |words: String| {
+            with_archives_found(&Vec::from_iter(words.split(' ').map(String::from)))
+                .map(|words| words.join(" "))
+        };
+        assert_eq!(
+            found(format!("-L{top}/a p.o -lx -ly -L{top}/b")),
+            Some(format!("p.o {top}/a/libx.a {top}/b/liby.a"))
+        );
+        assert_eq!(found(format!("-L{top}/a -lx -ly")), None);
+        assert_eq!(found(format!("-L. -L{top}/a -lx")), None);
+    }
 }

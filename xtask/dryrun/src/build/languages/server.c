@@ -101,6 +101,12 @@ static void serve(int count, char **arguments, char **environment) {
 /* Before any constructor, so that each copy runs those for itself. */
 __attribute__((section(".preinit_array"), used)) static void (*const first)(int, char **, char **) = serve;
 
+/* glibc's own looks the program up in /proc at each start, for the sake of dlopen, which no static
+ * build has. This value stands for a folder that is not known. */
+const char *_dl_get_origin(void) {
+    return (const char *)-1;
+}
+
 /* A static C library's start-up leaves addresses here, which change from run to run, and a copy has
  * other leavings again. A variable that the program forgets to set would take them for its value. */
 __attribute__((noinline)) static void clearStack(void) {

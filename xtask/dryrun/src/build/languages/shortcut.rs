@@ -116,8 +116,12 @@ impl Shortcut {
 
 fn compile(attempt: &Attempt<'_>, unit: &str, files: &Files) -> Option<Vec<u8>> {
     let args = ["-pipe", "-c", "-o", OUTPUT, &as_argument(unit)].map(String::from);
-    let step =
-        Step::new(attempt.compiler.clone(), [&args, attempt.job.flags].concat()).making(OUTPUT);
+    // gcc would read a thousand links, only to shorten the names of headers in its messages.
+    let real = attempt.compiler.path.canonicalize().ok()?;
+    let is_gcc = attempt.language == Language::C && files::name(&real).contains("gcc");
+    let as_named = Vec::from_iter(is_gcc.then(|| "-fno-canonical-system-headers".into()));
+    let args = [&args, &as_named[..], attempt.job.flags].concat();
+    let step = Step::new(attempt.compiler.clone(), args).making(OUTPUT);
     let folder = exec::new_folder().ok()?;
     step.run(files, attempt.job.recipe, attempt.executor, folder.path()).ok()?;
     files::read(&folder.path().join(OUTPUT), LARGEST_OBJECT).ok()
