@@ -10,7 +10,25 @@ pub fn build_failure(fault: &BuildFault, in_full: bool) -> Failure {
     let mut failure =
         Reason::of_build(fault).failure(build_summary(fault), &fault.without_messages());
     failure.detail.messages = text::visible_lines(fault.messages(), most_lines(25, in_full));
+    failure.detail.lead = link_words(&String::from_utf8_lossy(fault.messages()));
     failure
+}
+
+/// A linker's own words name temporary files, and bury the cause.
+fn link_words(messages: &str) -> Option<String> {
+    let causes = [
+        (": undefined reference to `", "is used, but no file of the program defines it"),
+        (": multiple definition of `", "is defined in more than one file, or in a header"),
+    ];
+    causes.into_iter().find_map(|(marker, cause)| {
+        let (name, _) = messages.split_once(marker)?.1.split_once('\'')?;
+        let words = if name == "main" && marker.contains("undefined") {
+            "the program has no `main` function".into()
+        } else {
+            format!("`{}` {cause}", text::shorten(name, 100))
+        };
+        Some(text::visible(words))
+    })
 }
 
 pub fn build_summary(fault: &BuildFault) -> String {

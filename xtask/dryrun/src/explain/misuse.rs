@@ -46,9 +46,10 @@ pub fn misuse_words(misuse: &Misuse) -> String {
             "free only the very pointer that malloc gave",
         ),
         MisuseKind::NullPointer => ("used a null pointer", "check for NULL first"),
-        MisuseKind::BadPointer => {
-            ("used a pointer that leads nowhere", "look for one that was never set, or a missing &")
-        }
+        MisuseKind::BadPointer => (
+            "used a pointer that leads nowhere",
+            "look for one that was never set, a missing &, or a write to a string literal",
+        ),
         MisuseKind::StackExhausted => {
             ("ran out of stack", "look for endless recursion, or a very large local array")
         }

@@ -37,6 +37,21 @@ fn a_compile_error_is_shown_once_with_its_own_line_number() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_failed_link_leads_with_its_cause() {
+    let project = sized();
+    project.write("module.c", "int total = 1; int helper(void) { return 0; }");
+    for (code, words) in [
+        ("int absent(void); int main(void) { absent(); }", "`absent` is used, but no file"),
+        ("int helper(void), total = 2; int main(void) { helper(); }", "`total` is defined in more"),
+        ("int mian(void) { return 0; }", "no `main` function"),
+    ] {
+        project.write("p.c", format!("#define N 1\n{code}"));
+        project.run("s").code(1).stdout(contains(words));
+    }
+}
+
 #[test]
 fn an_absent_define_is_named_and_fails_only_the_tests_that_change_it() {
     let project = sized();
