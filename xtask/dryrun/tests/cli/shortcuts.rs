@@ -48,6 +48,7 @@ fn a_program_that_a_static_build_would_change_is_built_plainly() {
         ("#include <dlfcn.h>", "if (!dlsym(dlopen(0, RTLD_NOW), \"puts\")) return 1;"),
         ("__attribute__((weak)) int getchar(void) { return 7; }", "if (getchar() != 7) return 1;"),
         ("__attribute__((common)) long _nl_global_locale;", "if (_nl_global_locale) return 1;"),
+        ("extern char *strfry(char *) __attribute__((weak));", "if (!strfry) return 1;"),
         ("int fcntl = 7;", ""),
         ("int recvmsg, prctl, clone;", ""),
     ] {
@@ -57,6 +58,23 @@ fn a_program_that_a_static_build_would_change_is_built_plainly() {
     }
     project.write("p.c", program("__attribute__((common)) int opterr;", "printf(\"%d\", opterr);"));
     either_way(&mut project, "s", 1);
+}
+
+#[test]
+fn an_address_cut_to_an_int_fares_as_in_a_plain_build() {
+    let mut project = suite("");
+    for (module, deed) in [
+        ("", "int cut = (int)malloc(9); *(char *)cut = 1;"),
+        ("", "int cut = malloc(9); char *back = cut; *back = 1;"),
+        ("char *undeclared(void) { return \"\"; }", "printf(\"%s.\", undeclared());"),
+    ] {
+        project.write("p.c", program("", deed)).write("module.c", module);
+        let verdict = |project: &Project| project.run("s --quiet").get_output().stdout.clone();
+        let quick = verdict(&project);
+        project.env.push(("CC", PLAIN.into()));
+        assert_eq!(String::from_utf8(quick), String::from_utf8(verdict(&project)), "{deed}");
+        project.env.pop();
+    }
 }
 
 #[cfg(target_os = "linux")]
@@ -87,7 +105,7 @@ fn a_suites_linker_flags_mean_the_same() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn c_is_linked_statically_for_every_define() {
+fn c_is_linked_statically_for_every_define_and_from_several_files() {
     if !links_statically() {
         return;
     }
@@ -97,6 +115,9 @@ fn c_is_linked_statically_for_every_define() {
         "#include <sys/auxv.h>\n#define N 1\nint main(void) { return getauxval(AT_BASE) != 0; }";
     project.write("fixtures/s/p.c", "#define N 1\nint main(void) {}").run("record s").success();
     project.write("p.c", has_loader).run("s").success();
+    let module = has_loader.replace("main", "helper");
+    project.write("p.c", "#define N 1\nint helper(void);\nint main(void) { return helper(); }");
+    project.write("module.c", module).run("s").success();
 }
 
 #[cfg(target_os = "linux")]

@@ -139,10 +139,13 @@ fn with_archives_found(words: &[String]) -> Option<Vec<String>> {
     words.iter().filter(|word| !word.starts_with("-L")).map(found).collect()
 }
 
-/// `None` if it has a tentative definition, which a shared library's variable might have filled.
+/// `None` if it has a tentative definition or a weak reference, which a shared library might have filled.
 fn defined_in(object: &[u8]) -> Option<Vec<&str>> {
     let (symbols, names) =
         ElfBytes::<AnyEndian>::minimal_parse(object).ok()?.symbol_table().ok()??;
+    if symbols.iter().any(|one| one.is_undefined() && one.st_bind() == abi::STB_WEAK) {
+        return None;
+    }
     let shared =
         symbols.iter().filter(|one| !one.is_undefined() && one.st_bind() != abi::STB_LOCAL);
     shared

@@ -2,9 +2,9 @@
 //! linker, and for C a static program, which starts sooner. At any doubt it gives up, and the plain
 //! build is made instead.
 
-use super::language::{Job, OUTPUT, as_argument};
+use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
 use super::linker::{Files, StaticLinker};
-use super::preprocessor;
+use super::{c, preprocessor};
 use crate::build::names::file_name;
 use crate::build::step::Step;
 use crate::build::tools::{self, C_COMPILERS};
@@ -23,6 +23,15 @@ type Object = Arc<OnceLock<Option<Vec<u8>>>>;
 
 /// Objects pass through the runner's memory, so a larger one is left to the plain build.
 const LARGEST_OBJECT: u64 = 4 * files::MIB;
+
+/// A static program's addresses fit an `int`, which would hide these mistakes. So they fail here, and
+/// get the plain build.
+const LOSING_AN_ADDRESS: [&str; 4] = [
+    "-Werror=implicit-function-declaration",
+    "-Werror=int-conversion",
+    "-Werror=int-to-pointer-cast",
+    "-Werror=pointer-to-int-cast",
+];
 
 /// What the builds of one suite share.
 #[derive(Default)]
@@ -82,26 +91,32 @@ impl Shortcut {
         };
         let Some(objects) = objects else { return Ok(None) };
 
-        let (mut files, mut names) = (attempt.files.clone(), Vec::new());
-        files.retain(|name, _| !job.sources.units.contains(name));
-        for object in objects {
-            let name = format!(".dryrun-{}.o", names.len());
-            files.insert(name.clone(), object);
-            names.push(name);
+        for spares in [&Vec::new()].into_iter().chain(&job.sources.spares) {
+            let Some(more) = spares.iter().map(object).collect::<Option<Vec<_>>>() else { break };
+            let (mut files, mut names) = (attempt.files.clone(), Vec::new());
+            files.retain(|name, _| !job.sources.units.contains(name));
+            for object in objects.iter().cloned().chain(more) {
+                let name = format!(".dryrun-{}.o", names.len());
+                files.insert(name.clone(), object);
+                names.push(name);
+            }
+            if let Some(linker) = linker
+                && linker.link((&files, &names), &[], job, executor, destination)?
+            {
+                return Ok(Some(Made { can_serve: true }));
+            }
+            // The linkers disagree on a tentative definition in C that a shared library has too.
+            let is_gold = has_gold && attempt.language == Language::Cpp;
+            let gold = Vec::from_iter(is_gold.then(|| "-fuse-ld=gold".into()));
+            let args =
+                [&["-o".into(), OUTPUT.into()], &names[..], &gold, job.flags, &["-lm".into()]];
+            let step = Step::new(compiler.clone(), args.concat()).making(OUTPUT);
+            let said = step.run(&files, job.recipe, executor, destination)?;
+            if said.succeeded || !c::C.may_need_more(&String::from_utf8_lossy(&said.messages)) {
+                return Ok(said.succeeded.then_some(Made { can_serve: false }));
+            }
         }
-
-        if let Some(linker) = linker
-            && linker.link((&files, &names), &[], job, executor, destination)?
-        {
-            return Ok(Some(Made { can_serve: true }));
-        }
-        // The linkers disagree on a tentative definition in C that a shared library has too.
-        let is_gold = has_gold && attempt.language == Language::Cpp;
-        let gold = Vec::from_iter(is_gold.then(|| "-fuse-ld=gold".into()));
-        let args = [&["-o".into(), OUTPUT.into()], &names[..], &gold, job.flags, &["-lm".into()]];
-        let step = Step::new(compiler.clone(), args.concat()).making(OUTPUT);
-        let said = step.run(&files, job.recipe, executor, destination)?;
-        Ok(said.succeeded.then_some(Made { can_serve: false }))
+        Ok(None)
     }
 
     fn shared_object(&self, attempt: &Attempt<'_>, unit: &str, files: Files) -> Option<Vec<u8>> {
@@ -115,12 +130,14 @@ impl Shortcut {
 }
 
 fn compile(attempt: &Attempt<'_>, unit: &str, files: &Files) -> Option<Vec<u8>> {
-    let args = ["-pipe", "-c", "-o", OUTPUT, &as_argument(unit)].map(String::from);
-    // gcc would read a thousand links, only to shorten the names of headers in its messages.
-    let real = attempt.compiler.path.canonicalize().ok()?;
-    let is_gcc = attempt.language == Language::C && files::name(&real).contains("gcc");
-    let as_named = Vec::from_iter(is_gcc.then(|| "-fno-canonical-system-headers".into()));
-    let args = [&args, &as_named[..], attempt.job.flags].concat();
+    let mut args = Vec::from(["-pipe", "-c", "-o", OUTPUT, &as_argument(unit)].map(String::from));
+    if attempt.language == Language::C {
+        args.extend(LOSING_AN_ADDRESS.map(String::from));
+        // gcc would read a thousand links, only to shorten the names of headers in its messages.
+        let is_gcc = files::name(&attempt.compiler.path.canonicalize().ok()?).contains("gcc");
+        args.extend(is_gcc.then(|| "-fno-canonical-system-headers".into()));
+    }
+    args.extend_from_slice(attempt.job.flags);
     let step = Step::new(attempt.compiler.clone(), args).making(OUTPUT);
     let folder = exec::new_folder().ok()?;
     step.run(files, attempt.job.recipe, attempt.executor, folder.path()).ok()?;
