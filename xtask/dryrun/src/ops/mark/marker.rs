@@ -20,7 +20,7 @@ use crate::{explain, text};
 use std::path::PathBuf;
 
 /// Raised whenever a release would mark the same files differently.
-const RULES_OF_MARKING: u8 = 3;
+const RULES_OF_MARKING: u8 = 4;
 
 pub struct Judged {
     pub result: SuiteResult,

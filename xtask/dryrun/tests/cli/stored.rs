@@ -1,13 +1,13 @@
-//! A project as commit 6af85fa stored it. That release wrote its goldens, its JSON and marks.csv,
-//! and none of them may ever be edited.
+//! Projects as each release stored them. That release wrote their goldens, baselines, JSON and
+//! marks, and none of these may ever be edited.
 
 use crate::support::*;
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-fn released() -> Project {
+fn stored_by(commit: &str) -> Project {
     let project = Project::empty();
-    project.shell(concat!("cp -R '", env!("CARGO_MANIFEST_DIR"), "/tests/cli/released/.' ."));
+    project.shell(&format!("cp -R '{}/tests/cli/stored/{commit}/.' .", env!("CARGO_MANIFEST_DIR")));
     project
 }
 
@@ -42,7 +42,7 @@ fn assert_keeps(old: &Value, new: &Value, free: &[&str]) {
 
 #[test]
 fn it_runs_and_records_unchanged() {
-    let project = released();
+    let project = stored_by("6af85fa");
     let before = goldens(&project);
     assert!(project.output("", 0).ends_with("\n11 tests passed 0 tests failed\n"));
     assert_says(&project.output("show 0", 0), &["with suite show", "1 tests passed"]);
@@ -56,7 +56,7 @@ fn it_runs_and_records_unchanged() {
 
 #[test]
 fn its_shards_merge_whole() {
-    let project = released();
+    let project = stored_by("6af85fa");
     project.run("report run-shard-2.json run-shard-1.json --json run.json").code(1);
     assert_keeps(&project.json("run-merged.json"), &project.json("run.json"), &[]);
     project.run("report class-shard-1.json class-shard-2.json --json c.json --csv c.csv").success();
@@ -66,7 +66,7 @@ fn its_shards_merge_whole() {
 
 #[test]
 fn a_new_shard_has_every_field_and_merges_with_an_old_one() {
-    let project = released();
+    let project = stored_by("6af85fa");
     project.run("sum --program class/b/sum.c --shard 1/2 --json new.json").code(1);
     assert_keeps(
         &project.json("run-shard-1.json"),
@@ -78,24 +78,64 @@ fn a_new_shard_has_every_field_and_merges_with_an_old_one() {
 
 #[test]
 fn its_class_gets_the_same_marks() {
-    let project = released();
+    let project = stored_by("6af85fa");
     project.run("mark sum class --roster roster.csv --csv new.csv").success();
     assert_eq!(project.read("new.csv"), project.read("marks.csv"));
 }
 
 #[test]
 fn a_seed_finds_the_same_case() {
-    let output = released().output("hunt sum --program class/b/sum.c --seed 4", 1);
-    assert_says(&output, &["Found a difference after 1 case"]);
+    // A reference that fails has the case printed as it was drawn.
+    let project = stored_by("6af85fa");
+    project.script("crash", "kill -SEGV $$");
+    for (seed, case) in [(4, "numbers = \"6 87 76 18 86\""), (5, "numbers = \"71 81\"")] {
+        let hunt = project.run(&format!("hunt sum --reference crash --seed {seed}")).code(2);
+        assert_says(&complaints(&hunt.get_output().stderr), &[case]);
+    }
+    let project = stored_by("64bc122");
+    for (seed, cases) in [(1, "2 cases"), (2, "1 case"), (3, "2 cases"), (4, "1 case")] {
+        let hunt = format!("hunt words --program class/bo/words.c --seed {seed}");
+        assert_says(&project.output(&hunt, 1), &[&format!("after {cases};"), "$ ./words x"]);
+    }
 }
 
 #[test]
 fn its_reports_still_open() {
-    let project = released();
+    let project = stored_by("6af85fa");
     assert_says(
         &project.output("report run-1.json", 1),
         &["At move 1 (key h): expected `4`, got `8`", "1 tests passed 1 tests failed"],
     );
     project.run("report class-1.json --csv m.csv --html class.html").success();
     assert!(project.read("m.csv").ends_with("ann,3,0,20,all tests passed,6.5,2,0,28.5\nbo,3,0,20,\"all tests passed; late, so capped at 27.5\",7,1,2,27.5\n"));
+}
+
+#[test]
+fn corpus_goldens_snapshots_and_cram_files_run_unchanged() {
+    let project = stored_by("64bc122");
+    let before = goldens(&project);
+    for (suite, tests) in [("words", 5), ("own", 2), ("shell", 1)] {
+        assert_says(&project.output(suite, 0), &[&format!("{tests} tests passed 0 tests failed")]);
+    }
+    assert_says(&project.output("record words", 0), &["0 new, 0 changed, 4 unchanged"]);
+    assert_eq!(goldens(&project), before);
+}
+
+#[test]
+fn a_stored_baseline_report_and_class_mean_the_same() {
+    let project = stored_by("64bc122");
+    let run = "words --program class/bo/words.c";
+    let known = project.output(&format!("{run} --baseline baseline.txt"), 0);
+    assert_says(&known, &["knows 2 of the failures; 0 new"]);
+    project.run(&format!("{run} --json new.json")).code(1);
+    assert_keeps(&project.json("run.json"), &project.json("new.json"), &["seconds"]);
+    project.run("report run.json --json again.json").code(1);
+    assert_keeps(&project.json("run.json"), &project.json("again.json"), &[]);
+
+    let marks = project.read("marks.csv");
+    project.run("report class.json --csv again.csv").success();
+    assert_eq!(project.read("again.csv"), marks);
+    let marking = project.output("mark words class --csv marks.csv", 0);
+    assert_says(&marking, &["2 marked, 0 unchanged"]);
+    assert_eq!(project.read("marks.csv"), marks);
 }
