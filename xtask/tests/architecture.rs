@@ -7,13 +7,18 @@ use std::path::{Path, PathBuf};
 const RUNNER: &str = "dryrun/src";
 const HELPERS: &str = "cache digest error files parallel text";
 /// Beside these, every room but `model` may use the helpers and `model`.
-const MAY_IMPORT: [(&str, &str); 6] = [
+const MAY_IMPORT: [(&str, &str); 11] = [
     ("model", "digest"),
-    ("build", "exec"),
     ("explain", "judge results"),
     ("report", "results"),
-    ("trial", "build exec"),
-    ("cli", "exec ops report results suite"),
+    ("submission", "exec"),
+    ("compile", "exec submission"),
+    ("engine", "compile exec explain golden judge results submission suite"),
+    ("project", "compile engine exec explain golden submission suite"),
+    ("ops", "compile engine exec explain golden project report results submission suite"),
+    ("search", "engine exec explain golden project results submission suite"),
+    ("class", "engine exec explain golden ops project report results search submission suite"),
+    ("cli", "class exec ops project report results search suite"),
 ];
 
 /// Every path that some code names from `crate` or `super`, with braces expanded.
@@ -110,8 +115,7 @@ fn each_room_imports_only_what_it_may() {
         let allowed = format!("{own} {listed} {}", if own == "model" { "" } else { HELPERS });
         for other in named.iter().map(|other| room(other)) {
             let is_allowed = allowed.split(' ').any(|room| room == other)
-                || (other == "model" && !HELPERS.contains(&own))
-                || (own == "ops" && other != "cli");
+                || (other == "model" && !HELPERS.contains(&own));
             assert!(is_allowed, "{} imports {other}", file.display());
         }
     }

@@ -19,13 +19,20 @@ mod judge;
 mod results;
 mod suite;
 
-mod build;
 mod explain;
 mod report;
+mod submission;
 
-mod trial;
+mod compile;
+
+mod engine;
+
+mod project;
 
 mod ops;
+mod search;
+
+mod class;
 
 mod cli;
 

@@ -17,7 +17,7 @@ use std::path::Path;
 type Part = fn(&Path) -> io::Result<()>;
 
 pub fn run(only: Option<&str>) -> io::Result<()> {
-    let parts: [(&str, Part); 9] = [
+    let parts: [(&str, Part); 8] = [
         ("game", game::bench),
         ("run", run::bench),
         ("corpus", corpus::bench),
@@ -25,7 +25,6 @@ pub fn run(only: Option<&str>) -> io::Result<()> {
         ("mark", mark::bench),
         ("strength", strength::bench),
         ("released", released::commands),
-        ("mutants", released::mutants),
         ("builds", released::builds),
     ];
     if !cfg!(target_os = "linux")

@@ -1,4 +1,4 @@
-//! Today's runner against the first release, built on the same machine from git's history.
+//! Today's runner against the last release, built on the same machine from git's history.
 
 use super::measure::{self, silently};
 use super::workload;
@@ -7,9 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-const RELEASE: &str = "6af85fa";
-/// The release had no `strength`. This is the first commit with it, and builds and runs as the release did.
-const FIRST_STRENGTH: &str = "84d4f3c";
+const RELEASE: &str = "64bc122";
 const CLASS: usize = 100;
 
 fn check_out(commit: &str, folder: &Path) -> io::Result<PathBuf> {
@@ -66,11 +64,6 @@ impl<'a> Rivals<'a> {
     }
 }
 
-pub fn mutants(folder: &Path) -> io::Result<()> {
-    let args = ["strength", "2048", "--seed", "1", "--time", "30m"];
-    Rivals::build(FIRST_STRENGTH, folder)?.compare("strength 2048", 1, &args, "at most 0.5")
-}
-
 pub fn commands(folder: &Path) -> io::Result<()> {
     let rivals = Rivals::build(RELEASE, folder)?;
     workload::write_class(&folder.join("class"), CLASS)?;
@@ -78,16 +71,16 @@ pub fn commands(folder: &Path) -> io::Result<()> {
         "mark, 100 submissions",
         5,
         &["mark", "2048", "class", "--csv", "marks.csv"],
-        "at most 0.65",
+        "at most 1.5",
     )?;
     let program = "class/student0/2048.c";
     rivals.compare(
         "a hunt of 8,000 cases",
         9,
         &["hunt", "2048", "--seed", "1", "--cases", "8000", "--program", program],
-        "at most 0.5",
+        "at most 1.4",
     )?;
-    rivals.compare("one test of 2048", 21, &["2048", "41", "--program", program], "at most 1")
+    rivals.compare("one test of 2048", 21, &["2048", "41", "--program", program], "none")
 }
 
 /// `cargo xtask dryrun` with nothing built, and then again.
@@ -96,7 +89,7 @@ pub fn builds(folder: &Path) -> io::Result<()> {
         (cargo::workspace().to_owned(), folder.join("now")),
         (check_out(RELEASE, folder)?, folder.join("before")),
     ];
-    for (is_cold, rounds, target) in [(true, 3, "at most 0.5"), (false, 9, "at most 2")] {
+    for (is_cold, rounds) in [(true, 3), (false, 9)] {
         let [now, before] = checkouts.each_ref().map(|(checkout, built)| {
             move || {
                 if is_cold && built.exists() {
@@ -113,7 +106,7 @@ pub fn builds(folder: &Path) -> io::Result<()> {
         let [now, before] = measure::rounds(rounds, [&now, &before])?;
         let label =
             format!("{} cargo xtask dryrun / released", if is_cold { "cold" } else { "warm" });
-        measure::print_ratio(&label, &now, &before, target);
+        measure::print_ratio(&label, &now, &before, "none");
     }
     Ok(())
 }

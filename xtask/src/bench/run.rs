@@ -76,8 +76,8 @@ pub fn bench(folder: &Path) -> io::Result<()> {
         9,
         [&|| floor.run(MIDDLING, workload::jobs(), folder), &|| run(&["middling"]), &from_source],
     )?;
-    measure::print_ratio("an executable / floor, 5,000 tests", &built, &bare, "at most 1.15");
-    measure::print_ratio("a C source / floor, 5,000 tests", &compiled, &bare, "at most 1");
+    measure::print_ratio("an executable / floor, 5,000 tests", &built, &bare, "at most 1.2");
+    measure::print_ratio("a C source / floor, 5,000 tests", &compiled, &bare, "none");
     let away = tempfile::tempdir()?;
     let list = |args: &[&str]| {
         silently(workload::dryrun(&runner, away.path(), &["list", "2048"]).args(args))

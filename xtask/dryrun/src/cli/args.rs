@@ -28,7 +28,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub run: Run,
+    pub run: RunFlags,
     #[command(flatten)]
     pub shared: Shared,
 }
@@ -50,7 +50,7 @@ pub struct Shared {
 pub enum Command {
     /// Run tests (the default)
     #[command(after_help = EXAMPLES)]
-    Run(Run),
+    Run(RunFlags),
     /// Show the suites, or one suite's tests
     #[command(after_help = "Examples:\n  dryrun list\n  dryrun list 2048 merge")]
     List(Selection),
@@ -116,7 +116,7 @@ pub struct Selection {
 }
 
 #[derive(Args)]
-pub struct Run {
+pub struct RunFlags {
     #[command(flatten)]
     pub selection: Selection,
     /// An executable, a source file, a folder or an archive; give several to compare them [default: the suite's program, in this folder]

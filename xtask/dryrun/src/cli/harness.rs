@@ -4,8 +4,8 @@ use super::args::{Cli, Command};
 use super::output::Output;
 use super::status::Status;
 use crate::error::{Error, Result};
-use crate::ops::project::{Host, Notice, Options, Project};
 use crate::ops::run::harness::{self, Entry, leak};
+use crate::project::{Host, Options, Project};
 use crate::report::console::Console;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 
@@ -28,12 +28,9 @@ pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
     {
         return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --sanitize, --root and --no-sandbox".into()));
     }
+    super::log::start()?;
     let options = Options { root: shared.root.as_deref(), jobs: None, sandbox: !shared.no_sandbox };
-    let project = leak(Project::open(
-        leak(host),
-        &options,
-        leak(|notice: Notice<'_>| output.notice(notice)),
-    )?);
+    let project = leak(Project::open(leak(host), &options, output.notify())?);
     let entries = harness::entries(
         project,
         leak(args.selection.words()),

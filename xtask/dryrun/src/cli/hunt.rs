@@ -3,11 +3,11 @@
 use super::args;
 use super::output::Output;
 use super::status::Status;
+use crate::class::hunt::{ClassHunt, ClassProgress, Standing, hunt_class};
 use crate::error::Result;
-use crate::ops::hunt::{
-    self, ClassHunt, ClassProgress, Finding, Hunted, Progress, Request, Saved, Standing,
-};
-use crate::ops::project::Project;
+use crate::project::Project;
+use crate::search::hunt::{self, Hunted, Progress, Request};
+use crate::search::{Finding, NewTest, Saved, save};
 use crate::{files, text};
 use std::path::Path;
 use std::time::Duration;
@@ -32,7 +32,7 @@ pub fn hunt(project: &Project<'_>, args: &args::Hunt, output: &Output) -> Result
     };
     if args.save && !tests.is_empty() {
         output.lines(
-            hunt::save(project, request.suite, request.reference, &tests)?.iter().map(saved_line),
+            save(project, request.suite, request.reference, &tests)?.iter().map(saved_line),
         )?;
     }
     Ok(status)
@@ -46,7 +46,7 @@ pub fn saved_line(saved: &Saved) -> String {
         Saved::AlreadyThere { id } => {
             format!("Not saved: the suite has this input already, as test {id}")
         }
-        Saved::Refused(refusal) => format!("Not saved, because {}", refusal.why),
+        Saved::Refused { why } => format!("Not saved, because {why}"),
     }
 }
 
@@ -54,7 +54,7 @@ fn in_program(
     project: &Project<'_>,
     request: &Request<'_>,
     output: &Output,
-) -> Result<(Status, Vec<hunt::NewTest>)> {
+) -> Result<(Status, Vec<NewTest>)> {
     let Hunted { tried, tests, not_built } =
         hunt::hunt(project, request, &mut |progress| match progress {
             Progress::Starting { program, reference, seed: Some(seed) } => {
@@ -105,9 +105,9 @@ fn in_class(
     download: &Path,
     saves: bool,
     output: &Output,
-) -> Result<(Status, Vec<hunt::NewTest>)> {
+) -> Result<(Status, Vec<NewTest>)> {
     let ClassHunt { standings, tests } =
-        hunt::hunt_class(project, request, (download, saves), |progress| match progress {
+        hunt_class(project, request, (download, saves), |progress| match progress {
             ClassProgress::Starting { submissions, cases, seed } => output.line(format!(
                 "Testing {}, and hunting in each that passes, with {} of seed {seed}",
                 text::count(submissions, "submission"),

@@ -3,10 +3,11 @@
 use super::output::Output;
 use super::status::Status;
 use super::{args, report};
+use crate::class::mark::{self, Marking, Progress};
+use crate::class::{Change, Request, Upload};
 use crate::error::Result;
 use crate::model::Shard;
-use crate::ops::mark::{self, Change, Marking, Progress, Request, Upload};
-use crate::ops::project::Project;
+use crate::project::Project;
 use crate::results::Class;
 use crate::{files, text};
 use std::collections::BTreeSet;

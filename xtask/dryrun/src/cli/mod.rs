@@ -3,6 +3,7 @@
 mod args;
 mod harness;
 mod hunt;
+mod log;
 mod mark;
 mod narrator;
 mod output;

@@ -10,7 +10,7 @@ use crate::results::{Run, SuiteResult};
 use crate::{files, text};
 
 pub struct Narrator<'a> {
-    args: &'a args::Run,
+    args: &'a args::RunFlags,
     output: &'a Output,
     /// Test lines, for as long as no test has had a program to run. Then `None`.
     unbuilt: Option<Vec<String>>,
@@ -19,7 +19,7 @@ pub struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(args: &'a args::Run, output: &'a Output) -> Self {
+    pub fn new(args: &'a args::RunFlags, output: &'a Output) -> Self {
         Self { args, output, unbuilt: None, put_off: Vec::new() }
     }
 

@@ -1,14 +1,15 @@
 //! Everything that reaches the terminal or the log.
 
 use crate::error::{AtPath, Error, Result};
-use crate::ops::project::Notice;
 use crate::parallel::lock;
+use crate::project::{Notice, Notify};
 use crate::report::console::Console;
 use crate::report::github;
 use crate::{files, text};
 use indicatif::{ProgressBar, ProgressStyle};
+use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Shorter work needs no progress bar.
@@ -23,10 +24,13 @@ pub struct Output {
     last_log: Mutex<Instant>,
     shows_bar: bool,
     bar: Mutex<Option<ProgressBar>>,
+    /// Each warning is given once.
+    warned: Mutex<HashSet<String>>,
 }
 
 impl Output {
-    pub fn new() -> Self {
+    /// It lives as long as the process, since any thread may have something to tell.
+    pub fn for_the_process() -> &'static Self {
         let variable = |name: &str| std::env::var(name).unwrap_or_default();
         let is_capable = variable("TERM") != "dumb";
         let measured = rustix::termios::tcgetwinsize(io::stdout())
@@ -38,14 +42,15 @@ impl Output {
         let is_forced = !["", "0"].contains(&&*variable("CLICOLOR_FORCE"));
         let colour = (is_forced || (io::stdout().is_terminal() && is_capable))
             && variable("NO_COLOR").is_empty();
-        Self {
+        Box::leak(Box::new(Self {
             console: Console { width, colour, in_full: false },
             in_actions: github::is_active(),
             started: Instant::now(),
             last_log: Instant::now().into(),
             shows_bar: io::stderr().is_terminal() && is_capable,
             bar: Mutex::new(None),
-        }
+            warned: Mutex::default(),
+        }))
     }
 
     pub fn line(&self, line: impl AsRef<str>) -> Result<()> {
@@ -81,7 +86,11 @@ impl Output {
         }
     }
 
-    pub fn notice(&self, notice: Notice<'_>) {
+    pub fn notify(&'static self) -> Notify {
+        Arc::new(|notice| self.notice(notice))
+    }
+
+    fn notice(&self, notice: Notice<'_>) {
         let (label, message) = match notice {
             Notice::JobsCapped { asked, most } => (
                 "warning",
@@ -98,11 +107,19 @@ impl Output {
                     ),
                 )
             }
+            Notice::CannotFill(compiler) => (
+                "warning",
+                format!(
+                    "{compiler} lacks -ftrivial-auto-var-init, so a program that reads a variable which it never set may pass by luck; gcc 12 and clang 8 have it"
+                ),
+            ),
             Notice::WaitingFor(folder) => {
                 ("waiting", format!("another dryrun is using {}", files::shown(folder)))
             }
         };
-        self.complain(label, &message);
+        if label != "warning" || lock(&self.warned).insert(message.clone()) {
+            self.complain(label, &message);
+        }
     }
 
     /// Where there is no bar, progress is a line on stderr now and then.

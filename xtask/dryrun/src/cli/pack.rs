@@ -3,9 +3,9 @@
 use super::args::{self, Recipient};
 use super::output::Output;
 use super::status::Status;
+use crate::class::pack::{self, Packed, Request};
 use crate::error::Result;
-use crate::ops::pack::{self, Packed, Request};
-use crate::ops::project::Project;
+use crate::project::Project;
 use crate::{files, text};
 
 pub fn pack(project: &Project<'_>, args: &args::Pack, output: &Output) -> Result<Status> {

@@ -4,8 +4,8 @@ use super::args;
 use super::output::Output;
 use super::status::Status;
 use crate::error::Result;
-use crate::ops::project::Project;
-use crate::ops::record::{self, Change, Recorded, Request};
+use crate::ops::record::{self, Change, Recorded, Recording, Request};
+use crate::project::Project;
 use crate::{results, text};
 
 /// Further changed goldens are only named; git shows the rest.
@@ -23,7 +23,7 @@ pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Re
     } else {
         ["Recording", "new", "changed"]
     };
-    let all = record::record(project, &request, |reference| {
+    let Recording { tests: all, notes } = record::record(project, &request, |reference| {
         output.line(format!("{doing} suite {} from {reference}", text::visible(&args.suite)))
     })?;
     let (mut new, mut changed, mut refused) = (0, 0, 0);
@@ -40,17 +40,15 @@ pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Re
                     [shown, remarks(one)].concat(),
                 )
             }
-            Change::Refused(refusal) => {
-                (&mut refused, format!("refused: {}", refusal.why), refusal.stderr.clone())
+            Change::Refused { why, stderr } => {
+                (&mut refused, format!("refused: {why}"), stderr.clone())
             }
         };
         *counter += 1;
         output.line(format!("{} - {words}", results::title(&one.test)))?;
         output.lines(detail.iter().map(|line| format!("  {line}")))?;
     }
-    output.lines(record::never_written(&all).iter().map(|name| {
-        format!("Note: the reference never wrote {}, so no test will let a program write it; is `outputs` right?", text::visible(name))
-    }))?;
+    output.lines(notes.iter().map(|note| format!("Note: {note}")))?;
     let unchanged = all.len() - new - changed - refused;
     output.line(format!(
         "{new} {new_word}, {changed} {changed_word}, {unchanged} unchanged, {refused} refused"

@@ -4,8 +4,8 @@ use super::args;
 use super::output::Output;
 use super::status::Status;
 use crate::error::{AtPath, Result};
-use crate::ops::project::Project;
 use crate::ops::review::{self, Group, Obstacle, Orphans};
+use crate::project::Project;
 use crate::{results, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +24,7 @@ pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Re
         .find_map(|(given, answer)| given.then_some(answer));
     let ([mut accepted, mut rejected, mut skipped], mut all_allowed) = ([0; 3], true);
     for suite in &suites {
-        let goldens = project.goldens(suite)?;
+        let goldens = project.answer_key(suite)?.goldens;
         for group in review::groups(suite, words, &goldens)? {
             show(&suite.name, &group, output)?;
             let choices: &[_] =

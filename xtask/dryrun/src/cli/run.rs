@@ -4,13 +4,13 @@ use super::narrator::Narrator;
 use super::output::Output;
 use super::{args, report};
 use crate::error::Result;
-use crate::ops::project::Project;
 use crate::ops::run::{Earlier, Plan, Request};
+use crate::project::Project;
 use crate::report::github;
 use crate::results::Run;
 use crate::{exec, text};
 
-pub fn once(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<Run> {
+pub fn once(project: &Project<'_>, args: &args::RunFlags, output: &Output) -> Result<Run> {
     let outputs = args.reports.outputs();
     outputs.remove_stale()?;
     let request = Request {
@@ -27,7 +27,7 @@ pub fn once(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<
         reveal: args.reveal,
         for_reports: outputs.any() || github::is_active(),
         is_in_ci: github::is_active(),
-        counts: outputs.gradescope.is_some(),
+        is_marking: outputs.gradescope.is_some(),
     };
     let plan = Plan::new(project, &request)?;
     exec::with_last_words(|| {

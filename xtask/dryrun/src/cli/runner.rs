@@ -5,10 +5,10 @@ use super::output::Output;
 use super::status::Status;
 use super::words;
 use super::{
-    harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch,
+    harness, hunt, log, mark, pack, record, report, review, run, show, strength, suites, watch,
 };
 use crate::error::{Error, Result};
-use crate::ops::project::{self, Host, Notice, Options, Project};
+use crate::project::{self, Host, Options, Project};
 use crate::report::gradescope;
 use crate::{exec, files};
 use clap::{CommandFactory, Parser};
@@ -70,7 +70,7 @@ impl Runner {
     /// ```
     pub fn test(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         exec::leave_cleanly_on_signals();
-        let output: &Output = Box::leak(Output::new().into());
+        let output = Output::for_the_process();
         let line = [OsString::from(&self.host.command)]
             .into_iter()
             .chain(args.into_iter().map(Into::into));
@@ -85,8 +85,9 @@ impl Runner {
     }
 
     fn status(self, args: impl IntoIterator<Item = OsString>) -> u8 {
-        let args = words::subcommand_first(args.into_iter().collect(), project::suite_names);
-        let (output, results_json) = (Output::new(), words::value_of("--gradescope", &args));
+        let args = words::subcommand_first(args.into_iter().collect());
+        let (output, results_json) =
+            (Output::for_the_process(), words::value_of("--gradescope", &args));
         let tell_gradescope = |problem: &str, score: Option<f64>| {
             results_json
                 .iter()
@@ -96,7 +97,7 @@ impl Runner {
             match Cli::try_parse_from([OsString::from(&self.host.command)].into_iter().chain(args))
             {
                 Ok(cli) => tell_gradescope("the runner was stopped before it finished", None)
-                    .and_then(|()| self.dispatch(cli, &output)),
+                    .and_then(|()| self.dispatch(cli, output)),
                 Err(usage) => {
                     let _ = (
                         usage.print(),
@@ -128,16 +129,16 @@ impl Runner {
         status as u8
     }
 
-    fn dispatch(&self, cli: Cli, output: &Output) -> Result<Status> {
+    fn dispatch(&self, cli: Cli, output: &'static Output) -> Result<Status> {
         exec::leave_cleanly_on_signals();
+        log::start()?;
         let options = Options {
             root: cli.shared.root.as_deref(),
             jobs: cli.shared.jobs.map(|jobs| jobs.get().into()),
             sandbox: !cli.shared.no_sandbox,
         };
-        let notify = |notice: Notice<'_>| output.notice(notice);
-        let project = || Project::open(&self.host, &options, &notify);
-        let run = |args: &args::Run| {
+        let project = || Project::open(&self.host, &options, output.notify());
+        let run = |args: &args::RunFlags| {
             if args.watch {
                 return watch::watch(&project()?, args, output);
             }

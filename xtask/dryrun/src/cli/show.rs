@@ -4,8 +4,8 @@ use super::args;
 use super::output::Output;
 use super::status::Status;
 use crate::error::Result;
-use crate::ops::project::Project;
 use crate::ops::show::{self, Request, Shown};
+use crate::project::Project;
 use crate::text;
 
 pub fn show(project: &Project<'_>, args: &args::Show, output: &Output) -> Result<Status> {

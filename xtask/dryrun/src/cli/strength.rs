@@ -4,9 +4,9 @@ use super::output::Output;
 use super::status::Status;
 use super::{args, hunt};
 use crate::error::Result;
-use crate::ops::hunt::{Saved, save};
-use crate::ops::project::Project;
-use crate::ops::strength::{self, Progress, Request};
+use crate::project::Project;
+use crate::search::strength::{self, Progress, Request};
+use crate::search::{Saved, save};
 use crate::{files, report, text};
 use std::time::Duration;
 
@@ -40,5 +40,5 @@ pub fn strength(project: &Project<'_>, args: &args::Strength, output: &Output) -
     output.lines(saved.iter().zip(&tests).map(|(saved, test)| {
         format!("{}: {}", hunt::saved_line(saved), text::visible(&test.name))
     }))?;
-    Ok(Status::of(!saved.iter().any(|one| matches!(one, Saved::Refused(_)))))
+    Ok(Status::of(!saved.iter().any(|one| matches!(one, Saved::Refused { .. }))))
 }

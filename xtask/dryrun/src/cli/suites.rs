@@ -4,8 +4,8 @@ use super::args::Selection;
 use super::output::Output;
 use super::status::Status;
 use crate::error::Result;
-use crate::ops::project::{Project, named_root};
-use crate::ops::{commands, init};
+use crate::ops::init;
+use crate::project::{self, Project, named_root};
 use crate::{files, results, text};
 use std::path::Path;
 
@@ -35,7 +35,7 @@ pub fn init(
     output: &Output,
 ) -> Result<Status> {
     let named = named_root(root);
-    let flag = commands::root_flag(named.as_deref());
+    let flag = project::root_flag(named.as_deref());
     let started = init::create(named.as_deref(), name, reference)?;
     let tests = files::shown(&started.folder.join("tests.toml"));
     let language =

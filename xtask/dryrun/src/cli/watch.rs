@@ -4,12 +4,12 @@ use super::output::Output;
 use super::status::Status;
 use super::{args, run};
 use crate::error::{Error, Result};
-use crate::ops::project::Project;
 use crate::ops::watch::{Changes, History, Saves};
+use crate::project::Project;
 use crate::{exec, text};
 
 /// It ends only by Ctrl-C, or when it cannot go on.
-pub fn watch(project: &Project<'_>, args: &args::Run, output: &Output) -> Result<Status> {
+pub fn watch(project: &Project<'_>, args: &args::RunFlags, output: &Output) -> Result<Status> {
     let mut saves = Saves::new(project, &args.selection.words(), &args.program)?;
     let mut history = History::default();
     loop {

@@ -1,36 +1,18 @@
 //! What has to be read from the command line before clap can.
 
 use super::args::Cli;
-use crate::suite::SUBCOMMANDS;
+use crate::project::SUBCOMMANDS;
 use clap::CommandFactory;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
-
-/// Suites could bear these names before they were subcommands, and still run by them. Each comes
-/// with how many words follow it as a subcommand, the first of which is a suite.
-const LATER_SUBCOMMANDS: [(&str, usize); 3] = [("show", 2), ("pack", 1), ("strength", 1)];
+use std::path::PathBuf;
 
 /// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
-/// `suite_names` gets the root that was named, if one was.
-pub fn subcommand_first(
-    mut args: Vec<OsString>,
-    suite_names: impl FnOnce(Option<&Path>) -> Vec<String>,
-) -> Vec<OsString> {
-    let plain = plain_positions(&args);
-    let Some(&first) = plain.first() else { return args };
-    let is_among = |at: usize, names: &[&str]| names.iter().any(|name| args[at] == *name);
-    if let Some((_, operands)) = LATER_SUBCOMMANDS.iter().find(|(name, _)| args[first] == *name) {
-        let suites = suite_names(value_of("--root", &args).as_deref());
-        let suites = Vec::from_iter(suites.iter().map(String::as_str));
-        let has_operands = plain.len() == 1 + operands && is_among(plain[1], &suites);
-        if is_among(first, &suites) && !has_operands {
-            args.insert(0, "run".into());
-            return args;
-        }
-    } else if !is_among(first, &SUBCOMMANDS) {
-        return args;
+pub fn subcommand_first(mut args: Vec<OsString>) -> Vec<OsString> {
+    if let Some(&first) = plain_positions(&args).first()
+        && SUBCOMMANDS.iter().any(|name| args[first] == *name)
+    {
+        args[..=first].rotate_right(1);
     }
-    args[..=first].rotate_right(1);
     args
 }
 
@@ -63,4 +45,17 @@ fn plain_positions(args: &[OsString]) -> Vec<usize> {
 
 fn is_flag(word: &OsString) -> bool {
     word.as_encoded_bytes().starts_with(b"-") && word != "--"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn every_subcommand_is_known_as_one() {
+        let cli = Cli::command();
+        let names = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+        assert_eq!(BTreeSet::from_iter(names), BTreeSet::from(SUBCOMMANDS));
+    }
 }

@@ -1,6 +1,6 @@
 //! The runner's side: a pool of supervisors.
 
-use super::exchange::{self, Ran, Run, Start, supervisor_failed};
+use super::exchange::{self, Ran, supervisor_failed};
 use super::handle::Handle;
 use super::protocol::{Bytes, Features, Protection, Ready, Setup};
 use super::workplace::Workplace;
@@ -72,6 +72,11 @@ impl Executor {
         }
     }
 
+    /// A sibling that takes over the supervisor which [`Self::new`] started, if no other has.
+    pub fn successor(&self) -> Self {
+        Self { idle: std::mem::take(&mut *lock(&self.idle)).into(), ..self.sibling() }
+    }
+
     /// A sibling whose programs cannot pass file modes, even under root. Gives instead one of the
     /// `secrets`, if they could still open it.
     pub fn bound_by_modes(
@@ -108,54 +113,43 @@ impl Executor {
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Ran<Finished>> {
-        let ran = self.exchange(&[Run::new(command, invocation, Start::Plain)], harvest)?;
-        Ok(ran.map(|mut finished| finished.swap_remove(0)))
+        self.exchange((command, invocation), None, harvest)
     }
 
-    /// Runs the first, and as many after it as are quick and leave nothing behind. All are builds
-    /// of one program.
-    pub fn run_batch(&self, batch: &[Run<'_>]) -> Result<Ran<Vec<Finished>>> {
-        match self.exchange(batch, |_, _| Ok(())) {
-            // The trouble may be another's.
-            Err(_) | Ok(Err(_)) if batch.len() > 1 => self.run_batch(&batch[..1]),
-            ran => ran,
-        }
+    /// As a copy that a fork server makes, with `library` loaded into the program to be that server.
+    /// If it cannot be, the program is started afresh.
+    pub fn run_served(
+        &self,
+        command: &Command,
+        invocation: &Invocation,
+        library: &Path,
+    ) -> Result<Ran<Finished>> {
+        self.exchange((command, invocation), Some(library), |_, _| Ok(()))
     }
 
     fn exchange(
         &self,
-        batch: &[Run<'_>],
+        what: (&Command, &Invocation),
+        server: Option<&Path>,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Ran<Vec<Finished>>> {
-        let idle = self.take_idle(&batch[0]);
-        let supervisor = idle.map_or_else(|| self.start_another(), Ok)?;
-        let ran = exchange::run(supervisor, batch, self.has_private_folders(), harvest)?;
+    ) -> Result<Ran<Finished>> {
+        let supervisor = match self.take_idle(server.is_some()) {
+            Some(idle) => idle,
+            None => self.start()?.0,
+        };
+        let ran = exchange::run(supervisor, what, server, self.has_private_folders(), harvest)?;
         Ok(ran.map(|(finished, supervisor)| {
             lock(&self.idle).extend(supervisor);
             finished
         }))
     }
 
-    /// One that has begun this very run, if there is one. A plain start would end a supervisor's
-    /// fork servers, so it gets one that has none.
-    fn take_idle(&self, run: &Run<'_>) -> Option<Handle> {
+    /// A fresh start would end a supervisor's fork servers, so it gets one that has none.
+    fn take_idle(&self, is_served: bool) -> Option<Handle> {
         let mut idle = lock(&self.idle);
-        let name = idle.iter().any(|one| one.busy_with.is_some()).then(|| run.name());
-        let last = |has_servers: bool, busy_with: &Option<String>| {
-            idle.iter()
-                .rposition(|one| one.has_servers == has_servers && one.busy_with == *busy_with)
-        };
-        let at = last(run.is_served, &name)
-            .or_else(|| last(run.is_served, &None))
-            .or_else(|| last(false, &None))?;
+        let last = |has_servers: bool| idle.iter().rposition(|one| one.has_servers == has_servers);
+        let at = last(is_served).or_else(|| last(false))?;
         Some(idle.remove(at))
-    }
-
-    /// In place of one that is busy, if any is: nobody may ever come for its run.
-    fn start_another(&self) -> Result<Handle> {
-        let busy = lock(&self.idle).extract_if(.., |one| one.busy_with.is_some()).next();
-        drop(busy);
-        Ok(self.start()?.0)
     }
 
     fn start(&self) -> Result<(Handle, Ready)> {

@@ -17,8 +17,6 @@ pub struct Handle {
     pub workplace: Workplace,
     /// Whether it has been asked for a fork server.
     pub has_servers: bool,
-    /// Stands for the run whose reply is still to come.
-    pub busy_with: Option<String>,
 }
 
 impl Handle {
@@ -37,8 +35,7 @@ impl Handle {
                 .stdin(OwnedFd::from(theirs))
                 .stdout(Stdio::null())
                 .spawn()?;
-        let mut supervisor =
-            Self { link: Link::new(ours), process, workplace, has_servers: false, busy_with: None };
+        let mut supervisor = Self { link: Link::new(ours), process, workplace, has_servers: false };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;
         let ready: Result<Ready, String> = supervisor.link.receive()?;
@@ -49,8 +46,6 @@ impl Handle {
 impl Drop for Handle {
     fn drop(&mut self) {
         let _ = self.link.socket().shutdown(Shutdown::Write);
-        // It cannot end while it is sending a reply that nobody came for.
-        let _ = std::io::copy(&mut self.link.socket(), &mut std::io::sink());
         let _ = self.process.wait();
         scratch::unregister(self.process.id());
     }

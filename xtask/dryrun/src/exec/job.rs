@@ -62,16 +62,17 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
             neighbours: None,
         },
         input: invocation.input.clone(),
-        delivery: invocation.delivery.clone(),
+        feed: invocation.feed().clone(),
+        needs_fixed_addresses: command.needs_fixed_addresses,
         limits: invocation.limits,
     }
 }
 
-/// The kernel's own limits are set once, when a server starts, so they are part of its name.
-pub fn ask_for_server(job: &mut Job, command: &Command) {
+/// The kernel's own limits are set once, when a server starts, so they are part of its key.
+pub fn server_key(job: &Job, command: &Command) -> String {
     let Limits { milliseconds, file_size, processes, stack, .. } = job.limits;
     let built = command.built.as_deref().unwrap_or(&command.path).display();
     let (argv0, seconds, mebibytes) =
         (job.argv[0].path().display(), milliseconds / 1000, file_size >> 20);
-    job.server = Some(format!("{built} {argv0} {seconds} {mebibytes} {processes} {stack}"));
+    format!("{built} {argv0} {seconds} {mebibytes} {processes} {stack}")
 }

@@ -12,6 +12,8 @@ pub const WORK: &str = "/dryrun-test/work";
 /// What a build made. It cannot be written to.
 pub const BUILT: &str = "/dryrun-test/program";
 pub const HOME: &str = "/dryrun-test/home";
+/// A fork server's library, from [`TOP`].
+pub const SERVER: &str = "bin/.server.so";
 
 /// The folders that a program may write to, by their names below [`TOP`].
 pub const WRITABLE: [&str; 4] = ["work", "home", "tmp", "shm"];

@@ -4,7 +4,6 @@
 //! runs at once. A supervisor sets the sandbox up once and then serves test after test, which is
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
-mod batch;
 mod capacity;
 mod clock;
 mod exchange;
@@ -13,10 +12,10 @@ mod folders;
 mod handle;
 mod job;
 mod layout;
-mod lent;
 mod pipes;
 mod processes;
 mod protocol;
+mod reused_folder;
 mod rlimits;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
@@ -32,7 +31,6 @@ mod watchdog;
 mod workplace;
 
 pub use capacity::shortfall;
-pub use exchange::{Run, Start};
 pub use executor::{Executor, Isolation};
 pub use layout::{BUILT, WORK};
 pub use protocol::Protection;

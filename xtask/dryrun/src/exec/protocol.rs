@@ -2,7 +2,7 @@
 //! is versioned.
 
 use super::layout::TOP;
-use crate::model::{Delivery, Finished, Limits};
+use crate::model::{Feed, Finished, Limits};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
 use std::ffi::OsStr;
@@ -122,17 +122,15 @@ pub struct Job {
     pub env: Vec<(String, Bytes)>,
     pub readable: Readable,
     pub input: Vec<u8>,
-    pub delivery: Delivery,
+    pub feed: Feed,
+    pub needs_fixed_addresses: bool,
     pub limits: Limits,
 }
 
-/// The answer to a batch of jobs.
+/// The answer to a [`Job`].
 #[derive(BorshSerialize, BorshDeserialize)]
 pub enum Reply {
-    /// The first, and some after it. Only the last may have left anything in the folders.
-    Finished(Vec<Finished>),
-    /// The job after these is still running, and gets a reply of its own.
-    SoFar(Vec<Finished>),
+    Finished(Finished),
     /// Nothing was started. The job is to be sent again, with its program in place.
     NeedsProgram,
     Failed {

@@ -1,10 +1,14 @@
 //! Fork servers: programs that stay started, and copy themselves for each case of a search.
 //!
 //! A server is confined like any program, and each copy is the supervisor's own child. So a copy is
-//! watched and ended as usual, and all that is saved is loading it.
+//! watched and ended as usual, and all that is saved is loading it. `search/shortcut.rs` decides
+//! when one is used.
 
+use super::layout::SERVER;
 use super::pipes::Outputs;
-use super::protocol::Job;
+use super::protocol::{Bytes, Job};
+use crate::files::MIB;
+use crate::model::Limits;
 use rustix::net::{
     self, AddressFamily, SendAncillaryBuffer, SendAncillaryMessage, SendFlags, SocketType,
 };
@@ -16,8 +20,7 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
-/// These must agree with server.c.
-pub const VARIABLE: &str = "DRYRUN_SERVE";
+/// These must agree with search/server.c.
 const LONGEST_REQUEST: usize = 65536;
 const MOST_WORDS: usize = 1024;
 
@@ -31,6 +34,8 @@ pub struct Servers {
     /// the servers.
     children: Option<File>,
     running: Vec<Server>,
+    /// The keys of those that did not answer, such as a static program, which loads no library.
+    failed: Vec<String>,
 }
 
 struct Server {
@@ -44,7 +49,7 @@ impl Servers {
     pub fn new(is_linux: bool) -> Self {
         Self {
             children: File::open("/proc/thread-self/children").ok().filter(|_| is_linux),
-            running: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -65,8 +70,10 @@ impl Servers {
         self.running.iter().find(|server| server.key == key)
     }
 
-    pub fn has_room(&self) -> bool {
-        self.children.is_some() && self.running.len() < MOST_SERVERS
+    pub fn may_start(&self, key: &str) -> bool {
+        self.children.is_some()
+            && self.running.len() < MOST_SERVERS
+            && !self.failed.iter().any(|failed| failed == key)
     }
 
     /// For once they have been killed. Returns how many there were.
@@ -74,12 +81,13 @@ impl Servers {
         self.running.drain(..).count() as u64
     }
 
-    /// `spawn` starts the program with this socket as its stdin.
+    /// A server for jobs like this one. `spawn` starts the job that it is given, with the socket as stdin.
     pub fn start(
         &mut self,
         key: &str,
+        job: &Job,
         outputs: Outputs,
-        spawn: impl FnOnce(BorrowedFd<'_>) -> io::Result<i32>,
+        spawn: impl FnOnce(&Job, BorrowedFd<'_>) -> io::Result<i32>,
     ) -> io::Result<()> {
         let (socket, theirs) = net::socketpair(
             AddressFamily::UNIX,
@@ -91,10 +99,18 @@ impl Servers {
             .into_iter()
             .try_for_each(|end| rustix::io::fcntl_setfd(end, rustix::io::FdFlags::CLOEXEC))?;
         net::sockopt::set_socket_timeout(&socket, net::sockopt::Timeout::Recv, Some(PATIENCE))?;
-        let server = Server { key: key.into(), pid: spawn(theirs.as_fd())?, socket, outputs };
+        let env = [("LD_PRELOAD", &*format!("../{SERVER}")), ("LD_BIND_NOW", "1")]
+            .map(|(name, value)| (name.into(), Bytes::of(value)));
+        // Files that later jobs bring raise their limit, by less than this.
+        let limits = Limits { file_size: job.limits.file_size | (MIB - 1), ..job.limits };
+        let job = Job { env: env.into(), argv: job.argv[..1].into(), limits, ..job.clone() };
+        let server = Server { key: key.into(), pid: spawn(&job, theirs.as_fd())?, socket, outputs };
         drop(theirs);
         let greeting = server.answer();
         self.running.push(server);
+        if greeting.is_err() {
+            self.failed.push(key.into());
+        }
         greeting.map(drop)
     }
 

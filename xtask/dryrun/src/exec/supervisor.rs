@@ -1,20 +1,16 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
-use super::batch::Batch;
-use super::layout::WRITABLE;
-use super::lent::Lent;
 use super::pipes::Pipes;
 use super::processes::Tracker;
-use super::protocol::{Bytes, Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
+use super::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
 use super::rlimits;
 use super::sandbox::Sandbox;
-use super::servers::{self, Servers};
+use super::servers::Servers;
 use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
 use super::terminal::Terminal;
 use super::watchdog::Watchdog;
-use crate::files::MIB;
-use crate::model::{Delivery, Ending, Finished, Limit, Limits};
+use crate::model::{Ending, Feed, Finished, Limit};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use std::io::{self, Read};
@@ -48,9 +44,8 @@ fn serve() -> io::Result<()> {
         .obeys_modes
         .then(|| setup.secrets.iter().position(|secret| is_open(secret.path())));
     link.send(&Ok::<_, String>(Ready { missing, exposed: exposed.flatten() }))?;
-    let mut folders = WRITABLE.map(|name| Lent::new(setup.seen_top().join(name)));
-    while let Ok(jobs) = link.receive::<Vec<Job>>() {
-        match Batch::run(&jobs, &mut folders, &link, |job, batch| supervisor.run(job, batch)) {
+    while let Ok(job) = link.receive::<Job>() {
+        match supervisor.run(&job, &link) {
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
             Err(error) => {
                 link.send(&Reply::Failed {
@@ -104,29 +99,29 @@ impl<'a> Supervisor<'a> {
         Ok((Self { top, workdir: top.join("work"), sandbox, tracker, servers, signals }, missing))
     }
 
-    /// `None` if it needs the program that the job came without.
-    fn run(&mut self, job: &Job, batch: &mut Batch<'_>) -> io::Result<Option<Finished>> {
-        if job.delivery == Delivery::Pipe {
-            let kept = job.server.as_ref().and_then(|key| self.servers.outputs(key));
-            let mut pipes = Pipes::open(&job.input, kept)?;
-            let pid = match job.server.as_ref().and_then(|key| self.fork(key, job, &pipes)) {
-                Some(pid) => pid,
-                None if job.is_absent => return Ok(None),
-                None => self.start_plainly(&pipes, None, job)?,
-            };
-            return self.see_through(pid, &mut pipes, job, batch).map(Some);
+    fn run(&mut self, job: &Job, runner: &Link) -> io::Result<Reply> {
+        if let Some(key) = &job.server {
+            let mut pipes = Pipes::open(&job.input, self.servers.outputs(key))?;
+            if let Some(pid) = self.fork(key, job, &pipes) {
+                return self.see_through(pid, &mut pipes, job, runner).map(Reply::Finished);
+            }
         }
         if job.is_absent {
-            return Ok(None);
+            return Ok(Reply::NeedsProgram);
         }
-        let (mut terminal, device) = Terminal::open(&job.input, &job.delivery)?;
-        let pid = self.start_plainly(&terminal, Some(&device), job)?;
-        let finished = self.see_through(pid, &mut terminal, job, batch)?;
+        if job.feed == Feed::Pipe {
+            let mut pipes = Pipes::open(&job.input, None)?;
+            let pid = self.start_afresh(&pipes, None, job)?;
+            return self.see_through(pid, &mut pipes, job, runner).map(Reply::Finished);
+        }
+        let (mut terminal, device) = Terminal::open(&job.input, &job.feed)?;
+        let pid = self.start_afresh(&terminal, Some(&device), job)?;
+        let finished = self.see_through(pid, &mut terminal, job, runner)?;
         let (typed, exhausted) = terminal.progress();
-        Ok(Some(Finished { typed, exhausted, waits: terminal.waits(), ..finished }))
+        Ok(Reply::Finished(Finished { typed, exhausted, waits: terminal.waits(), ..finished }))
     }
 
-    fn start_plainly(
+    fn start_afresh(
         &mut self,
         streams: &impl Streams,
         terminal: Option<&Path>,
@@ -141,11 +136,11 @@ impl<'a> Supervisor<'a> {
         pid: i32,
         streams: &mut impl Streams,
         job: &Job,
-        batch: &mut Batch<'_>,
+        runner: &Link,
     ) -> io::Result<Finished> {
         let mut capture = Capture::new(job.limits.output);
         let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
-        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, batch);
+        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
         watchdog.stop();
         let survivors = if self.servers.are_alone() {
             0
@@ -164,37 +159,34 @@ impl<'a> Supervisor<'a> {
             _ => watchdog.final_check(survivors),
         };
         let ending = overrun.map_or(ending, Ending::Stopped);
+        let may_have_overrun = !ending.is_abnormal() && watchdog.may_have_overrun();
+        let (spent, seconds) = (watchdog.spent(), watchdog.started.elapsed().as_secs_f64());
+        let transcript = capture.into_transcript(ending);
         Ok(Finished {
-            may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
-            transcript: capture.into_transcript(ending),
-            milliseconds: watchdog.spent().as_millis() as u64,
-            seconds: watchdog.started.elapsed().as_secs_f64(),
-            typed: 0,
-            waits: Vec::new(),
-            exhausted: false,
+            may_have_overrun,
+            ..Finished::new(transcript, spent.as_millis() as u64, seconds)
         })
     }
 
-    /// `None` if the program has to be started afresh.
+    /// The copy's process id, or `None` if the program has to be started afresh.
     fn fork(&mut self, key: &str, job: &Job, pipes: &Pipes<'_>) -> Option<i32> {
         let [stdin, stdout, stderr] = pipes.child_ends();
-        let mut servers = std::mem::take(&mut self.servers);
-        let is_new = !servers.has(key) && !job.is_absent && servers.has_room();
-        let started = is_new.then(|| {
-            let env = vec![(servers::VARIABLE.into(), Bytes::of("1"))];
-            // Files that later jobs bring raise their limit, by less than this.
-            let limits = Limits { file_size: job.limits.file_size | (MIB - 1), ..job.limits };
-            let job = Job { env, argv: job.argv[..1].into(), limits, ..job.clone() };
-            servers.start(key, pipes.outputs.clone(), |socket| {
-                self.spawn([socket, stdout, stderr], None, &job)
-            })
-        });
-        self.servers = servers;
+        let mut started = Ok(());
         if !self.servers.has(key) {
-            return None;
+            if job.is_absent || !self.servers.may_start(key) {
+                return None;
+            }
+            let mut servers = std::mem::take(&mut self.servers);
+            started = servers.start(key, job, pipes.outputs.clone(), |job, socket| {
+                self.spawn([socket, stdout, stderr], None, job)
+            });
+            self.servers = servers;
         }
-        let forked = started.transpose().and_then(|_| self.servers.fork(key, job, stdin));
-        forked.inspect_err(|_| self.stop_servers()).ok()
+        let forked = started.and_then(|()| self.servers.fork(key, job, stdin));
+        if forked.is_err() {
+            self.stop_servers();
+        }
+        forked.ok()
     }
 
     fn stop_servers(&mut self) {
@@ -230,12 +222,12 @@ impl<'a> Supervisor<'a> {
         streams: &mut impl Streams,
         capture: &mut Capture,
         watchdog: &mut Watchdog<'_>,
-        batch: &mut Batch<'_>,
+        runner: &Link,
     ) -> io::Result<Ending> {
         loop {
             let (mut fds, longest_wait) = streams.interest();
             fds.extend([
-                PollFd::new(batch.runner.socket(), PollFlags::IN),
+                PollFd::new(runner.socket(), PollFlags::IN),
                 PollFd::new(&self.signals, PollFlags::IN),
             ]);
             let timeout = Timespec::try_from(longest_wait.min(watchdog.until_next_check()))
@@ -269,7 +261,6 @@ impl<'a> Supervisor<'a> {
                     return Ok(Ending::Waiting);
                 }
             }
-            batch.answer_if_overdue()?;
             if let Some(limit) = watchdog.check(pid) {
                 return Ok(Ending::Stopped(limit));
             }

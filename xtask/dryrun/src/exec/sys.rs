@@ -174,6 +174,10 @@ mod linux {
                 for (target, source) in (0..).zip(launch.stdio) {
                     check(libc::dup2(source.as_raw_fd(), target))?;
                 }
+                if job.needs_fixed_addresses {
+                    // A container may refuse, and then there is nothing else to try.
+                    libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
+                }
                 if let Some(ruleset) = launch.landlock {
                     check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
                 }

@@ -3,7 +3,7 @@
 use super::processes::Tracker;
 use super::streams::{Answer, Capture, Streams};
 use super::typist::{Action, Typist};
-use crate::model::Delivery;
+use crate::model::Feed;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{FdFlags, fcntl_setfd, ioctl_fionbio};
@@ -38,7 +38,7 @@ pub struct Terminal<'a> {
 
 impl<'a> Terminal<'a> {
     /// Also returns the path of the program's end.
-    pub fn open(input: &'a [u8], delivery: &'a Delivery) -> io::Result<(Self, PathBuf)> {
+    pub fn open(input: &'a [u8], feed: &'a Feed) -> io::Result<(Self, PathBuf)> {
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&master, FdFlags::CLOEXEC)?;
         pty::grantpt(&master)?;
@@ -54,11 +54,9 @@ impl<'a> Terminal<'a> {
         let mut modes = termios::tcgetattr(&slave)?;
         // Newlines stay as printed, so that a program's own CRLF still shows as a difference.
         modes.output_modes.remove(OutputModes::OPOST);
-        modes.local_modes.remove(match delivery {
-            Delivery::Terminal { keys: true } | Delivery::Screen { keys: true, .. } => {
-                LocalModes::ICANON
-            }
-            Delivery::Paced { .. } => LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN,
+        modes.local_modes.remove(match feed {
+            Feed::Terminal { keys: true } | Feed::Paste { keys: true, .. } => LocalModes::ICANON,
+            Feed::Paced { .. } => LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN,
             _ => LocalModes::empty(),
         });
         modes.special_codes[SpecialCodeIndex::VEOF] = CTRL_D;
@@ -68,7 +66,7 @@ impl<'a> Terminal<'a> {
             Winsize { ws_row: 24, ws_col: 80, ws_xpixel: 0, ws_ypixel: 0 },
         )?;
 
-        let (device, typist) = (slave.metadata()?.rdev(), Typist::new(input, delivery));
+        let (device, typist) = (slave.metadata()?.rdev(), Typist::new(input, feed));
         Ok((
             Self {
                 master: master.into(),

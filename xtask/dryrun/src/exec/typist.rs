@@ -1,6 +1,6 @@
 //! Decides what to type each time that a program waits at its terminal.
 
-use crate::model::Delivery;
+use crate::model::Feed;
 use crate::text;
 
 /// Terminals drop what goes past their line buffer, which is 1,024 bytes on some systems.
@@ -18,7 +18,7 @@ pub enum Action<'a> {
 
 pub struct Typist<'a> {
     input: &'a [u8],
-    delivery: &'a Delivery,
+    feed: &'a Feed,
     typed: usize,
     /// The screen's length when we last typed, and what it would be with only the echo added.
     last_typed_at: Option<(usize, usize)>,
@@ -26,8 +26,8 @@ pub struct Typist<'a> {
 }
 
 impl<'a> Typist<'a> {
-    pub fn new(input: &'a [u8], delivery: &'a Delivery) -> Self {
-        Self { input, delivery, typed: 0, last_typed_at: None, waits: Vec::new() }
+    pub fn new(input: &'a [u8], feed: &'a Feed) -> Self {
+        Self { input, feed, typed: 0, last_typed_at: None, waits: Vec::new() }
     }
 
     pub fn typed(&self) -> usize {
@@ -40,13 +40,11 @@ impl<'a> Typist<'a> {
 
     pub fn next(&mut self, screen: &[u8], by_line: bool) -> Action<'a> {
         let rest = &self.input[self.typed.min(self.input.len())..];
-        let line = match self.delivery {
-            Delivery::Screen { prompt, .. } => {
-                match self.next_in_paste(screen, prompt.as_deref()) {
-                    Action::Type(line) => line,
-                    stop => return stop,
-                }
-            }
+        let line = match self.feed {
+            Feed::Paste { prompt, .. } => match self.next_in_paste(screen, prompt.as_deref()) {
+                Action::Type(line) => line,
+                stop => return stop,
+            },
             _ if rest.is_empty() => return Action::EndInput,
             _ => text::lines(rest).next().unwrap_or(rest).to_vec(),
         };
@@ -56,7 +54,7 @@ impl<'a> Typist<'a> {
             .and_then(|chunk| chunk.valid().chars().next())
             .map_or(1, char::len_utf8);
         let mut length = if by_line { line.len().min(LONGEST_PIECE) } else { one_key };
-        if let Delivery::Paced { cuts } = self.delivery
+        if let Feed::Paced { cuts } = self.feed
             && let Some(cut) = cuts.get(cuts.partition_point(|&cut| cut <= self.typed))
         {
             length = length.min(cut - self.typed);
@@ -109,8 +107,8 @@ impl<'a> Typist<'a> {
 mod tests {
     use super::*;
 
-    fn all_typed(input: &str, delivery: &Delivery, by_line: bool) -> Vec<String> {
-        let mut typist = Typist::new(input.as_bytes(), delivery);
+    fn all_typed(input: &str, feed: &Feed, by_line: bool) -> Vec<String> {
+        let mut typist = Typist::new(input.as_bytes(), feed);
         let pieces = std::iter::from_fn(|| match typist.next(b"", by_line) {
             Action::Type(keys) => Some(String::from_utf8(keys).unwrap()),
             _ => None,
@@ -120,22 +118,17 @@ mod tests {
 
     #[test]
     fn input_is_typed_by_line_by_key_or_by_step() {
-        let terminal = Delivery::Terminal { keys: false };
+        let terminal = Feed::Terminal { keys: false };
         let long = "x".repeat(LONGEST_PIECE);
-        let cases: [(&str, &Delivery, bool, &[&str]); 5] = [
+        let cases: [(&str, &Feed, bool, &[&str]); 5] = [
             ("", &terminal, true, &[]),
             ("a b\n\nc", &terminal, true, &["a b\n", "\n", "c"]),
             ("aé\n", &terminal, false, &["a", "é", "\n"]),
             (&format!("{long}y\n"), &terminal, true, &[&long, "y\n"]),
-            (
-                "2 2\nhj\n",
-                &Delivery::Paced { cuts: vec![4, 5, 6] },
-                true,
-                &["2 2\n", "h", "j", "\n"],
-            ),
+            ("2 2\nhj\n", &Feed::Paced { cuts: vec![4, 5, 6] }, true, &["2 2\n", "h", "j", "\n"]),
         ];
-        for (input, delivery, by_line, pieces) in cases {
-            assert_eq!(all_typed(input, delivery, by_line), pieces);
+        for (input, feed, by_line, pieces) in cases {
+            assert_eq!(all_typed(input, feed, by_line), pieces);
         }
     }
 
@@ -153,8 +146,8 @@ mod tests {
             ("Bye\n", None, "", STOP),
         ];
         for (paste, prompt, screen, action) in cases {
-            let delivery = Delivery::Screen { keys: false, prompt: prompt.map(String::from) };
-            let next = Typist::new(paste.as_bytes(), &delivery).next(screen.as_bytes(), true);
+            let feed = Feed::Paste { keys: false, prompt: prompt.map(String::from) };
+            let next = Typist::new(paste.as_bytes(), &feed).next(screen.as_bytes(), true);
             assert_eq!(next, action, "{paste:?} at {screen:?}");
         }
     }
@@ -167,10 +160,7 @@ mod tests {
             let input: String =
                 (0..round % 20).map(|_| ['a', ' ', '\n'][random.next_u32() as usize % 3]).collect();
             let cuts = (0..input.len()).filter(|_| random.next_u32() % 3 == 0).collect();
-            assert_eq!(
-                all_typed(&input, &Delivery::Paced { cuts }, round % 2 == 0).concat(),
-                input
-            );
+            assert_eq!(all_typed(&input, &Feed::Paced { cuts }, round % 2 == 0).concat(), input);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The runner's side of a supervisor's folders: made ready before a program, and cleared after it.
 
 use super::layout::{self, PRIVATE, WRITABLE};
-use super::lent::Lent;
+use super::reused_folder::ReusedFolder;
 use super::shell::Launcher;
 use super::{capacity, folders};
 use crate::error::Result;
@@ -21,7 +21,7 @@ pub struct Workplace {
     /// Stands in for the `shm` below it.
     shm: Option<TempDir>,
     /// In the order of [`WRITABLE`].
-    lent: [Lent; 4],
+    writable: [ReusedFolder; 4],
     /// The build that programs now see.
     built: Option<PathBuf>,
     /// What is on PATH, and by which name.
@@ -35,8 +35,8 @@ impl Workplace {
             .chain(&["program", "bin"])
             .try_for_each(|name| fs::create_dir(top.path().join(name)))?;
         folders::set_mode(top.path(), 0o755)?;
-        let lent = WRITABLE.map(|name| Lent::new(place(&top, shm.as_ref(), name)));
-        Ok(Self { top, shm, lent, built: None, launcher: None })
+        let writable = WRITABLE.map(|name| ReusedFolder::new(place(&top, shm.as_ref(), name)));
+        Ok(Self { top, shm, writable, built: None, launcher: None })
     }
 
     pub fn top(&self) -> &Path {
@@ -44,7 +44,7 @@ impl Workplace {
     }
 
     pub fn work(&self) -> &Path {
-        self.lent[0].path()
+        self.writable[0].path()
     }
 
     /// Returns the room that they take, which is not the program's to answer for.
@@ -64,7 +64,7 @@ impl Workplace {
         transcript: &mut Transcript,
     ) -> Result<()> {
         if !matches!(transcript.ending, Ending::Stopped(_))
-            && folders::hold_more_than(self.lent.each_ref().map(Lent::path), limit)
+            && folders::hold_more_than(self.writable.each_ref().map(ReusedFolder::path), limit)
         {
             transcript.ending = Ending::Stopped(Limit::FileSize);
         }
@@ -92,6 +92,11 @@ impl Workplace {
         Ok(())
     }
 
+    /// Puts a fork server's library where a program can load it.
+    pub fn show_server(&self, library: &Path) -> io::Result<()> {
+        fs::hard_link(library, self.top().join(layout::SERVER))
+    }
+
     pub fn show_launcher(&mut self, name: &str, launcher: Launcher) -> io::Result<()> {
         let (bin, wanted) = (self.top().join("bin"), Some((name.to_owned(), launcher.clone())));
         if self.launcher != wanted {
@@ -110,19 +115,17 @@ impl Workplace {
 
     /// Which of the folders the program left changed.
     pub fn touched(&mut self) -> [bool; 4] {
-        self.lent.each_mut().map(|lent| !lent.is_untouched())
+        self.writable.each_mut().map(|folder| !folder.is_untouched())
     }
 
     pub fn reset(&mut self, touched: [bool; 4]) -> io::Result<()> {
-        let mut changed = self.lent.iter_mut().zip(touched).filter(|(_, touched)| *touched);
-        changed.try_for_each(|(lent, _)| lent.reset())
+        let mut changed = self.writable.iter_mut().zip(touched).filter(|(_, touched)| *touched);
+        changed.try_for_each(|(folder, _)| folder.reset())
     }
 
     /// A readable path under the system's /tmp must still work by its own name, so the private
     /// /tmp gets a link to it. Links count as a change, and so are made again for every test.
-    /// Says whether there are any.
-    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<bool> {
-        let mut has_links = false;
+    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<()> {
         for (system, name) in PRIVATE {
             let mut firsts: BTreeSet<PathBuf> = BTreeSet::new();
             for below in readable.iter().filter_map(|path| path.strip_prefix(system).ok()) {
@@ -136,10 +139,9 @@ impl Workplace {
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
                 symlink(target, place(&self.top, self.shm.as_ref(), name).join(first))?;
-                has_links = true;
             }
         }
-        Ok(has_links)
+        Ok(())
     }
 }
 

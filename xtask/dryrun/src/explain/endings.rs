@@ -1,8 +1,7 @@
 //! How a program ended, in a beginner's words.
 
 use super::misuse::misuse_words;
-use crate::model::{Ending, Limit, Limits};
-use crate::results::Failure;
+use crate::model::{Diagnosis, Ending, Limit, Limits};
 use crate::text;
 
 /// A sentence without its subject.
@@ -38,6 +37,16 @@ pub fn ending_words(ending: &Ending, limits: Limits) -> String {
     }
 }
 
+/// As [`ending_words`], with no guess at the cause of a crash if the diagnosis has found it.
+pub fn diagnosed_ending_words(ending: &Ending, limits: Limits, diagnosis: &Diagnosis) -> String {
+    match ending {
+        Ending::Signal(signal) if diagnosis.misuse.is_some() => {
+            format!("crashed ({})", signal_name(*signal))
+        }
+        _ => ending_words(ending, limits),
+    }
+}
+
 pub fn limit_name(limit: Limit) -> &'static str {
     match limit {
         Limit::Time => "time",
@@ -50,13 +59,6 @@ pub fn limit_name(limit: Limit) -> &'static str {
 
 pub fn signal_name(signal: i32) -> String {
     signal_words(signal).0
-}
-
-/// For a crash whose cause has been found.
-pub fn drop_guesses(failure: &mut Failure, signal: i32) {
-    if let Some(fact) = failure.summary.strip_suffix(signal_words(signal).1) {
-        failure.summary.truncate(fact.len());
-    }
 }
 
 fn signal_words(signal: i32) -> (String, &'static str) {

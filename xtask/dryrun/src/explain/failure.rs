@@ -2,41 +2,74 @@
 
 use super::builds::build_failure;
 use super::difference;
-use super::endings::ending_words;
+use super::endings::diagnosed_ending_words;
 use super::excerpt::most_lines;
 use super::input::describe_input;
 use super::miss::letters;
-use super::misuse::{misuse_lines, misuse_words};
+use super::misuse::{lead_with_misuse, misuse_lines, misuse_words};
+use super::reading_ahead::blame_reading_ahead;
 use super::reason::Reason;
 use super::{script, spans, step};
 use crate::judge::{self, View};
 use crate::model::{
-    Case, Delivery, Ending, Expectation, ExpectedEnding, Fault, Limit, Script, Stream, Transcript,
+    Case, CaseKind, Diagnosis, Ending, Expectation, ExpectedEnding, Fault, Feed, Limit, Stream,
+    Transcript,
 };
 use crate::results::{Detail, Failure};
 use crate::text;
 
+#[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub case: &'a Case,
     pub expected: &'a Expectation,
     pub actual: &'a Transcript,
+    /// In a terminal: where on the screen the program was typed at.
+    pub waits: &'a [usize],
+    pub diagnosis: &'a Diagnosis,
     /// Leave out as little as possible, instead of fitting a screen.
     pub in_full: bool,
 }
 
 impl Evidence<'_> {
     pub fn explain(&self, fault: &Fault) -> Failure {
-        let Self { case, expected, actual, in_full } = *self;
-        let in_command = |script: &Script| script::explain(fault, script, case, actual, in_full);
-        if let Some(failure) = case.invocation.script.as_deref().and_then(in_command) {
-            return failure;
+        let Self { case, expected, actual, diagnosis, in_full, .. } = *self;
+        let in_command = match &case.invocation.kind {
+            CaseKind::Shell(script) => {
+                script::explain(fault, script, case, (actual, diagnosis), in_full)
+            }
+            CaseKind::Program(_) => None,
+        };
+        let mut failure = in_command.unwrap_or_else(|| self.of_program(fault));
+        if diagnosis.own_report.is_some() {
+            // Its output is wrong only for being cut short.
+            failure.summary = "its own sanitizer reported that, which failed the test".into();
+            failure.detail = Detail { input: failure.detail.input, ..Detail::default() };
         }
+        if let (Some(paced), None) = (&diagnosis.paced, &failure.detail.step) {
+            step::place(case, expected.stdout(), paced, &mut failure.detail);
+        }
+        if let Some(misuse) = diagnosis.misuse.as_ref().or(diagnosis.own_report.as_ref()) {
+            lead_with_misuse(&mut failure, misuse);
+        }
+        failure
+    }
+
+    fn of_program(&self, fault: &Fault) -> Failure {
+        let Self { case, expected, actual, waits, in_full, .. } = *self;
         let reason = Reason::of(fault);
         let mut failure = match fault {
             Fault::NotBuilt(fault) => return build_failure(fault, in_full),
             Fault::Differs(found) => {
-                let steps = case.steps.as_ref().filter(|_| found.stream == Stream::Stdout);
-                difference::explain(reason, found, case, expected, actual, steps, in_full)
+                let steps = if found.stream == Stream::Stdout { case.steps.as_ref() } else { None };
+                let mut failure =
+                    difference::explain(reason, found, case, expected, actual, steps, in_full);
+                blame_reading_ahead(
+                    &mut failure,
+                    found,
+                    [expected.stdout(), &actual.stdout],
+                    waits,
+                );
+                failure
             }
             Fault::Rejected { message, .. } => {
                 let said = text::shorten(&text::visible(message.trim_ascii()), 500);
@@ -72,7 +105,7 @@ impl Evidence<'_> {
         // With any other difference beside it, mending the white space would not be enough. A pasted
         // screen stops at its first, so there that one has to stand for all.
         failure.only_white_space = failure.only_white_space
-            && (matches!(case.invocation.delivery, Delivery::Screen { .. })
+            && (matches!(case.invocation.feed(), Feed::Paste { .. })
                 || judge::differs_only_in_white_space(expected, actual, &case.rules));
         failure.size = case.invocation.input.len() + expected.stdout().len();
         let widest = if in_full { 2000 } else { 300 };
@@ -85,7 +118,7 @@ impl Evidence<'_> {
 
     fn ending(&self, reason: Reason) -> Failure {
         let ending = &self.actual.ending;
-        let wanted = self.expected.ending.filter(|_| !ending.is_abnormal());
+        let wanted = if ending.is_abnormal() { None } else { self.expected.ending };
         let instead = match wanted {
             None => String::new(),
             Some(ExpectedEnding::Status(status) | ExpectedEnding::AnyStatus(status)) => {
@@ -96,8 +129,8 @@ impl Evidence<'_> {
             }
             Some(ExpectedEnding::Waiting) => ", but should have waited for more input".into(),
         };
-        let summary =
-            format!("the program {}{instead}", ending_words(ending, self.case.invocation.limits));
+        let words = diagnosed_ending_words(ending, self.case.invocation.limits, self.diagnosis);
+        let summary = format!("the program {words}{instead}");
         Failure {
             detail: self.output_before_the_end(),
             ..reason.failure(summary, &(ending, wanted))
@@ -105,7 +138,7 @@ impl Evidence<'_> {
     }
 
     fn output_before_the_end(&self) -> Detail {
-        let Self { case, expected, actual, in_full } = *self;
+        let Self { case, expected, actual, in_full, .. } = *self;
         let [wanted, printed] = [expected.stdout(), &actual.stdout]
             .map(|output| View::new(output, case.rules.ignore).text);
         // Output that merely stops was probably still in a buffer, and shows nothing.
@@ -115,8 +148,8 @@ impl Evidence<'_> {
             && let Some(found) = judge::difference(Stream::Stdout, expected, actual, &case.rules)
         {
             // A flood begins where the output goes wrong, but a crash may have come steps later.
-            let steps =
-                case.steps.as_ref().filter(|_| actual.ending == Ending::Stopped(Limit::Output));
+            let is_flood = actual.ending == Ending::Stopped(Limit::Output);
+            let steps = if is_flood { case.steps.as_ref() } else { None };
             return difference::explain(
                 Reason::Output,
                 &found,
@@ -129,8 +162,8 @@ impl Evidence<'_> {
             .detail;
         }
         let mut detail = Detail::default();
-        if let Some(steps) =
-            case.steps.as_ref().filter(|_| case.invocation.delivery != Delivery::Pipe)
+        if let Some(steps) = &case.steps
+            && *case.invocation.feed() != Feed::Pipe
         {
             let starts = steps.starts(&actual.stdout);
             detail.step = Some(step::numbered(steps, &case.invocation.input, starts.len()));

@@ -1,7 +1,8 @@
-//! Why a test had nothing to be compared with.
+//! Why a test had nothing to be compared with, or could be given nothing.
 
+use super::endings::ending_words;
 use super::reason::Reason;
-use crate::model::{Damage, GoldenProblem};
+use crate::model::{Damage, GoldenProblem, Refusal};
 use crate::results::Failure;
 use crate::text;
 
@@ -9,7 +10,7 @@ pub fn golden_failure(problem: &GoldenProblem) -> Failure {
     let reason = match problem {
         GoldenProblem::Missing { .. } | GoldenProblem::NoSnapshotYet => Reason::NoGolden,
         GoldenProblem::Damaged { .. } => Reason::DamagedGolden,
-        GoldenProblem::OtherInput { .. } | GoldenProblem::UnknownFolder { .. } => {
+        GoldenProblem::OtherInput { .. } | GoldenProblem::TrimmedInput { .. } => {
             Reason::StaleGolden
         }
         GoldenProblem::SnapshotBesideTranscript { .. } => Reason::TwoGoldens,
@@ -30,10 +31,18 @@ pub fn golden_summary(problem: &GoldenProblem) -> String {
         GoldenProblem::SnapshotBesideTranscript { file } => {
             format!("{file} may not stand beside a transcript; remove it")
         }
-        GoldenProblem::UnknownFolder { folder } => {
-            format!(
-                "no golden holds the folder {folder}; record them again, or take it out of `outputs`"
-            )
-        }
+        GoldenProblem::TrimmedInput { file, test_file } => format!(
+            "{file} was recorded from trimmed input, without the white space that ends some lines of this test. To keep it, delete the spaces and tabs at line ends in {test_file} and its suite.toml. To test with them, replace the golden"
+        ),
     })
+}
+
+pub fn refusal_words(refusal: &Refusal) -> String {
+    match refusal {
+        Refusal::Failed(transcript, limits) => {
+            format!("the reference {}", ending_words(&transcript.ending, *limits))
+        }
+        Refusal::Unrepeatable => "the reference printed something else the second time; does it use the time, or random numbers?".into(),
+        Refusal::UnsetVariable => "the reference reads a variable that it never set: what it does changes with what that variable starts as. `cc -Wall -O2` may name it".into(),
+    }
 }

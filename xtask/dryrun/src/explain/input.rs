@@ -1,12 +1,12 @@
 //! What a test gives the program, and what it expects back.
 
 use super::endings::ending_words;
-use crate::model::{Delivery, Expectation, ExpectedEnding, Invocation, Limits, Transcript};
+use crate::model::{CaseKind, Expectation, ExpectedEnding, Feed, Invocation, Limits, Transcript};
 use crate::text;
 
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
 pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
-    if let Some(script) = &invocation.script {
+    if let CaseKind::Shell(script) = &invocation.kind {
         return script.live().flat_map(super::script::command_lines).take(most_lines).collect();
     }
     let env = invocation.env.iter().map(|(name, value)| format!("{name}={}", text::quote(value)));
@@ -14,13 +14,13 @@ pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize)
         [&invocation.argv0].into_iter().chain(&invocation.args).map(|word| text::quote(word));
     let command = format!("$ {}", env.chain(words).collect::<Vec<_>>().join(" "));
     let mut lines = vec![text::shorten(&text::visible(command), 1000)];
-    match invocation.delivery {
-        Delivery::Screen { .. } => {
+    match invocation.feed() {
+        Feed::Paste { .. } => {
             lines.push("(typed in a terminal, following the pasted screen)".into())
         }
         _ => lines.extend(whole(&invocation.input, most_lines, widest)),
     }
-    if matches!(invocation.delivery, Delivery::Terminal { .. }) {
+    if matches!(invocation.feed(), Feed::Terminal { .. }) {
         lines.push("(typed in a terminal, each time that the program waits)".into());
     }
     for (name, contents) in &invocation.files {

@@ -4,20 +4,9 @@ use crate::model::{Misuse, MisuseKind, SourceLine};
 use crate::results::Failure;
 use crate::text;
 
-/// For what another run of the same test found. It replaces any earlier lead.
 pub fn lead_with_misuse(failure: &mut Failure, misuse: &Misuse) {
-    if failure.detail.lead.replace(format!("the program {}", misuse_words(misuse))).is_some() {
-        failure.detail.source.clear();
-    }
-    failure.detail.source.splice(..0, misuse_lines(misuse));
-}
-
-/// For a run with a sanitizer of its own, whose output is wrong only for being cut short.
-pub fn blame_misuse(failure: &mut Failure, misuse: &Misuse) {
-    lead_with_misuse(failure, misuse);
-    failure.summary = "its own sanitizer reported that, which failed the test".into();
-    (failure.detail.step, failure.detail.rows) = (None, Vec::new());
-    (failure.detail.before, failure.detail.messages) = (Vec::new(), Vec::new());
+    failure.detail.lead = Some(format!("the program {}", misuse_words(misuse)));
+    failure.detail.source = misuse_lines(misuse);
 }
 
 /// A sentence without its subject.

@@ -83,6 +83,7 @@ impl Reason {
             cause: Digest::default().add_fields(&self).add_fields(likeness).finish(),
             only_white_space: false,
             size: 0,
+            changes_define: false,
             repeat: None,
             mend: None,
             detail: Detail::default(),

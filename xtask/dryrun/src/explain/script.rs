@@ -1,6 +1,6 @@
 //! Which command of a shell transcript went wrong, and how.
 
-use super::endings::ending_words;
+use super::endings::diagnosed_ending_words;
 use super::excerpt::most_lines;
 use super::mending::{Edit, edits};
 use super::reason::Reason;
@@ -8,8 +8,8 @@ use super::{difference, spans};
 use crate::judge;
 use crate::judge::script::{self, Exchange};
 use crate::model::{
-    Case, Dialect, Ending, Expectation, ExpectedStatus, Fault, Script, ScriptCommand, Stream,
-    Transcript,
+    Case, Diagnosis, Dialect, Ending, Expectation, ExpectedStatus, Fault, Script, ScriptCommand,
+    Stream, Transcript,
 };
 use crate::results::{Failure, Step};
 use crate::text;
@@ -19,7 +19,7 @@ pub fn explain(
     fault: &Fault,
     script: &Script,
     case: &Case,
-    actual: &Transcript,
+    (actual, diagnosis): (&Transcript, &Diagnosis),
     in_full: bool,
 ) -> Option<Failure> {
     let index = match fault {
@@ -40,7 +40,7 @@ pub fn explain(
         }
         Fault::Command { .. } => wrong_output(reason, &exchange, in_full),
         _ => {
-            let words = ending_words(&actual.ending, case.invocation.limits);
+            let words = diagnosed_ending_words(&actual.ending, case.invocation.limits, diagnosis);
             let mut failure = reason.failure(format!("this command {words}"), &actual.ending);
             let expected =
                 Vec::from_iter(exchange.command.output.iter().map(|line| &line.text[..]))

@@ -1,7 +1,7 @@
 //! Which step went wrong, and which part of the output belongs to it.
 
 use super::excerpt::{Window, after_lines};
-use crate::model::{Case, Delivery, Finished, Steps};
+use crate::model::{Case, Finished, Steps};
 use crate::results::{Detail, Step};
 use crate::text::{self, line_start};
 
@@ -95,20 +95,7 @@ pub(super) fn last_screen(output: &[u8], starts: &[usize], number: usize) -> Vec
     lines
 }
 
-/// How to type a case's input so that the program never holds more than one step of it.
-pub fn pacing(case: &Case) -> Delivery {
-    let steps = case.steps.as_ref().and_then(|steps| steps.inputs.as_deref()).unwrap_or_default();
-    Delivery::Paced {
-        cuts: steps
-            .first()
-            .map(|first| first.start)
-            .into_iter()
-            .chain(steps.iter().map(|step| step.end))
-            .collect(),
-    }
-}
-
-/// Places a crash or a hang from a run with [`pacing`], in which no output was lost in a buffer.
+/// Places a crash or a hang from a paced run, in which no output was lost in a buffer.
 pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail) {
     // A terminal shows stderr too, but that has a heading of its own.
     let screen = &paced.transcript.stdout;

@@ -9,7 +9,6 @@ use crate::model::{Damage, GoldenProblem, Key, Transcript};
 use crate::text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 
 /// Room for the largest output that a suite may allow, with its escapes.
 const MAX_GOLDEN: u64 = 2048 * MIB;
@@ -28,7 +27,6 @@ pub struct Goldens {
     present: [HashSet<Key>; 3],
     /// Whether a test with no golden is to get a transcript, not a snapshot.
     expects_transcripts: bool,
-    written: OnceLock<Result<HashSet<PathBuf>>>,
 }
 
 impl Goldens {
@@ -49,7 +47,7 @@ impl Goldens {
             }
         }
         let expects_transcripts = has_reference || folder.join(provenance::FILE).exists();
-        Ok(Self { folder, label, present, expects_transcripts, written: OnceLock::new() })
+        Ok(Self { folder, label, present, expects_transcripts })
     }
 
     pub fn path(&self, key: &Key, kind: Kind) -> PathBuf {
@@ -140,23 +138,6 @@ impl Goldens {
 
     pub fn note_recording(&self, recording: &Recording) -> Result<()> {
         provenance::note(&self.folder, self.present.iter().flatten(), recording)
-    }
-
-    /// Whether any transcript holds this one of `outputs`. The first release passed over folders,
-    /// so only then does a transcript without it say that it must not be written.
-    pub fn know_of(&self, output: &str) -> Result<bool> {
-        let names = self.written.get_or_init(|| {
-            let mut names = HashSet::new();
-            for key in &self.present[Kind::Transcript as usize] {
-                let files = self
-                    .read(key, Kind::Transcript)?
-                    .into_iter()
-                    .flat_map(|stored| stored.transcript.files);
-                names.extend(files.map(|(name, _)| PathBuf::from(name)));
-            }
-            Ok(names)
-        });
-        Ok(names.as_ref().map_err(Clone::clone)?.contains(Path::new(output)))
     }
 
     pub fn accept_pending(&self, key: &Key) -> Result<()> {

@@ -10,5 +10,7 @@ mod verdict;
 mod view;
 mod wildcards;
 
-pub use verdict::{difference, differs_only_in_white_space, fault, mask_expectation, streams};
+#[cfg(test)]
+pub use verdict::fault;
+pub use verdict::{difference, differs_only_in_white_space, streams, verdict};
 pub use view::View;

@@ -1,12 +1,40 @@
 //! The verdict: a pure function of an expectation and a transcript.
 
-use super::{bytes, json, tokens, unordered, wildcards};
+use super::{bytes, json, script, tokens, unordered, wildcards};
 use crate::model::{
-    Comparison, Difference, Expectation, Fault, Mismatch, Rules, Stream, Transcript,
+    Case, CaseKind, Comparison, Difference, Expectation, Fault, GoldenProblem, Mismatch, Rules,
+    Stream, Transcript, Verdict,
 };
 use std::collections::HashMap;
 
 type Files<'a> = HashMap<&'a str, &'a [u8]>;
+
+/// A pass is still for the case's checker to confirm, if it has one. `expected` is left masked if it
+/// had to be, since a fault's spans point into it.
+pub fn verdict(
+    case: &Case,
+    expected: Result<&mut Expectation, &GoldenProblem>,
+    actual: &Transcript,
+) -> Verdict {
+    if let CaseKind::Shell(script) = &case.invocation.kind {
+        if script::is_skipped(script, actual) {
+            return Verdict::Skipped { file: script.label.clone() };
+        }
+        if let Some(fault) = script::fault(script, actual, case.rules.ignore) {
+            return Verdict::Failed(fault);
+        }
+    }
+    match expected {
+        Ok(expected) => {
+            mask_expectation(expected, actual, &case.rules);
+            fault(expected, actual, &case.rules).map_or(Verdict::Passed, Verdict::Failed)
+        }
+        Err(problem) => match Fault::of_abnormal(&actual.ending) {
+            Some(fault) => Verdict::Failed(fault),
+            None => Verdict::Unjudged(problem.clone()),
+        },
+    }
+}
 
 /// The first thing that is wrong, or `None` for a pass. Where the rules name a checker, stdout is
 /// left for that to judge.
@@ -76,7 +104,7 @@ fn between(stream: Stream, expected: &[u8], actual: &[u8], rules: &Rules) -> Opt
 
 /// Applies the rules' masks, unless the expectation passes as it is: a golden was masked when it
 /// was recorded, and a mask may match its own replacement.
-pub fn mask_expectation(expected: &mut Expectation, actual: &Transcript, rules: &Rules) {
+fn mask_expectation(expected: &mut Expectation, actual: &Transcript, rules: &Rules) {
     if !rules.masks.0.is_empty()
         && (rules.checker.is_some() || fault(expected, actual, rules).is_some())
     {

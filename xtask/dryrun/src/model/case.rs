@@ -2,8 +2,10 @@
 
 use super::expectation::Expectation;
 use super::invocation::Invocation;
+use super::recipe::Language;
 use super::rules::Rules;
 use borsh::BorshSerialize;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default, BorshSerialize)]
@@ -13,6 +15,21 @@ pub struct Case {
     pub steps: Option<Steps>,
     /// What the test itself expects. Without this, its golden says.
     pub stated: Option<Expectation>,
+    /// Time limits, in milliseconds, that replace the invocation's for programs in these languages.
+    pub time_by_language: BTreeMap<Language, u64>,
+    /// It must leave nothing where a test whose output is shown could find it.
+    pub is_hidden: bool,
+}
+
+impl Case {
+    /// With the time limit that a program in this language gets, and no other.
+    pub fn for_language(mut self, language: Option<Language>) -> Self {
+        let by_language = std::mem::take(&mut self.time_by_language);
+        if let Some(&own) = language.and_then(|language| by_language.get(&language)) {
+            self.invocation.limits.milliseconds = own;
+        }
+        self
+    }
 }
 
 /// How input and output divide into steps, such as the moves of a game.

@@ -13,8 +13,8 @@ pub struct Command {
     /// What comes before the test's own arguments, such as an interpreter's script.
     pub args: Vec<OsString>,
     pub is_interpreter: bool,
-    /// Started once, it can fork a copy of itself for each case of a search.
-    pub can_serve: bool,
+    /// It has a sanitizer in it, which may crash at the start if the kernel picks random addresses.
+    pub needs_fixed_addresses: bool,
     /// For a runtime that must be told its limits: the flags that come first of all.
     pub sized_by: Option<fn(&Limits) -> Vec<String>>,
     pub env: Pairs,
@@ -25,4 +25,12 @@ pub struct Command {
     pub in_place: Option<PathBuf>,
     /// The other paths beyond the system's that it needs to read.
     pub readable: Vec<PathBuf>,
+}
+
+impl Command {
+    /// Its path and arguments, for a message or a key.
+    pub fn words(&self) -> String {
+        let words = [self.path.as_os_str()].into_iter().chain(self.args.iter().map(|arg| &**arg));
+        Vec::from_iter(words.map(|word| word.to_string_lossy())).join(" ")
+    }
 }

@@ -20,7 +20,7 @@ pub struct Invocation {
     /// The `#define`s that a source file is built with.
     pub define: Pairs,
     pub input: Vec<u8>,
-    pub delivery: Delivery,
+    pub kind: CaseKind,
     /// Put in the working directory beforehand.
     pub files: BTreeMap<String, Vec<u8>>,
     /// Those of the files that may be started.
@@ -28,32 +28,41 @@ pub struct Invocation {
     /// Read from the working directory afterwards.
     pub outputs: Vec<String>,
     pub limits: Limits,
-    /// Commands for a shell to run, with the program on its PATH, in place of the program alone.
-    #[borsh(serialize_with = "by_contents")]
-    pub script: Option<Arc<Script>>,
 }
 
-fn by_contents(
-    script: &Option<Arc<Script>>,
-    writer: &mut impl std::io::Write,
-) -> std::io::Result<()> {
-    script.as_deref().serialize(writer)
+/// The commands that a case is made of.
+#[derive(Debug, Clone, BorshSerialize)]
+pub enum CaseKind {
+    /// The program, started once.
+    Program(Feed),
+    /// A shell transcript's commands, with the program on their PATH.
+    Shell(#[borsh(serialize_with = "by_contents")] Arc<Script>),
+}
+
+impl Default for CaseKind {
+    fn default() -> Self {
+        Self::Program(Feed::Pipe)
+    }
+}
+
+fn by_contents(script: &Script, writer: &mut impl std::io::Write) -> std::io::Result<()> {
+    script.serialize(writer)
 }
 
 /// How the input reaches the program.
 #[derive(Debug, Clone, Default, PartialEq, BorshSerialize, BorshDeserialize)]
-pub enum Delivery {
+pub enum Feed {
     #[default]
     Pipe,
     /// Typed at a terminal whenever the program waits; `keys` is `stty -icanon`.
     Terminal { keys: bool },
     /// The input is a pasted screen, from which the typed parts are picked out.
-    Screen { keys: bool, prompt: Option<String> },
+    Paste { keys: bool, prompt: Option<String> },
     /// Typed without echo, in pieces that end at these offsets.
     Paced { cuts: Vec<usize> },
 }
 
-#[derive(Debug, Clone, Copy, BorshSerialize, BorshDeserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct Limits {
     pub milliseconds: u64,
     pub memory: u64,
@@ -77,11 +86,18 @@ impl Default for Limits {
 }
 
 impl Invocation {
-    /// It is small and has no use for files, so it can be one of a batch.
-    pub fn is_light(&self) -> bool {
-        let has_files = !self.files.is_empty() || !self.outputs.is_empty() || self.script.is_some();
-        !has_files && self.input.len() <= 16 << 10
+    pub fn feed(&self) -> &Feed {
+        match &self.kind {
+            CaseKind::Program(feed) => feed,
+            CaseKind::Shell(_) => &Feed::Pipe,
+        }
     }
+
+    /// Whether it starts the program once, on pipes.
+    pub fn is_piped(&self) -> bool {
+        matches!(self.kind, CaseKind::Program(Feed::Pipe))
+    }
+
     /// Ties a golden to its input. What a test does not use adds nothing, so that settings added
     /// in later releases leave old goldens valid.
     pub fn hash(&self) -> String {
@@ -100,11 +116,14 @@ impl Invocation {
         for (name, contents) in &self.files {
             digest.add("file").add(name).add(contents);
         }
-        if let Delivery::Terminal { keys } | Delivery::Screen { keys, .. } = self.delivery {
-            digest.add(if keys { "keys" } else { "terminal" });
-        }
-        if let Some(script) = &self.script {
-            digest.add("script").add(&script.source);
+        match &self.kind {
+            CaseKind::Program(Feed::Terminal { keys } | Feed::Paste { keys, .. }) => {
+                digest.add(if *keys { "keys" } else { "terminal" });
+            }
+            CaseKind::Program(Feed::Pipe | Feed::Paced { .. }) => {}
+            CaseKind::Shell(script) => {
+                digest.add("script").add(&script.source);
+            }
         }
         if self.is_usual {
             digest.add("usual");

@@ -28,13 +28,18 @@ pub struct Recipe {
     /// More paths that the program and its compiler may read.
     pub readable: Vec<PathBuf>,
     pub pass_env: Vec<String>,
-    /// No suite sets it, and no verdict rests on a build that has one.
-    pub aid: Option<Aid>,
 }
 
-/// What a second build is for.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Aid {
+/// Which build of a program. They differ only for C and C++, and for Rust under a debugger.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Variant {
+    /// Local variables that were never set hold a pattern, so that reading one is no matter of luck.
+    Judged,
+    /// They hold zeros instead.
+    Zeroed,
+    /// They are left as they are, which takes no time.
+    Unfilled,
+    Sanitized,
     Warnings,
     Debugging,
 }
@@ -46,7 +51,7 @@ impl Recipe {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, borsh::BorshSerialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, borsh::BorshSerialize)]
 pub enum Language {
     C,
     Cpp,
@@ -78,6 +83,14 @@ impl Language {
     pub fn of(file: &str) -> Option<Self> {
         let (_, ending) = file.rsplit_once('.')?;
         Self::ALL.into_iter().find(|language| language.endings().contains(&ending))
+    }
+
+    /// By its name or an ending, in any letter case.
+    pub fn named(word: &str) -> Option<Self> {
+        let word = word.to_lowercase();
+        let is_meant =
+            |one: &Self| one.name().to_lowercase() == word || one.endings().contains(&&*word);
+        Self::ALL.into_iter().find(is_meant)
     }
 
     pub fn is_c(self) -> bool {

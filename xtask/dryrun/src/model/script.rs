@@ -1,6 +1,5 @@
 //! A shell transcript: commands, each with the output that it should give.
 
-use super::verdict::Damage;
 use borsh::BorshSerialize;
 use regex::bytes::Regex;
 use std::path::PathBuf;
@@ -27,6 +26,13 @@ pub struct Script {
     /// As in trycmd, an output's last newline has to be written as a blank line.
     pub spells_last_newline: bool,
     pub damage: Option<Damage>,
+}
+
+/// What is wrong with the text of a golden or a transcript, and on which line.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Damage {
+    pub line: usize,
+    pub problem: String,
 }
 
 /// Lines count from 1.
@@ -77,9 +83,15 @@ impl Script {
 
     /// Those that are run.
     pub fn live(&self) -> impl Iterator<Item = &ScriptCommand> {
-        self.commands
-            .iter()
-            .filter(|command| self.dialect == Dialect::Cram || !command.words.is_empty())
+        self.commands.iter().filter(|command| self.is_run(command))
+    }
+
+    pub fn passed_over(&self) -> impl Iterator<Item = &ScriptCommand> {
+        self.commands.iter().filter(|command| !self.is_run(command))
+    }
+
+    fn is_run(&self, command: &ScriptCommand) -> bool {
+        self.dialect == Dialect::Cram || !command.words.is_empty()
     }
 }
 

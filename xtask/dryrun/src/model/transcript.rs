@@ -2,6 +2,7 @@
 
 use super::misuse::Misuse;
 use super::rules::Masks;
+use crate::digest::Digest;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize, BorshDeserialize)]
@@ -70,6 +71,11 @@ impl Transcript {
             .for_each(|output| masks.apply(output));
     }
 
+    /// Stands in for it where the output of a whole suite would be too much to hold.
+    pub fn digest(&self) -> String {
+        Digest::default().add_fields(self).finish()
+    }
+
     /// How a program looks that could not do its work, as opposed to one that did it wrongly.
     pub fn complains(&self) -> bool {
         !self.stderr.is_empty() && matches!(self.ending, Ending::Exit(1..))
@@ -92,4 +98,19 @@ pub struct Finished {
     pub exhausted: bool,
     /// How long the screen was each time that something was typed.
     pub waits: Vec<usize>,
+}
+
+impl Finished {
+    /// With nothing typed, and no doubt about its time.
+    pub fn new(transcript: Transcript, milliseconds: u64, seconds: f64) -> Self {
+        Self {
+            transcript,
+            milliseconds,
+            seconds,
+            may_have_overrun: false,
+            typed: 0,
+            exhausted: false,
+            waits: Vec::new(),
+        }
+    }
 }

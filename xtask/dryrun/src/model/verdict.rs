@@ -1,7 +1,9 @@
 //! How a test came out, and where the fault is. Words are made from this last, in `explain`.
 
+use super::invocation::Limits;
 use super::misuse::Misuse;
-use super::transcript::{Ending, Limit};
+use super::script::Damage;
+use super::transcript::{Ending, Limit, Transcript};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +12,9 @@ pub enum Verdict {
     Passed,
     Failed(Fault),
     /// A shell transcript that said that it cannot be run here.
-    Skipped,
+    Skipped {
+        file: String,
+    },
     /// There was nothing sound to compare with. That is the suite's trouble, and costs no mark.
     Unjudged(GoldenProblem),
 }
@@ -172,17 +176,21 @@ pub enum GoldenProblem {
     SnapshotBesideTranscript {
         file: String,
     },
-    /// The program wrote one of `outputs` as a folder, and no golden of the suite holds it.
-    UnknownFolder {
-        folder: String,
+    /// It fits the test only if white space at the ends of lines in the suite's files is dropped.
+    TrimmedInput {
+        file: String,
+        test_file: String,
     },
 }
 
-/// What is wrong with a golden's text, and on which line.
+/// Why what a reference did cannot be taken as the right answer.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Damage {
-    pub line: usize,
-    pub problem: String,
+pub enum Refusal {
+    /// It crashed, or reached one of these limits.
+    Failed(Box<Transcript>, Limits),
+    Unrepeatable,
+    /// It does something else when the variables that it never set hold other values.
+    UnsetVariable,
 }
 
 impl Verdict {

@@ -1,13 +1,15 @@
 //! Starting a new suite.
 
-use crate::build::{Program, Workshop};
+use crate::compile::{self, Builder, Toolchain};
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{Executor, Isolation};
 use crate::model::{BuildFault, Language, Recipe};
-use crate::suite::{Root, SUBCOMMANDS, is_number_or_range};
-use crate::trial::Trial;
+use crate::project::SUBCOMMANDS;
+use crate::submission::Program;
+use crate::suite::{Root, is_number_or_range};
 use crate::{explain, files};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 const ABOUT_PROGRAM: &str = "# The program under test: the file of this name in the current folder, unless --program names another.";
 const ABOUT_REFERENCE: &str = "\
@@ -121,16 +123,16 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Op
     if has_makefile {
         (recipe.command, recipe.run) = (vec!["make".into()], vec![format!("./{}", recipe.program)]);
     }
-    let mut opened = Workshop::new(recipe.clone(), &[]).open(path)?;
+    let mut opened = compile::opener(recipe.clone(), &[]).open(path)?;
     let is_misnamed = opened.as_ref().is_ok_and(|program| !program.remarks.is_empty());
     if is_misnamed || matches!(opened, Err(BuildFault::Missing { .. })) {
         // Nothing in the folder bears the suite's name, so the program takes its main file's.
         let any_source = Recipe { files: vec!["*".into()], ..recipe.clone() };
         if let Some(start) =
-            Workshop::new(any_source, &[]).open(path)?.ok().as_ref().and_then(Program::main_file)
+            compile::opener(any_source, &[]).open(path)?.ok().as_ref().and_then(Program::main_file)
         {
             recipe.program = start.into();
-            opened = Workshop::new(recipe.clone(), &[]).open(path)?;
+            opened = compile::opener(recipe.clone(), &[]).open(path)?;
         }
     }
     let program = opened.map_err(|fault| {
@@ -140,9 +142,9 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Op
     ))
 })?;
     if has_makefile {
-        let workshop = Workshop::new(recipe.clone(), &[]);
-        if let Some(BuildFault::NotMade { made, .. }) =
-            Trial::new(&workshop, &program, executor).build_fault()?.as_deref()
+        let toolchain = Toolchain::new(compile::opener(recipe.clone(), &[]), Arc::new(|_| {}));
+        let builder = Builder::new(toolchain.into(), program.clone(), executor.successor());
+        if let Some(BuildFault::NotMade { made, .. }) = builder.fault()?.as_deref()
             && let Some(first) = made.first()
         {
             recipe.run = vec![format!("./{first}")];

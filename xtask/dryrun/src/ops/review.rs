@@ -2,6 +2,7 @@
 
 use crate::error::Result;
 use crate::golden::{self, Goldens, Kind};
+use crate::model::CaseKind;
 use crate::model::Key;
 use crate::suite::{Suite, Test};
 use crate::{explain, files, text};
@@ -44,10 +45,10 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
             Ok(new) => Ok(golden::body(&new.transcript)),
             Err(_) => Err(Obstacle::Damaged),
         };
-        let old = invocation
-            .script
-            .as_ref()
-            .map_or_else(|| goldens.body(id, Kind::Snapshot), |script| Ok(plain(&script.source)))?;
+        let old = match &invocation.kind {
+            CaseKind::Shell(script) => plain(&script.source),
+            CaseKind::Program(_) => goldens.body(id, Kind::Snapshot)?,
+        };
         let key = pending.clone().map(|new| explain::change_key(&old, &new));
         let position = *positions.entry(key).or_insert(groups.len());
         if position == groups.len() {

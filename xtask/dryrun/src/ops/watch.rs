@@ -1,10 +1,10 @@
 //! `--watch`: waiting for a save, and what it changed.
 
-use super::project::Project;
-use crate::build::{self, Tree};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
+use crate::project::Project;
 use crate::results::Run;
+use crate::submission::{self, Tree};
 use notify::event::{Event, EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::HashMap;
@@ -81,7 +81,7 @@ impl Saves {
     /// A log or a report that is written beside the work must not start the next run.
     fn matters(&self, path: &Path) -> bool {
         let name = files::name(path);
-        build::is_work(&name)
+        submission::is_work(&name)
             || self.programs.contains(&name)
             || (!name.starts_with('.')
                 && (path.starts_with(&self.fixtures)

@@ -1,20 +1,16 @@
 //! Work on several threads, with the results taken in order.
 
-mod batches;
+mod locks;
+mod memo;
 mod queue;
 
-pub use batches::{Ahead, leading};
-pub use queue::{in_batches, in_order};
+pub use locks::lock;
+pub use memo::Memo;
+pub use queue::in_order;
 
 use crate::error::Result;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::ScopedJoinHandle;
-
-/// A poisoned lock means that a panic is already on its way out; a second would only hide it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 /// `work` on every item, with the results in the items' order.
 pub fn map<I: Sync, T: Send>(

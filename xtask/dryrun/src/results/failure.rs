@@ -23,8 +23,10 @@ pub struct Failure {
     /// A key, equal for failures that look like one mistake.
     pub cause: String,
     pub only_white_space: bool,
-    /// The lower, the plainer an example: bytes of input and expected output, and more if unusual.
+    /// The lower, the plainer an example: bytes of input and expected output.
     pub size: usize,
+    /// Its test needs a `#define` changed, so a student cannot repeat it with their usual build.
+    pub changes_define: bool,
     /// Commands: to run this test again, and to mend or review its golden.
     pub repeat: Option<String>,
     pub mend: Option<String>,

@@ -143,7 +143,7 @@ impl Outcome {
 pub struct TopicOrder<'a>(HashMap<&'a str, usize>);
 
 /// The lowest is the example to show.
-pub type Rank = (usize, bool, usize, u32);
+pub type Rank = (usize, bool, (bool, usize), u32);
 
 impl<'a> TopicOrder<'a> {
     pub fn new(declared: &'a [String], of_tests: impl Iterator<Item = &'a str>) -> Self {
@@ -160,8 +160,8 @@ impl<'a> TopicOrder<'a> {
     }
 
     pub fn rank(&self, test: &Outcome) -> Rank {
-        let size = test.failure.as_ref().map_or(0, |failure| failure.size);
-        (self.position(&test.topic), test.hidden, size, test.id)
+        let size = test.failure.as_ref().map(|failure| (failure.changes_define, failure.size));
+        (self.position(&test.topic), test.hidden, size.unwrap_or_default(), test.id)
     }
 }
 

@@ -3,6 +3,7 @@
 use super::corpus::transcript;
 use super::document::{self, Node};
 use super::generators::Generator;
+use super::keys;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::Variables;
@@ -11,7 +12,7 @@ use super::write;
 use crate::error::Result;
 use crate::files;
 use crate::model::{
-    Case, Comparison, Delivery, Dialect, Expectation, Limits, Pairs, Recipe, Rules, Scheme,
+    Case, CaseKind, Comparison, Dialect, Expectation, Feed, Pairs, Recipe, Rules, Sanitize, Scheme,
 };
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -40,7 +41,8 @@ pub struct Suite {
 impl Suite {
     pub fn case(&self, test: &Test) -> Result<Case> {
         let variables = self.with_defaults(&test.variables());
-        let mut case = self.fill(&test.settings, &variables)?;
+        let mut case =
+            Case { is_hidden: test.identity.hidden, ..self.fill(&test.settings, &variables)? };
         if let Some(expect) = &test.settings.expect {
             case.rules = test.settings.rules.clone();
             case.stated = Some(expect.fill(&variables, &case.rules)?);
@@ -58,9 +60,9 @@ impl Suite {
         if test.is_screen {
             case.stated = Some(Expectation::screen(case.invocation.input.clone()));
             case.rules = Rules { ignore: case.rules.ignore, ..Rules::default() };
-            let keys = case.invocation.delivery == Delivery::Terminal { keys: true };
+            let keys = *case.invocation.feed() == Feed::Terminal { keys: true };
             let prompt = case.steps.as_ref().and_then(|steps| steps.prompt.clone());
-            case.invocation.delivery = Delivery::Screen { keys, prompt };
+            case.invocation.kind = CaseKind::Program(Feed::Paste { keys, prompt });
             case.rules.ignore.trailing_space = true;
             case.steps.iter_mut().for_each(|steps| steps.inputs = None);
         }
@@ -89,10 +91,11 @@ impl Suite {
         let is_its = |table: &&Node| {
             table.get("id").is_some_and(|id| id.parse("").ok() == Some(test.identity.id))
         };
+        let variables = Vec::from_iter(self.variable_names());
         let is_setting = |entry: &&Node| {
             settings::KEYS.contains(&&*entry.key)
                 && entry.key != "expect"
-                && self.variable_names().all(|name| name != entry.key)
+                && !keys::is_variable(entry, &variables)
         };
         let entries = tables.filter(is_its).flat_map(|table| table.entries().unwrap_or_default());
         Ok(entries.filter(is_setting).map(write::line).collect())
@@ -133,13 +136,14 @@ impl Suite {
         self.settings.expect.is_some()
     }
 
+    /// As `--sanitize` asks.
+    pub fn sanitize(&mut self) {
+        self.recipe.sanitize = self.recipe.sanitize.max(Sanitize::Errors);
+    }
+
     /// Whether programs are promised all that a desktop has.
     pub fn is_usual(&self) -> bool {
         self.settings.is_usual
-    }
-
-    pub fn limits(&self, test: &Test) -> Limits {
-        test.settings.limits
     }
 
     pub fn define_of(&self, test: &Test) -> Pairs {
@@ -188,6 +192,7 @@ impl Suite {
         if rules.comparison == Comparison::Wildcards {
             rules.comparison = Comparison::Bytes;
         }
-        Ok(Case { invocation, rules, steps, stated: None })
+        let time_by_language = settings.time_by_language.clone();
+        Ok(Case { invocation, rules, steps, time_by_language, ..Case::default() })
     }
 }

@@ -38,23 +38,26 @@ pub struct Node {
     pub content: Content,
 }
 
+pub type Reader = fn(&Path) -> Result<Node>;
+
 pub fn read(path: &Path) -> Result<Node> {
     parse(files::read_text(path)?, path.into())
 }
 
-pub fn parse(saved: String, file: Arc<Path>) -> Result<Node> {
-    bulk::check(&saved).map_err(|(offset, problem)| {
-        Place { file: file.clone(), line: text::line_number(saved.as_bytes(), offset) }
+/// Without the spaces and tabs that end its lines, even inside strings.
+pub fn read_trimmed(path: &Path) -> Result<Node> {
+    let saved = files::read_text(path)?;
+    let lines = saved.split('\n').map(|line| line.trim_end_matches([' ', '\t']));
+    parse(Vec::from_iter(lines).join("\n"), path.into())
+}
+
+pub fn parse(source: String, file: Arc<Path>) -> Result<Node> {
+    bulk::check(&source).map_err(|(offset, problem)| {
+        Place { file: file.clone(), line: text::line_number(source.as_bytes(), offset) }
             .error(problem)
     })?;
-    // Editors trim lines unasked, so white space at a line's end must not be part of any test.
-    let mut source = String::with_capacity(saved.len() + 1);
-    let mut line_starts = Vec::new();
-    for line in saved.split('\n') {
-        line_starts.push(source.len());
-        source.extend([line.trim_end_matches([' ', '\t']), "\n"]);
-    }
-    drop(saved);
+    let breaks = memchr::memchr_iter(b'\n', source.as_bytes());
+    let line_starts = Vec::from_iter([0].into_iter().chain(breaks.map(|at| at + 1)));
     let place = |offset: usize| Place {
         file: file.clone(),
         line: line_starts.partition_point(|&start| start <= offset),

@@ -31,7 +31,6 @@ impl Suite {
             // A program's own hash covers the files that it is built with.
             provided: _,
             sources: _,
-            aid: _,
         } = &self.recipe;
         let from_root = |path: &Path| root.relative(path);
         let readable: Vec<String> = readable.iter().map(|path| from_root(path)).collect();

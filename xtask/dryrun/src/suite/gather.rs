@@ -1,6 +1,6 @@
 //! All of a suite's tests, from all of its files.
 
-use super::document::{self, Node, Place};
+use super::document::{Node, Place, Reader};
 use super::settings::Settings;
 use super::template::Variables;
 use super::test::{self, Test};
@@ -35,16 +35,24 @@ pub struct Gatherer<'a> {
     pub defaults: &'a Variables,
     /// Files that the suite names for its build.
     pub named: Vec<PathBuf>,
+    pub read: Reader,
+}
+
+/// A suite's own folder, or that of one which it extends, with the parts of its suite.toml that add
+/// to those before them.
+pub struct Folder {
+    pub path: PathBuf,
+    pub corpora: Option<Node>,
+    pub limits: Option<Node>,
 }
 
 impl Gatherer<'_> {
-    /// Each folder comes with the `corpus` list of its suite.toml, if that has one.
-    pub fn gather(&self, folders: &[(PathBuf, Option<Node>)]) -> Result<Gathered> {
+    pub fn gather(&self, folders: &[Folder]) -> Result<Gathered> {
         let mut read: Vec<(PathBuf, Result<Contribution>)> = Vec::new();
-        for (folder, corpora) in folders {
+        for Folder { path: folder, corpora, .. } in folders {
             read.push((folder.join("suite.toml"), self.contribution(None, corpora.as_ref())));
             for path in files::list(folder)?.into_iter().filter(|path| holds_tests(path)) {
-                let contribution = document::read(&path).and_then(|file| {
+                let contribution = (self.read)(&path).and_then(|file| {
                     file.allow_only(&["test", "corpus"])?;
                     self.contribution(file.get("test"), file.get("corpus"))
                 });
@@ -68,7 +76,7 @@ impl Gatherer<'_> {
             all.corpora.append(&mut contribution.corpora);
             all.data.append(&mut contribution.data);
         }
-        let data = by_folder_if_many(all.data, &folders[0].0);
+        let data = by_folder_if_many(all.data, &folders[0].path);
         Ok(Gathered { tests: numbered(in_order_of_id(all.written)?, all.corpora)?, data })
     }
 

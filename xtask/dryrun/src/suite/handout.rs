@@ -3,6 +3,7 @@
 use super::definition::Suite;
 use super::document::{self, Content, Node};
 use super::gather::holds_tests;
+use super::keys;
 use super::root::Root;
 use super::template::Template;
 use super::test::Test;
@@ -36,7 +37,7 @@ impl Suite {
         };
         let of_tests = files::list(&root.fixtures().join(name))?.into_iter();
         let of_tests = of_tests.filter(|path| holds_tests(path) && !is_data(path));
-        let mut handout = Handout::default();
+        let (mut handout, variables) = (Handout::default(), Vec::from_iter(self.variable_names()));
         for path in [root.suite_file(name)].into_iter().chain(of_tests) {
             let mut file = document::read(&path)?;
             file.take("generate");
@@ -50,11 +51,14 @@ impl Suite {
                     }
                     ("test" | "corpus", Content::List(tables)) => {
                         let is_hidden = |table: &Node| {
-                            table.get("hidden").is_some_and(|node| matches!(node.truth(), Ok(true)))
+                            keys::get(table, "hidden", &variables)
+                                .is_some_and(|node| matches!(node.truth(), Ok(true)))
                         };
                         tables.retain(|table| keeps_hidden || !is_hidden(table));
                         handout.screens.extend(
-                            tables.iter().flat_map(|table| table.get("screen")?.path().ok()),
+                            tables.iter().flat_map(|table| {
+                                keys::get(table, "screen", &variables)?.path().ok()
+                            }),
                         );
                     }
                     _ => {}

@@ -1,9 +1,8 @@
 //! Reading suite.toml.
 
 use super::definition::Suite;
-use super::document::Place;
-use super::document::{self, Node};
-use super::gather::{Gathered, Gatherer};
+use super::document::{self, Node, Reader};
+use super::gather::{Folder, Gathered, Gatherer};
 use super::root::Root;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
@@ -12,12 +11,7 @@ use super::{generators, recipe, scheme};
 use crate::error::Result;
 use crate::model::Ignore;
 use std::collections::HashSet;
-use std::path::PathBuf;
 use std::sync::Arc;
-
-/// Words that mean something else where a suite's name stands on the command line.
-pub const SUBCOMMANDS: [&str; 10] =
-    ["run", "list", "record", "review", "hunt", "mark", "report", "init", "completions", "help"];
 
 pub(super) const KEYS: [&str; 16] = [
     "topics",
@@ -39,14 +33,18 @@ pub(super) const KEYS: [&str; 16] = [
 ];
 
 pub fn load(root: &Root, name: &str) -> Result<Suite> {
-    if SUBCOMMANDS.contains(&name) {
-        return Err(Place { file: root.suite_file(name).into(), line: 1 }.error(format!(
-            "a suite may not be named `{name}`, like a subcommand; rename its folder"
-        )));
-    }
-    let mut lineage = vec![name.to_owned()];
-    let mut folders = Vec::new();
-    let table = read_with_ancestors(root, &mut lineage, &mut folders)?;
+    load_with(root, name, document::read)
+}
+
+/// The suite as it would be with no white space at the ends of its lines. Nothing is ever run from
+/// it: it only tells whether that is all that sets a golden apart from its test.
+pub fn load_trimmed(root: &Root, name: &str) -> Result<Suite> {
+    load_with(root, name, document::read_trimmed)
+}
+
+fn load_with(root: &Root, name: &str, read: Reader) -> Result<Suite> {
+    let (mut lineage, mut folders) = (vec![name.to_owned()], Vec::new());
+    let table = read_with_ancestors(root, read, &mut lineage, &mut folders)?;
     if let Some(test) = table.get("test") {
         return Err(test
             .place
@@ -56,7 +54,10 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     let mut recipe = recipe::read(&table)?;
     let mut settings = Settings::default();
     settings.argv0 = Template::literal(&format!("./{}", recipe.program));
-    settings.apply(&table, Template::parse, |_| false)?;
+    settings.apply(table.entries()?.iter(), Template::parse)?;
+    for limits in folders.iter().flat_map(|folder| &folder.limits) {
+        settings.apply([limits].into_iter(), Template::parse)?;
+    }
     settings.rules.ignore = table.optional("ignore", ignore)?.unwrap_or_default();
     let environments = [("bare", false), ("usual", true)];
     settings.is_usual =
@@ -79,7 +80,7 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     let named =
         recipe.provided.iter().chain(&recipe.sources).chain(&recipe.reference).cloned().collect();
     let Gathered { mut tests, data } =
-        Gatherer { settings: &settings, defaults: &defaults, named }.gather(&folders)?;
+        Gatherer { settings: &settings, defaults: &defaults, named, read }.gather(&folders)?;
     tests.retain(|test| test.identity.is_from_corpus || !skipped.contains(&test.identity.id));
     Ok(Suite {
         name: name.into(),
@@ -112,7 +113,7 @@ pub fn declared_default(root: &Root) -> Result<Option<String>> {
 pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
     let extends_it = |name: &String| {
         let mut lineage = vec![name.clone()];
-        read_with_ancestors(root, &mut lineage, &mut Vec::new()).is_ok()
+        read_with_ancestors(root, document::read, &mut lineage, &mut Vec::new()).is_ok()
             && lineage[1..].contains(&suite.name)
     };
     let descendants = root.suite_names()?.into_iter().filter(extends_it);
@@ -120,15 +121,17 @@ pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
 }
 
 /// Reads the last suite of `lineage`, laid over those that it extends, whose names it adds.
-/// `folders` gets each one's folder and corpora, the furthest first: those add up, and do not merge.
+/// `folders` gets each one's folder, the furthest first.
 fn read_with_ancestors(
     root: &Root,
+    read: Reader,
     lineage: &mut Vec<String>,
-    folders: &mut Vec<(PathBuf, Option<Node>)>,
+    folders: &mut Vec<Folder>,
 ) -> Result<Node> {
     let name = &lineage[lineage.len() - 1];
-    let mut table = document::read(&root.suite_file(name))?;
-    folders.insert(0, (root.fixtures().join(name), table.take("corpus")));
+    let mut table = read(&root.suite_file(name))?;
+    let (corpora, limits) = (table.take("corpus"), table.take("limits"));
+    folders.insert(0, Folder { path: root.fixtures().join(name), corpora, limits });
     let Some(extends) = table.get("extends") else { return Ok(table) };
     let parent = extends.text()?.to_owned();
     if lineage.contains(&parent) || !root.suite_names()?.contains(&parent) {
@@ -137,7 +140,7 @@ fn read_with_ancestors(
         );
     }
     lineage.push(parent);
-    let mut merged = read_with_ancestors(root, lineage, folders)?;
+    let mut merged = read_with_ancestors(root, read, lineage, folders)?;
     merged.overlay(table, 2);
     Ok(merged)
 }

@@ -11,6 +11,8 @@ mod fingerprint;
 mod gather;
 mod generators;
 mod handout;
+mod keys;
+mod limits;
 mod load;
 mod quantity;
 mod recipe;
@@ -25,7 +27,7 @@ pub mod write;
 
 pub use definition::Suite;
 pub use generators::{Generator, Grid};
-pub use load::{SUBCOMMANDS, declared_default, load, relatives};
+pub use load::{declared_default, load, load_trimmed, relatives};
 pub use quantity::{DURATION, milliseconds};
 pub use root::{Embedded, Root};
 pub use select::is_number_or_range;

@@ -57,13 +57,7 @@ fn existing(node: &Node, exists: fn(&PathBuf) -> bool) -> Result<PathBuf> {
 }
 
 fn language(node: &Node) -> Result<Language> {
-    let word = node.text()?.to_lowercase();
-    let is_meant = |language: &Language| {
-        language.name().to_lowercase() == word || language.endings().contains(&&*word)
-    };
-    Language::ALL
-        .into_iter()
-        .find(is_meant)
+    Language::named(node.text()?)
         .ok_or_else(|| node.must_be("any of: c, c++, python, java, rust, javascript"))
 }
 

@@ -4,16 +4,15 @@ use super::compare;
 use super::content::{Content, Reading, inner_path};
 use super::document::Node;
 use super::expect::Expect;
-use super::quantity::{self, DURATION, milliseconds};
+use super::limits;
 use super::template::{Template, Variables};
 use crate::error::Result;
-use crate::files::MIB;
-use crate::model::{Comparison, Delivery, Dialect, Invocation, Limits, Pairs, Rules};
+use crate::model::{
+    CaseKind, Comparison, Dialect, Feed, Invocation, Language, Limits, Pairs, Rules,
+};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// Those of the [`KEYS`] that came after the first release, and so yield to a variable of the name.
-pub const LATER_KEYS: [&str; 2] = ["compare", "expect"];
 pub const KEYS: [&str; 11] = [
     "args", "argv0", "compare", "env", "expect", "exit", "files", "limits", "outputs", "stdin",
     "terminal",
@@ -33,20 +32,20 @@ pub struct Settings {
     files: BTreeMap<String, Content>,
     pub expect: Option<Expect>,
     outputs: Vec<String>,
-    pub delivery: Delivery,
+    pub feed: Feed,
     pub rules: Rules,
     pub limits: Limits,
+    pub time_by_language: BTreeMap<Language, u64>,
     /// For a corpus of shell transcripts.
     pub dialect: Option<Dialect>,
 }
 
 impl Settings {
-    /// Reads those of [`KEYS`] that `table` has, but for any of [`LATER_KEYS`] that `is_variable`.
-    pub fn apply(
+    /// Reads those entries that are among the [`KEYS`].
+    pub fn apply<'a>(
         &mut self,
-        table: &Node,
+        entries: impl Iterator<Item = &'a Node>,
         template: Reading,
-        is_variable: impl Fn(&str) -> bool,
     ) -> Result<()> {
         let argument = |node: &Node| match node.text()? {
             text if text.contains('\0') => {
@@ -54,9 +53,8 @@ impl Settings {
             }
             text => Ok(template(text)),
         };
-        for node in table.entries()? {
+        for node in entries {
             match node.key.as_str() {
-                key if LATER_KEYS.contains(&key) && is_variable(key) => {}
                 "expect" => self.expect = Some(Expect::read(node, self.expect.take(), template)?),
                 "compare" => compare::apply(&mut self.rules, node)?,
                 "argv0" => self.argv0 = argument(node)?,
@@ -86,9 +84,9 @@ impl Settings {
                         ("false", None),
                         ("keys", Some(true)),
                     ])?;
-                    self.delivery = keys.map_or(Delivery::Pipe, |keys| Delivery::Terminal { keys });
+                    self.feed = keys.map_or(Feed::Pipe, |keys| Feed::Terminal { keys });
                 }
-                "limits" => apply_limits(&mut self.limits, node)?,
+                "limits" => limits::apply(&mut self.limits, &mut self.time_by_language, node)?,
                 _ => {}
             }
         }
@@ -97,7 +95,7 @@ impl Settings {
 
     /// Drops what a shell transcript says for itself.
     pub fn become_transcript(&mut self, dialect: Dialect) {
-        (self.args, self.stdin, self.expect, self.outputs, self.delivery) = Default::default();
+        (self.args, self.stdin, self.expect, self.outputs, self.feed) = Default::default();
         (self.dialect, self.rules.checker, self.rules.comparison) =
             (Some(dialect), None, Comparison::Wildcards);
     }
@@ -146,44 +144,14 @@ impl Settings {
             executables: Vec::new(),
             define: fill_all(&self.define, variables),
             input: self.stdin.bytes(variables)?,
-            delivery: self.delivery.clone(),
+            kind: CaseKind::Program(self.feed.clone()),
             files: trees.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect(),
             outputs: self.expect.as_ref().map_or_else(|| self.outputs.clone(), Expect::outputs),
             limits: self.limits,
-            script: None,
         })
     }
 }
 
 pub fn fill_all(templates: &Templates, variables: &Variables) -> Pairs {
     templates.iter().map(|(name, template)| (name.clone(), template.fill(variables))).collect()
-}
-
-fn apply_limits(limits: &mut Limits, table: &Node) -> Result<()> {
-    table.allow_only(&["time", "memory", "output", "file_size", "processes", "stack"])?;
-    for node in table.entries()? {
-        let size = |most: u64| {
-            let bytes = node.text().ok().and_then(|text| quantity::bytes(text, most));
-            bytes.ok_or_else(|| {
-                node.must_be(&format!("a size such as \"8MiB\", up to {}", crate::text::size(most)))
-            })
-        };
-        match node.key.as_str() {
-            "time" => {
-                limits.milliseconds =
-                    milliseconds(node.text()?).ok_or_else(|| node.must_be(DURATION))?
-            }
-            "memory" => limits.memory = size(1 << 40)?,
-            "stack" => limits.stack = size(1 << 40)?,
-            "output" => limits.output = size(256 * MIB)?,
-            "file_size" => limits.file_size = size(1 << 40)?,
-            _ => {
-                limits.processes = node
-                    .parse::<std::num::NonZeroU16>("a whole number from 1 to 65535")?
-                    .get()
-                    .into()
-            }
-        }
-    }
-    Ok(())
 }

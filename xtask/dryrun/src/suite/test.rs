@@ -2,6 +2,7 @@
 
 use super::content::Content;
 use super::document::Node;
+use super::keys;
 use super::settings::{self, Settings};
 use super::template::{Template, Variables};
 use crate::error::Result;
@@ -70,20 +71,18 @@ impl Test {
 
 pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result<Test> {
     let of_suite = Vec::from_iter(suite.names());
-    let is_variable = |key: &str| of_suite.contains(&key);
-    let is_later = |key: &str| settings::LATER_KEYS.contains(&key) && is_variable(key);
-    let is_setting =
-        |entry: &Node| settings::KEYS.contains(&entry.key.as_str()) && !is_later(&entry.key);
+    let key = |name: &str| keys::get(table, name, &of_suite);
+    let is_setting = |entry: &&Node| {
+        settings::KEYS.contains(&&*entry.key) && !keys::is_variable(entry, &of_suite)
+    };
     let mut settings = suite.clone();
-    if table.entries()?.iter().any(is_setting) {
-        Arc::make_mut(&mut settings).apply(table, Template::literal, is_variable)?;
+    let mut own_settings = table.entries()?.iter().filter(is_setting).peekable();
+    if own_settings.peek().is_some() {
+        Arc::make_mut(&mut settings).apply(own_settings, Template::literal)?;
     }
-    if let Some(screen) = table.get("screen") {
+    if let Some(screen) = key("screen") {
         let paste = files::read_text(&screen.path()?).map_err(|error| screen.place.error(error))?;
-        if paste.trim().is_empty()
-            || table.get("stdin").is_some()
-            || table.get("expect").is_some_and(is_setting)
-        {
+        if paste.trim().is_empty() || key("stdin").is_some() || key("expect").is_some() {
             return Err(screen
                 .must_be("a file that is not empty, in a test that has no `stdin` or `expect`"));
         }
@@ -93,14 +92,17 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
     let own = (!Arc::ptr_eq(&settings, suite)).then(|| Vec::from_iter(settings.names()));
     let (used, mut variables) = (own.as_ref().unwrap_or(&of_suite), Variables::new());
     for entry in table.entries()? {
+        if is_setting(&entry) {
+            continue;
+        }
         if used.contains(&entry.key.as_str()) {
             variables.insert(entry.key.clone(), entry.value()?);
-        } else if is_variable(&entry.key) {
+        } else if of_suite.contains(&entry.key.as_str()) {
             return Err(entry.place.error(format!(
                 "`{}` is unused, as this test replaces the template that uses it; remove it",
                 entry.key
             )));
-        } else if !is_setting(entry) && !KEYS.contains(&entry.key.as_str()) {
+        } else if !KEYS.contains(&entry.key.as_str()) {
             return Err(entry
                 .unknown(&settings.names().chain(KEYS).chain(settings::KEYS).collect::<Vec<_>>()));
         }
@@ -113,12 +115,11 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
             "test {id} has no `{name}`; give it one, or add one to [defaults] in suite.toml"
         )));
     }
-    // A parcel's weight is input, and must not also weigh the test.
-    let key = |name: &str| table.get(name).filter(|_| !is_variable(name));
     let file_stem = table.place.file.file_stem().unwrap_or_default().to_string_lossy();
     Ok(Test {
         identity: Identity {
             id,
+            // Like the id, it only labels the test, so it can be a variable as well.
             name: table.optional("name", Node::text)?.unwrap_or(&file_stem).into(),
             is_from_corpus: false,
             topic: key("topic")
@@ -129,9 +130,9 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
             file: table.place.file.clone(),
             line: table.place.line,
             weight: key("weight").map_or(Ok(1.0), Node::amount)?,
-            hidden: table.optional("hidden", Node::truth)?.unwrap_or(false),
+            hidden: key("hidden").map_or(Ok(false), Node::truth)?,
         },
-        is_screen: table.get("screen").is_some(),
+        is_screen: key("screen").is_some(),
         values: Values::Given(variables),
         settings,
     })

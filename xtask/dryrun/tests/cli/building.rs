@@ -19,8 +19,8 @@ fn a_source_is_built_once_for_each_define_with_the_named_compiler() {
     );
     project.env.push(("CC", "./logging-cc built".into()));
     project.write("p.c", SOURCE).run("s --no-sandbox").success().stdout(contains("Testing p.c "));
-    // And once for its warnings.
-    assert_eq!(project.read("log"), "built\n".repeat(3 + 1));
+    // And once for its warnings, and once to ask whether it can fill variables.
+    assert_eq!(project.read("log"), "built\n".repeat(3 + 2));
 }
 
 #[test]

@@ -68,14 +68,14 @@ fn a_whole_game_shrinks_and_is_saved_with_its_goldens() {
     project.write("fixtures/2048/found.toml", before);
     assert_says(
         &project.output("hunt 2048 --from 'going round' --save", 1),
-        &["Saved as test 901"],
+        &["Saved as test 10012"],
     );
     let (tiles, keys) = saved(&project);
     assert_eq!((tiles, keys.len()), (vec![2, 2, 4], 1));
     assert!(project.read("fixtures/2048/found.toml").starts_with(before));
-    project.run("2048 901").code(1).stdout(contains("incorrect output"));
-    project.write("2048.c", REFERENCE).run("2048 901").success();
-    project.run("2048-starter 901").success();
+    project.run("2048 10012").code(1).stdout(contains("incorrect output"));
+    project.write("2048.c", REFERENCE).run("2048 10012").success();
+    project.run("2048-starter 10012").success();
 }
 
 #[test]

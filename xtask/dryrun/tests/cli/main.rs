@@ -2,7 +2,6 @@
 
 mod archives;
 mod baseline;
-mod batches;
 mod browser;
 mod building;
 mod comparing;
@@ -11,9 +10,9 @@ mod downloads;
 mod explaining;
 mod guiding;
 mod hunting;
-
 mod languages;
 mod lateness;
+mod luck;
 #[cfg(target_os = "linux")]
 mod machine;
 mod marking;
@@ -28,6 +27,7 @@ mod roster;
 mod sandbox;
 mod sanitizing;
 mod scripts;
+mod sequence;
 mod shortcuts;
 mod stored;
 mod strength;

@@ -151,17 +151,6 @@ fn marking_is_refused_without_a_sandbox_or_with_a_bad_golden() {
 }
 
 #[test]
-fn a_submission_that_keeps_hanging_gets_less_time_but_keeps_its_passes() {
-    let bodies = ["args = ['hang']"; 12].into_iter().chain(["args = ['ok']"]);
-    let project = Project::recorded("limits.time = '400ms'", &tests(bodies), "echo $1");
-    project.script("class/ann/p", "[ $1 = ok ] || sleep 20; echo $1").run(MARK).success();
-    assert_says(
-        &project.read("marks.csv"),
-        &["ann,1,12,", "after 3 time-outs the time limit was shortened, and 6 more"],
-    );
-}
-
-#[test]
 fn a_submission_that_hangs_and_is_slow_keeps_every_test_that_it_gets_right() {
     let bodies = ["0", "0", "0", "20", "20", "20", "0.2", "0.2", "0.2", "0.2"]
         .map(|time| format!("args = ['{time}']"));

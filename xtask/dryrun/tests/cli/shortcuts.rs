@@ -1,23 +1,16 @@
-//! Quicker builds and the fork server change no result.
+//! The fork server changes no result of a search.
 
 use crate::support::*;
 
-/// A compiler with arguments of its own gets no shortcut.
-const PLAIN: &str = "cc -O0";
-
-/// The output of a command, which must be the same with shortcuts and without.
+/// The output of a command, which must be the same with the fork server and without. A suite's own
+/// `compiler` gets none.
 #[track_caller]
-fn either_way(project: &mut Project, line: &str, code: i32) -> String {
-    let quick = project.output(line, code);
-    project.env.push(("CC", PLAIN.into()));
-    assert_eq!(quick, project.output(line, code));
-    project.env.pop();
-    quick
-}
-
-#[cfg(target_os = "linux")]
-fn links_statically() -> bool {
-    machine_can("echo 'int main(void) {}' | cc -static -fuse-ld=bfd -xc -", "static linking")
+fn either_way(project: &Project, line: &str, code: i32) -> String {
+    let (served, usual) = (project.output(line, code), project.read("fixtures/s/suite.toml"));
+    project.write("fixtures/s/suite.toml", format!("build.compiler = 'cc'\n{usual}"));
+    assert_eq!(served, project.output(line, code));
+    project.write("fixtures/s/suite.toml", usual);
+    served
 }
 
 fn suite(settings: &str) -> Project {
@@ -40,123 +33,33 @@ fn program(before: &str, deed: &str) -> String {
 }
 
 #[test]
-fn a_program_that_a_static_build_would_change_is_built_plainly() {
-    let mut project = suite("");
-    for (before, deed) in [
-        ("size_t strlen(const char *text) { (void)text; return 0; }", ""),
-        ("", "if (!getpwuid(0)) return 1;"),
-        ("#include <dlfcn.h>", "if (!dlsym(dlopen(0, RTLD_NOW), \"puts\")) return 1;"),
-        ("__attribute__((weak)) int getchar(void) { return 7; }", "if (getchar() != 7) return 1;"),
-        ("__attribute__((common)) long _nl_global_locale;", "if (_nl_global_locale) return 1;"),
-        ("extern char *strfry(char *) __attribute__((weak));", "if (!strfry) return 1;"),
-        ("int fcntl = 7;", ""),
-        ("int recvmsg, prctl, clone;", ""),
-    ] {
-        project.write("p.c", program(before, deed));
-        either_way(&mut project, "s --quiet", 0);
-        either_way(&mut project, "hunt s --seed 1 --cases 20", 0);
-    }
-    project.write("p.c", program("__attribute__((common)) int opterr;", "printf(\"%d\", opterr);"));
-    either_way(&mut project, "s", 1);
-}
-
-#[test]
-fn an_address_cut_to_an_int_fares_as_in_a_plain_build() {
-    let mut project = suite("");
-    for (module, deed) in [
-        ("", "int cut = (int)malloc(9); *(char *)cut = 1;"),
-        ("", "int cut = malloc(9); char *back = cut; *back = 1;"),
-        ("char *undeclared(void) { return \"\"; }", "printf(\"%s.\", undeclared());"),
-    ] {
-        project.write("p.c", program("", deed)).write("module.c", module);
-        let verdict = |project: &Project| project.run("s --quiet").get_output().stdout.clone();
-        let quick = verdict(&project);
-        project.env.push(("CC", PLAIN.into()));
-        assert_eq!(String::from_utf8(quick), String::from_utf8(verdict(&project)), "{deed}");
-        project.env.pop();
-    }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_suites_linker_flags_mean_the_same() {
-    let counted = "int calls; void *__real_malloc(size_t); void *__wrap_malloc(size_t n) { calls++; return __real_malloc(n); }";
-    let duplicate = "char *strdup(const char *); free(strdup(v[0])); free(malloc(n)); if (calls != 1) return 1;";
-    for (flag, before, deed) in [
-        ("-Wl,--wrap=malloc", counted, duplicate),
-        ("-flto", "", ""),
+fn a_program_may_have_names_of_its_own_and_any_way_of_linking() {
+    for (flags, before) in [
         (
-            "-pthread",
-            "void *none(void *it) { return it; }",
-            "pthread_t t; pthread_create(&t, 0, none, 0); pthread_join(t, 0);",
+            "",
+            "size_t strlen(const char *text) { (void)text; return 0; } int recvmsg, prctl, clone;",
         ),
+        ("'-Wl,--wrap=malloc'", "void *__wrap_malloc(size_t n) { return calloc(n, 1); }"),
+        ("'-flto'", ""),
     ] {
-        let mut project = Project::new(
-            &format!(
-                "reference = 'r.c'\nargs = ['{{n}}']\nenv.N = '{{n}}'\nbuild.flags = ['{flag}']"
-            ),
-            &tests(["n = 2"]),
-        );
-        project.write("fixtures/s/r.c", program(before, "")).run("record s").success();
-        project.write("p.c", program(before, deed));
-        either_way(&mut project, "s --quiet --program p.c", 0);
+        let project = suite(&format!("build.flags = [{flags}]"));
+        either_way(project.write("p.c", program(before, "")), "hunt s --seed 1 --cases 20", 0);
+        project.write("p.c", program(before, "return 1;"));
+        either_way(&project, "hunt s --seed 1 --cases 20", 1);
     }
 }
 
-#[cfg(target_os = "linux")]
 #[test]
-fn c_is_linked_statically_for_every_define_and_from_several_files() {
-    if !links_statically() {
-        return;
-    }
-    let settings = "reference = 'p.c'\ndefaults.n = 1\nbuild.define = { N = '{n}' }";
-    let project = Project::new(settings, &tests(["n = 1", "n = 2"]));
-    let has_loader =
-        "#include <sys/auxv.h>\n#define N 1\nint main(void) { return getauxval(AT_BASE) != 0; }";
-    project.write("fixtures/s/p.c", "#define N 1\nint main(void) {}").run("record s").success();
-    project.write("p.c", has_loader).run("s").success();
-    let module = has_loader.replace("main", "helper");
-    project.write("p.c", "#define N 1\nint helper(void);\nint main(void) { return helper(); }");
-    project.write("module.c", module).run("s").success();
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_damaged_or_unusable_cache_changes_no_build() {
-    if !links_statically() {
-        return;
-    }
+fn a_search_keeps_nothing_that_could_be_damaged() {
     let project = suite("");
-    let is_static = program("#include <sys/auxv.h>", "if (getauxval(AT_BASE)) return 1;");
-    project.write("p.c", is_static).run("s").success();
-    let library = ".cache/dryrun/libraries/*/library.o";
-    project.shell(&format!("cp {library} whole && truncate -s 5000 {library}")).success();
-    project.run("s").success();
-    project.shell(&format!("cmp whole {library} && rm -r .cache && touch .cache")).success();
-    project.run("s").success();
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn a_search_and_a_test_meet_the_same_program_on_a_clear_stack() {
-    if !links_statically() {
-        return;
-    }
-    let project = suite("");
-    let unset = "long unset[256]; for (int at = 0; at < 256; at++) if (unset[at]) return 1;";
-    project.write("p.c", program("", unset)).run("s").success();
-    project.run("hunt s --seed 1 --cases 200").success();
-
-    project.write("p.c", program("extern char _end[];", "printf(\"<%p>\", (void *)_end);"));
-    let end = |line| project.output(line, 1).split(['<', '>']).nth(1).unwrap().to_owned();
-    assert!(end("s").starts_with("0x"));
-    assert_eq!(end("s"), end("hunt s --seed 1 --cases 20"));
+    project.write("p.c", program("", "")).run("hunt s --seed 1 --cases 20").success();
+    assert!(!project.has(".cache"));
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn a_search_finds_the_same_in_a_misbehaving_program() {
-    let mut project = suite(
+    let project = suite(
         "limits = { time = '300ms', memory = '64MiB', output = '64KiB', file_size = '1MiB', processes = 8 }",
     );
     let thread = "void *idle(void *none) { pause(); return none; } __attribute__((constructor)) void early(void) { pthread_t t; pthread_create(&t, 0, idle, 0); }";
@@ -181,11 +84,8 @@ fn a_search_finds_the_same_in_a_misbehaving_program() {
         (thread, "", "No difference"),
     ] {
         project.write("p.c", program(before, deed));
-        let found = either_way(
-            &mut project,
-            "hunt s --seed 1 --cases 20",
-            i32::from(words != "No difference"),
-        );
+        let found =
+            either_way(&project, "hunt s --seed 1 --cases 20", i32::from(words != "No difference"));
         assert_says(&found, &[words]);
     }
 }
@@ -193,10 +93,8 @@ fn a_search_finds_the_same_in_a_misbehaving_program() {
 #[cfg(target_os = "linux")]
 #[test]
 fn only_a_search_is_served_and_it_stays_in_the_sandbox() {
-    if !machine_can(
-        "echo 'int main(void) {}' | cc -static -xc - && ls /proc/thread-self/children",
-        "the fork server",
-    ) {
+    if !machine_can("getconf GNU_LIBC_VERSION && ls /proc/thread-self/children", "the fork server")
+    {
         return;
     }
     let project = suite("");

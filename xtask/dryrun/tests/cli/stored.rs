@@ -45,7 +45,7 @@ fn it_runs_and_records_unchanged() {
     let project = stored_by("6af85fa");
     let before = goldens(&project);
     assert!(project.output("", 0).ends_with("\n11 tests passed 0 tests failed\n"));
-    assert_says(&project.output("show 0", 0), &["with suite show", "1 tests passed"]);
+    assert_says(&project.output("run show 0", 0), &["with suite show", "1 tests passed"]);
     assert_says(&project.output("record sum", 0), &["0 new, 0 changed, 5 unchanged"]);
     assert_eq!(goldens(&project), before);
     project.shell("rm -r golden/sum golden/show");
@@ -138,4 +138,24 @@ fn a_stored_baseline_report_and_class_mean_the_same() {
     let marking = project.output("mark words class --csv marks.csv", 0);
     assert_says(&marking, &["2 marked, 0 unchanged"]);
     assert_eq!(project.read("marks.csv"), marks);
+}
+
+#[test]
+fn a_golden_of_trimmed_input_says_so_and_how_to_keep_it() {
+    let project = stored_by("64bc122");
+    let before = goldens(&project);
+    let said = project.output("spaces", 1);
+    let advice =
+        "To keep it, delete the spaces and tabs at line ends in fixtures/spaces/tests.toml";
+    assert_says(
+        &said,
+        &["001.transcript was recorded from trimmed input", advice, "1 tests passed"],
+    );
+    project
+        .edit("fixtures/spaces/tests.toml", |text| text.replace(" \n", "\n"))
+        .run("spaces")
+        .success();
+    assert_eq!(goldens(&project), before);
+    project.edit("fixtures/spaces/tests.toml", |text| text.replace("a b", "a b c "));
+    assert_says(&project.output("spaces", 1), &["recorded for other input"]);
 }

@@ -66,14 +66,26 @@ fn each_mistake_is_placed_and_explained() {
 }
 
 #[test]
-fn a_suite_may_not_take_a_subcommands_name() {
+fn a_suite_with_a_subcommands_name_is_run_by_run() {
     let project = Project::empty();
-    project
-        .write("fixtures/mark/suite.toml", "program = 'p'")
-        .run("list")
-        .code(2)
-        .stderr(predicates::str::contains("rename its folder"));
-    project.run("init hunt").code(2);
+    project.write("fixtures/show/suite.toml", "program = 'p'").script("p", "exit 1");
+    project.write("fixtures/show/t.toml", tests(["expect.exit = 0"]));
+    assert_says(&project.output("run show", 1), &["To repeat it: dryrun run show 0"]);
+    project.run("show").code(2);
+    project.run("init pack").code(2);
+}
+
+#[test]
+fn any_key_yields_to_a_variable_of_its_name() {
+    let names = "args argv0 compare env exit expect files hidden limits outputs screen stdin tags terminal topic weight format exclude each";
+    for name in names.split(' ') {
+        let settings = format!("args = ['{{{name}}}']\nexpect.stdout = \"{{{name}}}\\n\"");
+        let corpus = format!("[[corpus]]\nglob = '*.txt'\n{name} = 'true'\n");
+        let project = Project::new(&settings, &(corpus + &tests([format!("{name} = 'true'")])));
+        project.write("fixtures/s/a.txt", "").script("p", "echo true");
+        assert_says(&project.output("s", 0), &["2 tests passed"]);
+        project.run("show s 0").success();
+    }
 }
 
 #[test]

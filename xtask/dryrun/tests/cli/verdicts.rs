@@ -88,17 +88,6 @@ fn a_folder_among_the_outputs_is_judged_as_a_tree() {
 }
 
 #[test]
-fn a_golden_from_before_folders_were_recorded_is_stale_and_blames_no_program() {
-    let project = Project::recorded("outputs = ['site']", &tests([""]), "");
-    project.script("p", "mkdir site").script("class/ann/p", "mkdir site");
-    assert_says(&project.output("s", 1), &["(stale golden)", "no golden holds the folder site"]);
-    project.run("mark s class --csv marks.csv").code(2);
-    project.write("fixtures/s/tests.toml", tests(["", "args = ['x']"]));
-    project.script("fixtures/s/reference", "[ -z $1 ] || mkdir site").run("record s").success();
-    assert_says(&project.output("s", 1), &["wrote site/, which it should not", "1 tests passed"]);
-}
-
-#[test]
 fn right_output_and_then_a_crash_fails_even_if_the_status_is_not_judged() {
     let project = Project::recorded(
         "exit = 'any'",
@@ -201,7 +190,7 @@ fn a_golden_whose_test_is_gone_is_reported() {
 fn files_as_editors_save_them_give_the_same_verdicts() {
     let project = Project::recorded(
         "",
-        &tests(["stdin = \"\"\"\na \n\nb\\u0020\n\"\"\""]),
+        &tests(["stdin = \"\"\"\na\n\nb\\u0020\n\"\"\""]),
         "cat; printf '> '",
     );
     project

@@ -8,7 +8,8 @@ fn explained(case: &Case, expected: &str, actual: &str) -> Option<Failure> {
     let (expected, actual) =
         (Expectation::recorded(printing(expected), &case.rules), printing(actual));
     let fault = judge::fault(&expected, &actual, &case.rules)?;
-    Some(Evidence { case, expected: &expected, actual: &actual, in_full: false }.explain(&fault))
+    let (expected, actual, diagnosis) = (&expected, &actual, &Diagnosis::default());
+    Some(Evidence { case, expected, actual, waits: &[], diagnosis, in_full: false }.explain(&fault))
 }
 
 fn ignoring(trailing_space: bool, blank_lines: bool, case: bool) -> Case {

@@ -1,51 +1,88 @@
-//! Gathers outcomes, and keeps a failure's detail only while it is the example of its cause.
+//! Gathers outcomes. A failure keeps its detail, and the run that it came from, only while it is
+//! one that will be shown.
 
-use super::examiner::Checked;
+use super::tester::Options;
+use crate::engine::Checked;
 use crate::model::Fault;
 use crate::results::{Detail, Outcome, Rank, TopicOrder};
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
+/// Past this much output, further failures go without a diagnosis.
+const MOST_KEPT_BYTES: usize = 32 << 20;
+
 pub struct Collector<'a> {
-    keeps_all: bool,
+    options: Options,
     order: TopicOrder<'a>,
     outcomes: Vec<Outcome>,
     faults: Vec<Option<Fault>>,
+    /// The rank and the position of each cause's plainest failure.
     examples: HashMap<String, (Rank, usize)>,
+    kept: HashMap<u32, Checked>,
+    kept_bytes: usize,
+}
+
+pub struct Collected {
+    /// In order of id, whatever the order of running.
+    pub outcomes: Vec<Outcome>,
+    /// One for each outcome.
+    pub faults: Vec<Option<Fault>>,
+    /// By id: the failures that a diagnosis may be wanted for.
+    pub kept: HashMap<u32, Checked>,
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(order: TopicOrder<'a>, keeps_all: bool) -> Self {
-        let (outcomes, faults, examples) = Default::default();
-        Self { keeps_all, order, outcomes, faults, examples }
+    pub fn new(order: TopicOrder<'a>, options: Options) -> Self {
+        let (outcomes, faults, examples, kept, kept_bytes) = Default::default();
+        Self { options, order, outcomes, faults, examples, kept, kept_bytes }
     }
 
-    pub fn push(&mut self, Checked { verdict, outcome, .. }: Checked) {
-        let this = (self.order.rank(&outcome), self.outcomes.len());
-        let passed_over = match &outcome.failure {
-            Some(_) if self.keeps_all => None,
-            Some(_) if outcome.is_listed => Some(this.1),
-            Some(failure) => {
-                let best = self.examples.entry(failure.cause.clone()).or_insert(this);
-                let (_, worse) = this.max(*best);
-                *best = this.min(*best);
-                (worse != best.1).then_some(worse)
-            }
-            None => None,
-        };
+    pub fn push(&mut self, outcome: Outcome, checked: Checked) {
+        let (id, not_shown) = (outcome.id, self.not_shown_after(&outcome));
         self.outcomes.push(outcome);
-        self.faults.push(verdict.fault().cloned());
-        if let Some(failure) = passed_over.and_then(|at| self.outcomes[at].failure.as_mut()) {
+        self.faults.push(checked.verdict.fault().cloned());
+        if checked.verdict.fault().is_some() && self.kept_bytes < MOST_KEPT_BYTES {
+            self.kept_bytes += bytes(&checked);
+            self.kept.insert(id, checked);
+        }
+        let Some(outcome) = not_shown.map(|position| &mut self.outcomes[position]) else { return };
+        self.kept_bytes -= self.kept.remove(&outcome.id).as_ref().map_or(0, bytes);
+        if let (Some(failure), false) = (&mut outcome.failure, self.options.for_reports) {
             failure.detail = Detail::default();
         }
     }
 
-    /// In order of id, whatever the order of running.
-    pub fn finish(self) -> (Vec<Outcome>, Vec<Option<Fault>>) {
-        if self.outcomes.is_sorted_by_key(|outcome| outcome.id) {
-            return (self.outcomes, self.faults);
+    pub fn finish(self) -> Collected {
+        let Self { mut outcomes, mut faults, kept, .. } = self;
+        if !outcomes.is_sorted_by_key(|outcome| outcome.id) {
+            let mut both = Vec::from_iter(outcomes.into_iter().zip(faults));
+            both.sort_by_key(|(outcome, _)| outcome.id);
+            (outcomes, faults) = both.into_iter().unzip();
         }
-        let mut both = Vec::from_iter(self.outcomes.into_iter().zip(self.faults));
-        both.sort_by_key(|(outcome, _)| outcome.id);
-        both.into_iter().unzip()
+        Collected { outcomes, faults, kept }
     }
+
+    /// The position of a failure that will not be shown: this one, or the example that it replaces.
+    fn not_shown_after(&mut self, outcome: &Outcome) -> Option<usize> {
+        let (failure, position) = (outcome.failure.as_ref()?, self.outcomes.len());
+        if self.options.in_full {
+            return None;
+        }
+        if outcome.is_listed {
+            return Some(position);
+        }
+        let this = (self.order.rank(outcome), position);
+        let best = self.examples.entry(failure.cause.clone()).or_insert(this);
+        match this.cmp(best) {
+            Ordering::Equal => None,
+            Ordering::Greater => Some(position),
+            Ordering::Less => Some(std::mem::replace(best, this).1),
+        }
+    }
+}
+
+fn bytes(checked: &Checked) -> usize {
+    let printed = checked.actual().map_or(0, |actual| actual.stdout.len() + actual.stderr.len());
+    let expected = checked.expected.as_ref().map_or(0, |expected| expected.stdout().len());
+    size_of::<Checked>() + checked.case.invocation.input.len() + printed + expected
 }

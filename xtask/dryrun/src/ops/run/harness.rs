@@ -1,20 +1,14 @@
 //! A run's tests one at a time, in whatever order a test harness asks for them.
 
 use super::baseline::Baseline;
-use super::check::Bench;
-use super::examiner::{Examiner, Options};
-use super::parts::{Earlier, Part, Selection};
-use super::tester::run_tests;
-use crate::build::Audience;
+use super::schedule::run_tests;
+use super::tester::{Options, Tester};
 use crate::error::{Error, Result};
-use crate::model::Sanitize;
-use crate::ops::commands::{Commands, path_flag};
-use crate::ops::project::Project;
-use crate::ops::referee::{Checkers, Referee};
+use crate::project::{Commands, Project, path_flag};
 use crate::results::Outcome;
+use crate::submission::Audience;
 use crate::suite::Suite;
 use crate::text;
-use crate::trial::Trial;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -40,8 +34,8 @@ pub fn entries(
         return Err(Error::Usage("a test harness takes one --program".into()));
     }
     let (mut suites, words) = project.select(words)?;
-    for suite in suites.iter_mut().filter(|_| sanitize) {
-        suite.recipe.sanitize = suite.recipe.sanitize.max(Sanitize::Errors);
+    if sanitize {
+        suites.iter_mut().for_each(Suite::sanitize);
     }
     let baseline = leak(baseline.map(|path| Baseline::read(path, false)).transpose()?).as_ref();
     let mut entries = Vec::new();
@@ -52,11 +46,11 @@ pub fn entries(
             let id =
                 if test.identity.is_from_corpus { String::new() } else { format!("{id:03}::") };
             let run = move || {
-                let examiner = shared
-                    .get_or_init(|| examiner(project, suite, programs, baseline))
+                let tester = shared
+                    .get_or_init(|| tester(project, suite, programs, baseline))
                     .as_ref()
                     .map_err(Error::clone)?;
-                run_tests(examiner, &[test], |_| Ok(()))?
+                run_tests(tester, &[test], |_, _| Ok(()))?
                     .result
                     .tests
                     .pop()
@@ -71,35 +65,19 @@ pub fn entries(
     Ok(entries)
 }
 
-fn examiner(
+fn tester(
     project: &'static Project<'_>,
     suite: &'static Suite,
     programs: &'static [PathBuf],
     baseline: Option<&Baseline>,
-) -> Result<Examiner<'static>> {
-    let selection = Selection {
-        suites: std::slice::from_ref(suite),
-        words: &[],
-        programs,
-        shard: None,
-        earlier: Earlier::default(),
-        needs_every_suite: true,
-        audience: Audience::Author,
-    };
-    let Part { workshop, program, given, .. } = &leak(selection.parts(project)?).parts[0];
-    let executor = leak(project.executor(suite, &[])?);
-    let bench = Bench {
-        suite,
-        trial: leak(Trial::new(workshop, program, executor)),
-        referee: leak(Referee::new(leak(Checkers::open(project, suite, executor)?))),
-        goldens: leak(project.goldens(suite)?),
-        counts: false,
-    };
-    Ok(Examiner {
-        bench,
-        root: &project.root,
+) -> Result<Tester<'static>> {
+    let (engine, given) = (project.engine(suite, &[])?, programs.first().map(PathBuf::as_path));
+    let program = project.program(suite, engine.opener(), given, Audience::Author)?;
+    Ok(Tester {
+        session: leak(engine.session(program)),
+        key: leak(project.answer_key(suite)?),
         commands: leak(Commands {
-            run_flags: path_flag("--program", *given),
+            run_flags: path_flag("--program", given),
             ..project.commands.clone()
         }),
         known: leak(baseline.map(|baseline| baseline.known(suite).ids).unwrap_or_default()),

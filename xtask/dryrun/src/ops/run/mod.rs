@@ -1,22 +1,20 @@
 //! Runs suites' tests on a program.
 
 mod baseline;
-mod check;
+mod caveats;
 mod collector;
-mod diagnose;
-mod examiner;
-mod guard;
-mod hangs;
 pub mod harness;
 mod last_failures;
+mod lockdown;
 mod parts;
+mod pending;
 mod plan;
 mod relatives;
+mod schedule;
 mod streaks;
 mod tester;
 
-pub use check::{Bench, expectation, locate};
-pub use examiner::{Examiner, Options, outcome};
 pub use parts::Earlier;
 pub use plan::{Plan, Progress, Request};
-pub use tester::{Tested, define_caveat, run_tests};
+pub use schedule::{Tested, run_tests};
+pub use tester::{Options, Tester, outcome};

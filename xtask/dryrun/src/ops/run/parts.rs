@@ -1,11 +1,11 @@
 //! Which tests of which suites a run takes, and on which programs.
 
 use super::last_failures::LastFailures;
-use crate::build::{Audience, Program, Workshop};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::model::Shard;
-use crate::ops::project::Project;
+use crate::project::Project;
+use crate::submission::{Audience, Program};
 use crate::suite::{self, Suite, Test};
 use crate::text;
 use std::path::{Path, PathBuf};
@@ -20,7 +20,6 @@ pub struct Earlier {
 /// One suite on one program.
 pub struct Part<'a> {
     pub suite: &'a Suite,
-    pub workshop: Workshop,
     pub given: Option<&'a Path>,
     pub program: Program,
     pub tests: Vec<&'a Test>,
@@ -49,7 +48,9 @@ impl<'a> Selection<'a> {
     pub fn parts(&self, project: &Project<'_>) -> Result<Parts<'a>> {
         let (mut parts, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
         let mut programs = Vec::from_iter(self.programs.iter().map(|path| Some(path.as_path())));
-        programs.extend(programs.is_empty().then_some(None));
+        if programs.is_empty() {
+            programs.push(None);
+        }
         let (suites, mut notes) = self.at_hand(project)?;
         for suite in suites {
             let mut tests = suite.select(self.words)?;
@@ -63,8 +64,8 @@ impl<'a> Selection<'a> {
                 tests.retain(|_| position.next().is_some_and(|position| shard.holds(position)));
             }
             for &given in &programs {
-                let workshop = project.workshop(suite, &[]);
-                let program = project.program_for(self.audience, suite, &workshop, given).map_err(
+                let opener = project.opener(suite, &[]);
+                let program = project.program(suite, &opener, given, self.audience).map_err(
                     |error| match error {
                         Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
                             "{problem}\nWith no suite named, all were tried. To run one: {} {}",
@@ -73,7 +74,7 @@ impl<'a> Selection<'a> {
                         other => other,
                     },
                 )?;
-                parts.push(Part { suite, workshop, given, program, tests: tests.clone() });
+                parts.push(Part { suite, given, program, tests: tests.clone() });
             }
         }
         for _ in 1..programs.len() {
@@ -92,7 +93,7 @@ impl<'a> Selection<'a> {
         }
         let mut found = Vec::new();
         for &suite in &all {
-            let path = project.find_program(suite, &project.workshop(suite, &[]))?;
+            let path = project.find_program(suite, &project.opener(suite, &[]))?;
             let is_named = |path: &PathBuf| {
                 let name = crate::files::name(path).to_lowercase();
                 path.is_dir() || name.starts_with(&suite.recipe.program.to_lowercase())

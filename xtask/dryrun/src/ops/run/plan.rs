@@ -1,25 +1,21 @@
 //! `dryrun run`: each selected suite on each program, in turn.
 
 use super::baseline::{Baseline, Known};
-use super::check::Bench;
-use super::examiner::Checked;
-use super::examiner::{Examiner, Options};
-use super::guard::Guard;
 use super::last_failures::LastFailures;
+use super::lockdown::Lockdown;
 use super::parts::{Earlier, Part, Parts, Selection};
 use super::relatives::{self, Fit};
-use super::tester::run_tests;
-use crate::build::Audience;
+use super::schedule::run_tests;
+use super::tester::{Options, Tester};
+use crate::engine::{Checked, Session};
 use crate::error::{Error, Result};
 use crate::golden::Goldens;
-use crate::model::{BuildFault, Fault, Sanitize, Shard};
-use crate::ops::commands::{Commands, path_flag};
-use crate::ops::project::Project;
-use crate::ops::referee::{Checkers, Referee};
+use crate::model::{BuildFault, Fault, Shard, Variant};
 use crate::ops::review::Orphans;
+use crate::project::{Commands, Project, path_flag};
 use crate::results::{FailureKind, Outcome, Run, SuiteResult};
+use crate::submission::Audience;
 use crate::suite::{self, Suite, Test};
-use crate::trial::Trial;
 use crate::{exec, explain, files, parallel, text};
 use std::path::{Path, PathBuf};
 
@@ -40,7 +36,7 @@ pub struct Request<'a> {
     pub for_reports: bool,
     pub is_in_ci: bool,
     /// The result becomes a mark.
-    pub counts: bool,
+    pub is_marking: bool,
 }
 
 pub enum Progress<'a> {
@@ -77,20 +73,21 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(project: &'a Project<'a>, request: &'a Request<'a>) -> Result<Self> {
-        if request.programs.len() > 1 && (request.baseline.is_some() || request.counts) {
+        if request.programs.len() > 1 && (request.baseline.is_some() || request.is_marking) {
             return Err(Error::Usage(
                 "--baseline and --gradescope are for one --program at a time".into(),
             ));
         }
         // One program can hardly be every suite's, so it goes with the default suite if there is one.
         let has_only_a_program = !request.programs.is_empty() && request.words.is_empty();
-        let default = has_only_a_program.then(|| suite::declared_default(&project.root));
-        let (mut suites, words) = match default.transpose()?.flatten() {
+        let default =
+            if has_only_a_program { suite::declared_default(&project.root)? } else { None };
+        let (mut suites, words) = match default {
             Some(name) => (vec![project.load(&name)?], request.words),
             None => project.select(request.words)?,
         };
-        for suite in suites.iter_mut().filter(|_| request.sanitize) {
-            suite.recipe.sanitize = suite.recipe.sanitize.max(Sanitize::Errors);
+        if request.sanitize {
+            suites.iter_mut().for_each(Suite::sanitize);
         }
         let baseline = request
             .baseline
@@ -104,10 +101,11 @@ impl<'a> Plan<'a> {
         &self,
         mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
     ) -> Result<(Run, Vec<String>)> {
-        let Request { programs, shard, earlier, baseline, is_in_ci, counts, .. } = *self.request;
-        let needs_every_suite = is_in_ci || counts || shard.is_some() || baseline.is_some();
+        let Request { programs, shard, earlier, baseline, is_in_ci, is_marking, .. } =
+            *self.request;
+        let needs_every_suite = is_in_ci || is_marking || shard.is_some() || baseline.is_some();
         let (suites, words) = (&self.suites[..], self.words);
-        let audience = if counts { Audience::Marker } else { Audience::Author };
+        let audience = if is_marking { Audience::Marker } else { Audience::Author };
         let selection =
             Selection { suites, words, programs, shard, earlier, needs_every_suite, audience };
         let Parts { parts, digest, notes } = selection.parts(self.project)?;
@@ -164,9 +162,10 @@ impl<'a> Plan<'a> {
             for_reports: request.for_reports,
             reveal: request.reveal,
             writes_pending: !self.project.root.is_builtin && request.programs.len() < 2,
-            bounds_hangs: request.counts && !request.keep_going && !request.fail_fast,
+            needs_certainty: request.is_marking || request.update_baseline,
+            is_feedback: request.is_marking,
             stops_at_hangs: !request.keep_going && !needs_all,
-            diagnoses: true,
+            seeks_misuse: true,
         }
     }
 
@@ -181,47 +180,40 @@ impl<'a> Plan<'a> {
         let run_flags = path_flag("--program", part.given)
             + flag(" --sanitize", request.sanitize)
             + flag(" --reveal", request.reveal);
-        let commands = if request.counts {
+        let commands = if request.is_marking {
             Commands::for_students()
         } else {
             Commands { run_flags, ..project.commands.clone() }
         };
-        let (executor, goldens) = (project.executor(suite, &[])?, project.goldens(suite)?);
-        let checkers = Checkers::open(project, suite, &executor)?;
+        let (mut engine, key) = (project.engine(suite, &[])?, project.answer_key(suite)?);
         let Known { ids, strays } =
             self.baseline.as_ref().map(|baseline| baseline.known(suite)).unwrap_or_default();
-        let guard = request.counts.then(|| Guard::unless_sandboxed(project, suite, &executor));
-        let guard = guard.transpose()?.flatten();
-        let executor = guard.as_ref().map_or(&executor, |guard| &guard.executor);
-        let trial = Trial::new(&part.workshop, &part.program, executor);
-        let warnings = warnings(part, &trial, options.jobs)?;
-        let bench = Bench {
-            suite,
-            trial: &trial,
-            referee: &Referee::new(&checkers),
-            goldens: &goldens,
-            counts: request.counts || request.update_baseline,
+        let lockdown = if request.is_marking {
+            Lockdown::unless_sandboxed(project, suite, &mut engine.executor)?
+        } else {
+            None
         };
-        let examiner =
-            Examiner { bench, root: &project.root, commands: &commands, known: &ids, options };
-        let mut take = |checked: &Checked| {
+        let session = &engine.session(part.program.clone());
+        let warnings = warnings(part, session, options.jobs)?;
+        let tester = Tester { session, key: &key, commands: &commands, known: &ids, options };
+        let mut take = |outcome: &Outcome, checked: &Checked| {
             // One program that cannot start is a mistaken --program, not a suite of failures.
             if let Some(Fault::NotBuilt(fault)) = checked.verdict.fault()
                 && matches!(**fault, BuildFault::NotAProgram { .. })
             {
                 return Err(Error::Usage(explain::build_summary(fault)));
             }
-            announce(&checked.outcome)
+            announce(outcome)
         };
         // With no Landlock a hidden test could leave its input in /tmp, for a shown one to print.
         let (last, first): (Vec<&Test>, Vec<&Test>) =
-            part.tests.iter().partition(|test| guard.is_some() && test.identity.hidden);
-        let mut result = run_tests(&examiner, &first, &mut take)?.result;
+            part.tests.iter().partition(|test| lockdown.is_some() && test.identity.hidden);
+        let mut result = run_tests(&tester, &first, &mut take)?.result;
         if !last.is_empty() {
-            result.join(run_tests(&examiner, &last, &mut take)?.result);
+            result.join(run_tests(&tester, &last, &mut take)?.result);
         }
         result.notes.extend(part.program.remarks.iter().map(explain::remark_words));
-        let notes = self.notes(part, &result, &goldens, &commands, &strays);
+        let notes = self.notes(part, &result, &key.goldens, &commands, &strays);
         result.notes.extend(notes.iter().map(text::visible));
         Ok((result, warnings))
     }
@@ -255,7 +247,7 @@ impl<'a> Plan<'a> {
         // Whoever has a baseline, a shard or a mark to give has chosen the suite already.
         if request.baseline.is_none()
             && request.shard.is_none()
-            && !request.counts
+            && !request.is_marking
             && let Some(Fit { suite: other, passed, tried }) =
                 relatives::better_fit(self.project, suite, &part.program.path, result)
         {
@@ -270,12 +262,12 @@ impl<'a> Plan<'a> {
 }
 
 /// Their build is made beside the first test's. No verdict needs it, so its trouble is passed over.
-fn warnings(part: &Part<'_>, trial: &Trial<'_>, jobs: usize) -> Result<Vec<Vec<String>>> {
-    let Some(first) = part.tests.first().filter(|_| part.program.is_c()) else {
+fn warnings(part: &Part<'_>, session: &Session, jobs: usize) -> Result<Vec<Vec<String>>> {
+    let (Some(first), true) = (part.tests.first(), part.program.is_c()) else {
         return Ok(Vec::new());
     };
-    let warnings = || trial.warnings().unwrap_or_default();
-    let build = || trial.command(&part.suite.define_of(first));
+    let warnings = || session.builder().warnings().unwrap_or_default();
+    let build = || session.builder().get(Variant::Judged, &part.suite.define_of(first));
     let (warnings, built) =
         if jobs > 1 { parallel::both(warnings, build) } else { (warnings(), build()) };
     // A build that failed shows its own.

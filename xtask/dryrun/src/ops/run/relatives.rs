@@ -1,13 +1,11 @@
 //! Notices when a program was written for another variant of the suite.
 
-use super::check::Bench;
 use crate::error::Result;
 use crate::model::Verdict;
-use crate::ops::project::Project;
-use crate::ops::referee::{Checkers, Referee};
+use crate::project::Project;
 use crate::results::{FailureKind, Outcome, SuiteResult};
+use crate::submission::Audience;
 use crate::suite::{self, Suite, Test};
-use crate::trial::Trial;
 use crate::{parallel, text};
 use std::path::Path;
 
@@ -56,18 +54,11 @@ fn try_on(project: &Project<'_>, name: &str, program: &Path, wrong: &[&Outcome])
     let (first, rest) = shared.split_at(SAMPLE.min(shared.len()));
     let sample = Vec::from_iter(first.iter().chain(rest.iter().step_by(rest.len() / SAMPLE + 1)));
 
-    let (workshop, executor) = (project.workshop(&suite, &[]), project.executor(&suite, &[])?);
-    let program = project.program(&suite, &workshop, Some(program))?;
-    let checkers = Checkers::open(project, &suite, &executor)?;
-    let bench = Bench {
-        suite: &suite,
-        trial: &Trial::new(&workshop, &program, &executor),
-        referee: &Referee::new(&checkers),
-        goldens: &project.goldens(&suite)?,
-        counts: false,
-    };
+    let (engine, key) = (project.engine(&suite, &[])?, project.answer_key(&suite)?);
+    let program = project.program(&suite, engine.opener(), Some(program), Audience::Author)?;
+    let session = engine.session(program);
     let verdicts =
-        parallel::map(&sample, project.jobs, |test| Ok(bench.attempt(test, None)?.verdict))?;
+        parallel::map(&sample, project.jobs, |test| Ok(key.check(&session, test)?.verdict))?;
     let passed = verdicts.iter().filter(|&verdict| *verdict == Verdict::Passed).count();
     Ok(Fit { suite: suite.name.clone(), passed, tried: sample.len() })
 }

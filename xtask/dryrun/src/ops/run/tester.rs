@@ -1,158 +1,190 @@
-//! Schedules a suite's tests and gathers their outcomes.
+//! One test, from its verdict to the outcome that reports show.
 
-use super::check::Bench;
-use super::collector::Collector;
-use super::diagnose::diagnose;
-use super::examiner::{Checked, Examiner};
-use super::hangs;
-use super::streaks::Streaks;
+use super::pending;
+use crate::engine::{AnswerKey, Checked, Session};
 use crate::error::Result;
-use crate::model::{BuildFault, Fault, Sanitize};
-use crate::parallel::{self, Ahead};
-use crate::results::{SuiteResult, TopicOrder};
-use crate::suite::{Suite, Test};
-use crate::trial::{self, Trial};
-use crate::{exec, explain, text};
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::ControlFlow::{Break, Continue};
-use std::ops::Range;
+use crate::explain;
+use crate::golden::{self, Kind};
+use crate::model::{BuildFault, Case, Fault, Identity, Key, Verdict};
+use crate::project::Commands;
+use crate::results::{Failure, Outcome};
+use crate::suite::{Root, Test};
+use crate::text;
+use std::collections::HashSet;
 
-pub struct Tested {
-    pub result: SuiteResult,
-    /// One for each of the result's tests.
-    pub faults: Vec<Option<Fault>>,
+const MOST_DIFF_LINES: usize = 300;
+
+#[derive(Clone, Copy, Default)]
+pub struct Options {
+    pub jobs: usize,
+    pub fail_fast: bool,
+    /// Explain every failure, at length.
+    pub in_full: bool,
+    /// Keep every failure's detail, with a diff of the whole transcript.
+    pub for_reports: bool,
+    /// Show what is for staff: hidden tests, and a checker's message to them.
+    pub reveal: bool,
+    /// The verdicts are kept, so a failure that might be the machine's is an error instead.
+    pub needs_certainty: bool,
+    /// The explanations go to a student, whose copy of the suite lacks what is for staff.
+    pub is_feedback: bool,
+    pub writes_pending: bool,
+    /// Give up on a program that keeps hanging.
+    pub stops_at_hangs: bool,
+    /// Look for a memory error behind the failures that are shown.
+    pub seeks_misuse: bool,
 }
 
-/// `announce` gets each outcome as soon as all before it are known. After Ctrl-C, the result has
-/// those that were.
-pub fn run_tests(
-    examiner: &Examiner<'_>,
-    tests: &[&Test],
-    mut announce: impl FnMut(&Checked) -> Result<()> + Send,
-) -> Result<Tested> {
-    let Examiner { bench: Bench { suite, trial, .. }, options, .. } = *examiner;
-    if trial.program.is_c() {
-        let defines: BTreeSet<_> = tests.iter().map(|test| suite.define_of(test)).collect();
-        trial.build_ahead(&Vec::from_iter(defines), options.jobs)?;
+pub struct Tester<'a> {
+    pub session: &'a Session,
+    pub key: &'a AnswerKey<'a>,
+    pub commands: &'a Commands,
+    /// The tests that the baseline lists.
+    pub known: &'a HashSet<u32>,
+    pub options: Options,
+}
+
+pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcome {
+    Outcome {
+        id: test.id,
+        name: text::visible(&test.name),
+        file: text::visible(root.relative(&test.file)),
+        line: test.line,
+        topic: text::visible(&*test.topic),
+        tags: test.tags.iter().map(text::visible).collect(),
+        weight: test.weight,
+        hidden: test.hidden,
+        is_listed: false,
+        is_skipped: false,
+        seconds: 0.0,
+        failure: failure.map(Box::new),
     }
-    let mut by_id = tests.to_vec();
-    by_id.sort_by_key(|test| test.identity.id);
-    let order = TopicOrder::new(&suite.topic_order, by_id.iter().map(|test| &*test.identity.topic));
-    let mut collector = Collector::new(order, options.in_full || options.for_reports);
-    let (mut streaks, mut notes, mut passed_over) = (Streaks::default(), Vec::new(), Vec::new());
-    let mut take = |checked: Checked| {
-        // What Ctrl-C cut short is no failure of the program's.
-        if exec::interrupted().is_some() {
-            return Ok(Break(()));
+}
+
+impl Tester<'_> {
+    pub fn check(&self, test: &Test) -> Result<Checked> {
+        let checked = self.key.check(self.session, test)?;
+        if self.options.needs_certainty { checked.beyond_doubt() } else { Ok(checked) }
+    }
+
+    /// Also leaves a snapshot for review, where one is due.
+    pub fn outcome(&self, test: &Test, checked: &Checked) -> Result<Outcome> {
+        let mut failure = self.failure(test, checked)?;
+        if self.options.writes_pending {
+            let saved = pending::update(self.key, test, checked);
+            match (&mut failure, saved) {
+                (Some(failure), Ok(true)) => {
+                    failure.mend =
+                        Some(self.commands.subcommand("review", &self.key.suite.name, ""))
+                }
+                // A verdict does not depend on the golden folder being writable.
+                (Some(failure), Err(error)) => {
+                    let message = format!("the new snapshot was not saved: {error}");
+                    failure.detail.messages.push(text::visible(message));
+                }
+                _ => {}
+            }
         }
-        announce(&checked)?;
-        passed_over.extend(checked.passed_over.clone());
-        let keeps_hanging = streaks.add(&checked.outcome.topic, checked.timed_out());
-        let stops = (options.fail_fast && checked.outcome.fails_the_run())
-            || (options.stops_at_hangs && keeps_hanging);
-        collector.push(checked);
-        Ok(if stops { Break(()) } else { Continue(()) })
-    };
-    if options.bounds_hangs {
-        let bounded = check_bounding_hangs(examiner, tests)?;
-        notes.extend(hangs::note(bounded.cut_short));
-        bounded.results.into_iter().try_for_each(|checked| take(checked).map(drop))?;
-    } else {
-        let check = |batch: Range<usize>| examiner.check_batch(&tests[batch], None);
-        unless_interrupted(parallel::in_batches(tests.len(), options.jobs, check, take))?;
+        // A bad golden is the suite's trouble, which no baseline excuses.
+        let is_judged = matches!(checked.verdict, Verdict::Passed | Verdict::Failed(_));
+        Ok(Outcome {
+            is_listed: is_judged && self.known.contains(&test.identity.id),
+            is_skipped: matches!(checked.verdict, Verdict::Skipped { .. }),
+            seconds: checked.run.as_ref().map_or(0.0, |run| run.seconds),
+            ..outcome(self.key.root, &test.identity, failure)
+        })
     }
-    notes.extend((!passed_over.is_empty()).then(|| {
-        format!(
-            "these are not installed, marked skipped or out of place, and were not run: {}",
-            text::shorten(&passed_over.join(", "), 300)
-        )
-    }));
-    let (outcomes, faults) = collector.finish();
-    let has_run =
-        |test: &&Test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok();
-    let mut not_run: BTreeMap<String, usize> = BTreeMap::new();
-    for test in by_id.extract_if(.., |test| !has_run(test)) {
-        *not_run.entry(text::visible(&*test.identity.topic)).or_default() += 1;
+
+    pub fn is_withheld(&self, test: &Test) -> bool {
+        test.identity.hidden && !self.options.reveal
     }
-    let mut result = SuiteResult {
-        suite: text::visible(&suite.name),
-        program: trial.program.label.clone(),
-        scheme: suite.scheme.clone(),
-        weight: tests.iter().map(|test| test.identity.weight).sum(),
-        notes,
-        topic_order: suite.topic_order.iter().map(text::visible).collect(),
-        not_run: not_run.into_iter().collect(),
-        tests: outcomes,
-    };
-    unless_interrupted(diagnose(examiner, &by_id, &faults, &mut result))?;
-    result.notes.extend(caveats(examiner, &by_id, &faults));
-    Ok(Tested { result, faults })
-}
 
-fn unless_interrupted(result: Result<()>) -> Result<()> {
-    if exec::interrupted().is_some() { Ok(()) } else { result }
-}
-
-fn check_bounding_hangs(
-    examiner: &Examiner<'_>,
-    tests: &[&Test],
-) -> Result<hangs::Bounded<Checked>> {
-    let limits: Vec<u64> =
-        tests.iter().map(|test| examiner.bench.suite.limits(test).milliseconds).collect();
-    let mut ahead = Ahead::default();
-    hangs::run_all(&limits, |position, short| {
-        let end = if short.is_some() { position + 1 } else { tests.len() };
-        let checked =
-            ahead.take(position..end, |batch| examiner.check_batch(&tests[batch], short))?;
-        let took = (!checked.timed_out()).then_some(checked.milliseconds);
-        Ok((checked, took))
-    })
-}
-
-/// What may lie behind the failures, beside the mistakes that they show.
-fn caveats(examiner: &Examiner<'_>, tests: &[&Test], faults: &[Option<Fault>]) -> Vec<String> {
-    let Bench { suite, trial, .. } = examiner.bench;
-    let is_told = faults.iter().flatten().any(|fault| {
-        matches!(fault, Fault::NotBuilt(fault) if matches!(**fault, BuildFault::NoDefine { .. }))
-    });
-    // For an executable it is worth saying only if the tests that change a `define` are what fail.
-    let changes_define =
-        |(test, _): &(&&Test, _)| suite.define_of(test) != suite.recipe.usual_define;
-    let explains_failures = || {
-        let mut others = tests.iter().zip(faults).filter(changes_define).peekable();
-        others.peek().is_some() && others.all(|(_, fault)| fault.is_some())
-    };
-    let define = define_caveat(suite, trial)
-        .filter(|_| !is_told && (trial.program.is_c() || explains_failures()));
-    let program = trial.program;
-    let unsanitized = (suite.recipe.sanitize != Sanitize::Off && !program.is_built()).then(|| {
-        format!(
-            "{} is already built, so no sanitizer watches it; --program also takes the source",
-            program.label
-        )
-    });
-    let first_fault =
-        tests.iter().zip(faults).find_map(|(test, fault)| Some((test, fault.as_ref()?)));
-    let doubt = first_fault.and_then(|(test, fault)| trial::doubt(fault, &suite.limits(test)));
-    define
-        .into_iter()
-        .chain(unsanitized)
-        .chain(doubt.map(|doubt| format!("the machine may be to blame: {doubt}")))
-        .collect()
-}
-
-/// Why the suite's `define`s do nothing to this program, if they do nothing.
-pub fn define_caveat(suite: &Suite, trial: &Trial<'_>) -> Option<String> {
-    if trial.program.is_c() {
-        return trial.absent_define().map(|fault| explain::build_summary(&fault));
+    fn failure(&self, test: &Test, checked: &Checked) -> Result<Option<Failure>> {
+        let mut failure = match &checked.verdict {
+            Verdict::Passed | Verdict::Skipped { .. } => return Ok(None),
+            Verdict::Unjudged(problem) => {
+                Failure { mend: self.how_to_record(test), ..explain::golden_failure(problem) }
+            }
+            Verdict::Failed(fault) => {
+                let mut failure = checked.explain(fault, self.options.in_full);
+                if self.is_withheld(test) && !self.is_public_build(fault, &checked.case) {
+                    return Ok(Some(explain::withhold(fault, &failure)));
+                }
+                self.add_circumstances(&mut failure, test, &checked.case, fault);
+                failure
+            }
+        };
+        failure.repeat = Some(self.how_to_repeat(test));
+        if self.options.for_reports && !self.is_withheld(test) {
+            failure.detail.diff = self.diff(test, checked)?;
+        }
+        Ok(Some(failure))
     }
-    let (program, name) = (&trial.program.label, suite.recipe.usual_define.keys().next()?);
-    if trial.program.is_built() {
-        return Some(format!(
-            "{program} is not C or C++, so it gets no #define {name}; give it the value through `env`"
-        ));
+
+    fn add_circumstances(&self, failure: &mut Failure, test: &Test, case: &Case, fault: &Fault) {
+        let (define, usual) = (&case.invocation.define, &self.key.suite.recipe.usual_define);
+        failure.changes_define = define != usual;
+        if self.session.program().is_c() && !matches!(fault, Fault::NotBuilt(_)) {
+            let changed = define.iter().filter(|&(name, value)| usual.get(name) != Some(value));
+            let built = changed.map(|(name, value)| format!("(built with #define {name} {value})"));
+            failure.detail.input.splice(..0, built.map(text::visible));
+        }
+        let Identity { is_from_corpus, file, line, .. } = &test.identity;
+        if *is_from_corpus && *line > 1 {
+            let place = format!("This test is at {}:{line}", self.key.root.relative(file));
+            failure.detail.source.push(text::visible(place));
+        }
+        if !self.options.is_feedback {
+            failure.detail.source.extend(explain::for_staff(fault, self.options.reveal));
+        }
     }
-    Some(format!(
-        "{program} is already built, so its {name} is not changed for each test; --program also takes the source"
-    ))
+
+    /// Of the whole transcript, where one would mark nothing that the rules forgive.
+    fn diff(&self, test: &Test, checked: &Checked) -> Result<Vec<String>> {
+        if let Some((old, new)) = pending::mended(checked) {
+            return Ok(explain::unified(&text::decode(old), &text::decode(&new), MOST_DIFF_LINES));
+        }
+        let Some(actual) = pending::completed(checked) else { return Ok(Vec::new()) };
+        let old = match &checked.expected {
+            _ if test.is_screen || test.is_script() => return Ok(Vec::new()),
+            Ok(_) if !checked.case.rules.is_by_bytes() => return Ok(Vec::new()),
+            Ok(expected) => golden::body(&expected.beside(actual)),
+            // A snapshot of other input is still what a reviewer wants to compare with.
+            Err(_) => self.key.goldens.body(&test.identity.key(), Kind::Snapshot)?,
+        };
+        Ok(explain::unified(&old, &golden::body(actual), MOST_DIFF_LINES))
+    }
+
+    fn how_to_repeat(&self, test: &Test) -> String {
+        // A student's copy lacks the hidden tests, and so numbers a corpus differently.
+        let word = match test.identity.key() {
+            Key::Name(name) if self.options.is_feedback && text::is_plain_number(&name) => {
+                format!("./{name}")
+            }
+            Key::Name(name) if self.options.is_feedback => text::quote(&name),
+            _ => test.identity.id.to_string(),
+        };
+        self.commands.run(&self.key.suite.name, &format!(" {word}"))
+    }
+
+    fn how_to_record(&self, test: &Test) -> Option<String> {
+        if !test.has_golden() || self.key.takes_snapshots(test) {
+            return None;
+        }
+        let suite = self.key.suite;
+        let reference = if suite.recipe.reference.is_some() { "" } else { " --reference PATH" };
+        let rest = format!(" {}{reference}", test.identity.id);
+        Some(self.commands.subcommand("record", &suite.name, &rest))
+    }
+
+    /// A compiler quotes the `define` that it was given, and that may be all that a test hides.
+    fn is_public_build(&self, fault: &Fault, case: &Case) -> bool {
+        let (suite, define) = (self.key.suite, &case.invocation.define);
+        let Fault::NotBuilt(fault) = fault else { return false };
+        let is_shown_with = |test: &Test| !test.identity.hidden && suite.define_of(test) == *define;
+        matches!(**fault, BuildFault::NotAProgram { .. })
+            || !self.session.program().is_c()
+            || *define == suite.recipe.usual_define
+            || suite.tests.iter().any(is_shown_with)
+    }
 }

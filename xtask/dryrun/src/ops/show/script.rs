@@ -1,7 +1,7 @@
 //! The run.sh that repeats a test outside dryrun.
 
 use crate::exec::BUILT;
-use crate::model::{Command, Delivery, Invocation, PROGRAM_PATH};
+use crate::model::{Command, Feed, Invocation, PROGRAM_PATH};
 use crate::text::quote;
 
 /// Tells our own script from one of the user's.
@@ -36,9 +36,9 @@ pub fn text(command: &Command, invocation: &Invocation) -> String {
 
     let program = ours(&command.path.to_string_lossy());
     let name = if command.is_interpreter { program.clone() } else { quote(&invocation.argv0) };
-    let (input, remark) = match invocation.delivery {
-        Delivery::Pipe => ("< ../input", ""),
-        Delivery::Screen { .. } => {
+    let (input, remark) = match invocation.feed() {
+        Feed::Pipe => ("< ../input", ""),
+        Feed::Paste { .. } => {
             ("", "# This test is typed in a terminal: type what `expected` shows.\n")
         }
         _ => (

@@ -2,13 +2,12 @@
 
 use super::script::{self, MARK};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{Aid, Case, Comparison, Delivery, Expectation};
-use crate::ops::project::Project;
-use crate::ops::run;
+use crate::model::{Case, CaseKind, Comparison, Expectation, Feed, Variant};
+use crate::project::Project;
 use crate::results::{self, Failure};
+use crate::submission::Audience;
 use crate::suite::{Suite, Test};
-use crate::trial::Trial;
-use crate::{explain, files, text};
+use crate::{compile, explain, files, text};
 use std::path::{Path, PathBuf};
 
 const MOST_LINES: usize = 3000;
@@ -33,10 +32,9 @@ pub struct Shown {
 pub fn show(project: &Project<'_>, request: &Request<'_>) -> Result<Shown> {
     let suite = project.load(request.suite)?;
     let test = only_test(&suite, request.test)?;
-    let mut case = suite.case(test)?;
-    let expected = run::expectation(&project.goldens(&suite)?, test, &mut case)?;
+    let (case, expected) = project.answer_key(&suite)?.case(test)?;
     let expected = expected.map_err(|problem| Error::suite(explain::golden_summary(&problem)))?;
-    if let Some(script) = &case.invocation.script {
+    if let CaseKind::Shell(script) = &case.invocation.kind {
         if request.into.is_some() {
             return Err(Error::Usage(format!(
                 "--into is not for a shell transcript; type the commands of {} instead",
@@ -108,13 +106,10 @@ fn lay_out(
             files::shown(folder)
         )));
     }
-    let workshop = project
-        .workshop(suite, &[folder.into()])
-        .changed(|recipe| recipe.aid = Some(Aid::Debugging));
-    let (program, executor) =
-        (project.program(suite, &workshop, given)?, project.executor(suite, &[])?);
-    let trial = Trial::new(&workshop, &program, &executor);
-    let command = match trial.command(&invocation.define)? {
+    let engine = project.engine(suite, &[folder.into()])?;
+    let session =
+        engine.session(project.program(suite, engine.opener(), given, Audience::Author)?);
+    let command = match session.builder().get(Variant::Debugging, &invocation.define)? {
         Ok(command) => command,
         Err(fault) => return Ok(Err(explain::build_failure(&fault, true).into())),
     };
@@ -125,13 +120,14 @@ fn lay_out(
     files::make_executable(&script)?;
     // Keeps the copies from being taken for the submission itself.
     files::write(&folder.join("CACHEDIR.TAG"), "Signature: 8a477f597d28d172789f06886806bc55\n")?;
-    let is_pasted = matches!(invocation.delivery, Delivery::Screen { .. });
+    let is_pasted = matches!(invocation.feed(), Feed::Paste { .. });
     files::write(&folder.join("input"), if is_pasted { &[][..] } else { &invocation.input })?;
     files::write(&folder.join("expected"), expected.stdout())?;
     std::fs::create_dir_all(folder.join("files")).at(folder)?;
-    for (inner, contents) in
-        [("src", &program.own_files(&invocation.define)), ("files", &invocation.files)]
-    {
+    for (inner, contents) in [
+        ("src", &compile::own_files(session.program(), &invocation.define)),
+        ("files", &invocation.files),
+    ] {
         for (name, contents) in contents {
             let path = folder.join(inner).join(name);
             if name.ends_with('/') {

@@ -62,6 +62,7 @@ both_ways!(
         cause,
         only_white_space,
         size,
+        changes_define,
         repeat,
         mend,
         detail: Into::into

@@ -118,6 +118,8 @@ pub struct Failure {
     pub cause: String,
     pub only_white_space: bool,
     pub size: usize,
+    #[serde(default)]
+    pub changes_define: bool,
     pub repeat: Option<String>,
     pub mend: Option<String>,
     pub detail: Detail,

@@ -5,6 +5,7 @@ use super::glob;
 use crate::error::{self, AtPath, Result};
 use crate::model::{Dialect, Identity};
 use crate::suite::document::{Content, Node};
+use crate::suite::keys;
 use crate::suite::settings::{self, Settings};
 use crate::suite::template::{Template, Value, Variables};
 use crate::suite::test::{MakesVariables, Test, Values};
@@ -25,7 +26,7 @@ struct Shared {
     prefix: String,
     extracted: Vec<String>,
     /// The corpus's own values for the suite's variables. A list has `true`.
-    given: Vec<(String, Vec<Template>, bool)>,
+    given: Vec<Given>,
 }
 
 struct Entry {
@@ -84,19 +85,19 @@ pub fn read(
     defaults: &Variables,
     made: usize,
 ) -> Result<Vec<Test>> {
-    let is_variable = |key: &str| suite.names().any(|name| name == key);
-    let mut settings = suite.clone();
-    if let Some(dialect) = dialect(table, is_variable)? {
+    let (table, given) = keys_and_variables(table, suite)?;
+    let (table, mut settings) = (&table, suite.clone());
+    if let Some(dialect) = dialect(table)? {
         Arc::make_mut(&mut settings).become_transcript(dialect);
     }
-    Arc::make_mut(&mut settings).apply(table, Template::parse, is_variable)?;
+    Arc::make_mut(&mut settings).apply(table.entries()?.iter(), Template::parse)?;
     let (extractor, matches) = (Extractor::read(table)?, glob::find(table)?);
     let shared = Arc::new(Shared {
         prefix: matches.prefix.clone(),
         extracted: extractor.names().map(String::from).collect(),
-        given: given_values(table, suite)?,
+        given,
     });
-    let labels = Labels::read(table, is_variable)?;
+    let labels = Labels::read(table)?;
     check_names(table, &shared, settings.names().chain(labels.names()), defaults)?;
 
     let (mut tests, mut filled) = (Vec::new(), vec![false; shared.extracted.len()]);
@@ -148,8 +149,8 @@ pub fn read(
     }
 }
 
-fn dialect(table: &Node, is_variable: impl Fn(&str) -> bool) -> Result<Option<Dialect>> {
-    let Some(format) = table.get("format").filter(|_| !is_variable("format")) else {
+fn dialect(table: &Node) -> Result<Option<Dialect>> {
+    let Some(format) = table.get("format") else {
         return Ok(None);
     };
     let own = [
@@ -179,13 +180,18 @@ fn read_file(path: &Path, table: &Node) -> Result<Vec<u8>> {
     }
 }
 
-fn given_values(table: &Node, suite: &Settings) -> Result<Vec<(String, Vec<Template>, bool)>> {
-    let mut given = Vec::new();
+/// A variable's name and templates, and whether it is a list.
+type Given = (String, Vec<Template>, bool);
+
+/// The table with only its keys, and the variables that it gives.
+fn keys_and_variables(table: &Node, suite: &Settings) -> Result<(Node, Vec<Given>)> {
+    let (variables, mut own_keys, mut given) =
+        (Vec::from_iter(suite.names()), table.clone(), Vec::new());
     for entry in table.entries()? {
         let key = entry.key.as_str();
-        let is_key = KEYS[..6].contains(&key)
-            || (settings::KEYS.contains(&key) && !settings::LATER_KEYS.contains(&key));
-        if !is_key && suite.names().any(|name| name == key) {
+        // These two say which tests there are, as `id` and `name` do for a written one.
+        if keys::is_variable(entry, &variables) && !["glob", "name"].contains(&key) {
+            own_keys.take(key);
             let is_list = matches!(entry.content, Content::List(_));
             let texts = if is_list { entry.texts()? } else { vec![entry.text()?.into()] };
             given.push((
@@ -204,7 +210,7 @@ fn given_values(table: &Node, suite: &Settings) -> Result<Vec<(String, Vec<Templ
             );
         }
     }
-    Ok(given)
+    Ok((own_keys, given))
 }
 
 fn check_names<'a>(
@@ -241,8 +247,8 @@ struct Labels<'a> {
 }
 
 impl<'a> Labels<'a> {
-    fn read(table: &'a Node, is_variable: impl Fn(&str) -> bool) -> Result<Self> {
-        let key = |name: &str| table.get(name).filter(|_| !is_variable(name));
+    fn read(table: &'a Node) -> Result<Self> {
+        let key = |name: &str| table.get(name);
         let template = |node: &Node| node.text().map(Template::parse);
         Ok(Self {
             name: table.optional("name", template)?,

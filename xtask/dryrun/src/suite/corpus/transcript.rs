@@ -2,7 +2,7 @@
 
 use super::{cram, markdown};
 use crate::error::{AtPath, Result};
-use crate::model::{Case, Dialect, Expectation, PROGRAM_PATH, Script};
+use crate::model::{Case, CaseKind, Dialect, Expectation, PROGRAM_PATH, Script};
 use crate::{files, text};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -83,7 +83,7 @@ pub fn fill(
             invocation.files.iter().map(|(name, text)| (below(name), text.clone())).collect();
         invocation.executables = invocation.executables.iter().map(below).collect();
     }
-    invocation.script = Some(Arc::new(script));
+    invocation.kind = CaseKind::Shell(Arc::new(script));
     (case.stated, case.steps) = (Some(expected), None);
     Ok(())
 }

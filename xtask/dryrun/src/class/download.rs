@@ -1,0 +1,159 @@
+//! The folder or the zip that holds a class. A zip is unpacked one student at a time, so that the
+//! space it takes does not grow with the class.
+
+use crate::error::{AtPath, Error, Result};
+use crate::model::{ArchiveProblem, BuildFault};
+use crate::parallel::lock;
+use crate::submission::{self, Unpacker, Zip};
+use crate::{explain, files, text};
+use std::collections::BTreeMap;
+use std::io::BufReader;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+pub struct Download {
+    path: PathBuf,
+    zip: Option<Mutex<Zip>>,
+}
+
+/// A file or a folder at the top of a download.
+#[derive(Debug)]
+pub struct Entry {
+    pub name: String,
+    pub is_folder: bool,
+    place: Place,
+}
+
+#[derive(Debug)]
+enum Place {
+    Disk(PathBuf),
+    /// The zip's members, each with its name below the entry.
+    Zip(Vec<(usize, String)>),
+}
+
+impl Download {
+    /// Also returns what it holds. Paths in `ours` are this command's own input and output.
+    pub fn open(path: &Path, ours: &[PathBuf]) -> Result<(Self, Vec<Entry>)> {
+        if !path.is_file() {
+            let folder = path.canonicalize().unwrap_or(path.into());
+            let ours = Vec::from_iter(ours.iter().flat_map(|path| path.canonicalize()));
+            let mut entries = on_disk(&folder)?;
+            entries
+                .retain(|entry| !matches!(&entry.place, Place::Disk(path) if ours.contains(path)));
+            return Ok((Self { path: path.into(), zip: None }, entries));
+        }
+        let damaged = |error: zip::result::ZipError| {
+            Error::Usage(format!(
+                "{} is no whole zip ({error}); download it again, or unpack it and give the folder",
+                files::shown(path)
+            ))
+        };
+        let mut zip =
+            Zip::new(BufReader::new(std::fs::File::open(path).at(path)?)).map_err(damaged)?;
+        let mut members = Vec::new();
+        for index in 0..zip.len() {
+            members.push((
+                index,
+                submission::entry_name(zip.by_index_raw(index).map_err(damaged)?.name_raw()),
+            ));
+        }
+        Ok((Self { path: path.into(), zip: Some(Mutex::new(zip)) }, in_zip(&members)))
+    }
+
+    pub fn is_zip(&self) -> bool {
+        self.zip.is_some()
+    }
+
+    /// Where each of one student's entries lies, once any that are packed are put in `folder`.
+    pub fn fetch(
+        &self,
+        entries: &[&Entry],
+        folder: &Path,
+    ) -> Result<std::result::Result<Vec<PathBuf>, BuildFault>> {
+        let (mut unpacker, mut paths) = (Unpacker::default(), Vec::new());
+        for (number, entry) in entries.iter().enumerate() {
+            let (members, zip) = match (&entry.place, &self.zip) {
+                (Place::Zip(members), Some(zip)) => (members, zip),
+                (Place::Disk(path), _) => {
+                    paths.push(path.clone());
+                    continue;
+                }
+                _ => continue,
+            };
+            let top = folder.join(number.to_string());
+            let unpacked = unpacker.start("the submission".into(), top.clone()).and_then(|()| {
+                members.iter().try_for_each(|(index, name)| {
+                    unpacker.take_from(
+                        &mut lock(zip),
+                        *index,
+                        if entry.is_folder { name } else { "file" },
+                    )
+                })
+            });
+            unpacker.finish();
+            match submission::settle(unpacked)? {
+                Ok(()) => paths.push(if entry.is_folder { top } else { top.join("file") }),
+                // The system made this zip, so the student cannot have damaged it.
+                Err(
+                    fault @ BuildFault::BadArchive {
+                        problem: ArchiveProblem::Damaged { .. }, ..
+                    },
+                ) => {
+                    let (zip, why) = (files::shown(&self.path), explain::build_summary(&fault));
+                    return Err(Error::Usage(format!("in {zip}, {why}; download it again")));
+                }
+                Err(fault) => return Ok(Err(fault)),
+            }
+        }
+        Ok(Ok(paths))
+    }
+}
+
+impl Entry {
+    /// What a folder holds.
+    pub fn entries(&self) -> Result<Vec<Self>> {
+        match &self.place {
+            Place::Disk(path) => on_disk(path),
+            Place::Zip(members) => Ok(in_zip(members)),
+        }
+    }
+}
+
+fn is_litter(name: &str) -> bool {
+    name == "__MACOSX" || (name.starts_with('.') && name != "..")
+}
+
+fn on_disk(folder: &Path) -> Result<Vec<Entry>> {
+    let entry = |path: PathBuf| Entry {
+        name: text::decode(path.file_name().unwrap_or_default().as_bytes()).into(),
+        is_folder: path.is_dir(),
+        place: Place::Disk(path),
+    };
+    Ok(files::list(folder)?
+        .into_iter()
+        .map(entry)
+        .filter(|entry| !is_litter(&entry.name))
+        .collect())
+}
+
+fn in_zip(members: &[(usize, String)]) -> Vec<Entry> {
+    let mut tops: BTreeMap<(&str, bool), Vec<(usize, String)>> = BTreeMap::new();
+    for (index, name) in members {
+        let name = name.trim_start_matches("./");
+        // What starts outside the zip is nobody's folder.
+        let split = name.split_once('/').filter(|(top, _)| !["", ".."].contains(top));
+        let (top, rest) = split.unwrap_or((name, ""));
+        tops.entry((top, split.is_some())).or_default().push((*index, rest.into()));
+    }
+    let entries = tops
+        .into_iter()
+        .filter(|((name, _), _)| !name.is_empty() && (name.contains('/') || !is_litter(name)));
+    entries
+        .map(|((name, is_folder), members)| Entry {
+            name: name.into(),
+            is_folder,
+            place: Place::Zip(members),
+        })
+        .collect()
+}

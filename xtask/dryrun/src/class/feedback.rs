@@ -1,0 +1,40 @@
+//! Feedback as the zip that Moodle's upload takes.
+
+use super::owners::System;
+use super::submissions::Submission;
+use crate::class::zipper;
+use crate::error::Result;
+use crate::report::gradebook;
+use crate::results::{Class, ResultOf};
+use std::path::Path;
+
+pub fn is_zip(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("zip")) && !path.is_dir()
+}
+
+/// There is a submission for each of the class's rows.
+pub fn write_zip(
+    path: &Path,
+    class: &Class,
+    submissions: &[&Submission],
+    result_of: ResultOf<'_>,
+) -> Result<()> {
+    zipper::write(path, |zip| {
+        for (row, submission) in
+            class.rows.iter().zip(submissions).filter(|(row, _)| !row.is_ambiguous)
+        {
+            if let Some(text) = gradebook::feedback(row, &result_of(row)?) {
+                zip.add(&format!("{}/feedback.txt", folder(submission)), text.as_bytes(), false)?;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Moodle knows a student by the name that it gave their folder.
+fn folder(submission: &Submission) -> &str {
+    let exported = submission.parts.iter().filter(|_| submission.system == Some(System::Moodle));
+    let names =
+        exported.map(|part| part.entry.name.strip_suffix(&part.file).unwrap_or(&part.entry.name));
+    names.min_by_key(|name| !name.contains("_assignsubmission_file")).unwrap_or(&submission.name)
+}

@@ -1,0 +1,203 @@
+//! `dryrun mark`.
+
+use super::cache::Cache;
+use super::changes::{self, Change};
+use super::feedback;
+use super::gradebook::Gradebook;
+use super::marker::{Judged, Marker, empty_result};
+use super::request::Request;
+use super::roster::Roster;
+use super::submissions::{self, Found, Submission};
+use super::totals::Totals;
+use super::upload::{Target, Upload};
+use crate::digest::Digest;
+use crate::engine::Engine;
+use crate::error::{AtPath, Error, Result};
+use crate::exec::{self, Executor, Protection};
+use crate::project::Project;
+use crate::report::{Outputs, gradebook};
+use crate::results::{Class, ClassRow, Score, SuiteResult};
+use crate::suite::Suite;
+use crate::{parallel, text};
+use std::ops::ControlFlow::Continue;
+use std::path::PathBuf;
+
+pub enum Progress<'a> {
+    Starting { total: usize },
+    Marked { row: &'a ClassRow, was_reused: bool, done: usize, total: usize },
+}
+
+pub struct Marking {
+    pub class: Class,
+    pub reused: usize,
+    pub feedback: PathBuf,
+    /// What left a row blank, for each such row.
+    pub troubles: Vec<Error>,
+    /// `None` the first time.
+    pub changes: Option<Vec<Change>>,
+    pub upload: Option<Upload>,
+}
+
+pub fn mark(
+    project: &Project<'_>,
+    request: &Request<'_>,
+    mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
+) -> Result<Marking> {
+    let Request { csv, html, json, shard, .. } = *request;
+    let mut suite = project.load(request.suite)?;
+    if request.sanitize {
+        suite.sanitize();
+    }
+    let (ours, feedback) = (request.own_files()?, request.feedback_path());
+    let Found { download, submissions, warnings } =
+        submissions::discover(request.download, &ours, &suite.recipe.program)?;
+    let roster =
+        request.roster.map(|path| Roster::read(path, &suite.scheme, &submissions)).transpose()?;
+    let book = request.gradebook.map(|path| Gradebook::read(path, &submissions)).transpose()?;
+    let target = match (&book, request.upload) {
+        (Some(book), Some(_)) => Some(Target::find(book, request.column)?),
+        _ => None,
+    };
+
+    let cache = Cache { folder: request.progress_path() };
+    let feedback_folder = Some(&feedback).filter(|path| !feedback::is_zip(path));
+    // They must exist before the sandbox is made, to be hidden from it.
+    for folder in feedback_folder.into_iter().chain([&cache.folder]) {
+        std::fs::create_dir_all(folder).at(folder)?;
+    }
+    let _turn = project.lock(&cache.folder)?;
+    let secrets = [&ours[..], &[request.download.into()]].concat();
+    let engine = safe_engine(project, &suite, &secrets)?;
+    let marker = Marker::new(project, &suite, &cache)?;
+
+    let mut class = empty_class(&suite, request, &marker.suite_digest, &submissions);
+    let of_sheets = roster
+        .iter()
+        .flat_map(|one| &one.warnings)
+        .chain(book.iter().flat_map(|one| &one.warnings));
+    class.warnings.splice(..0, warnings.into_iter().chain(of_sheets.cloned()));
+    let totals = Totals { class: &class, roster: roster.as_ref(), gradebook: book.as_ref() };
+    let share = submissions.iter().enumerate().filter(|(position, _)| shard.holds(*position));
+    let share = Vec::from_iter(share.map(|(_, submission)| submission));
+    let total = share.len();
+    report(Progress::Starting { total })?;
+    let work = |index: usize| {
+        let submission = share[index];
+        let judged = engine.as_ref().map_err(Error::clone);
+        let judged = judged.and_then(|engine| marker.mark(&download, submission, engine));
+        let mut row = row(submission, &judged);
+        let doubt = totals.complete(&mut row, submission);
+        let (result, was_reused) = match judged {
+            Err(error) if exec::interrupted().is_some() => return Err(error),
+            Err(error) => (empty_result(&suite), Err(error)),
+            Ok(Judged { result, was_reused, .. }) => (result, Ok(was_reused)),
+        };
+        feedback_folder
+            .map(|folder| gradebook::write_feedback(folder, &row, &result))
+            .transpose()?;
+        Ok((row, was_reused, doubt))
+    };
+    let (mut rows, mut reused, mut troubles, mut doubts) = (Vec::new(), 0, Vec::new(), Vec::new());
+    parallel::in_order(total, project.jobs, work, |(row, outcome, doubt)| {
+        let was_reused = matches!(outcome, Ok(true));
+        report(Progress::Marked { row: &row, was_reused, done: rows.len() + 1, total })?;
+        reused += usize::from(was_reused);
+        troubles.extend(outcome.err());
+        doubts.extend(doubt);
+        rows.push(row);
+        Ok(Continue(()))
+    })?;
+    class.rows = rows;
+    let mut said = std::collections::HashSet::new();
+    class.warnings.extend(doubts.into_iter().filter(|doubt| said.insert(doubt.clone())));
+
+    let result_of = |row: &ClassRow| match row.score {
+        Some(_) => {
+            Ok(SuiteResult { scheme: suite.scheme.clone(), ..cache.get(&row.submission)?.result })
+        }
+        None => Ok(empty_result(&suite)),
+    };
+    Outputs { csv: Some(csv), html, json, ..Outputs::default() }.write_class(&class, &result_of)?;
+    if feedback_folder.is_none() {
+        feedback::write_zip(&feedback, &class, &share, &result_of)?;
+    }
+    let upload =
+        target.zip(request.upload).map(|(target, path)| target.write(path, &class)).transpose()?;
+    let changes = changes::since_last_time(&cache.folder, &class)?;
+    Ok(Marking { class, reused, feedback, troubles, changes, upload })
+}
+
+fn empty_class(
+    suite: &Suite,
+    request: &Request<'_>,
+    digest: &str,
+    submissions: &[Submission],
+) -> Class {
+    let (scheme, has_roster, mut plan) =
+        (suite.scheme.clone(), request.roster.is_some(), Digest::default());
+    plan.add(digest).add_fields(&(
+        has_roster,
+        scheme.due.map(|due| due.to_string()),
+        scheme.late_penalty,
+    ));
+    let is_never_late = scheme.late_penalty > 0.0 && scheme.due.is_none() && !has_roster;
+    let never_late =
+        "[marks] has `late_penalty`, but with no `due` and no --roster nobody is known to be late";
+    Class {
+        suite: text::visible(&suite.name),
+        shard: request.shard,
+        plan: submissions
+            .iter()
+            .map(|submission| &submission.name)
+            .fold(&mut plan, Digest::add)
+            .finish(),
+        scheme,
+        has_roster,
+        warnings: Vec::from_iter(is_never_late.then(|| never_late.into())),
+        rows: Vec::new(),
+    }
+}
+
+/// The outer error stops the command. The inner one is a machine that can start nothing, which
+/// leaves every row blank.
+fn safe_engine(
+    project: &Project<'_>,
+    suite: &Suite,
+    secrets: &[PathBuf],
+) -> Result<Result<Engine>> {
+    let engine = match project.engine(suite, secrets) {
+        Err(error @ Error::Machine(_)) => return Ok(Err(error)),
+        other => other?,
+    };
+    check_sandbox(&engine.executor)?;
+    project.check_environment(suite, &engine.executor)?;
+    Ok(Ok(engine))
+}
+
+pub fn check_sandbox(executor: &Executor) -> Result<()> {
+    let missing = executor.missing().unwrap_or_default();
+    if missing.contains(&Protection::Files) || missing.contains(&Protection::Network) {
+        return Err(Error::machine(
+            "submissions cannot be sandboxed here; mark on Linux 5.13 or later, or accept the risk with --no-sandbox",
+        ));
+    }
+    Ok(())
+}
+
+fn row(submission: &Submission, judged: &Result<Judged>) -> ClassRow {
+    let cause = |error: &Error| text::visible(error.to_string().lines().next().unwrap_or_default());
+    ClassRow {
+        submission: submission.name.clone(),
+        id: submission.id.clone(),
+        is_ambiguous: judged.as_ref().is_ok_and(|judged| judged.is_ambiguous),
+        has_later_file: judged.as_ref().is_ok_and(|judged| judged.has_later_file),
+        score: judged.as_ref().ok().map(|judged| Score::of(&judged.result)),
+        note: judged.as_ref().map_or_else(
+            |error| format!("not marked: {}", cause(error)),
+            |judged| judged.note.clone(),
+        ),
+        other: Vec::new(),
+        days_late: None,
+        total: None,
+    }
+}

@@ -1,0 +1,108 @@
+//! Gradescope's autograder.zip.
+
+use super::contents::Contents;
+use super::request::{Packed, Request};
+use super::runner::Runner;
+use crate::class::zipper;
+use crate::error::{Error, Result};
+use crate::model::Language;
+use crate::project::Project;
+use crate::submission::Audience;
+use crate::suite::Suite;
+use crate::{files, text};
+use std::collections::BTreeSet;
+
+const PROLOGUE: &str = r#"#!/bin/sh
+# Written by `dryrun pack`. Set AUTOGRADER to try it in another folder.
+set -eu
+top=${AUTOGRADER:-/autograder}
+# Submissions run as another user, to whom this keeps the suite closed.
+chmod 700 "$top/source"
+chmod 700 "$top/source/dryrun"
+"#;
+
+pub fn for_gradescope(project: &Project<'_>, request: &Request<'_>) -> Result<Packed> {
+    let suite = project.load(request.suite)?;
+    let runner = Runner::read(project, request.runner)?;
+    if let Some(why) = runner.unfit_for_gradescope() {
+        return Err(Error::Usage(format!(
+            "{} could not run on Gradescope's Ubuntu 22.04, since {why}; give --runner a dryrun that was built there, or for x86_64-unknown-linux-musl",
+            runner.label
+        )));
+    }
+    let contents = Contents::gather(project, &suite, true)?;
+    let (name, dryrun) =
+        (text::quote(&suite.name), format!("\"$top/source/dryrun\"{}", runner.flag));
+    let tools = tools(project, &suite)?;
+    let needs: String = tools
+        .iter()
+        .map(|(tool, package)| format!("need {} {}\n", text::quote(tool), text::quote(package)))
+        .collect();
+    let setup = format!(
+        r#"{PROLOGUE}packages=
+need() {{ PATH=/usr/local/bin:/usr/bin:/bin command -v "$1" >/dev/null || packages="$packages $2"; }}
+{needs}if [ -n "$packages" ]; then
+    apt-get update
+    DEBIAN_FRONTEND=noninteractive apt-get install -y $packages
+fi
+# If the runner does not start here, or the suite does not load, the build fails.
+{dryrun} list --root "$top/source"
+"#
+    );
+    let run = format!(
+        r#"{PROLOGUE}mkdir -p "$top/results"
+cd "$top/submission"
+export PATH=/usr/local/bin:/usr/bin:/bin
+umask 022
+# Whatever the status, results.json says what happened.
+{dryrun} run {name} --root "$top/source" --program "$top/submission" \
+    --jobs 1 --gradescope "$top/results/results.json" || test -s "$top/results/results.json"
+"#
+    );
+    zipper::write(request.out, |zip| {
+        zip.add("setup.sh", setup.as_bytes(), true)?;
+        zip.add("run_autograder", run.as_bytes(), true)?;
+        zip.add("dryrun", &runner.bytes, true)?;
+        contents.add_to(zip)
+    })?;
+    let mut notes = vec![format!("give the autograder {} points", text::mark(suite.scheme.out_of))];
+    notes.extend(
+        suite
+            .scheme
+            .minds_lateness()
+            .then(|| "its score takes no account of lateness, which Gradescope records".into()),
+    );
+    Ok(Packed { tests: contents.tests, withheld: 0, notes })
+}
+
+/// Each command that is needed, with Ubuntu's package for it.
+fn tools(project: &Project<'_>, suite: &Suite) -> Result<BTreeSet<(String, String)>> {
+    let mut languages = project.opener(suite, &[]).languages(Audience::Marker);
+    for checker in suite.checkers() {
+        let inside = files::list(checker)?.into_iter().chain([checker.clone()]);
+        languages.extend(inside.filter_map(|path| Language::of(&files::name(&path))));
+    }
+    let of_language = |language: Language| match language {
+        Language::C => ("cc", "build-essential"),
+        Language::Cpp => ("c++", "build-essential"),
+        Language::Python => ("python3", "python3"),
+        Language::Java => ("javac", "default-jdk-headless"),
+        Language::Rust => ("rustc", "rustc"),
+        Language::JavaScript => ("node", "nodejs"),
+    };
+    let recipe = &suite.recipe;
+    let named = [&recipe.command, &recipe.run, &recipe.compiler]
+        .into_iter()
+        .filter_map(|words| words.first());
+    // Most others are in a package of their own name.
+    let named = named.filter(|word| !word.contains('/') && **word != recipe.program).map(|word| {
+        let command = if word == "java" { "javac" } else { word };
+        Language::ALL
+            .map(of_language)
+            .into_iter()
+            .find(|(known, _)| *known == command)
+            .unwrap_or((word, word))
+    });
+    let all = languages.into_iter().map(of_language).chain(named);
+    Ok(all.map(|(tool, package)| (tool.into(), package.into())).collect())
+}

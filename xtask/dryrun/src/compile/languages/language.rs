@@ -1,0 +1,63 @@
+//! What each language must say about itself.
+
+use super::shared_objects::SharedObjects;
+use crate::compile::fill::Fills;
+use crate::compile::step::{Files, Step};
+use crate::compile::tools::Tools;
+use crate::compile::variants::Traits;
+use crate::error::Result;
+use crate::exec::{BUILT, Executor};
+use crate::model::{Command, Recipe, Variant};
+use crate::submission::{Needs, Sources};
+
+/// What a compiler is told to call its output.
+pub const OUTPUT: &str = ".dryrun-program";
+
+/// One build of one program.
+pub struct Job<'a> {
+    pub sources: &'a Sources,
+    /// Those of the sources, with the test's `define` in place.
+    pub files: Files,
+    pub variant: Variant,
+    pub traits: Traits,
+    /// The suite's `flags`, if they are meant for this language.
+    pub flags: &'a [String],
+    pub recipe: &'a Recipe,
+    pub tools: &'a Tools,
+    pub fills: &'a Fills,
+    pub objects: &'a SharedObjects,
+    pub executor: &'a Executor,
+}
+
+impl Job<'_> {
+    pub fn fill_flags(&self, compiler: &Command) -> Result<&'static [&'static str]> {
+        match self.traits.fill {
+            Some(fill) => self.fills.flags(fill, compiler, self.recipe, self.executor),
+            None => Ok(&[]),
+        }
+    }
+}
+
+pub trait LanguageRecipe: Needs {
+    /// The compiler or interpreter.
+    fn tool(&self, job: &Job<'_>) -> Result<Command>;
+
+    /// Ways to build it. The next is tried if one fails and [`Self::may_need_more`].
+    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>>;
+
+    fn may_need_more(&self, _messages: &str) -> bool {
+        false
+    }
+
+    fn command(&self, _job: &Job<'_>) -> Result<Command> {
+        Ok(Command { path: format!("{BUILT}/{OUTPUT}").into(), ..Command::default() })
+    }
+
+    /// A file's name and text: a program that any working installation builds and runs.
+    fn empty_program(&self) -> (&'static str, &'static str);
+}
+
+/// A name that starts with - or @ would be read as options.
+pub fn as_argument(name: &str) -> String {
+    if name.starts_with(['-', '@']) { format!("./{name}") } else { name.into() }
+}

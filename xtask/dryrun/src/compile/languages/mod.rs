@@ -1,0 +1,19 @@
+//! One recipe for each language that builds with no `[build]`.
+
+mod c;
+mod includes;
+mod java;
+mod javascript;
+mod language;
+mod mentioned;
+mod preprocessor;
+mod python;
+mod rust;
+mod shared_objects;
+mod table;
+
+pub use c::{lacks_define, own_files, with_defines};
+pub use language::{Job, OUTPUT};
+pub use python::HASH_SEED;
+pub use shared_objects::SharedObjects;
+pub use table::{opener, quirks, recipe_for};

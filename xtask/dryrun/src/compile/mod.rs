@@ -1,0 +1,19 @@
+//! From a program's files and a recipe to a command that can be started. It knows no test.
+
+mod builder;
+mod custom;
+mod fill;
+mod languages;
+mod sanitizer;
+mod stand_ins;
+mod step;
+mod toolchain;
+mod tools;
+mod variants;
+mod warnings;
+
+pub use builder::Builder;
+pub use languages::{opener, own_files};
+pub use sanitizer::{is_cut_short, report_in};
+pub use step::LIMITS;
+pub use toolchain::{OnUnfilled, Toolchain};

@@ -1,0 +1,178 @@
+//! Running under AddressSanitizer and UndefinedBehaviorSanitizer, and reading what they report.
+
+use crate::model::{
+    Ending, Language, Limit, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Transcript,
+};
+use crate::submission::Program;
+use crate::submission::names;
+use crate::submission::sources::Sources;
+use crate::text;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// A status that programs seldom choose, so that their own words are not taken for a report.
+const STATUS: i32 = 113;
+
+/// The first that the description holds decides.
+const KINDS: [(&str, MisuseKind); 27] = [
+    ("detected memory leaks", MisuseKind::Leak),
+    ("heap-buffer-overflow", MisuseKind::OutsideAllocation),
+    ("-buffer-overflow", MisuseKind::OutsideArray),
+    ("-buffer-underflow", MisuseKind::OutsideArray),
+    ("container-overflow", MisuseKind::OutsideArray),
+    ("out of bounds", MisuseKind::OutsideArray),
+    ("insufficient space", MisuseKind::OutsideArray),
+    ("use-after-free", MisuseKind::UsedAfterFree),
+    ("stack-use-after", MisuseKind::UsedAfterScope),
+    ("double-free", MisuseKind::FreedTwice),
+    ("attempting free", MisuseKind::BadFree),
+    ("-mismatch", MisuseKind::BadFree),
+    ("stack-overflow", MisuseKind::StackExhausted),
+    ("null pointer", MisuseKind::NullPointer),
+    ("ABRT", MisuseKind::Abort),
+    ("FPE", MisuseKind::DivisionByZero),
+    ("SEGV on unknown address 0x000000000", MisuseKind::NullPointer),
+    ("SEGV", MisuseKind::BadPointer),
+    ("BUS", MisuseKind::BadPointer),
+    ("misaligned address", MisuseKind::BadPointer),
+    ("division by zero", MisuseKind::DivisionByZero),
+    ("shift", MisuseKind::BadShift),
+    ("integer overflow", MisuseKind::Overflow),
+    ("cannot be represented", MisuseKind::Overflow),
+    ("outside the range", MisuseKind::Overflow),
+    ("without returning a value", MisuseKind::MissingReturn),
+    ("negative-size-param", MisuseKind::OutsideArray),
+];
+
+pub fn env(sanitize: Sanitize) -> Pairs {
+    let leaks = u8::from(sanitize == Sanitize::ErrorsAndLeaks);
+    // Freed memory is held back to catch its use, and counts towards the memory limit.
+    let address = format!(
+        "exitcode={STATUS}:color=never:detect_leaks={leaks}:handle_abort=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_stack_use_after_return=1"
+    );
+    let undefined = format!("exitcode={STATUS}:color=never:print_stacktrace=1");
+    [("ASAN_OPTIONS".into(), address), ("UBSAN_OPTIONS".into(), undefined)].into()
+}
+
+/// Takes a sanitizer's report out of the output, and makes it the ending.
+pub fn extract(transcript: &mut Transcript, sources: &Sources) {
+    let has_our_status = transcript.ending == Ending::Exit(STATUS);
+    if matches!(transcript.ending, Ending::Stopped(_)) {
+        return;
+    }
+    // In a terminal, stderr is part of the screen.
+    let output =
+        if transcript.stderr.is_empty() { &mut transcript.stdout } else { &mut transcript.stderr };
+    if let Some((start, misuse)) = find(output, Some(sources), has_our_status) {
+        output.truncate(start);
+        transcript.ending = Ending::Misuse(misuse.into());
+    }
+}
+
+/// Whether the time ran out while a sanitizer was looking up the lines for its report.
+pub fn is_cut_short(transcript: &Transcript) -> bool {
+    let has_report = |output: &[u8]| find(output, None, true).is_some();
+    transcript.ending == Ending::Stopped(Limit::Time)
+        && (has_report(&transcript.stderr) || has_report(&transcript.stdout))
+}
+
+/// Whoever asked for it: the names that an executable links to lie near its start.
+pub fn is_in(executable: &Path) -> bool {
+    let mut start = Vec::new();
+    let _ = File::open(executable).and_then(|file| file.take(256 << 10).read_to_end(&mut start));
+    ["__asan_", "__lsan_", "__msan_", "__tsan_"]
+        .iter()
+        .any(|name| memchr::memmem::find(&start, name.as_bytes()).is_some())
+}
+
+/// The report of a sanitizer that the program or the suite's `flags` brought along.
+pub fn report_in(stderr: &[u8], program: &Program) -> Option<Misuse> {
+    let (_, misuse) = find(stderr, program.sources(), true)?;
+    // Many an interpreter has a "runtime error" of its own.
+    (misuse.kind != MisuseKind::Other && (program.is_c() || !program.is_built())).then_some(misuse)
+}
+
+/// The last report, and where it starts.
+fn find(
+    output: &[u8],
+    sources: Option<&Sources>,
+    may_be_undefined: bool,
+) -> Option<(usize, Misuse)> {
+    let last = |marker: &str| {
+        memchr::memmem::rfind(output, marker.as_bytes()).map(|at| (at, at + marker.len()))
+    };
+    let markers = ["==ERROR: AddressSanitizer: ", "==ERROR: LeakSanitizer: "].map(last);
+    let undefined = last(": runtime error: ").filter(|_| may_be_undefined);
+    let (at, words) = markers.into_iter().flatten().next().or(undefined)?;
+    let start = text::line_start(output, at);
+    let report = String::from_utf8_lossy(&output[start..]).into_owned();
+    let first_line =
+        String::from_utf8_lossy(text::lines(&output[words..]).next().unwrap_or_default())
+            .into_owned();
+    let kind = KINDS
+        .iter()
+        .find(|(words, _)| first_line.contains(words))
+        .map_or(MisuseKind::Other, |(_, kind)| *kind);
+    let read =
+        |line: &str| sources.map_or_else(|| named_line(line), |known| source_line(line, known));
+    let lines = || report.lines().filter_map(read);
+    let is_staffs =
+        |line: &SourceLine| sources.is_some_and(|known| known.staff.contains(&line.file));
+    let place = lines().find(|line| !is_staffs(line)).or_else(|| lines().next());
+    // The first line of a report on undefined behaviour names no function, but its stack does.
+    let place = place.map(|place| {
+        let function = lines()
+            .filter(|other| other.file == place.file && other.line == place.line)
+            .find_map(|other| other.function);
+        let text = if is_staffs(&place) { Vec::new() } else { place.text.clone() };
+        SourceLine { function, text, ..place }
+    });
+    let is_preamble = |line: &&[u8]| {
+        line.starts_with(b"=====") || line.starts_with(b"AddressSanitizer:DEADLY") || *line == b"\n"
+    };
+    let preamble: usize =
+        text::lines(&output[..start]).rev().take_while(is_preamble).map(<[u8]>::len).sum();
+    Some((start - preamble, Misuse { kind, description: without_addresses(&first_line), place }))
+}
+
+/// As [`source_line`], for a program that came built: the first C file that is not the system's.
+fn named_line(line: &str) -> Option<SourceLine> {
+    let location = line.split_once(": runtime error: ").map_or(line, |(location, _)| location);
+    let mut parts = location.split_whitespace().next_back()?.split(':');
+    let (path, number) = (parts.next()?, parts.next()?.parse().ok()?);
+    let is_own = Language::of(path).is_some_and(Language::is_c)
+        && !["../", "/usr/", "/build/"].iter().any(|start| path.starts_with(start));
+    let file = names::file_name(path).into();
+    is_own.then(|| SourceLine { file, line: number, function: None, text: Vec::new() })
+}
+
+/// From `#1 0x55 in push /work/list.c:12:3`, or `list.c:12:3: runtime error: …`.
+fn source_line(line: &str, sources: &Sources) -> Option<SourceLine> {
+    let location =
+        line.split_once(": runtime error: ").map_or(line, |(location, _)| location).trim();
+    let named = |(file, text): (&String, &Vec<u8>)| {
+        let (before, after) = location.rsplit_once(&format!("{}:", names::file_name(file)))?;
+        let number: usize = after.split(':').next()?.parse().ok()?;
+        let before = before.strip_suffix(names::folder(file)).unwrap_or(before);
+        let is_whole_name = before.is_empty() || before.ends_with(['/', ' ']);
+        let function = before
+            .split_once(" in ")
+            .and_then(|(_, rest)| rest.split(['(', ' ']).next())
+            .map(String::from);
+        let text =
+            text::lines(text).nth(number.checked_sub(1)?).filter(|_| is_whole_name)?.to_vec();
+        Some(SourceLine { file: file.clone(), line: number, function, text })
+    };
+    // The C library and the sanitizer have files of their own, under folders that lead upward.
+    sources.files.iter().filter(|_| !location.contains("../../")).find_map(named)
+}
+
+/// They differ from run to run, and mean nothing to a student.
+fn without_addresses(description: &str) -> String {
+    let ends = [" on address", " on unknown address", " on 0x", " (pc ", " at pc "]
+        .map(|words| description.find(words));
+    let kept = description[..ends.into_iter().flatten().min().unwrap_or(description.len())]
+        .split_whitespace();
+    kept.filter(|word| !word.starts_with("0x")).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,92 @@
+//! Gets our flags to the compilers that a suite's own `command` calls. A Makefile may name its
+//! compiler and ignore CFLAGS, so each compiler gets a script on PATH that stands in for it.
+
+use super::languages::Job;
+use super::step::Step;
+use super::tools;
+use crate::error::Result;
+use crate::exec::WORK;
+use crate::model::Language;
+use crate::submission::names::file_name;
+use crate::submission::sources::is_makefile;
+use crate::text;
+use std::collections::BTreeSet;
+
+const FOLDER: &str = ".dryrun-bin";
+
+pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
+    if !job.files.keys().any(|name| Language::of(name).is_some_and(Language::is_c)) {
+        return Ok(());
+    }
+    let last = job.traits.last_flags();
+    let first = &job.recipe.command[0];
+    if is_compiler(first) {
+        let fill = job.fill_flags(&job.tools.find(first)?)?;
+        step.args.splice(..0, fill.iter().map(|&flag| flag.into()));
+        step.args.extend(last.into_iter().map(String::from));
+        return Ok(());
+    }
+    let mut names = BTreeSet::from(tools::C_COMPILERS);
+    names.extend(job.recipe.command.iter().flat_map(|word| compilers_in(word.as_bytes())));
+    for word in &mut step.args {
+        *word = String::from_utf8_lossy(&with_stand_ins(word.as_bytes())).into();
+    }
+    for (file, text) in &job.files {
+        if is_makefile(file) {
+            step.more_files.insert(file.clone(), with_stand_ins(text));
+        }
+        if is_makefile(file) || text.starts_with(b"#!") {
+            names.extend(compilers_in(text));
+        }
+    }
+    for name in names {
+        let (Some(real), Ok(compiler)) = (tools::on_path(name), job.tools.find(name)) else {
+            continue;
+        };
+        let (real, fill) = (text::quote(&real.to_string_lossy()), job.fill_flags(&compiler)?);
+        // ccache looks for the real compiler on PATH, where it must not find this script.
+        let script = format!(
+            "#!/bin/sh\nPATH=${{PATH#*/{FOLDER}:}}\nexec {real} {} \"$@\" {}\n",
+            fill.join(" "),
+            last.join(" ")
+        );
+        step.more_files.insert(format!("{FOLDER}/{}", stand_in_name(name)), script.into());
+    }
+    step.search_first(vec![format!("{WORK}/{FOLDER}").into()]);
+    Ok(())
+}
+
+/// Such as `gcc`, `clang++-17`, `x86_64-linux-gnu-g++` or `/usr/bin/c99`.
+fn is_compiler(word: &str) -> bool {
+    let is_version = |part: &&str| part.starts_with(|first: char| first.is_ascii_digit());
+    let name = file_name(word).rsplit('-').find(|part| !is_version(part)).unwrap_or_default();
+    (tools::C_COMPILERS.contains(&name) || ["c89", "c99"].contains(&name))
+        && (word.starts_with('/') || !word.contains('/'))
+        && tools::on_path(word).is_some()
+}
+
+fn is_separator(byte: &u8) -> bool {
+    !byte.is_ascii_alphanumeric() && !b"+-_./".contains(byte)
+}
+
+fn compilers_in(text: &[u8]) -> impl Iterator<Item = &str> {
+    text.split(is_separator).filter_map(as_compiler)
+}
+
+fn as_compiler(word: &[u8]) -> Option<&str> {
+    std::str::from_utf8(word).ok().filter(|word| is_compiler(word))
+}
+
+fn stand_in_name(compiler: &str) -> String {
+    compiler.replace('/', "_")
+}
+
+/// A compiler that is called by its whole path is not looked for on PATH, so the call is changed.
+fn with_stand_ins(text: &[u8]) -> Vec<u8> {
+    let pieces = text.chunk_by(|a, b| is_separator(a) == is_separator(b));
+    let changed = |piece: &[u8]| match as_compiler(piece) {
+        Some(compiler) => stand_in_name(compiler).into_bytes(),
+        None => piece.to_vec(),
+    };
+    pieces.flat_map(changed).collect()
+}

@@ -1,0 +1,129 @@
+//! One command of a build, run in the sandbox on a copy of the files.
+
+use crate::error::{AtPath, Error, Result};
+use crate::exec::Executor;
+use crate::files::{self, MIB};
+use crate::model::{Command, Ending, Invocation, Limits, PROGRAM_PATH, Recipe};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub const LIMITS: Limits = Limits {
+    milliseconds: 30_000,
+    memory: 2048 * MIB,
+    output: 8 * MIB,
+    file_size: 512 * MIB,
+    processes: 256,
+    stack: 8 * MIB,
+};
+const INHERITED: [&str; 7] =
+    ["PATH", "HOME", "SDKROOT", "DEVELOPER_DIR", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH"];
+
+/// By name.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+pub struct Step {
+    command: Command,
+    pub args: Vec<String>,
+    /// Beside the submission's, or in their place.
+    pub more_files: Files,
+    /// The one file or folder that it must make, which is all that is kept. Without, all is kept.
+    pub product: Option<&'static str>,
+}
+
+pub struct StepResult {
+    pub messages: Vec<u8>,
+    pub succeeded: bool,
+    /// It crashed, or reached a limit.
+    pub overran: bool,
+}
+
+impl Step {
+    pub fn new(mut command: Command, args: Vec<String>) -> Self {
+        for name in INHERITED {
+            command.env.extend(std::env::var(name).map(|value| (name.into(), value)));
+        }
+        command.env.extend(
+            [("TMPDIR", "."), ("CCACHE_DISABLE", "1")]
+                .map(|(name, value)| (name.into(), value.into())),
+        );
+        Self {
+            command: Command { is_interpreter: true, ..command },
+            args,
+            more_files: BTreeMap::new(),
+            product: None,
+        }
+    }
+
+    pub fn making(self, product: &'static str) -> Self {
+        Self { product: Some(product), ..self }
+    }
+
+    pub fn search_first(&mut self, folders: Vec<PathBuf>) {
+        let path = self.command.env.entry("PATH".into()).or_insert(PROGRAM_PATH.into());
+        folders.iter().rev().for_each(|folder| *path = format!("{}:{path}", folder.display()));
+    }
+
+    /// If it succeeds, what is kept is moved to `destination`.
+    pub fn run(
+        &self,
+        files: &Files,
+        recipe: &Recipe,
+        executor: &Executor,
+        destination: &Path,
+    ) -> Result<StepResult> {
+        let mut files = files.clone();
+        files.extend(self.more_files.clone());
+        let invocation = Invocation {
+            args: self.args.clone(),
+            pass_env: recipe.pass_env.clone(),
+            executables: files
+                .iter()
+                .filter(|(_, text)| text.starts_with(b"#!"))
+                .map(|(name, _)| name.clone())
+                .collect(),
+            files,
+            limits: LIMITS,
+            ..Invocation::default()
+        };
+        let mut command = self.command.clone();
+        command.readable.extend(recipe.readable.iter().cloned());
+        let mut is_made = self.product.is_none();
+        let finished = executor.run(&command, &invocation, |finished, folder| {
+            if finished.transcript.ending == Ending::Exit(0) {
+                is_made = self.keep(folder, destination)?;
+            }
+            Ok(())
+        })?;
+        let said = finished
+            .map_err(|_| {
+                Error::machine(format!(
+                    "{} is no program for this system",
+                    files::shown(&command.path)
+                ))
+            })?
+            .transcript;
+        Ok(StepResult {
+            succeeded: said.ending == Ending::Exit(0) && is_made,
+            overran: said.ending.is_abnormal(),
+            messages: [said.stdout, said.stderr].concat(),
+        })
+    }
+
+    /// Says whether the product was there.
+    fn keep(&self, folder: &Path, destination: &Path) -> Result<bool> {
+        for entry in std::fs::read_dir(folder).at(folder)? {
+            let (path, name) = entry.map(|entry| (entry.path(), entry.file_name())).at(folder)?;
+            if self.product.is_none_or(|product| name == product && !path.is_symlink()) {
+                std::fs::rename(&path, destination.join(&name)).at(&path)?;
+            }
+        }
+        let Some(product) = self.product.map(|name| destination.join(name)) else {
+            return Ok(true);
+        };
+        if product.is_file() {
+            // Where the sandbox refuses chmod, a linker cannot do it.
+            files::make_executable(&product)?;
+        }
+        Ok(product.exists())
+    }
+}

@@ -1,0 +1,166 @@
+//! What all the builds of one suite share: its recipe, and the tools that were found for it.
+
+use super::fill::Fills;
+use super::languages::{self, Job, OUTPUT, SharedObjects};
+use super::step::{Files, Step};
+use super::tools::Tools;
+use super::variants::Traits;
+use crate::digest::Digest;
+use crate::error::{Error, Result};
+use crate::exec::{self, Executor};
+use crate::model::{Command, Language, Pairs, Recipe, Variant};
+use crate::parallel::Memo;
+use crate::submission::{Form, Opener, Program, Sources, kinds};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::sync::Arc;
+
+/// Is told of a compiler that cannot fill unset variables.
+pub type OnUnfilled = Arc<dyn Fn(&str) + Send + Sync>;
+
+pub struct Toolchain {
+    pub opener: Opener,
+    pub(super) tools: Tools,
+    pub(super) on_unfilled: OnUnfilled,
+    pub(super) fills: Fills,
+    objects: SharedObjects,
+    versions: Memo<String, Vec<u8>>,
+}
+
+impl Toolchain {
+    pub fn new(opener: Opener, on_unfilled: OnUnfilled) -> Self {
+        let tools = Tools::new(opener.secrets.clone(), languages::quirks);
+        let (fills, objects, versions) = Default::default();
+        Self { opener, tools, on_unfilled, fills, objects, versions }
+    }
+
+    pub fn recipe(&self) -> &Recipe {
+        &self.opener.recipe
+    }
+
+    /// Changes whenever the same files might build or run differently.
+    pub fn identity(&self, program: &Program, executor: &Executor) -> Result<String> {
+        let recipe = self.recipe();
+        let mut tools = Vec::new();
+        match &program.form {
+            Form::InPlace(path) => tools.extend(self.interpreter_of(path, program)?),
+            Form::Sources(language, sources) => {
+                tools.push(self.tool(*language, sources, executor)?)
+            }
+            Form::Custom(_) => {
+                let firsts = [recipe.command.first(), recipe.run.first()].into_iter().flatten();
+                tools.extend(firsts.flat_map(|name| self.tools.find(name)));
+                let usual = |language| self.tool(language, &Sources::default(), executor).ok();
+                tools.extend(program.language().and_then(usual));
+            }
+        }
+        let mut digest = Digest::default();
+        for tool in tools {
+            let words = tool.words();
+            let files =
+                tool.readable.iter().flat_map(std::fs::metadata).filter(|found| found.is_file());
+            let stamps = Vec::from_iter(files.map(|found| (found.len(), found.mtime())));
+            digest.add_fields(&(&words, stamps));
+            // A compiler is often a wrapper, which stays the same when what it calls does not.
+            if program.is_c() && !recipe.is_custom() {
+                digest.add(self.versions.get(words, || {
+                    let (step, folder) =
+                        (Step::new(tool, vec!["--version".into()]), exec::new_folder()?);
+                    Ok(step.run(&Files::new(), recipe, executor, folder.path())?.messages)
+                })?);
+            }
+        }
+        let passed = recipe.pass_env.iter().map(std::env::var_os);
+        let passed = Vec::from_iter(passed.map(|value| value.map(|it| it.into_encoded_bytes())));
+        Ok(digest.add_fields(&passed).finish())
+    }
+
+    /// An empty program in the same language, and for the same interpreter.
+    pub fn empty_program_like(&self, program: &Program) -> Option<Program> {
+        if program.is_for_another_compiler() {
+            return None;
+        }
+        let language = program.language()?;
+        let (name, text) = languages::recipe_for(language).empty_program();
+        let mut sources = Sources::lone(name, text.as_bytes());
+        sources.shebang = program.sources()?.shebang.clone();
+        Some(Program::new(name.into(), Form::Sources(language, sources)))
+    }
+
+    /// Compiles C of dryrun's own into `folder`, and gives the library's path if that went well.
+    pub fn shared_library(
+        &self,
+        source: &str,
+        executor: &Executor,
+        folder: &Path,
+    ) -> Result<Option<std::path::PathBuf>> {
+        let sources = Sources::lone("library.c", source.as_bytes());
+        let args = ["-shared", "-fPIC", "-o", OUTPUT, "library.c", "-ldl"].map(String::from);
+        let step = Step::new(self.tool(Language::C, &sources, executor)?, args.into());
+        let result = step.making(OUTPUT).run(&sources.files, self.recipe(), executor, folder)?;
+        Ok(result.succeeded.then(|| folder.join(OUTPUT)))
+    }
+
+    /// The reference, if it is built as this program is and is not this program.
+    pub(super) fn reference_like(&self, program: &Program) -> Option<&Program> {
+        let reference = self.opener.reference()?;
+        let is_built_alike = match (&reference.form, &program.form) {
+            (Form::Sources(ours, _), Form::Sources(theirs, _)) => ours == theirs,
+            (ours, theirs) => matches!((ours, theirs), (Form::Custom(_), Form::Custom(_))),
+        };
+        let is_itself = reference.path.canonicalize().ok() == program.path.canonicalize().ok();
+        (is_built_alike && !is_itself).then_some(reference)
+    }
+
+    pub(super) fn job<'a>(
+        &'a self,
+        (language, sources): (Option<Language>, &'a Sources),
+        (variant, define): (Variant, &Pairs),
+        executor: &'a Executor,
+    ) -> Job<'a> {
+        let recipe = self.recipe();
+        // Flags are for one compiler: C's, unless the suite is wholly in Java or in Rust.
+        let sole = match recipe.languages[..] {
+            [] => self.opener.reference_language(),
+            [sole] => Some(sole),
+            _ => None,
+        };
+        let takes_flags = match sole {
+            Some(Language::Java | Language::Rust) => sole == language,
+            _ => language.is_some_and(Language::is_c),
+        };
+        Job {
+            sources,
+            files: languages::with_defines(sources, define),
+            variant,
+            traits: Traits::of(variant, recipe),
+            flags: if takes_flags { &recipe.flags } else { &[] },
+            recipe,
+            tools: &self.tools,
+            fills: &self.fills,
+            objects: &self.objects,
+            executor,
+        }
+    }
+
+    /// A language's compiler or interpreter.
+    pub(super) fn tool(
+        &self,
+        language: Language,
+        sources: &Sources,
+        executor: &Executor,
+    ) -> Result<Command> {
+        let job = self.job((Some(language), sources), (Variant::Judged, &Pairs::new()), executor);
+        languages::recipe_for(language).tool(&job)
+    }
+
+    /// For a script that is started where it lies.
+    pub(super) fn interpreter_of(&self, path: &Path, program: &Program) -> Result<Option<Command>> {
+        let Some(line) = kinds::shebang(path) else { return Ok(None) };
+        let found = self.tools.find(kinds::shebang_words(&line)[0]).map_err(|error| {
+            let line = crate::text::visible(&line);
+            Error::machine(format!("{} starts with #!{line}, but {error}", program.label))
+        });
+        found.map(Some)
+    }
+}

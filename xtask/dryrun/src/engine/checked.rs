@@ -1,0 +1,59 @@
+//! What comes of putting a case to a program.
+
+use crate::error::{Error, MachineError, Result};
+use crate::explain::Evidence;
+use crate::model::{
+    Case, Diagnosis, Ending, Expectation, Fault, Finished, GoldenProblem, Transcript, Verdict,
+};
+use crate::results::Failure;
+
+pub type Expected = std::result::Result<Expectation, GoldenProblem>;
+
+/// A verdict, with all that it was reached from.
+pub struct Checked {
+    /// With the time limit that this program got.
+    pub case: Case,
+    /// Masked if it had to be, since a fault's spans point into it.
+    pub expected: Expected,
+    /// `None` if the program was never started.
+    pub run: Option<Finished>,
+    pub verdict: Verdict,
+    /// What the machine lacks that might have caused a failure.
+    pub doubt: Option<MachineError>,
+    pub diagnosis: Diagnosis,
+}
+
+impl Checked {
+    pub fn without_run(case: Case, expected: Expected, verdict: Verdict) -> Self {
+        Self { case, expected, run: None, verdict, doubt: None, diagnosis: Diagnosis::default() }
+    }
+
+    pub fn actual(&self) -> Option<&Transcript> {
+        self.run.as_ref().map(|run| &run.transcript)
+    }
+
+    /// `fault` is its own.
+    pub fn explain(&self, fault: &Fault, in_full: bool) -> Failure {
+        let (nothing, silence) = (Expectation::default(), Transcript::empty(Ending::Waiting));
+        let evidence = Evidence {
+            case: &self.case,
+            expected: self.expected.as_ref().unwrap_or(&nothing),
+            actual: self.actual().unwrap_or(&silence),
+            waits: self.run.as_ref().map_or(&[], |run| &run.waits),
+            diagnosis: &self.diagnosis,
+            in_full,
+        };
+        evidence.explain(fault)
+    }
+
+    /// For a mark or an accusation, which may rest on nothing but the program.
+    pub fn beyond_doubt(self) -> Result<Self> {
+        if let Verdict::Skipped { file } = &self.verdict {
+            return Err(Error::suite(format!("{file} skipped itself, and so cannot count")));
+        }
+        match self.doubt {
+            Some(doubt) => Err(doubt.into()),
+            None => Ok(self),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! What a suite's checker is asked, and what its answer means.
+
+use super::machine::Ran;
+use crate::error::{Error, Result};
+use crate::model::{Case, Checker, Ending, Fault, Invocation, Limits, Protocol, Verdict};
+use crate::{explain, files, text};
+
+/// A checker gets the test's time limit, but at least this many milliseconds.
+const LEAST_TIME: u64 = 5000;
+const FILES: [&str; 3] = ["dryrun-input", "dryrun-output", "dryrun-answer"];
+const FEEDBACK: &str = "dryrun-feedback/";
+
+/// An error if the checker itself failed.
+pub fn verdict(checker: &Checker, question: &Case, reply: Ran) -> Result<Verdict> {
+    let failed = |what: &str, said: &[u8]| {
+        let name = files::shown(&files::tidy(&checker.program));
+        let lines = [vec![format!("the checker {name} {what}")], text::visible_lines(said, 12)];
+        Error::suite(lines.concat().join("\n"))
+    };
+    let said = reply.map_err(|fault| failed("did not build", fault.messages()))?.transcript;
+    let file = |name: &str| {
+        let found =
+            said.files.iter().find(|(written, _)| written.strip_prefix(FEEDBACK) == Some(name));
+        found.map(|(_, contents)| contents.clone()).unwrap_or_default()
+    };
+    let rejected = |message, for_staff| Ok(Verdict::Failed(Fault::Rejected { message, for_staff }));
+    match (checker.protocol, &said.ending) {
+        (Protocol::Kattis, Ending::Exit(42)) | (Protocol::Testlib, Ending::Exit(0)) => {
+            Ok(Verdict::Passed)
+        }
+        (Protocol::Kattis, Ending::Exit(43)) => {
+            rejected(file("teammessage.txt"), file("judgemessage.txt"))
+        }
+        (Protocol::Testlib, Ending::Exit(1 | 2)) if tells_of_a_crash(&said.stderr) => {
+            Err(failed("crashed", &said.stderr))
+        }
+        (Protocol::Testlib, Ending::Exit(1 | 2)) => rejected(said.stderr, Vec::new()),
+        (protocol, ending) => {
+            let rule = match protocol {
+                Protocol::Kattis => "42 to accept or 43 to reject",
+                Protocol::Testlib => "0 to accept, or 1 or 2 to reject",
+            };
+            let ending = explain::ending_words(ending, question.invocation.limits);
+            let what = format!("{ending}; it must exit with {rule}");
+            Err(failed(&what, &[file("judgemessage.txt"), said.stderr.clone()].concat()))
+        }
+    }
+}
+
+/// Python, Java, Node and sh leave with a status that testlib takes for a rejection when they give up.
+fn tells_of_a_crash(stderr: &[u8]) -> bool {
+    const STARTS: [&str; 3] =
+        ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
+    String::from_utf8_lossy(stderr).lines().any(|line| {
+        STARTS.iter().any(|start| line.starts_with(start))
+            || (line.starts_with('/') && line.to_lowercase().contains(": syntax error"))
+    })
+}
+
+pub fn question(checker: &Checker, test: &Case, answer: &[u8], output: &[u8]) -> Case {
+    let test = &test.invocation;
+    let [input_file, output_file, answer_file] = FILES.map(String::from);
+    let usual = Limits::default();
+    let mut invocation = Invocation {
+        argv0: "checker".into(),
+        files: test.files.clone(),
+        limits: Limits {
+            milliseconds: test.limits.milliseconds.max(LEAST_TIME),
+            memory: test.limits.memory.max(4 * usual.memory),
+            ..usual
+        },
+        ..Invocation::default()
+    };
+    invocation
+        .files
+        .extend([(input_file.clone(), test.input.clone()), (answer_file.clone(), answer.into())]);
+    if checker.protocol == Protocol::Kattis {
+        invocation.files.insert(FEEDBACK.into(), Vec::new());
+        (invocation.input, invocation.outputs) = (output.into(), vec![FEEDBACK.into()]);
+        invocation.args = vec![input_file, answer_file, FEEDBACK.into()];
+    } else {
+        invocation.files.insert(output_file.clone(), output.into());
+        invocation.args = vec![input_file, output_file, answer_file];
+    }
+    Case { invocation, ..Case::default() }
+}

@@ -1,0 +1,35 @@
+//! All that the engine's policy needs of the world, so that its tests need no processes.
+
+use crate::error::{MachineError, Result};
+use crate::model::{BuildFault, Case, Finished, Language, Limits, Misuse, Variant};
+use std::path::Path;
+use std::sync::Arc;
+
+pub type Ran = std::result::Result<Finished, Arc<BuildFault>>;
+
+/// One program, on the machine that builds and runs it.
+pub trait Machine {
+    /// The language whose time limit the program gets.
+    fn language(&self) -> Option<Language>;
+
+    /// Whether the judged build gives unset variables a value.
+    fn is_filled(&self) -> Result<bool>;
+
+    /// Whether [`Variant::Sanitized`] could find what the judged build does not.
+    fn can_be_sanitized(&self) -> bool;
+
+    /// Runs the case once. `server` is the library of a fork server that is to start it.
+    fn run(&self, case: &Case, variant: Variant, server: Option<&Path>) -> Result<Ran>;
+
+    /// Fails if the program's runtime, such as a JVM or a sanitizer, cannot run even an empty program
+    /// within these limits.
+    fn check_runtime(&self, limits: Limits) -> Result<()>;
+
+    /// What the machine lacks of all that these limits allow.
+    fn shortfall(&self, limits: &Limits) -> Option<MachineError>;
+
+    /// What a sanitizer of the program's own said.
+    fn own_report(&self, stderr: &[u8]) -> Option<Misuse>;
+
+    fn wait_for_the_next_second(&self);
+}

@@ -1,0 +1,19 @@
+//! The only way from a case to a verdict. Running, marking, recording and searching all come through
+//! a [`Session`], so none of them can see a program behave differently.
+
+mod answer_key;
+mod checked;
+mod checkers;
+mod diagnose;
+mod machine;
+mod reference;
+mod sandboxed;
+mod session;
+mod shared;
+#[cfg(test)]
+mod tests;
+
+pub use answer_key::AnswerKey;
+pub use checked::Checked;
+pub use reference::Answer;
+pub use shared::{Engine, Session, open_checker};

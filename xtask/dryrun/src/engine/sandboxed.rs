@@ -1,0 +1,125 @@
+//! The real machine: builds by `compile`, and runs by `exec`.
+
+use super::machine::{Machine, Ran};
+use crate::compile::{self, Builder, Toolchain};
+use crate::digest::Digest;
+use crate::error::{Error, MachineError, Result};
+use crate::exec::{self, Executor};
+use crate::model::{BuildFault, Case, Ending, Invocation, Language, Limits, Misuse, Variant};
+use crate::parallel::Memo;
+use crate::submission::Program;
+use crate::text;
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+/// What a sanitizer may take to look up the lines of a mistake that it has found.
+const REPORT_MILLISECONDS: u64 = 5000;
+
+/// Whether an empty program ran, for each runtime and set of limits.
+pub type Runtimes = Arc<Memo<String, Result<()>>>;
+
+pub struct Sandboxed {
+    pub builder: Builder,
+    /// Hidden tests share no supervisor with those whose output is shown.
+    for_hidden: Executor,
+    runtimes: Runtimes,
+}
+
+impl Sandboxed {
+    pub fn new(
+        toolchain: Arc<Toolchain>,
+        program: Program,
+        executor: Executor,
+        runtimes: Runtimes,
+    ) -> Self {
+        let for_hidden = executor.sibling();
+        Self { builder: Builder::new(toolchain, program, executor), for_hidden, runtimes }
+    }
+
+    fn run_empty(&self, program: Program, limits: Limits) -> Result<()> {
+        let Builder { toolchain, executor, .. } = &self.builder;
+        let language = program.language().map_or("", Language::name);
+        let empty = Self::new(toolchain.clone(), program, executor.sibling(), Arc::default());
+        let invocation = Invocation { limits, ..Invocation::default() };
+        let said =
+            match empty.run(&Case { invocation, ..Case::default() }, Variant::Judged, None)? {
+                Ok(ran) if ran.transcript.ending == Ending::Exit(0) => return Ok(()),
+                Ok(ran) => [ran.transcript.stdout, ran.transcript.stderr].concat(),
+                Err(fault) => fault.messages().into(),
+            };
+        Err(Error::machine(format!(
+            "even an empty {language} program fails here; check its installation, `ulimit -a` and the suite's [limits]\n{}",
+            text::visible_lines(&said, 8).join("\n")
+        )))
+    }
+}
+
+impl Machine for Sandboxed {
+    fn language(&self) -> Option<Language> {
+        self.builder.program.written_in()
+    }
+
+    fn is_filled(&self) -> Result<bool> {
+        self.builder.is_filled()
+    }
+
+    fn can_be_sanitized(&self) -> bool {
+        self.builder.program.is_c() && !self.builder.is_sanitized(Variant::Judged)
+    }
+
+    fn run(&self, case: &Case, variant: Variant, server: Option<&Path>) -> Result<Ran> {
+        let command = match self.builder.get(variant, &case.invocation.define)? {
+            Ok(command) => command,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let executor = if case.is_hidden { &self.for_hidden } else { &self.builder.executor };
+        let start = |invocation: &Invocation| match server {
+            Some(library) => executor.run_served(&command, invocation, library),
+            None => executor.run(&command, invocation, |_, _| Ok(())),
+        };
+        let Ok(mut finished) = start(&case.invocation)? else {
+            return Ok(Err(
+                BuildFault::NotAProgram { file: self.builder.program.label.clone() }.into()
+            ));
+        };
+        if self.builder.is_sanitized(variant) && compile::is_cut_short(&finished.transcript) {
+            let mut longer = case.invocation.clone();
+            longer.limits.milliseconds += REPORT_MILLISECONDS;
+            if let Ok(mut whole) = start(&longer)? {
+                self.builder.read_sanitizer(variant, &mut whole.transcript);
+                if let Ending::Misuse(_) = whole.transcript.ending {
+                    finished = whole;
+                }
+            }
+        } else {
+            self.builder.read_sanitizer(variant, &mut finished.transcript);
+        }
+        finished.transcript.mask(&case.rules.masks);
+        Ok(Ok(finished))
+    }
+
+    fn check_runtime(&self, limits: Limits) -> Result<()> {
+        let Builder { toolchain, program, .. } = &self.builder;
+        if program.is_c() && !self.builder.is_sanitized(Variant::Judged) {
+            return Ok(());
+        }
+        let Some(empty) = toolchain.empty_program_like(program) else { return Ok(()) };
+        let key = Digest::default().add(empty.digest()?).add_fields(&limits).finish();
+        self.runtimes.get(key, || Ok(self.run_empty(empty, limits)))?
+    }
+
+    fn shortfall(&self, limits: &Limits) -> Option<MachineError> {
+        exec::shortfall(limits)
+    }
+
+    fn own_report(&self, stderr: &[u8]) -> Option<Misuse> {
+        compile::report_in(stderr, &self.builder.program)
+    }
+
+    fn wait_for_the_next_second(&self) {
+        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        // The margin is for `time`, which reads a clock that lags by a tick.
+        std::thread::sleep(Duration::from_millis(1020 - u64::from(now.subsec_millis())));
+    }
+}

@@ -1,0 +1,140 @@
+//! One program, put to one case after another: when a run can be believed, and what it comes to.
+
+use super::checked::{Checked, Expected};
+use super::checkers;
+use super::machine::{Machine, Ran};
+use crate::error::{Error, Result};
+use crate::model::{BuildFault, Case, Ending, Fault, Finished, Limit, Variant, Verdict};
+use crate::{compile, judge};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// How often a test is run before the machine counts as too busy to time it.
+const MOST_ATTEMPTS: usize = 8;
+
+pub struct Session<M> {
+    pub(super) machine: M,
+    /// The suite's, by their paths.
+    pub(super) checkers: Arc<BTreeMap<PathBuf, Self>>,
+}
+
+impl<M: Machine> Session<M> {
+    /// An error is trouble with the machine or the suite, and never the program's.
+    pub fn check(&self, case: Case, expected: Expected) -> Result<Checked> {
+        let case = self.with_own_limit(case);
+        let (ran, _) = self.run_fairly(&case)?;
+        let mut checked = self.judge(case, expected, ran)?;
+        if matches!(checked.verdict, Verdict::Passed | Verdict::Skipped { .. }) {
+            return Ok(checked);
+        }
+        let limits = checked.case.invocation.limits;
+        if let Some(Finished { transcript, .. }) = &checked.run {
+            if transcript.ending != Ending::Exit(0) {
+                self.machine.check_runtime(limits)?;
+            }
+            checked.diagnosis.own_report = self.machine.own_report(&transcript.stderr);
+        }
+        checked.doubt = match &checked.verdict {
+            Verdict::Failed(Fault::NotBuilt(fault)) => match **fault {
+                BuildFault::NotCompiled { .. } | BuildFault::CompilerOverran { .. } => {
+                    self.machine.shortfall(&compile::LIMITS)
+                }
+                _ => None,
+            },
+            Verdict::Failed(_) => self.machine.shortfall(&limits),
+            _ => None,
+        };
+        Ok(checked)
+    }
+
+    /// A single run, for a search. What it says is a guess at what [`Self::check`] would.
+    pub fn preview(
+        &self,
+        case: Case,
+        expected: Expected,
+        server: Option<&Path>,
+    ) -> Result<Checked> {
+        let case = self.with_own_limit(case);
+        let ran = self.machine.run(&case, Variant::Judged, server)?;
+        self.judge(case, expected, ran)
+    }
+
+    /// The case with the time limit of this program's language.
+    pub fn with_own_limit(&self, case: Case) -> Case {
+        if case.time_by_language.is_empty() {
+            case
+        } else {
+            case.for_language(self.machine.language())
+        }
+    }
+
+    /// Runs the judged build, unless filling its variables is what takes it past a limit, as it does
+    /// when a function with a large array is called very often. Also says which build it was.
+    pub(super) fn run_fairly(&self, case: &Case) -> Result<(Ran, Variant)> {
+        let filled = self.run_surely(case, Variant::Judged)?;
+        if !filled.as_ref().is_ok_and(overran) || !self.machine.is_filled()? {
+            return Ok((filled, Variant::Judged));
+        }
+        let unfilled = match self.run_surely(case, Variant::Unfilled)? {
+            Ok(unfilled) if !overran(&unfilled) => unfilled,
+            _ => return Ok((filled, Variant::Judged)),
+        };
+        // Zeros cost what the pattern does. If they cost next to nothing, then it was the pattern's
+        // value that held the program up, and the unfilled run was only lucky.
+        let limit = case.invocation.limits.milliseconds;
+        let is_cheap = |zeroed: Finished| {
+            !overran(&zeroed)
+                && zeroed.milliseconds < (unfilled.milliseconds + limit / 10).min(limit / 2)
+        };
+        if self.run_surely(case, Variant::Zeroed)?.is_ok_and(is_cheap) {
+            // Once more, in case the first run met a stall of the machine's.
+            return Ok((self.run_surely(case, Variant::Judged)?, Variant::Judged));
+        }
+        Ok((Ok(unfilled), Variant::Unfilled))
+    }
+
+    /// Repeats a run that the machine may have spoilt.
+    pub(super) fn run_surely(&self, case: &Case, variant: Variant) -> Result<Ran> {
+        for attempt in 0..MOST_ATTEMPTS {
+            let ran = self.machine.run(case, variant, None)?;
+            let Ok(finished) = &ran else { return Ok(ran) };
+            // A machine that is short of memory kills at random. A program does it every time.
+            let may_be_a_victim =
+                attempt == 0 && finished.transcript.ending == Ending::Signal(libc::SIGKILL);
+            if !may_be_a_victim && !finished.may_have_overrun {
+                return Ok(ran);
+            }
+        }
+        Err(Error::machine(
+            "the machine is too busy to tell whether a test kept to its time limit; try again later, or with fewer --jobs",
+        ))
+    }
+
+    fn judge(&self, case: Case, mut expected: Expected, ran: Ran) -> Result<Checked> {
+        let run = match ran {
+            Ok(run) => run,
+            Err(fault) => {
+                let verdict = Verdict::Failed(Fault::NotBuilt(fault));
+                return Ok(Checked::without_run(case, expected, verdict));
+            }
+        };
+        let actual = &run.transcript;
+        let mut verdict =
+            judge::verdict(&case, expected.as_mut().map_err(|problem| &*problem), actual);
+        // The checker comes last, so that it is not fed what a failing program left half written.
+        if let (Verdict::Passed, Some(checker), Ok(expected)) =
+            (&verdict, &case.rules.checker, &expected)
+        {
+            let question = checkers::question(checker, &case, expected.stdout(), &actual.stdout);
+            let (reply, _) = self.checkers[&checker.program].run_fairly(&question)?;
+            verdict = checkers::verdict(checker, &question, reply)?;
+        }
+        Ok(Checked { run: Some(run), ..Checked::without_run(case, expected, verdict) })
+    }
+}
+
+/// Whether it passed one of the limits that filling variables uses up.
+fn overran(run: &Finished) -> bool {
+    matches!(run.transcript.ending, Ending::Stopped(Limit::Time | Limit::Memory))
+}

@@ -1,0 +1,102 @@
+//! What all the sessions of one suite share: its toolchain, its sandbox and its checkers.
+
+use super::sandboxed::{Runtimes, Sandboxed};
+use super::session;
+use crate::compile::{self, Builder, OnUnfilled, Toolchain};
+use crate::error::{Error, Result};
+use crate::exec::Executor;
+use crate::explain;
+use crate::model::Recipe;
+use crate::submission::{Opener, Program};
+use crate::suite::{Root, Suite};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub type Session = session::Session<Sandboxed>;
+
+pub struct Engine {
+    pub toolchain: Arc<Toolchain>,
+    /// Each session gets supervisors of its own from this, so no program finds another's leavings.
+    pub executor: Executor,
+    checkers: Arc<BTreeMap<PathBuf, Session>>,
+    runtimes: Runtimes,
+}
+
+impl Engine {
+    pub fn new(
+        (root, suite): (&Root, &Suite),
+        opener: Opener,
+        executor: Executor,
+        on_unfilled: OnUnfilled,
+    ) -> Result<Self> {
+        let mut checkers = BTreeMap::new();
+        for path in suite.checkers() {
+            let (opener, program) = open_checker(root, suite, path)?;
+            let toolchain = Toolchain::new(opener, Arc::new(|_| {})).into();
+            let machine = Sandboxed::new(toolchain, program, executor.sibling(), Arc::default());
+            checkers.insert(path.clone(), Session { machine, checkers: Arc::default() });
+        }
+        let toolchain = Toolchain::new(opener, on_unfilled).into();
+        Ok(Self { toolchain, executor, checkers: checkers.into(), runtimes: Arc::default() })
+    }
+
+    pub fn opener(&self) -> &Opener {
+        &self.toolchain.opener
+    }
+
+    /// Nothing is built until a case needs it.
+    pub fn session(&self, program: Program) -> Session {
+        let (toolchain, executor) = (self.toolchain.clone(), self.executor.successor());
+        let machine = Sandboxed::new(toolchain, program, executor, self.runtimes.clone());
+        Session { machine, checkers: self.checkers.clone() }
+    }
+
+    /// Changes with the text of any checker.
+    pub fn checkers_digest(&self) -> Result<String> {
+        self.checkers.values().map(|checker| checker.program().digest()).collect()
+    }
+}
+
+impl Session {
+    pub fn builder(&self) -> &Builder {
+        &self.machine.builder
+    }
+
+    pub fn program(&self) -> &Program {
+        &self.builder().program
+    }
+
+    /// Why the suite's `define`s do nothing to this program, if they do nothing.
+    pub fn define_caveat(&self) -> Option<String> {
+        let (builder, program) = (self.builder(), self.program());
+        if program.is_c() {
+            return builder.absent_define().map(|fault| explain::build_summary(&fault));
+        }
+        let (label, name) =
+            (&program.label, builder.toolchain.recipe().usual_define.keys().next()?);
+        Some(if program.is_built() {
+            format!(
+                "{label} is not C or C++, so it gets no #define {name}; give it the value through `env`"
+            )
+        } else {
+            format!(
+                "{label} is already built, so its {name} is not changed for each test; --program also takes the source"
+            )
+        })
+    }
+}
+
+pub fn open_checker(root: &Root, suite: &Suite, path: &Path) -> Result<(Opener, Program)> {
+    let recipe = Recipe {
+        program: "checker".into(),
+        files: Vec::from_iter(path.is_dir().then(|| "*".into())),
+        readable: suite.recipe.readable.clone(),
+        ..Recipe::default()
+    };
+    let opener = compile::opener(recipe, &[root.golden()]);
+    let program = opener.open(path)?.map_err(|fault| {
+        Error::suite(format!("in the checker, {}", explain::build_summary(&fault)))
+    })?;
+    Ok((opener, program))
+}

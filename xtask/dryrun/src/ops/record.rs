@@ -1,0 +1,227 @@
+//! `dryrun record`.
+
+use crate::engine::Session;
+use crate::error::{AtPath, Error, Result};
+use crate::golden::{self, Goldens, Kind};
+use crate::model::{Ending, Identity, Language, Refusal};
+use crate::project::Project;
+use crate::suite::{Suite, Test};
+use crate::{exec, explain, parallel, text};
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+const MOST_DIFF_LINES: usize = 40;
+/// In milliseconds: what a program that hangs may cost before the limits are worth a word.
+const DEAR: u64 = 60_000;
+
+pub struct Request<'a> {
+    pub suite: &'a str,
+    pub words: &'a [String],
+    pub reference: Option<&'a Path>,
+    /// Write nothing.
+    pub only_check: bool,
+}
+
+pub enum Change {
+    Unchanged,
+    New,
+    Changed { diff: Vec<String> },
+    Refused { why: String, stderr: Vec<String> },
+}
+
+pub struct Recorded {
+    pub test: Identity,
+    /// The golden, from the root.
+    pub file: String,
+    pub change: Change,
+    /// The status and stderr of a reference that looks as if it could not do its work.
+    pub complaint: Option<(i32, Vec<String>)>,
+    /// Those of the test's `outputs` that never came.
+    pub unwritten: Vec<String>,
+    written: Vec<String>,
+    /// Kept in place of the output, which for a whole suite may be large.
+    digest: Option<String>,
+    /// In milliseconds: what the reference took, and its limit.
+    took: u64,
+    limit: u64,
+}
+
+pub struct Recording {
+    pub tests: Vec<Recorded>,
+    pub notes: Vec<String>,
+}
+
+impl Change {
+    fn refused(refusal: &Refusal) -> Self {
+        let stderr = match refusal {
+            Refusal::Failed(transcript, _) => text::visible_lines(&transcript.stderr, 8),
+            _ => Vec::new(),
+        };
+        Self::Refused { why: explain::refusal_words(refusal), stderr }
+    }
+
+    fn is_due(&self) -> bool {
+        matches!(self, Self::New | Self::Changed { .. })
+    }
+}
+
+/// `announce` gets the reference's name before it first runs. Tests with no golden are passed over.
+pub fn record(
+    project: &Project<'_>,
+    request: &Request<'_>,
+    announce: impl FnOnce(&str) -> Result<()>,
+) -> Result<Recording> {
+    let _turn = if request.only_check { None } else { Some(project.lock_for_writing()?) };
+    let suite = project.load(request.suite)?;
+    let mut tests = suite.select(request.words)?;
+    tests.retain(|test| test.has_golden());
+    if tests.is_empty() && request.reference.or(suite.recipe.reference.as_deref()).is_none() {
+        return Err(Error::Usage(
+            "these tests state what they expect, so there is nothing to record".into(),
+        ));
+    }
+    let engine = project.engine(&suite, &[])?;
+    let reference =
+        &engine.session(project.reference(&suite, engine.opener(), request.reference)?);
+    announce(&reference.program().label)?;
+    if !request.only_check {
+        project.check_environment(&suite, &engine.executor)?;
+    }
+    let (goldens, staged) = (&project.answer_key(&suite)?.goldens, exec::new_folder()?);
+    let recorder = Recorder { suite: &suite, reference, goldens, staged: staged.path() };
+    let (mut all, varies): (Vec<Recorded>, Vec<bool>) =
+        parallel::map(&tests, project.jobs, |test| recorder.survey(test))?.into_iter().unzip();
+    let mut notes = Vec::from_iter(never_written(&all));
+    if !request.only_check {
+        recorder.write(&tests, &mut all, varies.contains(&true), project.jobs)?;
+        let kept = all.iter().filter(|one| !matches!(one.change, Change::Refused { .. }));
+        let kept = kept.map(|one| one.test.key()).collect();
+        goldens.note_recording(&project.recording(reference.program(), kept)?)?;
+        let runs = if reference.builder().is_filled()? { 2 } else { 1 };
+        notes.extend(dear_limits(&all, reference.program().written_in(), runs));
+    }
+    Ok(Recording { tests: all, notes })
+}
+
+/// A note for each of the `outputs` that the reference wrote in none of the tests that name it.
+fn never_written(all: &[Recorded]) -> impl Iterator<Item = String> {
+    let written = BTreeSet::from_iter(all.iter().flat_map(|one| &one.written));
+    let unwritten = BTreeSet::from_iter(all.iter().flat_map(|one| &one.unwritten));
+    (&unwritten - &written).into_iter().map(|name| {
+        text::visible(format!(
+            "the reference never wrote {name}, so no test will let a program write it; is `outputs` right?"
+        ))
+    })
+}
+
+/// A note if the time limits are far wider than they need be. A test that hangs is run `runs` times.
+fn dear_limits(all: &[Recorded], language: Option<Language>, runs: u64) -> Option<String> {
+    let slowest = all.iter().filter(|one| one.digest.is_some()).map(|one| one.took).max()?;
+    let enough = (10 * slowest).max(200).next_multiple_of(100);
+    let wide = all.iter().map(|one| one.limit).filter(|&limit| limit >= 4 * enough);
+    let cost = runs * wide.sum::<u64>();
+    if cost < DEAR {
+        return None;
+    }
+    let key = language.map_or("default".into(), |one| one.name().to_lowercase().replace('+', "p"));
+    Some(format!(
+        "no test took the reference over {} ms, but under these time limits each submission that hangs would cost a class {} s. To make that cheap, put limits.time.{key} = \"{enough}ms\" in suite.toml",
+        slowest + 1,
+        cost / 1000
+    ))
+}
+
+struct Recorder<'a> {
+    suite: &'a Suite,
+    reference: &'a Session,
+    goldens: &'a Goldens,
+    /// Holds new goldens until it is known that the reference repeats itself.
+    staged: &'a Path,
+}
+
+impl Recorder<'_> {
+    /// What recording would change, and whether the reference was already seen to vary.
+    fn survey(&self, test: &Test) -> Result<(Recorded, bool)> {
+        let (case, id) =
+            (self.reference.with_own_limit(self.suite.case(test)?), &test.identity.key());
+        let recorded = |change: Change| Recorded {
+            test: test.identity.clone(),
+            file: text::visible(self.goldens.label(id, Kind::Transcript)),
+            change,
+            complaint: None,
+            unwritten: Vec::new(),
+            written: Vec::new(),
+            digest: None,
+            took: 0,
+            limit: case.invocation.limits.milliseconds,
+        };
+        let (transcript, took) = match self.reference.answer(&case)? {
+            Ok(run) => (run.transcript, run.milliseconds),
+            Err(refusal) => {
+                return Ok((recorded(Change::refused(&refusal)), refusal == Refusal::Unrepeatable));
+            }
+        };
+        let input_hash = case.invocation.hash();
+        let change = match self.goldens.read(id, Kind::Transcript)? {
+            Err(_) => Change::New,
+            Ok(old)
+                if old.input_hash == input_hash
+                    && old.transcript == transcript
+                    && !self.goldens.has(id, Kind::Snapshot) =>
+            {
+                Change::Unchanged
+            }
+            Ok(old) => {
+                let [old, new] = [&old.transcript, &transcript].map(golden::body);
+                Change::Changed { diff: explain::unified(&old, &new, MOST_DIFF_LINES) }
+            }
+        };
+        let complaint = match transcript.ending {
+            Ending::Exit(status) if transcript.complains() => {
+                Some((status, text::visible_lines(&transcript.stderr, 8)))
+            }
+            _ => None,
+        };
+        let is_written = |output: &String| {
+            transcript.files.iter().any(|(name, _)| Path::new(name) == Path::new(output))
+        };
+        let (written, unwritten) = case.invocation.outputs.iter().cloned().partition(is_written);
+        if change.is_due() {
+            let path = self.staged_path(&test.identity);
+            std::fs::write(&path, golden::encode(&transcript, &input_hash)).at(&path)?;
+        }
+        let digest = Some(transcript.digest());
+        Ok((Recorded { complaint, written, unwritten, digest, took, ..recorded(change) }, false))
+    }
+
+    /// Writes the goldens that are due, but refuses those on which the reference varies.
+    fn write(
+        &self,
+        tests: &[&Test],
+        all: &mut [Recorded],
+        has_varied: bool,
+        jobs: usize,
+    ) -> Result<()> {
+        let due = all.iter().enumerate().filter(|(_, one)| one.change.is_due());
+        let due = Vec::from_iter(due.filter_map(|(at, one)| Some((at, one.digest.clone()?))));
+        let case_of = |&at: &usize| self.suite.case(tests[at]);
+        let varies = self.reference.unsteady(&due, case_of, has_varied, jobs)?;
+        let mut steady = Vec::new();
+        for ((at, _), varies) in due.into_iter().zip(varies) {
+            if varies {
+                all[at].change = Change::refused(&Refusal::Unrepeatable);
+            } else {
+                steady.push(&tests[at].identity);
+            }
+        }
+        let write = |test: &&Identity| {
+            let path = self.staged_path(test);
+            self.goldens.write_transcript(&test.key(), &std::fs::read_to_string(&path).at(&path)?)
+        };
+        parallel::map(&steady, jobs, write).map(drop)
+    }
+
+    fn staged_path(&self, test: &Identity) -> PathBuf {
+        self.staged.join(test.id.to_string())
+    }
+}

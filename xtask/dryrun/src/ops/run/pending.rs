@@ -1,0 +1,50 @@
+//! What a failed test leaves for `dryrun review`.
+
+use crate::engine::{AnswerKey, Checked};
+use crate::error::Result;
+use crate::golden::{self, Kind};
+use crate::model::{CaseKind, Ending, Fault, Transcript, Verdict};
+use crate::suite::Test;
+use crate::{exec, explain};
+
+/// Writes the test's pending snapshot, or removes one that is no longer due. Says whether it wrote.
+pub fn update(key: &AnswerKey<'_>, test: &Test, checked: &Checked) -> Result<bool> {
+    if !test.has_golden() && !test.is_script() {
+        return Ok(false);
+    }
+    // What waits for review of a shell transcript is the whole file, mended.
+    let as_output = |(_, stdout)| Transcript { stdout, ..Transcript::empty(Ending::Exit(0)) };
+    let mended = mended(checked).map(as_output);
+    let is_due = checked.verdict != Verdict::Passed && key.takes_snapshots(test);
+    let Some(actual) = (if is_due { completed(checked) } else { mended.as_ref() }) else {
+        let _ = key.goldens.remove(&test.identity.key(), Kind::Pending);
+        return Ok(false);
+    };
+    let invocation = &checked.case.invocation;
+    if actual.complains() {
+        exec::shortfall(&invocation.limits).map_or(Ok(()), Err)?;
+    }
+    key.goldens.write_pending(
+        &test.identity.key(),
+        &key.root.relative(&test.identity.file),
+        &test.identity.name,
+        &explain::describe_input(invocation, 12, 300),
+        &golden::encode(actual, &invocation.hash()),
+    )?;
+    Ok(true)
+}
+
+/// A shell transcript that failed: as it is, and as it would pass.
+pub fn mended(checked: &Checked) -> Option<(&[u8], Vec<u8>)> {
+    let (CaseKind::Shell(script), Verdict::Failed(Fault::Command { .. })) =
+        (&checked.case.invocation.kind, &checked.verdict)
+    else {
+        return None;
+    };
+    Some((&script.source, explain::mended(script, checked.actual()?, checked.case.rules.ignore)?))
+}
+
+/// The transcript, if the program ran to an end of its own.
+pub fn completed(checked: &Checked) -> Option<&Transcript> {
+    checked.actual().filter(|actual| !actual.ending.is_abnormal())
+}

@@ -1,0 +1,120 @@
+//! Schedules a suite's tests, gathers their outcomes, and diagnoses the failures that will be shown.
+
+use super::caveats::Caveats;
+use super::collector::{Collected, Collector};
+use super::streaks::Streaks;
+use super::tester::Tester;
+use crate::engine::Checked;
+use crate::error::Result;
+use crate::model::{Fault, Limit};
+use crate::results::{Outcome, SuiteResult, TopicOrder};
+use crate::suite::Test;
+use crate::{exec, parallel, text};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::ops::ControlFlow::{Break, Continue};
+
+/// Each may cost a build.
+const MOST_SANITIZED_CRASHES: usize = 5;
+
+pub struct Tested {
+    pub result: SuiteResult,
+    /// One for each of the result's tests.
+    pub faults: Vec<Option<Fault>>,
+}
+
+/// `announce` gets each outcome as soon as all before it are known. After Ctrl-C, the result has
+/// those that were.
+pub fn run_tests(
+    tester: &Tester<'_>,
+    tests: &[&Test],
+    mut announce: impl FnMut(&Outcome, &Checked) -> Result<()> + Send,
+) -> Result<Tested> {
+    let (session, suite, options) = (tester.session, tester.key.suite, tester.options);
+    if session.program().is_c() {
+        let defines = BTreeSet::from_iter(tests.iter().map(|test| suite.define_of(test)));
+        session.builder().build_ahead(&Vec::from_iter(defines), options.jobs)?;
+    }
+    let mut by_id = tests.to_vec();
+    by_id.sort_by_key(|test| test.identity.id);
+    let order = TopicOrder::new(&suite.topic_order, by_id.iter().map(|test| &*test.identity.topic));
+    let mut collector = Collector::new(order, options);
+    let (mut streaks, mut caveats) = (Streaks::default(), Caveats::default());
+    let check = |at: usize| {
+        let checked = tester.check(tests[at])?;
+        Ok((tests[at], tester.outcome(tests[at], &checked)?, checked))
+    };
+    let take = |(test, outcome, checked): (&Test, Outcome, Checked)| {
+        // What Ctrl-C cut short is no failure of the program's.
+        if exec::interrupted().is_some() {
+            return Ok(Break(()));
+        }
+        announce(&outcome, &checked)?;
+        caveats.add(&outcome, &checked, tester.is_withheld(test));
+        let timed_out = checked.verdict.fault() == Some(&Fault::Stopped(Limit::Time));
+        let keeps_hanging = streaks.add(&outcome.topic, timed_out);
+        let stops = (options.fail_fast && outcome.fails_the_run())
+            || (options.stops_at_hangs && keeps_hanging);
+        collector.push(outcome, checked);
+        Ok(if stops { Break(()) } else { Continue(()) })
+    };
+    unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
+    let Collected { outcomes, faults, kept } = collector.finish();
+    let has_run =
+        |test: &&Test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok();
+    let mut not_run: BTreeMap<String, usize> = BTreeMap::new();
+    for test in by_id.extract_if(.., |test| !has_run(test)) {
+        *not_run.entry(text::visible(&*test.identity.topic)).or_default() += 1;
+    }
+    let mut result = SuiteResult {
+        suite: text::visible(&suite.name),
+        program: session.program().label.clone(),
+        scheme: suite.scheme.clone(),
+        weight: tests.iter().map(|test| test.identity.weight).sum(),
+        notes: caveats.notes(tester, &by_id, &faults),
+        topic_order: suite.topic_order.iter().map(text::visible).collect(),
+        not_run: not_run.into_iter().collect(),
+        tests: outcomes,
+    };
+    unless_interrupted(diagnose(tester, &by_id, kept, &mut result))?;
+    Ok(Tested { result, faults })
+}
+
+fn unless_interrupted(result: Result<()>) -> Result<()> {
+    if exec::interrupted().is_some() { Ok(()) } else { result }
+}
+
+/// `tests` are those of the result, in order of id.
+fn diagnose(
+    tester: &Tester<'_>,
+    tests: &[&Test],
+    mut kept: HashMap<u32, Checked>,
+    result: &mut SuiteResult,
+) -> Result<()> {
+    let Tester { session, options, .. } = *tester;
+    let mut shown: Vec<(usize, Checked)> = Vec::new();
+    for cause in if options.in_full { result.each_failure() } else { result.causes() } {
+        let position = tests.partition_point(|test| test.identity.id < cause.example.id);
+        if !tester.is_withheld(tests[position]) {
+            shown.extend(kept.remove(&cause.example.id).map(|checked| (position, checked)));
+        }
+    }
+    let paced = parallel::map(&shown, options.jobs, |(_, checked)| Ok(session.paced_run(checked)))?;
+    let (mut crashes_left, mut wrong_outputs_left) =
+        if options.seeks_misuse { (MOST_SANITIZED_CRASHES, 1) } else { (0, 0) };
+    for ((position, mut checked), paced) in shown.into_iter().zip(paced) {
+        let tries_left = match checked.verdict.fault() {
+            Some(Fault::Crashed { .. }) => &mut crashes_left,
+            Some(Fault::NotBuilt(_) | Fault::Stopped(_) | Fault::Misuse(_)) => &mut 0,
+            _ => &mut wrong_outputs_left,
+        };
+        if *tries_left > 0 {
+            *tries_left -= 1;
+            checked.diagnosis.misuse = session.misuse(&checked);
+        }
+        checked.diagnosis.paced = paced;
+        if checked.diagnosis.misuse.is_some() || checked.diagnosis.paced.is_some() {
+            result.tests[position] = tester.outcome(tests[position], &checked)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,281 @@
+//! A root with its suites, and the way from one of them to an engine.
+
+use super::commands::{Commands, root_flag};
+use crate::engine::{AnswerKey, Engine};
+use crate::error::{Error, Result};
+use crate::exec::{self, Executor, Isolation, Protection};
+use crate::golden::Recording;
+use crate::model::Key;
+use crate::parallel::lock;
+use crate::submission::{self, Audience, Opener, Program};
+use crate::suite::{self, Embedded, Root, Suite};
+use crate::{cache, compile, explain, files, text};
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+/// Each job holds a few descriptors, of which a process commonly has 1,024 or fewer.
+const MOST_JOBS: usize = 100;
+
+/// The first argument that makes any binary that embeds the runner a plain `dryrun`.
+pub const AS_PLAIN_RUNNER: &str = "--as-plain-dryrun";
+
+/// What a suite that was handed out calls the reference that it lacks.
+pub const WITHHELD: &str = "withheld";
+
+/// What the binary that embeds the runner brings.
+pub struct Host {
+    /// How users start it.
+    pub command: String,
+    pub builtin: Embedded,
+    pub build_programs: Option<fn() -> std::io::Result<PathBuf>>,
+}
+
+pub struct Options<'a> {
+    pub root: Option<&'a Path>,
+    pub jobs: Option<usize>,
+    pub sandbox: bool,
+}
+
+/// Something that the user should hear of at once, although the work goes on.
+pub enum Notice<'a> {
+    JobsCapped {
+        asked: usize,
+        most: usize,
+    },
+    SandboxLacks(&'a [Protection]),
+    /// This compiler cannot give unset variables a value.
+    CannotFill(&'a str),
+    WaitingFor(&'a Path),
+}
+
+pub type Notify = Arc<dyn Fn(Notice<'_>) + Send + Sync>;
+
+pub struct Project<'a> {
+    pub root: Root,
+    pub jobs: usize,
+    /// A search's runs are so short that a job spends much of its time being woken.
+    pub search_jobs: usize,
+    pub commands: Commands,
+    sandbox: bool,
+    pub host: &'a Host,
+    notify: Notify,
+    built_programs: Mutex<Option<Result<PathBuf>>>,
+}
+
+pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
+    flag.map(PathBuf::from).or_else(|| {
+        std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
+    })
+}
+
+impl<'a> Project<'a> {
+    pub fn open(host: &'a Host, options: &Options<'_>, notify: Notify) -> Result<Self> {
+        let named = named_root(options.root);
+        let root = match named.as_deref().map(Root::at).transpose()?.or_else(Root::nearest) {
+            Some(root) => root,
+            None if host.builtin.is_empty() => {
+                return Err(Error::Usage("no fixtures/ folder is here or above; use --root DIR, or start a suite with `init NAME`".into()));
+            }
+            None => builtin_root(host.builtin)?,
+        };
+        if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
+            notify(Notice::JobsCapped { asked, most: MOST_JOBS });
+        }
+        let processors = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = |each: usize| options.jobs.unwrap_or(each * processors).min(MOST_JOBS);
+        let shared_flags =
+            root_flag(named.as_deref()) + if options.sandbox { "" } else { " --no-sandbox" };
+        Ok(Self {
+            root,
+            jobs: jobs(1),
+            search_jobs: jobs(2),
+            commands: Commands {
+                runner: host.command.clone(),
+                shared_flags,
+                run_flags: String::new(),
+            },
+            sandbox: options.sandbox,
+            host,
+            notify,
+            built_programs: Mutex::default(),
+        })
+    }
+
+    pub fn load(&self, name: &str) -> Result<Suite> {
+        self.root.check_name(name)?;
+        suite::load(&self.root, name)
+    }
+
+    pub fn load_all(&self) -> Result<Vec<Suite>> {
+        self.root.suite_names()?.iter().map(|name| suite::load(&self.root, name)).collect()
+    }
+
+    /// The suites that the words name, and the words that pick tests from them.
+    pub fn select<'w>(&self, words: &'w [String]) -> Result<(Vec<Suite>, &'w [String])> {
+        let Some((first, rest)) = words.split_first() else { return Ok((self.load_all()?, words)) };
+        let names = self.root.suite_names()?;
+        if names.contains(first) || !suite::is_number_or_range(first) {
+            return Ok((vec![self.load(first)?], rest));
+        }
+        let default = suite::declared_default(&self.root)?.or(names.into_iter().next());
+        Ok((vec![self.load(&default.unwrap_or_default())?], words))
+    }
+
+    pub fn answer_key<'s>(&'s self, suite: &'s Suite) -> Result<AnswerKey<'s>> {
+        AnswerKey::open(&self.root, suite)
+    }
+
+    /// For commands that change suites or goldens, which take turns. Read them only after this.
+    pub fn lock_for_writing(&self) -> Result<File> {
+        self.root.check_writable()?;
+        self.lock(&self.root.fixtures())
+    }
+
+    pub fn lock(&self, folder: &Path) -> Result<File> {
+        files::lock_folder(folder, || (self.notify)(Notice::WaitingFor(folder)))
+    }
+
+    /// `more_secrets` are beyond those of the root and the suite.
+    pub fn opener(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Opener {
+        compile::opener(suite.recipe.clone(), &self.secrets(suite, more_secrets))
+    }
+
+    /// The program at the `given` path, or else the one that is found here.
+    pub fn program(
+        &self,
+        suite: &Suite,
+        opener: &Opener,
+        given: Option<&Path>,
+        audience: Audience,
+    ) -> Result<Program> {
+        let found =
+            given.map_or_else(|| self.find_program(suite, opener), |path| Ok(Some(path.into())))?;
+        let Some(path) = found else {
+            let names = submission::file_names(&suite.recipe, &opener.languages(Audience::Marker));
+            let places =
+                Vec::from_iter(self.places(suite)?.iter().map(|place| place.display().to_string()));
+            return Err(Error::Usage(format!(
+                "no program for suite {}: looked for {} in {}; go to its folder, or name it with --program PATH",
+                suite.name,
+                names.join(", "),
+                places.join(" and ")
+            )));
+        };
+        opener
+            .open_for(audience, &path)?
+            .map_err(|fault| Error::Usage(explain::build_summary(&fault)))
+    }
+
+    pub fn reference(
+        &self,
+        suite: &Suite,
+        opener: &Opener,
+        given: Option<&Path>,
+    ) -> Result<Program> {
+        let path = given.or(suite.recipe.reference.as_deref()).ok_or_else(|| {
+            Error::Usage(format!("suite {} has no reference; give one with --reference PATH, or as `reference` in its suite.toml", suite.name))
+        })?;
+        if !path.exists() && path.file_stem() == Some(WITHHELD.as_ref()) {
+            return Err(Error::Usage(format!(
+                "suite {} was handed out without its reference, which this command needs",
+                suite.name
+            )));
+        }
+        let mut reference = opener.open(path)?.map_err(|fault| {
+            Error::suite(format!("in the reference, {}", explain::build_summary(&fault)))
+        })?;
+        if let Some(inside) = self.root.inside(path) {
+            reference.label = text::visible(inside);
+        }
+        Ok(reference)
+    }
+
+    /// What SOURCE.toml is to say of these tests.
+    pub fn recording(&self, reference: &Program, tests: BTreeSet<Key>) -> Result<Recording> {
+        let name =
+            self.root.inside(&reference.path).unwrap_or_else(|| files::name(&reference.path));
+        Ok(Recording { reference: name, sha256: reference.sha256()?, tests })
+    }
+
+    /// Never on PATH, where a system's own tool could pass for the student's.
+    pub fn find_program(&self, suite: &Suite, opener: &Opener) -> Result<Option<PathBuf>> {
+        self.places(suite)?.iter().find_map(|folder| opener.find_in(folder).transpose()).transpose()
+    }
+
+    /// So that the host builds its programs again when one is next looked for.
+    pub fn forget_builds(&self) {
+        *lock(&self.built_programs) = None;
+    }
+
+    fn places(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
+        // What a suite builds with commands of its own is not among the host's programs.
+        let built = self.host.build_programs.filter(|_| !suite.recipe.is_custom()).map(|build| {
+            let build = || build().map_err(|error| Error::Usage(error.to_string()));
+            lock(&self.built_programs).get_or_insert_with(build).clone()
+        });
+        Ok(built.transpose()?.into_iter().chain(std::env::current_dir()).collect())
+    }
+
+    pub fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
+        // A suite's folders may be links to elsewhere, so each is named too.
+        let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
+        let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
+        let other_copies =
+            cache::folder("suites").filter(|copies| !self.root.path.starts_with(copies));
+        let all = shared
+            .into_iter()
+            .chain(other_copies)
+            .chain(own)
+            .chain(suite.recipe.reference.clone())
+            .chain(suite.data.iter().chain(more).cloned());
+        // Hiding a reference such as /usr/bin/sort would break every script that calls it.
+        let is_system_tool = |path: &PathBuf| {
+            path.parent().is_some_and(|folder| {
+                folder == Path::new("/usr/bin") || folder == Path::new("/bin")
+            })
+        };
+        all.filter(|path| !is_system_tool(path)).collect()
+    }
+
+    /// For `record` and `mark`, whose results last. A suite that is promised the usual environment
+    /// must get all of it, unless the user has turned the sandbox off.
+    pub fn check_environment(&self, suite: &Suite, executor: &Executor) -> Result<()> {
+        if suite.is_usual() && self.sandbox && !executor.has_private_folders() {
+            return Err(Error::machine(format!(
+                "suite {} says environment = \"usual\", but without namespaces this system cannot give programs their own /tmp, a fixed folder and a user name; use one that can, drop that line, or accept the difference with --no-sandbox",
+                suite.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Says what the sandbox lacks here. `more_secrets` are beyond those of the root and the suite.
+    pub fn engine(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Result<Engine> {
+        let secrets = self.secrets(suite, more_secrets);
+        let has_real_shm = suite.tests.iter().any(|test| test.is_script());
+        let isolation = Isolation {
+            sandbox: self.sandbox,
+            names_user: suite.is_usual(),
+            has_real_shm,
+            secrets,
+        };
+        let executor = Executor::new(isolation)?;
+        if let Some(missing @ [_, ..]) = executor.missing() {
+            (self.notify)(Notice::SandboxLacks(missing));
+        }
+        let notify = self.notify.clone();
+        let on_unfilled = Arc::new(move |compiler: &str| notify(Notice::CannotFill(compiler)));
+        Engine::new((&self.root, suite), self.opener(suite, more_secrets), executor, on_unfilled)
+    }
+}
+
+/// The suites inside this binary, which are unpacked once. Without a cache, it is once a command.
+fn builtin_root(embedded: Embedded) -> Result<Root> {
+    let kept = || {
+        let copy = cache::entry("suites", &[std::env::current_exe().ok()?])?;
+        Root::unpacked(embedded, &copy).ok()
+    };
+    kept().map_or_else(|| Root::unpacked(embedded, &exec::new_folder()?.keep()), Ok)
+}

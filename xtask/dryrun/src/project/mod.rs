@@ -1,0 +1,7 @@
+//! What every command starts from: the root, its suites, their programs and the sandbox.
+
+mod commands;
+mod context;
+
+pub use commands::{Commands, SUBCOMMANDS, path_flag, root_flag, run_words};
+pub use context::{AS_PLAIN_RUNNER, Host, Notice, Notify, Options, Project, WITHHELD, named_root};

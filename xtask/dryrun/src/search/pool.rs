@@ -1,0 +1,122 @@
+//! Cases with their right answers, worked out once for many programs.
+
+use super::generate::{Drawn, Inputs};
+use super::patience::Patience;
+use super::shortcut::{Shortcut, Start};
+use crate::engine::Session;
+use crate::error::{Error, Result};
+use crate::explain::Reason;
+use crate::model::{Case, Expectation, Fault, Limit};
+use crate::parallel;
+use std::collections::HashSet;
+use std::ops::ControlFlow::{Break, Continue};
+use std::time::{Duration, Instant};
+
+const MOST_BYTES: usize = 128 << 20;
+/// A program that runs into a limit this often is not given more cases, as each takes long.
+const MOST_OVERRUNS: usize = 3;
+
+pub struct Sample {
+    pub case: Case,
+    pub expected: Expectation,
+    /// For the reference's run of it.
+    pub patience: Patience,
+}
+
+#[derive(Default)]
+pub struct Pool {
+    pub samples: Vec<Sample>,
+    /// For each sample.
+    pub drawn: Vec<Drawn>,
+    /// Cases that were left out because the reference gave no sound answer.
+    pub refused: usize,
+}
+
+impl Pool {
+    /// Draws `count` cases, less those that repeat, or as many as `time` and memory allow.
+    pub fn draw(
+        inputs: &Inputs<'_>,
+        reference: &Session,
+        draw: impl Fn(u64) -> Result<Drawn> + Sync,
+        (count, time): (usize, Duration),
+        jobs: usize,
+    ) -> Result<Self> {
+        let work = |number: usize| {
+            let mut drawn = draw(number as u64)?;
+            (drawn.helpers, drawn.choices) = Default::default();
+            drawn.branches.sort_unstable();
+            drawn.branches.dedup();
+            let case = inputs.suite.case_of(None, &drawn.variables)?;
+            let started = Instant::now();
+            let answer = reference.answer(&case)?;
+            // The run's own time leaves its build out.
+            let took = answer
+                .as_ref()
+                .map_or(started.elapsed(), |run| Duration::from_secs_f64(run.seconds));
+            Ok((drawn, case, answer, took))
+        };
+        let (mut pool, mut seen) = (Self::default(), HashSet::new());
+        let (mut bytes, mut spent) = (0, Duration::ZERO);
+        parallel::in_order(count, jobs, work, |(drawn, case, answer, took)| {
+            spent += took;
+            match answer {
+                Ok(run) if seen.insert(case.invocation.hash()) => {
+                    bytes += run.transcript.stdout.len() + 2 * case.invocation.input.len();
+                    let patience = Patience::for_runs_like(&run);
+                    let expected = Expectation::recorded(run.transcript, &case.rules);
+                    pool.samples.push(Sample { case, expected, patience });
+                    pool.drawn.push(drawn);
+                }
+                Ok(_) => {}
+                Err(_) => pool.refused += 1,
+            }
+            Ok(if bytes < MOST_BYTES && spent < time { Continue(()) } else { Break(()) })
+        })?;
+        if pool.samples.is_empty() {
+            return Err(Error::suite(
+                "the reference fails on every generated case; `hunt` shows one",
+            ));
+        }
+        Ok(pool)
+    }
+}
+
+/// One program, put to many samples.
+pub struct Sweep<'a> {
+    program: &'a Shortcut<'a>,
+    /// The ways of failing in which a preview has been borne out.
+    confirmed: Vec<Reason>,
+    overruns: usize,
+}
+
+impl<'a> Sweep<'a> {
+    pub fn new(program: &'a Shortcut<'a>) -> Self {
+        Self { program, confirmed: Vec::new(), overruns: 0 }
+    }
+
+    pub fn keeps_overrunning(&self) -> bool {
+        self.overruns >= MOST_OVERRUNS
+    }
+
+    /// How the program fails the sample at this position, if it does. The first failure of each kind
+    /// is confirmed, and the others are taken on its word.
+    pub fn fault(&mut self, position: usize, sample: &Sample) -> Result<Option<Fault>> {
+        let (case, expected) = (sample.case.clone(), sample.expected.clone());
+        let preview =
+            self.program.preview(case, expected, sample.patience, Start::of_case(position))?;
+        let Some(mut fault) = preview.verdict.fault().cloned() else { return Ok(None) };
+        if !self.confirmed.contains(&Reason::of(&fault)) {
+            let Some(confirmed) = self.confirm(sample)? else { return Ok(None) };
+            self.confirmed.push(Reason::of(&confirmed));
+            fault = confirmed;
+        }
+        self.overruns +=
+            usize::from(matches!(fault, Fault::Stopped(limit) if limit != Limit::Output));
+        Ok(Some(fault))
+    }
+
+    pub fn confirm(&self, sample: &Sample) -> Result<Option<Fault>> {
+        let checked = self.program.confirm(sample.case.clone(), sample.expected.clone())?;
+        Ok(checked.verdict.fault().cloned())
+    }
+}

@@ -1,0 +1,63 @@
+//! What every search needs: an engine, the reference, and inputs.
+
+use super::generate::Inputs;
+use super::shortcut::{ForkServer, Shortcut};
+use crate::engine::{Engine, Session};
+use crate::error::{Error, Result};
+use crate::project::Project;
+use crate::suite::Suite;
+use std::hash::{BuildHasher, RandomState};
+use std::path::{Path, PathBuf};
+
+pub struct Search {
+    pub engine: Engine,
+    pub reference: Session,
+    server: ForkServer,
+}
+
+impl Search {
+    /// `secrets` are beyond the suite's and the reference.
+    pub fn open(
+        project: &Project<'_>,
+        suite: &Suite,
+        reference: Option<&Path>,
+        secrets: &[PathBuf],
+    ) -> Result<Self> {
+        let secrets = Vec::from_iter(secrets.iter().cloned().chain(reference.map(PathBuf::from)));
+        let engine = project.engine(suite, &secrets)?;
+        let reference = engine.session(project.reference(suite, engine.opener(), reference)?);
+        Ok(Self { engine, reference, server: ForkServer::default() })
+    }
+
+    pub fn shortcut<'a>(&'a self, session: &'a Session) -> Shortcut<'a> {
+        Shortcut::new(session, &self.server)
+    }
+}
+
+pub fn seed_or_new(given: Option<u64>) -> u64 {
+    given.unwrap_or_else(|| RandomState::new().hash_one(()) % 1_000_000)
+}
+
+/// Refuses a suite whose generators do not make a whole case.
+pub fn inputs_of(suite: &Suite) -> Result<Inputs<'_>> {
+    check_generators(suite)?;
+    let inputs = Inputs::of(suite);
+    let known = suite.with_defaults(&inputs.random(0, 0, false)?.variables);
+    match suite.variable_names().find(|&variable| !known.contains_key(variable)) {
+        Some(variable) => Err(Error::suite(format!(
+            "suite {} has no value for `{variable}`; add it to [generate] or [defaults]",
+            suite.name
+        ))),
+        None => Ok(inputs),
+    }
+}
+
+pub fn check_generators(suite: &Suite) -> Result<()> {
+    if suite.generators.is_empty() {
+        return Err(Error::suite(format!(
+            "suite {} does not describe its inputs; add a [generate] table to its suite.toml",
+            suite.name
+        )));
+    }
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! The one way in which a search runs a program more quickly than a test does.
+//!
+//! A *preview* is a single run with little [`Patience`]. For C and C++ it is mostly a copy that a
+//! fork server makes of the very program that tests run. Nothing is reported on a preview's word:
+//! [`Shortcut::confirm`] runs the case as a test would.
+
+use super::patience::Patience;
+use crate::engine::{Answer, Checked, Session};
+use crate::error::Result;
+use crate::exec;
+use crate::model::{Case, Ending, Expectation, Variant};
+use crate::parallel::{Memo, lock};
+use crate::submission::Form;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use tempfile::TempDir;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Start {
+    /// By a fork server, where there can be one.
+    Copied,
+    Afresh,
+}
+
+impl Start {
+    /// A program that reads outside its arrays may do otherwise as a copy, so some cases start afresh.
+    pub fn of_case(number: usize) -> Self {
+        if number.is_multiple_of(64) { Self::Afresh } else { Self::Copied }
+    }
+}
+
+/// The library, and the folder that holds it. It is compiled once for each command, and never kept.
+#[derive(Default)]
+pub struct ForkServer(Memo<(), Option<Arc<(PathBuf, TempDir)>>>);
+
+pub struct Shortcut<'a> {
+    pub session: &'a Session,
+    server: Option<&'a ForkServer>,
+    /// For the program's own ordinary runs, which may be far slower than the reference's.
+    patience: Mutex<Patience>,
+}
+
+impl<'a> Shortcut<'a> {
+    pub fn new(session: &'a Session, server: &'a ForkServer) -> Self {
+        let recipe = session.builder().toolchain.recipe();
+        // A static program loads no library, and a sanitizer's has to be the first.
+        let loads_another =
+            |flag: &String| flag.starts_with("-static") || flag.starts_with("-fsanitize");
+        let can_serve = cfg!(target_os = "linux")
+            && matches!(session.program().form, Form::Sources(language, _) if language.is_c())
+            && recipe.compiler.is_empty()
+            && !recipe.flags.iter().any(loads_another)
+            && !session.builder().is_sanitized(Variant::Judged);
+        Self { session, server: can_serve.then_some(server), patience: Mutex::default() }
+    }
+
+    /// `patience` is for the reference's run of this case.
+    pub fn preview(
+        &self,
+        case: Case,
+        expected: Expectation,
+        patience: Patience,
+        start: Start,
+    ) -> Result<Checked> {
+        let mut case = self.session.with_own_limit(case);
+        patience.and(*lock(&self.patience)).narrow(&mut case.invocation.limits);
+        let server = self.server(&case, start)?;
+        self.session.preview(case, Ok(expected), server.as_ref().map(|found| &*found.0))
+    }
+
+    /// For the reference, which gets its whole limits.
+    pub fn preview_answer(&self, case: &Case) -> Result<Answer> {
+        let server = self.server(case, Start::Copied)?;
+        self.session.preview_answer(case, server.as_ref().map(|found| &*found.0))
+    }
+
+    /// As a test would run. Only this can be a finding.
+    pub fn confirm(&self, case: Case, expected: Expectation) -> Result<Checked> {
+        let checked = self.session.check(case, Ok(expected))?.beyond_doubt()?;
+        if let Some(run) = &checked.run
+            && !matches!(run.transcript.ending, Ending::Stopped(_))
+        {
+            let mut patience = lock(&self.patience);
+            *patience = patience.and(Patience::for_runs_like(run));
+        }
+        Ok(checked)
+    }
+
+    fn server(&self, case: &Case, start: Start) -> Result<Option<Arc<(PathBuf, TempDir)>>> {
+        let (Some(server), Start::Copied, true) = (self.server, start, case.invocation.is_piped())
+        else {
+            return Ok(None);
+        };
+        server.0.get((), || {
+            let (builder, folder) = (self.session.builder(), exec::new_folder()?);
+            let source = include_str!("server.c");
+            let library = builder.toolchain.shared_library(
+                source,
+                &builder.executor.sibling(),
+                folder.path(),
+            );
+            // Without a C compiler or glibc, the search is only slower.
+            Ok(library.ok().flatten().map(|library| Arc::new((library, folder))))
+        })
+    }
+}

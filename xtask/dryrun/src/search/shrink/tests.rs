@@ -1,0 +1,59 @@
+use super::*;
+use crate::search::generate::Inputs;
+use crate::suite::{self, Root};
+
+const LIST: &str = "generate.x = { sequence = { min = 0, max = 99 }, length = { min = 0, max = 30 }, separator = ' ' }";
+const GRID: &str = "args = ['{n}']\ngenerate.n = { one_of = [2, 3, 4] }\ngenerate.x = { grid = { one_of = [0, 2, 4, 8] }, size = '{n}' }";
+
+fn suite_with(generators: &str) -> Suite {
+    let folder = tempfile::tempdir().unwrap();
+    let settings = format!("program = 'p'\nstdin = '{{x}}'\n{generators}");
+    crate::files::write(&folder.path().join("fixtures/s/suite.toml"), settings).unwrap();
+    suite::load(&Root::at(folder.path()).unwrap(), "s").unwrap()
+}
+
+fn numbers(variables: &Variables) -> Vec<i64> {
+    variables["x"].text().split_whitespace().map(|word| word.parse().unwrap()).collect()
+}
+
+fn shrunk(suite: &Suite, start: &Variables, jobs: usize, fails: fn(&[i64]) -> bool) -> Variables {
+    let start = Failing { variables: start.clone(), expected: Vec::new() };
+    shrink(suite, start, jobs, &|variables| Ok(fails(&numbers(variables)).then(Vec::new))).unwrap()
+}
+
+fn failing_cases(suite: &Suite, fails: fn(&[i64]) -> bool) -> impl Iterator<Item = Variables> {
+    let cases = (0..).map(|case| Inputs::of(suite).random(1, case, false).unwrap().variables);
+    cases.filter(move |variables| fails(&numbers(variables))).take(10)
+}
+
+#[test]
+fn each_kind_of_input_shrinks_to_its_plainest_failure() {
+    type Fails = fn(&[i64]) -> bool;
+    let cases: [(_, Fails, &[i64]); 5] = [
+        ("generate.x = { min = 0, max = 100000 }", |x| x[0] >= 7, &[7]),
+        (LIST, |x| x.len() >= 3, &[0, 0, 0]),
+        (LIST, |x| x.contains(&42), &[42]),
+        (LIST, |_| true, &[]),
+        (GRID, |x| x.iter().filter(|&&cell| cell > 0).count() >= 4, &[2, 2, 2, 2]),
+    ];
+    for (generators, fails, smallest) in cases {
+        let suite = suite_with(generators);
+        for start in failing_cases(&suite, fails) {
+            assert_eq!(numbers(&shrunk(&suite, &start, 1, fails)), smallest, "{start:?}");
+        }
+    }
+}
+
+#[test]
+fn the_result_still_fails_is_no_longer_and_does_not_depend_on_the_jobs() {
+    let fails: fn(&[i64]) -> bool = |x| x.iter().sum::<i64>() % 7 == 4;
+    for suite in [LIST, GRID].map(suite_with) {
+        for start in failing_cases(&suite, fails) {
+            let smallest = shrunk(&suite, &start, 1, fails);
+            assert!(
+                fails(&numbers(&smallest)) && numbers(&smallest).len() <= numbers(&start).len()
+            );
+            assert_eq!(shrunk(&suite, &start, 3, fails), smallest);
+        }
+    }
+}

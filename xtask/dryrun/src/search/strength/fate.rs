@@ -1,0 +1,108 @@
+//! One mutant, put to the suite's tests and then to generated cases.
+
+use crate::error::Result;
+use crate::model::Fault;
+use crate::search::pool::{Pool, Sample, Sweep};
+use crate::search::shortcut::Shortcut;
+use std::time::Instant;
+
+/// A mutant that most of the first cases catch says nothing about which cases are the better.
+const GLANCE: usize = 40;
+
+pub enum Fate {
+    NotCompiled,
+    /// By the tests.
+    Caught(Catches),
+    /// With what the generated cases made of it.
+    Survived(Catches),
+    OutOfTime,
+}
+
+#[derive(Default)]
+pub struct Catches {
+    /// The positions of samples that catch a mutant, the first of them for certain.
+    pub by: Vec<usize>,
+    /// How many samples it was put to.
+    pub tried: usize,
+}
+
+pub struct MutantTester<'a> {
+    /// Those with the same `define` stand together.
+    pub tests: &'a [Sample],
+    pub pool: &'a Pool,
+    /// Whether one case that catches a survivor is not enough.
+    pub wants_all: bool,
+    pub deadline: Instant,
+}
+
+impl MutantTester<'_> {
+    pub fn fate(&self, mutant: &Shortcut<'_>) -> Result<Fate> {
+        if Instant::now() > self.deadline {
+            return Ok(Fate::OutOfTime);
+        }
+        if mutant.session.builder().fault()?.is_some() {
+            return Ok(Fate::NotCompiled);
+        }
+        // Another `define` would cost another build.
+        let ends_a_build = |_: usize, tried: usize| {
+            let define = |at: usize| self.tests.get(at).map(|test| &test.case.invocation.define);
+            define(tried - 1) != define(tried)
+        };
+        match self.catches(mutant, self.tests, &ends_a_build)? {
+            None => return Ok(Fate::OutOfTime),
+            Some(catches) if !catches.by.is_empty() => return Ok(Fate::Caught(catches)),
+            Some(_) => {}
+        }
+        // The suite's own verdict is by ordinary runs, so none survives without them.
+        for (at, test) in self.tests.iter().enumerate() {
+            if Instant::now() > self.deadline {
+                return Ok(Fate::OutOfTime);
+            }
+            if is_a_catch(Sweep::new(mutant).confirm(test)?) {
+                return Ok(Fate::Caught(Catches { by: vec![at], tried: at + 1 }));
+            }
+        }
+        let is_enough = |caught: usize, tried: usize| {
+            !self.wants_all || (tried >= GLANCE && 2 * caught > tried)
+        };
+        Ok(self
+            .catches(mutant, &self.pool.samples, &is_enough)?
+            .map_or(Fate::OutOfTime, Fate::Survived))
+    }
+
+    /// The positions of all the tests that catch it, as far as time allows.
+    pub fn put_to_all_tests(&self, mutant: &Shortcut<'_>) -> Result<Vec<usize>> {
+        let catches = self.catches(mutant, self.tests, &|_, _| false)?;
+        Ok(catches.unwrap_or_default().by)
+    }
+
+    /// `is_enough` gets how many samples caught it, of how many. `None` if the time ran out first.
+    fn catches(
+        &self,
+        mutant: &Shortcut<'_>,
+        samples: &[Sample],
+        is_enough: &dyn Fn(usize, usize) -> bool,
+    ) -> Result<Option<Catches>> {
+        let (mut sweep, mut catches) = (Sweep::new(mutant), Catches::default());
+        for (at, sample) in samples.iter().enumerate() {
+            if Instant::now() > self.deadline {
+                return Ok(if catches.by.is_empty() { None } else { Some(catches) });
+            }
+            if is_a_catch(sweep.fault(at, sample)?) {
+                catches.by.push(at);
+            }
+            catches.tried += 1;
+            if !catches.by.is_empty()
+                && (sweep.keeps_overrunning() || is_enough(catches.by.len(), catches.tried))
+            {
+                break;
+            }
+        }
+        Ok(Some(catches))
+    }
+}
+
+/// A mistake that only another `define` keeps from compiling is no test's doing.
+fn is_a_catch(fault: Option<Fault>) -> bool {
+    !matches!(fault, None | Some(Fault::NotBuilt(_)))
+}

@@ -1,0 +1,96 @@
+//! File names as students and their tools leave them. All are relative, with `/` between parts.
+
+use std::path::{Component, Path};
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+pub fn stem(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or(file_name(path), |(stem, _)| stem)
+}
+
+/// Empty, or ending in `/`.
+pub fn folder(path: &str) -> &str {
+    &path[..path.len() - file_name(path).len()]
+}
+
+/// `name` as seen from `folder`, without `.` and `..`; `None` if it leads out of the tree.
+pub fn join(folder: &str, name: &str) -> Option<String> {
+    let mut parts: Vec<&str> = folder.split_terminator('/').collect();
+    for part in Path::new(name).components() {
+        match part {
+            Component::Normal(part) => parts.push(part.to_str()?),
+            Component::CurDir => {}
+            Component::ParentDir => _ = parts.pop()?,
+            _ => return None,
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// In any letter case, and with or without a copy number.
+pub fn is_named(path: &str, wanted: &str) -> bool {
+    earlier_names(path).any(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+/// The name itself, and then without one copy number after another.
+pub fn earlier_names(path: &str) -> impl Iterator<Item = String> {
+    std::iter::successors(Some(path.to_owned()), |name| without_copy_number(name))
+}
+
+pub fn original(path: &str) -> String {
+    earlier_names(path).last().unwrap_or_default()
+}
+
+/// Canvas calls a resubmission `2048-1.c`, or adds a UUID. Browsers call a second download
+/// `2048 (1).c`.
+fn without_copy_number(path: &str) -> Option<String> {
+    let own = file_name(path).strip_suffix(".tar.gz").unwrap_or(stem(path));
+    let is_uuid = |text: &str| {
+        text.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])
+            && text.bytes().all(|byte| byte == b'-' || byte.is_ascii_hexdigit())
+    };
+    let by_uuid =
+        own.split_at_checked(own.len().saturating_sub(37)).filter(|(_, end)| is_uuid(end));
+    let split =
+        own.strip_suffix(')').map_or_else(|| own.rsplit_once('-'), |own| own.rsplit_once('('));
+    let (first, _) = by_uuid.or(split.filter(|(_, number)| number.parse::<u16>().is_ok()))?;
+    let first = Some(first.trim_end()).filter(|first| !first.is_empty())?;
+    Some(format!("{}{first}{}", folder(path), &file_name(path)[own.len()..]))
+}
+
+/// What editors, archivers and earlier builds leave beside the work.
+pub fn is_litter(name: &str) -> bool {
+    const ENDINGS: [&str; 13] = [
+        "~", "#", ".bak", ".orig", ".swp", ".o", ".obj", ".gch", ".pch", ".class", ".pyc", ".exe",
+        ".dSYM",
+    ];
+    name.starts_with('.')
+        || ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || ["__MACOSX", "__pycache__", "node_modules", "Thumbs.db", "desktop.ini"].contains(&name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_known_through_case_and_copy_numbers() {
+        for (found, is_it) in
+            [("P.C", true), ("p-1.c", true), ("p (2).c", true), ("p-x.c", false), ("pp.c", false)]
+        {
+            assert_eq!(is_named(found, "p.c"), is_it, "{found}");
+        }
+    }
+
+    #[test]
+    fn no_include_leads_out_of_the_tree() {
+        let joined =
+            ["x.h", "./b/../x.h", "../x.h", "../../x.h", "/x.h"].map(|name| join("a/", name));
+        assert_eq!(
+            joined.each_ref().map(Option::as_deref),
+            [Some("a/x.h"), Some("a/x.h"), Some("x.h"), None, None]
+        );
+    }
+}

@@ -1,0 +1,156 @@
+//! A program that has been opened, and can be built or started.
+
+use super::sources::Sources;
+use super::{kinds, names};
+use crate::digest::{Digest, sha256};
+use crate::error::{AtPath, Result};
+use crate::files;
+use crate::model::{BuildFault, Language, Remark};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use tempfile::TempDir;
+
+pub type Opened = std::result::Result<Program, BuildFault>;
+
+#[derive(Clone)]
+pub struct Program {
+    /// The file or folder that was opened.
+    pub path: PathBuf,
+    /// What messages call it.
+    pub label: String,
+    /// What had to be decided in order to find it.
+    pub remarks: Vec<Remark>,
+    pub form: Form,
+    /// It was changed on purpose, so a failure to build needs no second opinion.
+    pub is_mutant: bool,
+    /// Holds what its archives held, for as long as it may be started from there.
+    pub unpacked: Option<Arc<TempDir>>,
+}
+
+#[derive(Clone)]
+pub enum Form {
+    /// An executable or a script, started where it lies.
+    InPlace(PathBuf),
+    Sources(Language, Sources),
+    /// For the suite's own `command` and `run`.
+    Custom(Sources),
+}
+
+impl Program {
+    pub fn new(label: String, form: Form) -> Self {
+        Self {
+            path: PathBuf::new(),
+            label,
+            remarks: Vec::new(),
+            form,
+            is_mutant: false,
+            unpacked: None,
+        }
+    }
+
+    /// The same program with other contents in one of its own files.
+    pub fn mutated(&self, name: &str, contents: Vec<u8>) -> Self {
+        let mut form = self.form.clone();
+        if let Form::Sources(_, sources) | Form::Custom(sources) = &mut form {
+            sources.files.insert(name.into(), contents);
+            // An interpreter checks only the first unit, and that has to be the one that changed.
+            if matches!(self.form, Form::Sources(Language::Python | Language::JavaScript, _)) {
+                sources.units = vec![name.into()];
+            }
+        }
+        Self { is_mutant: true, ..Self::new(self.label.clone(), form) }
+    }
+
+    pub fn sources(&self) -> Option<&Sources> {
+        match &self.form {
+            Form::InPlace(_) => None,
+            Form::Sources(_, sources) | Form::Custom(sources) => Some(sources),
+        }
+    }
+
+    /// For the suite's own commands, that of most of the files.
+    pub fn language(&self) -> Option<Language> {
+        match &self.form {
+            Form::InPlace(_) => None,
+            Form::Sources(language, _) => Some(*language),
+            Form::Custom(sources) => {
+                let count = |language: &Language| {
+                    sources
+                        .files
+                        .keys()
+                        .filter(|name| Language::of(name) == Some(*language))
+                        .count()
+                };
+                Language::ALL
+                    .into_iter()
+                    .rev()
+                    .filter(|language| count(language) > 0)
+                    .max_by_key(count)
+            }
+        }
+    }
+
+    /// Whether it is built from C or C++, and so can take `define`s and sanitizers.
+    pub fn is_c(&self) -> bool {
+        self.language().is_some_and(Language::is_c)
+    }
+
+    /// The name, without its ending, of the file in which it starts.
+    pub fn main_file(&self) -> Option<&str> {
+        self.sources().map(|sources| names::stem(&sources.start)).filter(|stem| !stem.is_empty())
+    }
+
+    /// The language whose time limit it gets.
+    pub fn written_in(&self) -> Option<Language> {
+        match &self.form {
+            Form::InPlace(path) => kinds::language_of_shebang(&kinds::shebang(path)?),
+            _ if self.is_for_another_compiler() => None,
+            _ => self.language(),
+        }
+    }
+
+    /// A suite's own `compiler` is run as a C compiler is, whatever language it compiles.
+    pub fn is_for_another_compiler(&self) -> bool {
+        let Form::Sources(language, sources) = &self.form else { return false };
+        language.is_c() && !Language::of(&sources.start).is_some_and(Language::is_c)
+    }
+
+    /// The files that the student wrote.
+    pub fn own_files(&self) -> BTreeMap<String, Vec<u8>> {
+        let Some(sources) = self.sources() else { return BTreeMap::new() };
+        let mut files = sources.files.clone();
+        files.retain(|name, _| !sources.staff.contains(name) && !name.ends_with('/'));
+        files
+    }
+
+    pub fn is_built(&self) -> bool {
+        self.sources().is_some()
+    }
+
+    /// Changes with any file that goes into it.
+    pub fn digest(&self) -> Result<String> {
+        let mut digest = Digest::default();
+        match &self.form {
+            Form::InPlace(path) => digest
+                .add(files::read(path, 1 << 30).at(path)?)
+                .add([u8::from(kinds::is_executable(path))]),
+            Form::Sources(language, sources) => digest.add_fields(&(language, sources)),
+            Form::Custom(sources) => digest.add_fields(sources),
+        };
+        Ok(digest.add(files::name(self.label.as_ref())).finish())
+    }
+
+    /// What `sha256sum` prints for a file. For a folder, the same of the files that were taken from it,
+    /// one after another.
+    pub fn sha256(&self) -> Result<String> {
+        Ok(match (&self.form, self.sources()) {
+            (_, Some(sources)) if self.path.is_dir() => {
+                let own = sources.files.iter().filter(|(name, _)| !sources.staff.contains(*name));
+                sha256(&own.flat_map(|(_, contents)| contents).copied().collect::<Vec<_>>())
+            }
+            (Form::InPlace(path), _) => sha256(&files::read(path, 1 << 30).at(path)?),
+            _ => sha256(&files::read(&self.path, 1 << 30).at(&self.path)?),
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! The files that go into a build, read and within limits.
+
+use super::kinds;
+use crate::error::{self, AtPath, Error};
+use crate::files::{self, MIB};
+use crate::model::{BuildFault, Language};
+use crate::text;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+const MAX_SOURCE: u64 = 4 * MIB;
+const MAX_TOTAL: u64 = 32 * MIB;
+const MOST_FILES: usize = 2000;
+
+/// Why a submission's files could not be gathered.
+pub enum Obstacle {
+    Fault(BuildFault),
+    Trouble(Error),
+}
+
+pub type Gathered<T> = Result<T, Obstacle>;
+
+/// Parts the student's fault from trouble that is not theirs.
+pub fn settle<T>(gathered: Gathered<T>) -> error::Result<Result<T, BuildFault>> {
+    match gathered {
+        Ok(value) => Ok(Ok(value)),
+        Err(Obstacle::Fault(fault)) => Ok(Err(fault)),
+        Err(Obstacle::Trouble(error)) => Err(error),
+    }
+}
+
+impl From<BuildFault> for Obstacle {
+    fn from(fault: BuildFault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl From<Error> for Obstacle {
+    fn from(error: Error) -> Self {
+        Self::Trouble(error)
+    }
+}
+
+#[derive(Default, Clone, borsh::BorshSerialize)]
+pub struct Sources {
+    pub files: BTreeMap<String, Vec<u8>>,
+    /// Those of the files that are the suite's.
+    pub staff: BTreeSet<String>,
+    /// The file in which the program starts.
+    pub start: String,
+    /// What the compiler is given by name.
+    pub units: Vec<String>,
+    /// Further units for each further attempt, should symbols be missing.
+    pub spares: Vec<Vec<String>>,
+    /// The `#!` line of a script, which chooses its interpreter.
+    pub shebang: Option<String>,
+    bytes: u64,
+}
+
+impl Sources {
+    pub fn lone(name: &str, text: &[u8]) -> Self {
+        let files = [(name.to_owned(), text.to_vec())].into();
+        Self { files, start: name.into(), units: vec![name.into()], ..Self::default() }
+    }
+
+    pub fn add(&mut self, name: &str, contents: Vec<u8>, is_staff: bool) -> Gathered<()> {
+        self.bytes += contents.len() as u64;
+        if self.bytes > MAX_TOTAL {
+            return Err(BuildFault::TooLarge { most: MAX_TOTAL }.into());
+        }
+        if self.files.len() == MOST_FILES {
+            return Err(BuildFault::TooManyFiles { most: MOST_FILES }.into());
+        }
+        self.files.insert(name.into(), contents);
+        self.staff.extend(is_staff.then(|| name.into()));
+        Ok(())
+    }
+}
+
+/// Sources, scripts and Makefiles lose the marks of their editor. Any other file may be binary.
+pub fn read(name: &str, path: &Path) -> Gathered<Vec<u8>> {
+    let is_text = Language::of(name).is_some()
+        || is_header(name)
+        || is_makefile(name)
+        || kinds::shebang(path).is_some();
+    let read =
+        if is_text { files::read_saved(path, MAX_SOURCE) } else { files::read(path, MAX_TOTAL) };
+    match read {
+        Err(error) if error::is_about_the_file(&error) => {
+            Err(BuildFault::Unreadable { file: text::visible(name), why: error.to_string() }.into())
+        }
+        read => Ok(read.at(path)?),
+    }
+}
+
+pub fn is_header(name: &str) -> bool {
+    [".h", ".hh", ".hpp", ".hxx", ".tpp", ".inc"].iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_makefile(name: &str) -> bool {
+    ["makefile", "gnumakefile"].contains(&&*super::names::file_name(name).to_lowercase())
+}
+
+/// Whether a file of this name is something that a build is made from.
+pub fn is_work(name: &str) -> bool {
+    !super::names::is_litter(name)
+        && (Language::of(name).is_some() || is_header(name) || is_makefile(name))
+}
