@@ -16,15 +16,12 @@ pub fn folder(kind: &str) -> Option<PathBuf> {
     Some(named.or_else(|| Some(std::env::home_dir()?.join(".cache")))?.join("dryrun").join(kind))
 }
 
-/// The folder for what is made from these files, for as long as none of them changes. It may not
+/// The folder for what is made from this file, for as long as that does not change. It may not
 /// exist yet, in which case older ones have been removed.
-pub fn entry(kind: &str, sources: &[impl AsRef<Path>]) -> Option<PathBuf> {
-    let (entries, mut key) = (folder(kind)?, Digest::default());
-    for source in sources {
-        let found = fs::metadata(source).ok()?;
-        key.add_fields(&(found.ino(), found.len(), found.ctime(), found.ctime_nsec()));
-    }
-    let entry = entries.join(key.finish());
+pub fn entry(kind: &str, source: &Path) -> Option<PathBuf> {
+    let (entries, found) = (folder(kind)?, fs::metadata(source).ok()?);
+    let stamp = (found.ino(), found.len(), found.ctime(), found.ctime_nsec());
+    let entry = entries.join(Digest::default().add_fields(&stamp).finish());
     if !entry.exists() {
         let mut others = files::list(&entries).ok()?;
         others.sort_by_key(|path| Reverse(path.metadata().map(|found| found.mtime()).ok()));

@@ -4,7 +4,6 @@ use crate::digest::Digest;
 use crate::error::{AtPath, Result};
 use crate::files;
 use crate::report::json::StoredSuite;
-use crate::results::SuiteResult;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 
@@ -13,37 +12,23 @@ pub struct Cache {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
-    fingerprint: String,
-    #[serde(default)]
-    note: String,
-    result: StoredSuite,
-}
-
 pub struct Marked {
     /// Of all that the result depends on.
     pub fingerprint: String,
+    #[serde(default)]
     pub note: String,
-    pub result: SuiteResult,
+    pub result: StoredSuite,
 }
 
 impl Cache {
     pub fn get(&self, submission: &str) -> Result<Marked> {
         let path = self.path(submission);
-        let Entry { fingerprint, note, result } =
-            serde_json::from_slice(&files::read(&path, u64::MAX).at(&path)?).at(&path)?;
-        Ok(Marked { fingerprint, note, result: result.into() })
+        serde_json::from_slice(&files::read(&path, u64::MAX).at(&path)?).at(&path)
     }
 
     pub fn put(&self, submission: &str, marked: &Marked) -> Result<()> {
-        let Marked { fingerprint, note, result } = marked;
-        let entry = Entry {
-            fingerprint: fingerprint.clone(),
-            note: note.clone(),
-            result: result.clone().into(),
-        };
         let path = self.path(submission);
-        files::write_with(&path, |output| serde_json::to_writer(output, &entry).at(&path))
+        files::write_with(&path, |output| serde_json::to_writer(output, marked).at(&path))
     }
 
     fn path(&self, submission: &str) -> PathBuf {

@@ -4,7 +4,7 @@ use super::cache::Cache;
 use super::changes::{self, Change};
 use super::feedback;
 use super::gradebook::Gradebook;
-use super::marker::{Judged, Marker, empty_result};
+use super::marker::{Judged, Marker};
 use super::request::Request;
 use super::roster::Roster;
 use super::submissions::{self, Found, Submission};
@@ -14,6 +14,7 @@ use crate::digest::Digest;
 use crate::engine::Engine;
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{self, Executor, Protection};
+use crate::ops::run::empty_result;
 use crate::project::Project;
 use crate::report::{Outputs, gradebook};
 use crate::results::{Class, ClassRow, Score, SuiteResult};
@@ -112,9 +113,10 @@ pub fn mark(
     class.warnings.extend(doubts.into_iter().filter(|doubt| said.insert(doubt.clone())));
 
     let result_of = |row: &ClassRow| match row.score {
-        Some(_) => {
-            Ok(SuiteResult { scheme: suite.scheme.clone(), ..cache.get(&row.submission)?.result })
-        }
+        Some(_) => Ok(SuiteResult {
+            scheme: suite.scheme.clone(),
+            ..cache.get(&row.submission)?.result.into()
+        }),
         None => Ok(empty_result(&suite)),
     };
     Outputs { csv: Some(csv), html, json, ..Outputs::default() }.write_class(&class, &result_of)?;

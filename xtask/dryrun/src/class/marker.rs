@@ -7,12 +7,12 @@ use crate::digest::Digest;
 use crate::engine::{AnswerKey, Engine};
 use crate::error::{Error, Result};
 use crate::model::{BuildFault, Fault, Remark, Verdict};
-use crate::ops::run::{self, Options, Tested, Tester};
+use crate::ops::run::{self, Options, Tested, Tester, empty_result};
 use crate::project::{Commands, Project};
 use crate::results::SuiteResult;
 use crate::submission::{Opened, Program};
 use crate::suite::Suite;
-use crate::{exec, explain, text};
+use crate::{exec, explain};
 
 /// Raised whenever a release would mark the same files differently.
 const RULES_OF_MARKING: u8 = 4;
@@ -79,7 +79,8 @@ impl<'a> Marker<'a> {
                     Ok(program) => self.test(program, engine)?,
                     Err(fault) => self.untested(fault.clone()),
                 };
-                let marked = Marked { fingerprint, note: explain::note(&result, &faults), result };
+                let note = explain::note(&result, &faults);
+                let marked = Marked { fingerprint, note, result: result.into() };
                 self.cache.put(&submission.name, &marked)?;
                 marked
             }
@@ -97,7 +98,7 @@ impl<'a> Marker<'a> {
             .iter()
             .flat_map(|program| &program.remarks)
             .any(|one| matches!(one, Remark::LaterUnused { .. }));
-        Ok(Judged { result, note, is_ambiguous, has_later_file, was_reused })
+        Ok(Judged { result: result.into(), note, is_ambiguous, has_later_file, was_reused })
     }
 
     fn fingerprint(&self, opened: &Opened, engine: &Engine) -> Result<String> {
@@ -147,18 +148,5 @@ impl<'a> Marker<'a> {
             result: SuiteResult { tests: tests.collect(), ..empty_result(self.suite) },
             faults: vec![Some(Fault::from(fault)); self.suite.tests.len()],
         }
-    }
-}
-
-pub fn empty_result(suite: &Suite) -> SuiteResult {
-    SuiteResult {
-        suite: text::visible(&suite.name),
-        program: text::visible(&suite.recipe.program),
-        scheme: suite.scheme.clone(),
-        weight: suite.tests.iter().map(|test| test.identity.weight).sum(),
-        notes: Vec::new(),
-        not_run: Vec::new(),
-        topic_order: suite.topic_order.iter().map(text::visible).collect(),
-        tests: Vec::new(),
     }
 }

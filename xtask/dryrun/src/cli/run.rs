@@ -4,7 +4,7 @@ use super::narrator::Narrator;
 use super::output::Output;
 use super::{args, report};
 use crate::error::Result;
-use crate::ops::run::{Earlier, Plan, Request};
+use crate::ops::run::{Plan, Request};
 use crate::project::Project;
 use crate::report::github;
 use crate::results::Run;
@@ -19,7 +19,8 @@ pub fn once(project: &Project<'_>, args: &args::RunFlags, output: &Output) -> Re
         baseline: args.baseline.as_deref(),
         update_baseline: args.update_baseline,
         shard: args.shard,
-        earlier: Earlier { only: args.failed, first: args.watch },
+        only_failed: args.failed,
+        failed_first: args.watch,
         fail_fast: args.fail_fast,
         keep_going: args.keep_going,
         sanitize: args.sanitize,

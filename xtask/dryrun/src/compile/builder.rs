@@ -12,6 +12,7 @@ use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Transcript, V
 use crate::parallel::{self, Memo, lock};
 use crate::submission::{Form, Program, kinds};
 use crate::{files, text};
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
@@ -45,24 +46,36 @@ impl Builder {
         })
     }
 
-    /// Makes the builds side by side. Left to the tests, every job would wait for the same one.
-    pub fn build_ahead(&self, defines: &[Pairs], jobs: usize) -> Result<()> {
-        parallel::map(defines, jobs, |define| self.get(Variant::Judged, define)).map(drop)
+    /// Makes the builds for these `define`s side by side, since left to the tests every job would wait
+    /// for the same one. Gives what the compiler warns of in the student's own files, unless every
+    /// build failed, and so shows its own messages.
+    pub fn warnings_and_builds(
+        &self,
+        defines: impl Iterator<Item = Pairs>,
+        jobs: usize,
+    ) -> Result<Vec<Vec<u8>>> {
+        let (Some(sources), true) = (self.program.sources(), self.program.is_c()) else {
+            return Ok(Vec::new());
+        };
+        let defines = BTreeSet::from_iter(defines);
+        let mut builds = Vec::from_iter(defines.iter().map(|define| (Variant::Judged, define)));
+        builds.push((Variant::Warnings, self.usual_define()));
+        let mut messages = parallel::map(&builds, jobs, |&(variant, define)| {
+            if variant == Variant::Judged {
+                return Ok(self.get(variant, define)?.ok().map(|_| Vec::new()));
+            }
+            // No verdict needs it, so its trouble is passed over.
+            let result = self.compile(&self.program, (variant, define), exec::new_folder()?.path());
+            Ok(result.ok().map(|result| result.messages))
+        })?;
+        let said = messages.pop().flatten().unwrap_or_default();
+        let is_any_built = messages.iter().any(Option::is_some);
+        Ok(if is_any_built { warnings::own(&said, sources) } else { Vec::new() })
     }
 
     /// Why the program does not build with the suite's usual `define`, if it does not.
     pub fn fault(&self) -> Result<Option<Arc<BuildFault>>> {
         Ok(self.get(Variant::Judged, self.usual_define())?.err())
-    }
-
-    /// What the compiler warns of in the student's own files.
-    pub fn warnings(&self) -> Result<Vec<Vec<u8>>> {
-        let (Some(sources), true) = (self.program.sources(), self.program.is_c()) else {
-            return Ok(Vec::new());
-        };
-        let build = (Variant::Warnings, self.usual_define());
-        let result = self.compile(&self.program, build, exec::new_folder()?.path())?;
-        Ok(if result.succeeded { warnings::own(&result.messages, sources) } else { Vec::new() })
     }
 
     /// Whether the judged build gives unset variables a value.
@@ -110,7 +123,7 @@ impl Builder {
         if !language.is_c() || (recipe.is_custom() && recipe.command.is_empty()) {
             return None;
         }
-        self.toolchain.tool(language, self.program.sources()?, &self.executor).ok()
+        self.toolchain.tool(language, self.program.sources()?).ok()
     }
 
     fn build(&self, build: Build<'_>) -> Result<std::result::Result<Command, Arc<BuildFault>>> {

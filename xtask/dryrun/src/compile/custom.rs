@@ -15,11 +15,9 @@ use std::path::Path;
 pub fn step(job: &Job<'_>) -> Result<Option<Step>> {
     let Job { sources, recipe, tools, .. } = *job;
     let Some((first, args)) = recipe.command.split_first() else { return Ok(None) };
-    let own = names::join("", first)
-        .filter(|_| first.contains('/'))
-        .and_then(|name| Some((sources.files.get(&name)?, name)));
-    let mut command = match own {
-        Some((text, name)) => {
+    let own = if first.contains('/') { names::join("", first) } else { None };
+    let mut command = match own.and_then(|name| sources.files.get_key_value(&name)) {
+        Some((name, text)) => {
             tools.for_script(kinds::shebang_in(text).as_deref(), format!("{WORK}/{name}").into())?
         }
         None => tools.find(first)?,

@@ -44,13 +44,11 @@ impl Toolchain {
         let mut tools = Vec::new();
         match &program.form {
             Form::InPlace(path) => tools.extend(self.interpreter_of(path, program)?),
-            Form::Sources(language, sources) => {
-                tools.push(self.tool(*language, sources, executor)?)
-            }
+            Form::Sources(language, sources) => tools.push(self.tool(*language, sources)?),
             Form::Custom(_) => {
                 let firsts = [recipe.command.first(), recipe.run.first()].into_iter().flatten();
                 tools.extend(firsts.flat_map(|name| self.tools.find(name)));
-                let usual = |language| self.tool(language, &Sources::default(), executor).ok();
+                let usual = |language| self.tool(language, &Sources::default()).ok();
                 tools.extend(program.language().and_then(usual));
             }
         }
@@ -95,8 +93,9 @@ impl Toolchain {
         folder: &Path,
     ) -> Result<Option<std::path::PathBuf>> {
         let sources = Sources::lone("library.c", source.as_bytes());
-        let args = ["-shared", "-fPIC", "-o", OUTPUT, "library.c", "-ldl"].map(String::from);
-        let step = Step::new(self.tool(Language::C, &sources, executor)?, args.into());
+        let args = ["-shared", "-fPIC", "-nostartfiles", "-o", OUTPUT, "library.c", "-ldl"]
+            .map(String::from);
+        let step = Step::new(self.tool(Language::C, &sources)?, args.into());
         let result = step.making(OUTPUT).run(&sources.files, self.recipe(), executor, folder)?;
         Ok(result.succeeded.then(|| folder.join(OUTPUT)))
     }
@@ -144,14 +143,8 @@ impl Toolchain {
     }
 
     /// A language's compiler or interpreter.
-    pub(super) fn tool(
-        &self,
-        language: Language,
-        sources: &Sources,
-        executor: &Executor,
-    ) -> Result<Command> {
-        let job = self.job((Some(language), sources), (Variant::Judged, &Pairs::new()), executor);
-        languages::recipe_for(language).tool(&job)
+    pub(super) fn tool(&self, language: Language, sources: &Sources) -> Result<Command> {
+        languages::recipe_for(language).tool(sources, self.recipe(), &self.tools)
     }
 
     /// For a script that is started where it lies.

@@ -76,16 +76,15 @@ impl Tools {
     }
 
     fn look_for(&self, name: &str, hops: usize) -> Result<Command> {
-        let listed = on_path(name)
-            .filter(|_| hops > 0)
-            .ok_or_else(|| Error::machine(format!("`{name}` is not installed")))?;
+        let (Some(listed), 1..) = (on_path(name), hops) else {
+            return Err(Error::machine(format!("`{name}` is not installed")));
+        };
         let quirks = (self.quirks)(&files::name(&listed));
         // A script chooses its own interpreter, and nothing that it names may run outside the sandbox.
-        let real = quirks
-            .as_ref()
-            .filter(|_| !name.contains('/'))
-            .and_then(|quirks| behind_shim(&listed, quirks));
-        let path = real.unwrap_or(listed);
+        let path = match &quirks {
+            Some(quirks) if !name.contains('/') => behind_shim(&listed, quirks).unwrap_or(listed),
+            _ => listed,
+        };
         let mut command = self.script_within(shebang(&path).as_deref(), path.clone(), hops - 1)?;
         command.readable.extend(installation(&path, &self.secrets));
         if let Some(quirks) = quirks {

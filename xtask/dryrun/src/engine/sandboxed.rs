@@ -5,7 +5,9 @@ use crate::compile::{self, Builder, Toolchain};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor};
-use crate::model::{BuildFault, Case, Ending, Invocation, Language, Limits, Misuse, Variant};
+use crate::model::{
+    BuildFault, Case, Ending, Finished, Invocation, Language, Limits, Misuse, Variant,
+};
 use crate::parallel::Memo;
 use crate::submission::Program;
 use crate::text;
@@ -74,26 +76,24 @@ impl Machine for Sandboxed {
             Err(fault) => return Ok(Err(fault)),
         };
         let executor = if case.is_hidden { &self.for_hidden } else { &self.builder.executor };
-        let start = |invocation: &Invocation| match server {
-            Some(library) => executor.run_served(&command, invocation, library),
-            None => executor.run(&command, invocation, |_, _| Ok(())),
+        let start = |invocation: &Invocation| -> Result<Option<Finished>> {
+            let mut ran = match server {
+                Some(library) => executor.run_served(&command, invocation, library)?.ok(),
+                None => executor.run(&command, invocation, |_, _| Ok(()))?.ok(),
+            };
+            ran.iter_mut()
+                .for_each(|run| self.builder.read_sanitizer(variant, &mut run.transcript));
+            Ok(ran)
         };
-        let Ok(mut finished) = start(&case.invocation)? else {
-            return Ok(Err(
-                BuildFault::NotAProgram { file: self.builder.program.label.clone() }.into()
-            ));
+        let Some(mut finished) = start(&case.invocation)? else {
+            let file = self.builder.program.label.clone();
+            return Ok(Err(BuildFault::NotAProgram { file }.into()));
         };
         if self.builder.is_sanitized(variant) && compile::is_cut_short(&finished.transcript) {
             let mut longer = case.invocation.clone();
             longer.limits.milliseconds += REPORT_MILLISECONDS;
-            if let Ok(mut whole) = start(&longer)? {
-                self.builder.read_sanitizer(variant, &mut whole.transcript);
-                if let Ending::Misuse(_) = whole.transcript.ending {
-                    finished = whole;
-                }
-            }
-        } else {
-            self.builder.read_sanitizer(variant, &mut finished.transcript);
+            let has_report = |run: &Finished| matches!(run.transcript.ending, Ending::Misuse(_));
+            finished = start(&longer)?.filter(has_report).unwrap_or(finished);
         }
         finished.transcript.mask(&case.rules.masks);
         Ok(Ok(finished))

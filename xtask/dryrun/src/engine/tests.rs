@@ -62,11 +62,11 @@ fn session(
 
 fn prints(text: &str, milliseconds: u64) -> Finished {
     let transcript = Transcript { stdout: text.into(), ..Transcript::empty(Ending::Exit(0)) };
-    Finished::new(transcript, milliseconds, 0.0)
+    Finished { transcript, milliseconds, ..Finished::default() }
 }
 
 fn ends(ending: Ending) -> Finished {
-    Finished::new(Transcript::empty(ending), 0, 0.0)
+    Finished { transcript: Transcript::empty(ending), ..Finished::default() }
 }
 
 fn hangs() -> Finished {

@@ -159,7 +159,8 @@ impl Executor {
         let seen = |path: PathBuf| {
             if self.has_private_folders() { layout::displaced(&path) } else { path }
         };
-        let memory_root = self.memory_root.as_deref().filter(|_| self.has_private_folders());
+        let memory_root =
+            if self.has_private_folders() { self.memory_root.as_deref() } else { None };
         let shm = memory_root.map(scratch::new_folder_in).transpose()?;
         // Finding them takes as long as ten tests, and each submission gets new supervisors.
         static CLOSED: LazyLock<Vec<PathBuf>> = LazyLock::new(sandbox::closed_system_files);

@@ -47,10 +47,8 @@ struct Server {
 
 impl Servers {
     pub fn new(is_linux: bool) -> Self {
-        Self {
-            children: File::open("/proc/thread-self/children").ok().filter(|_| is_linux),
-            ..Self::default()
-        }
+        let children = if is_linux { File::open("/proc/thread-self/children").ok() } else { None };
+        Self { children, ..Self::default() }
     }
 
     pub fn pids(&self) -> Vec<i32> {
@@ -153,9 +151,7 @@ impl Servers {
 
     /// Whether there are servers, and the supervisor has no other child.
     pub fn are_alone(&self) -> bool {
-        let Some(children) = self.children.as_ref().filter(|_| !self.running.is_empty()) else {
-            return false;
-        };
+        let (Some(children), [_, ..]) = (&self.children, &self.running[..]) else { return false };
         let mut listed = [0; 256];
         let Ok(length) = children.read_at(&mut listed, 0) else { return false };
         let pids = listed[..length].split(|&byte| byte == b' ').filter(|word| !word.is_empty());

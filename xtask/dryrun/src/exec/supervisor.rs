@@ -159,12 +159,12 @@ impl<'a> Supervisor<'a> {
             _ => watchdog.final_check(survivors),
         };
         let ending = overrun.map_or(ending, Ending::Stopped);
-        let may_have_overrun = !ending.is_abnormal() && watchdog.may_have_overrun();
-        let (spent, seconds) = (watchdog.spent(), watchdog.started.elapsed().as_secs_f64());
-        let transcript = capture.into_transcript(ending);
         Ok(Finished {
-            may_have_overrun,
-            ..Finished::new(transcript, spent.as_millis() as u64, seconds)
+            may_have_overrun: !ending.is_abnormal() && watchdog.may_have_overrun(),
+            transcript: capture.into_transcript(ending),
+            milliseconds: watchdog.spent().as_millis() as u64,
+            seconds: watchdog.started.elapsed().as_secs_f64(),
+            ..Finished::default()
         })
     }
 

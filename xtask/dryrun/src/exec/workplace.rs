@@ -85,7 +85,9 @@ impl Workplace {
             self.built = None;
             let seen = self.top().join("program");
             folders::empty(&seen).and_then(|()| folders::set_mode(&seen, 0o755))?;
-            command.built.iter().try_for_each(|built| mirror(built, &seen))?;
+            if let Some(built) = &command.built {
+                mirror(built, &seen)?;
+            }
             self.built = command.built.clone();
         }
 

@@ -3,13 +3,14 @@
 use std::path::Path;
 use std::sync::Arc;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, borsh::BorshSerialize)]
 pub struct Identity {
     /// For a corpus test this is only its number for the run.
     pub id: u32,
     pub name: String,
     pub is_from_corpus: bool,
     /// Where the test is written.
+    #[borsh(skip)]
     pub file: Arc<Path>,
     pub line: usize,
     pub topic: Arc<str>,

@@ -36,17 +36,13 @@ pub enum CaseKind {
     /// The program, started once.
     Program(Feed),
     /// A shell transcript's commands, with the program on their PATH.
-    Shell(#[borsh(serialize_with = "by_contents")] Arc<Script>),
+    Shell(Arc<Script>),
 }
 
 impl Default for CaseKind {
     fn default() -> Self {
         Self::Program(Feed::Pipe)
     }
-}
-
-fn by_contents(script: &Script, writer: &mut impl std::io::Write) -> std::io::Result<()> {
-    script.serialize(writer)
 }
 
 /// How the input reaches the program.

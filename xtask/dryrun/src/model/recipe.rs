@@ -3,11 +3,13 @@
 use super::invocation::Pairs;
 use std::path::PathBuf;
 
-#[derive(Debug, Clone, Default)]
+/// Its hash leaves out paths, which differ from machine to machine.
+#[derive(Debug, Clone, Default, borsh::BorshSerialize)]
 pub struct Recipe {
     /// The name of the program under test.
     pub program: String,
     /// The program whose output is right.
+    #[borsh(skip)]
     pub reference: Option<PathBuf>,
     /// Whether the suite has a `[build]`, and so marks only what it builds.
     pub is_declared: bool,
@@ -15,17 +17,21 @@ pub struct Recipe {
     pub languages: Vec<Language>,
     /// Globs for what a submission may bring. With none, it brings what its program needs.
     pub files: Vec<String>,
+    #[borsh(skip)]
     pub provided: Vec<PathBuf>,
     pub command: Vec<String>,
     pub run: Vec<String>,
     /// Its name and first arguments.
+    #[borsh(skip)]
     pub compiler: Vec<String>,
     pub flags: Vec<String>,
+    #[borsh(skip)]
     pub sources: Vec<PathBuf>,
     pub sanitize: Sanitize,
     /// The `#define`s of a test that changes none.
     pub usual_define: Pairs,
     /// More paths that the program and its compiler may read.
+    #[borsh(skip)]
     pub readable: Vec<PathBuf>,
     pub pass_env: Vec<String>,
 }

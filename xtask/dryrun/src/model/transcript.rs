@@ -14,10 +14,11 @@ pub enum Limit {
     Processes,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize, Default)]
 pub enum Ending {
     Exit(i32),
     /// Stopped in a terminal, waiting for input when there was no more to type.
+    #[default]
     Waiting,
     Signal(i32),
     Stopped(Limit),
@@ -32,7 +33,7 @@ impl Ending {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, BorshSerialize, BorshDeserialize, Default)]
 pub struct Transcript {
     /// In a terminal: the screen, with the echo of what was typed.
     pub stdout: Vec<u8>,
@@ -53,13 +54,7 @@ pub struct Reply {
 
 impl Transcript {
     pub fn empty(ending: Ending) -> Self {
-        Self {
-            stdout: Vec::new(),
-            stderr: Vec::new(),
-            files: Vec::new(),
-            ending,
-            replies: Vec::new(),
-        }
+        Self { ending, ..Self::default() }
     }
 
     pub fn mask(&mut self, masks: &Masks) {
@@ -83,7 +78,7 @@ impl Transcript {
 }
 
 /// A transcript, with what was seen of the run that no golden keeps.
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Finished {
     pub transcript: Transcript,
     /// What counts towards the time limit, which the load on the machine does not change.
@@ -98,19 +93,4 @@ pub struct Finished {
     pub exhausted: bool,
     /// How long the screen was each time that something was typed.
     pub waits: Vec<usize>,
-}
-
-impl Finished {
-    /// With nothing typed, and no doubt about its time.
-    pub fn new(transcript: Transcript, milliseconds: u64, seconds: f64) -> Self {
-        Self {
-            transcript,
-            milliseconds,
-            seconds,
-            may_have_overrun: false,
-            typed: 0,
-            exhausted: false,
-            waits: Vec::new(),
-        }
-    }
 }

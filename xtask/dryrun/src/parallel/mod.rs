@@ -1,16 +1,13 @@
 //! Work on several threads, with the results taken in order.
 
-mod locks;
-mod memo;
 mod queue;
+mod shared;
 
-pub use locks::lock;
-pub use memo::Memo;
 pub use queue::in_order;
+pub use shared::{Memo, lock};
 
 use crate::error::Result;
 use std::ops::ControlFlow;
-use std::thread::ScopedJoinHandle;
 
 /// `work` on every item, with the results in the items' order.
 pub fn map<I: Sync, T: Send>(
@@ -29,16 +26,4 @@ pub fn map<I: Sync, T: Send>(
         },
     )?;
     Ok(results)
-}
-
-/// Does `aside` on another thread meanwhile, or afterwards if none can be had.
-pub fn both<A: Send, B>(aside: impl Fn() -> A + Sync, here: impl FnOnce() -> B) -> (A, B) {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, &aside);
-        let done = here();
-        let join = |thread: ScopedJoinHandle<'_, A>| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        (thread.map_or_else(|_| aside(), join), done)
-    })
 }

@@ -1,6 +1,6 @@
 //! Hands numbered work out to threads, and its results on in order.
 
-use super::locks::lock;
+use super::shared::lock;
 use crate::error::Result;
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;

@@ -90,7 +90,7 @@ impl<'a> Project<'a> {
         Ok(Self {
             root,
             jobs: jobs(1),
-            search_jobs: jobs(2),
+            search_jobs: jobs(3),
             commands: Commands {
                 runner: host.command.clone(),
                 shared_flags,
@@ -211,11 +211,13 @@ impl<'a> Project<'a> {
 
     fn places(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
         // What a suite builds with commands of its own is not among the host's programs.
-        let built = self.host.build_programs.filter(|_| !suite.recipe.is_custom()).map(|build| {
-            let build = || build().map_err(|error| Error::Usage(error.to_string()));
-            lock(&self.built_programs).get_or_insert_with(build).clone()
-        });
-        Ok(built.transpose()?.into_iter().chain(std::env::current_dir()).collect())
+        let here = std::env::current_dir().into_iter();
+        let (Some(build), false) = (self.host.build_programs, suite.recipe.is_custom()) else {
+            return Ok(here.collect());
+        };
+        let build = || build().map_err(|error| Error::Usage(error.to_string()));
+        let built = lock(&self.built_programs).get_or_insert_with(build).clone()?;
+        Ok([built].into_iter().chain(here).collect())
     }
 
     pub fn secrets(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
@@ -274,7 +276,7 @@ impl<'a> Project<'a> {
 /// The suites inside this binary, which are unpacked once. Without a cache, it is once a command.
 fn builtin_root(embedded: Embedded) -> Result<Root> {
     let kept = || {
-        let copy = cache::entry("suites", &[std::env::current_exe().ok()?])?;
+        let copy = cache::entry("suites", &std::env::current_exe().ok()?)?;
         Root::unpacked(embedded, &copy).ok()
     };
     kept().map_or_else(|| Root::unpacked(embedded, &exec::new_folder()?.keep()), Ok)

@@ -16,32 +16,26 @@ pub struct Contest<'a> {
 
 impl SuiteResult {
     pub fn topics(&self) -> Vec<Topic<'_>> {
-        let (mut topics, mut positions) = (Vec::new(), HashMap::new());
-        for test in self.tests.iter().filter(|test| !test.is_skipped) {
-            let position = *positions.entry(&test.topic).or_insert(topics.len());
-            topics.extend((position == topics.len()).then_some(Topic {
-                name: &test.topic,
-                passed: 0,
-                total: 0,
-            }));
-            topics[position].passed += usize::from(test.failure.is_none());
-            topics[position].total += 1;
-        }
-        let order = TopicOrder::new(&self.topic_order, std::iter::empty());
-        topics.sort_by_key(|topic| order.position(topic.name));
-        topics
+        self.tally(&[])
     }
 
     /// So that a topic whose first few tests passed does not look finished.
     pub fn topics_with_those_not_run(&self) -> Vec<Topic<'_>> {
-        let mut topics = self.topics();
-        let positions: HashMap<&str, usize> =
-            topics.iter().map(|topic| topic.name).zip(0..).collect();
-        for (name, count) in &self.not_run {
-            match positions.get(name.as_str()) {
-                Some(&at) => topics[at].total += count,
-                None => topics.push(Topic { name, passed: 0, total: *count }),
+        self.tally(&self.not_run)
+    }
+
+    fn tally<'a>(&'a self, not_run: &'a [(String, usize)]) -> Vec<Topic<'a>> {
+        let judged = self.tests.iter().filter(|test| !test.is_skipped);
+        let counts = judged.map(|test| (&test.topic, usize::from(test.failure.is_none()), 1));
+        let (mut topics, mut positions) = (Vec::new(), HashMap::new());
+        for (name, passed, total) in counts.chain(not_run.iter().map(|(name, all)| (name, 0, *all)))
+        {
+            let position = *positions.entry(name).or_insert(topics.len());
+            if position == topics.len() {
+                topics.push(Topic { name, passed: 0, total: 0 });
             }
+            topics[position].passed += passed;
+            topics[position].total += total;
         }
         let order = TopicOrder::new(&self.topic_order, std::iter::empty());
         topics.sort_by_key(|topic| order.position(topic.name));

@@ -209,4 +209,4 @@ impl Best<'_> {
 }
 
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;

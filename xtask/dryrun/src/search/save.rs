@@ -30,7 +30,7 @@ impl NewTest {
         let (failure, is_hidden) =
             (&finding.failure, like.is_some_and(|test| test.identity.hidden));
         // A step's label quotes the input, and a hidden test's name is shown.
-        let step = failure.detail.step.as_ref().filter(|_| !is_hidden);
+        let step = if is_hidden { None } else { failure.detail.step.as_ref() };
         let step = step.map_or(String::new(), |step| format!(" {}", step.label));
         let own = like.map(|test| suite.own_settings(test)).transpose()?.unwrap_or_default();
         Ok(Self {
@@ -155,9 +155,9 @@ fn goldens(
 
 /// The file with the tests added at its end, so that what it held stays byte for byte.
 fn appended(path: &Path, tests: &str) -> Result<Vec<u8>> {
-    let before = path.exists().then(|| files::read(path, files::MAX_TEXT)).transpose().at(path)?;
-    let mut contents = before
-        .unwrap_or_else(|| b"# Inputs that `dryrun hunt` and `dryrun strength` found.\n".into());
+    let heading = b"# Inputs that `dryrun hunt` and `dryrun strength` found.\n";
+    let mut contents =
+        if path.exists() { files::read(path, files::MAX_TEXT).at(path)? } else { heading.into() };
     if std::str::from_utf8(&contents).is_err() {
         contents = text::as_typed(&contents).at(path)?;
     }

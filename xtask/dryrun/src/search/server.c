@@ -9,6 +9,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <limits.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 
@@ -26,7 +27,8 @@ extern char **__environ;
 static Main *programsMain;
 
 static int ownCount;
-static char **ownArguments;
+static char *words[MOST_WORDS + 2];
+static _Alignas(int) char request[LONGEST_REQUEST];
 
 static long call(long number, long first, long second, long third) {
 #if defined(__x86_64__)
@@ -42,7 +44,7 @@ static long call(long number, long first, long second, long third) {
 #endif
 }
 
-static void takeWords(char *request, long length, char **words) {
+static void takeWords(long length) {
     int count = 0;
     ownCount = *(int *)request;
     for (long at = sizeof(int); at < length; at++) {
@@ -54,14 +56,11 @@ static void takeWords(char *request, long length, char **words) {
             at++;
         }
     }
-    ownArguments = words;
     __environ = words + ownCount + 1;
 }
 
 /* Returns only in a copy. */
 static void serve(void) {
-    static _Alignas(int) char request[LONGEST_REQUEST];
-    static char *words[MOST_WORDS + 2];
     /* Keeps each copy from reaching into the next through this process. */
     call(SYS_prctl, SET_DUMPABLE, 0, 0);
     for (int answer = 0;;) {
@@ -84,7 +83,7 @@ static void serve(void) {
             call(SYS_setpgid, 0, 0, 0);
             call(SYS_prctl, SET_DEATH_SIGNAL, KILL, 0);
             call(SYS_prctl, SET_DUMPABLE, 1, 0);
-            takeWords(request, length, words);
+            takeWords(length);
             return;
         }
     }
@@ -92,13 +91,18 @@ static void serve(void) {
 
 static int mainOfCopy(int count, char **arguments, char **environment) {
     (void)count, (void)arguments, (void)environment;
-    return programsMain(ownCount, ownArguments, __environ);
+    return programsMain(ownCount, words, __environ);
 }
 
 /* Comes before the program's constructors, so that each copy runs those for itself. */
 int __libc_start_main(Main *main, int count, char **arguments, void *init, void *fini, void *loaderFini, void *stack) {
     Start *start = (Start *)dlsym(RTLD_NEXT, "__libc_start_main");
     programsMain = main;
+    /* So that no copy has to set the heap up. */
+    void *volatile first = malloc(1);
+    (void)first, (void)loaderFini;
     serve();
-    return start(mainOfCopy, count, arguments, init, fini, loaderFini, stack);
+    /* The loader's own clearing up would be a fifth of a copy's page faults. It would only call
+     * functions that are marked as destructors, and a program that has one is not served. */
+    return start(mainOfCopy, count, arguments, init, fini, 0, stack);
 }

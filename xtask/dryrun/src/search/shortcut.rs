@@ -11,6 +11,7 @@ use crate::exec;
 use crate::model::{Case, Ending, Expectation, Variant};
 use crate::parallel::{Memo, lock};
 use crate::submission::Form;
+use memchr::memmem;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use tempfile::TempDir;
@@ -31,7 +32,9 @@ impl Start {
 
 /// The library, and the folder that holds it. It is compiled once for each command, and never kept.
 #[derive(Default)]
-pub struct ForkServer(Memo<(), Option<Arc<(PathBuf, TempDir)>>>);
+pub struct ForkServer(Memo<(), Option<Library>>);
+
+type Library = Arc<(PathBuf, TempDir)>;
 
 pub struct Shortcut<'a> {
     pub session: &'a Session,
@@ -42,16 +45,11 @@ pub struct Shortcut<'a> {
 
 impl<'a> Shortcut<'a> {
     pub fn new(session: &'a Session, server: &'a ForkServer) -> Self {
-        let recipe = session.builder().toolchain.recipe();
-        // A static program loads no library, and a sanitizer's has to be the first.
-        let loads_another =
-            |flag: &String| flag.starts_with("-static") || flag.starts_with("-fsanitize");
-        let can_serve = cfg!(target_os = "linux")
-            && matches!(session.program().form, Form::Sources(language, _) if language.is_c())
-            && recipe.compiler.is_empty()
-            && !recipe.flags.iter().any(loads_another)
-            && !session.builder().is_sanitized(Variant::Judged);
-        Self { session, server: can_serve.then_some(server), patience: Mutex::default() }
+        Self {
+            session,
+            server: can_be_served(session).then_some(server),
+            patience: Mutex::default(),
+        }
     }
 
     /// `patience` is for the reference's run of this case.
@@ -86,7 +84,7 @@ impl<'a> Shortcut<'a> {
         Ok(checked)
     }
 
-    fn server(&self, case: &Case, start: Start) -> Result<Option<Arc<(PathBuf, TempDir)>>> {
+    fn server(&self, case: &Case, start: Start) -> Result<Option<Library>> {
         let (Some(server), Start::Copied, true) = (self.server, start, case.invocation.is_piped())
         else {
             return Ok(None);
@@ -103,4 +101,18 @@ impl<'a> Shortcut<'a> {
             Ok(library.ok().flatten().map(|library| Arc::new((library, folder))))
         })
     }
+}
+
+fn can_be_served(session: &Session) -> bool {
+    let (builder, recipe) = (session.builder(), session.builder().toolchain.recipe());
+    let Form::Sources(language, sources) = &builder.program.form else { return false };
+    // A static program loads no library, and a sanitizer's has to be the first.
+    let loads_none = |flag: &String| flag.starts_with("-static") || flag.starts_with("-fsanitize");
+    let may_have_destructor = |text: &Vec<u8>| memmem::find(text, b"destructor").is_some();
+    cfg!(target_os = "linux")
+        && language.is_c()
+        && recipe.compiler.is_empty()
+        && !recipe.flags.iter().any(loads_none)
+        && !builder.is_sanitized(Variant::Judged)
+        && !sources.files.values().any(may_have_destructor)
 }

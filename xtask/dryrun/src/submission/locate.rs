@@ -99,8 +99,10 @@ impl Locator<'_> {
                 Err(obstacle) => return Err(obstacle),
             }
         }
-        let told = archives.iter().filter(|_| self.audience == Audience::Marker).take(3);
-        program.remarks.extend(told.map(|&name| Remark::NotOpened { file: name.into() }));
+        if self.audience == Audience::Marker {
+            let told = archives.iter().take(3);
+            program.remarks.extend(told.map(|&name| Remark::NotOpened { file: name.into() }));
+        }
         Ok(program)
     }
 
@@ -204,7 +206,7 @@ impl Locator<'_> {
     fn gather(&self, language: Language, tree: Tree, entry: &str, path: &Path) -> Gathered<Form> {
         let overlay = Overlay::new(tree, self.recipe, names::folder(entry))?;
         let mut sources = (self.needs_of)(language).gather(&overlay, entry, self.recipe)?;
-        sources.shebang = kinds::shebang(path).filter(|_| !language.is_c());
+        sources.shebang = if language.is_c() { None } else { kinds::shebang(path) };
         Ok(Form::Sources(language, sources))
     }
 }

@@ -5,52 +5,19 @@ use super::root::Root;
 use crate::digest::Digest;
 use crate::error::Result;
 use crate::files;
-use crate::model::{Identity, Recipe};
 use std::path::Path;
 
 impl Suite {
-    /// Changes with anything that could change a result, goldens aside. Each struct is taken apart
-    /// here, so that a new field cannot be forgotten.
+    /// Changes with anything that could change a result, goldens aside.
     pub fn fingerprint(&self, root: &Root) -> Result<Digest> {
-        let mut digest = Digest::default();
-        digest.add(&self.name).add_fields(&self.scheme);
-        let Recipe {
-            program,
-            reference: _,
-            is_declared,
-            languages,
-            files,
-            command,
-            run,
-            compiler,
-            flags,
-            sanitize,
-            usual_define,
-            readable,
-            pass_env,
-            // A program's own hash covers the files that it is built with.
-            provided: _,
-            sources: _,
-        } = &self.recipe;
         let from_root = |path: &Path| root.relative(path);
-        let readable: Vec<String> = readable.iter().map(|path| from_root(path)).collect();
-        let compiler: Vec<String> = compiler.iter().map(|word| from_root(word.as_ref())).collect();
-        digest.add_fields(&(program, is_declared, languages, files, command, run, compiler, flags));
-        digest.add_fields(&(sanitize, usual_define, readable, pass_env));
+        let readable = Vec::from_iter(self.recipe.readable.iter().map(|path| from_root(path)));
+        let compiler =
+            Vec::from_iter(self.recipe.compiler.iter().map(|word| from_root(word.as_ref())));
+        let mut digest = Digest::default();
+        digest.add_fields(&(&self.name, &self.scheme, &self.recipe, readable, compiler));
         for test in &self.tests {
-            let Identity { id, name, is_from_corpus, file, line, topic, tags, weight, hidden } =
-                &test.identity;
-            digest.add_fields(&(
-                id,
-                name,
-                is_from_corpus,
-                root.relative(file),
-                line,
-                &**topic,
-                tags,
-                weight,
-                hidden,
-            ));
+            digest.add_fields(&test.identity).add(from_root(&test.identity.file));
             let case = self.case(test)?;
             digest
                 .add_fields(&case)

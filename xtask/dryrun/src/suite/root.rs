@@ -38,11 +38,11 @@ impl Root {
         root.unpack("fixtures/").map(|()| root)
     }
 
-    /// Makes sure of the built-in files whose names start so. Whatever cleans caches may have taken some.
+    /// Makes sure of the built-in files whose names start so. A cache may have lost or spoilt some.
     pub fn unpack(&self, start: &str) -> Result<()> {
         for (name, contents) in self.embedded.iter().filter(|(name, _)| name.starts_with(start)) {
             let path = self.path.join(name);
-            if !path.metadata().is_ok_and(|found| found.len() == contents.len() as u64) {
+            if !fs::read(&path).is_ok_and(|found| found == *contents) {
                 files::write(&path, contents)?;
             }
         }

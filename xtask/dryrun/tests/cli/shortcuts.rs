@@ -81,6 +81,11 @@ fn a_search_finds_the_same_in_a_misbehaving_program() {
         ("", "if (!access(\"left\", 0)) return 1; fopen(\"left\", \"w\");", "No difference"),
         ("static int runs;", "if (runs++) return 1;", "No difference"),
         ("__attribute__((constructor)) void early(void) { putchar('!'); }", "", "got `!2"),
+        (
+            "int bad; __attribute__((destructor)) void late(void) { if (bad) abort(); }",
+            "bad = 1;",
+            "aborted",
+        ),
         (thread, "", "No difference"),
     ] {
         project.write("p.c", program(before, deed));

@@ -4,6 +4,7 @@ use super::includes::{Includer, SUITE_FOLDER, is_c_text};
 use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
 use super::preprocessor;
 use crate::compile::step::{Files, Step};
+use crate::compile::tools::Tools;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::{Command, Language, Pairs, Recipe, Variant};
@@ -109,14 +110,14 @@ impl Needs for Dialect {
 }
 
 impl LanguageRecipe for Dialect {
-    fn tool(&self, job: &Job<'_>) -> Result<Command> {
+    fn tool(&self, _: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Command> {
         let from_variable =
             std::env::var(self.variable).ok().and_then(|words| shlex::split(&words));
-        let named = [job.recipe.compiler.clone(), from_variable.unwrap_or_default()]
+        let named = [recipe.compiler.clone(), from_variable.unwrap_or_default()]
             .into_iter()
             .find(|words| !words.is_empty());
         let words = named.unwrap_or(vec![self.compiler.into()]);
-        let mut command = job.tools.find(&words[0]).map_err(|error| {
+        let mut command = tools.find(&words[0]).map_err(|error| {
             Error::machine(format!(
                 "the compiler {error}; install it, or name another in {} or the suite's [build]",
                 self.variable
@@ -129,7 +130,7 @@ impl LanguageRecipe for Dialect {
     }
 
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
-        let (tool, sources) = (self.tool(job)?, job.sources);
+        let (tool, sources) = (job.tool(self)?, job.sources);
         let flags = self.flags(&tool, job)?;
         let is_ours = job.recipe.compiler.is_empty();
         // Only the linker can tell which spares belong. Otherwise warnings need no program.
@@ -156,7 +157,10 @@ impl LanguageRecipe for Dialect {
             let mut args = vec!["-o".into(), OUTPUT.into()];
             args.extend(units.iter().chain(spares).map(|unit| as_argument(unit)));
             // Flags come last, where the linker wants its libraries.
-            args.extend(flags.iter().cloned().chain(is_ours.then(|| "-lm".into())));
+            args.extend(flags.iter().cloned());
+            if is_ours && flags.last().is_none_or(|last| last != "-lm") {
+                args.push("-lm".into());
+            }
             let mut step = Step::new(tool.clone(), args).making(OUTPUT);
             step.more_files = objects.clone();
             step

@@ -3,7 +3,7 @@
 use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
 use super::{mentioned, preprocessor};
 use crate::compile::step::Step;
-use crate::compile::tools::Quirks;
+use crate::compile::tools::{Quirks, Tools};
 use crate::error::Result;
 use crate::exec::BUILT;
 use crate::model::{Command, Language, Limits, Recipe};
@@ -183,8 +183,8 @@ impl Needs for Java {
 }
 
 impl LanguageRecipe for Java {
-    fn tool(&self, job: &Job<'_>) -> Result<Command> {
-        job.tools.find("javac")
+    fn tool(&self, _: &Sources, _: &Recipe, tools: &Tools) -> Result<Command> {
+        tools.find("javac")
     }
 
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
@@ -193,7 +193,7 @@ impl LanguageRecipe for Java {
             .into_iter()
             .chain(job.flags.iter().cloned())
             .chain(job.sources.units.iter().map(|unit| as_argument(unit)));
-        Ok(vec![Step::new(self.tool(job)?, args.collect()).making(OUTPUT)])
+        Ok(vec![Step::new(job.tool(self)?, args.collect()).making(OUTPUT)])
     }
 
     fn command(&self, job: &Job<'_>) -> Result<Command> {
@@ -202,7 +202,7 @@ impl LanguageRecipe for Java {
         let class =
             outline.package.into_iter().chain([outline.main_type.unwrap_or(stem(start).into())]);
         // The runtime that lies beside the compiler can read its classes; another may be older.
-        let compiler = self.tool(job)?.path;
+        let compiler = job.tool(self)?.path;
         let beside = compiler.canonicalize().unwrap_or(compiler).with_file_name("java");
         let mut command =
             job.tools.find(&beside.to_string_lossy()).or_else(|_| job.tools.find("java"))?;

@@ -3,7 +3,7 @@
 use super::language::{Job, LanguageRecipe, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
-use crate::compile::tools::Quirks;
+use crate::compile::tools::{Quirks, Tools};
 use crate::error::Result;
 use crate::exec::BUILT;
 use crate::model::{Command, Language, Recipe};
@@ -48,22 +48,22 @@ impl Needs for JavaScript {
 }
 
 impl LanguageRecipe for JavaScript {
-    fn tool(&self, job: &Job<'_>) -> Result<Command> {
-        let words = job.sources.shebang.as_deref().map_or(vec!["node"], kinds::shebang_words);
-        let mut command = job.tools.find(words[0]).or_else(|_| job.tools.find("node"))?;
+    fn tool(&self, sources: &Sources, _: &Recipe, tools: &Tools) -> Result<Command> {
+        let words = sources.shebang.as_deref().map_or(vec!["node"], kinds::shebang_words);
+        let mut command = tools.find(words[0]).or_else(|_| tools.find("node"))?;
         command.args.extend(words[1..].iter().map(Into::into));
         Ok(command)
     }
 
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
         Ok(vec![Step::new(
-            self.tool(job)?,
+            job.tool(self)?,
             vec!["--check".into(), as_argument(&job.sources.units[0])],
         )])
     }
 
     fn command(&self, job: &Job<'_>) -> Result<Command> {
-        let mut command = self.tool(job)?;
+        let mut command = job.tool(self)?;
         command.args.push(format!("{BUILT}/{}", job.sources.start).into());
         Ok(command)
     }

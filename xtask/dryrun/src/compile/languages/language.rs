@@ -30,6 +30,10 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    pub fn tool(&self, language: &impl LanguageRecipe) -> Result<Command> {
+        language.tool(self.sources, self.recipe, self.tools)
+    }
+
     pub fn fill_flags(&self, compiler: &Command) -> Result<&'static [&'static str]> {
         match self.traits.fill {
             Some(fill) => self.fills.flags(fill, compiler, self.recipe, self.executor),
@@ -40,7 +44,7 @@ impl Job<'_> {
 
 pub trait LanguageRecipe: Needs {
     /// The compiler or interpreter.
-    fn tool(&self, job: &Job<'_>) -> Result<Command>;
+    fn tool(&self, sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Command>;
 
     /// Ways to build it. The next is tried if one fails and [`Self::may_need_more`].
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>>;

@@ -3,7 +3,7 @@
 use super::language::{Job, LanguageRecipe, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
-use crate::compile::tools::Quirks;
+use crate::compile::tools::{Quirks, Tools};
 use crate::error::Result;
 use crate::exec::BUILT;
 use crate::model::{Command, Language, Recipe};
@@ -40,14 +40,13 @@ impl Needs for Python {
 }
 
 impl LanguageRecipe for Python {
-    fn tool(&self, job: &Job<'_>) -> Result<Command> {
-        let words = job.sources.shebang.as_deref().map_or(vec!["python3"], kinds::shebang_words);
+    fn tool(&self, sources: &Sources, _: &Recipe, tools: &Tools) -> Result<Command> {
+        let words = sources.shebang.as_deref().map_or(vec!["python3"], kinds::shebang_words);
         // A student's `#!/usr/local/bin/python3` names where it lies on their own machine.
         let is_any_python = ["python", "python3"].contains(&file_name(words[0]));
-        let mut command = job
-            .tools
+        let mut command = tools
             .find(words[0])
-            .or_else(|error| if is_any_python { job.tools.find("python3") } else { Err(error) })?;
+            .or_else(|error| if is_any_python { tools.find("python3") } else { Err(error) })?;
         command.args.extend(words[1..].iter().map(Into::into));
         Ok(command)
     }
@@ -57,13 +56,13 @@ impl LanguageRecipe for Python {
         let code =
             format!("import sys; sys.path[:] = [folder for folder in sys.path if folder]\n{CHECK}");
         Ok(vec![Step::new(
-            self.tool(job)?,
+            job.tool(self)?,
             vec!["-c".into(), code, as_argument(&job.sources.units[0])],
         )])
     }
 
     fn command(&self, job: &Job<'_>) -> Result<Command> {
-        let mut command = self.tool(job)?;
+        let mut command = job.tool(self)?;
         let start = &job.sources.start;
         command.args.push(format!("{BUILT}/{start}").into());
         // Editors put the project's top on the path, so src/main.py may say `from src.calc import`.

@@ -3,7 +3,7 @@
 use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
-use crate::compile::tools::{self, Quirks};
+use crate::compile::tools::{self, Quirks, Tools};
 use crate::error::Result;
 use crate::model::{Command, Language, Recipe, Variant};
 use crate::submission::sources::{Gathered, Sources};
@@ -34,12 +34,12 @@ impl Needs for Rust {
 }
 
 impl LanguageRecipe for Rust {
-    fn tool(&self, job: &Job<'_>) -> Result<Command> {
-        job.tools.find("rustc")
+    fn tool(&self, _: &Sources, _: &Recipe, tools: &Tools) -> Result<Command> {
+        tools.find("rustc")
     }
 
     fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
-        let tool = self.tool(job)?;
+        let tool = job.tool(self)?;
         // The checks stay on, as in the `cargo run` that students try their work with.
         let fixed =
             ["--crate-name=program", "-Copt-level=1", "-Cdebug-assertions=on", "-o", OUTPUT];

@@ -10,11 +10,12 @@ mod parts;
 mod pending;
 mod plan;
 mod relatives;
+mod request;
 mod schedule;
 mod streaks;
 mod tester;
 
-pub use parts::Earlier;
-pub use plan::{Plan, Progress, Request};
-pub use schedule::{Tested, run_tests};
+pub use plan::{Plan, Progress};
+pub use request::Request;
+pub use schedule::{Tested, empty_result, run_tests};
 pub use tester::{Options, Tester, outcome};

@@ -1,21 +1,14 @@
 //! Which tests of which suites a run takes, and on which programs.
 
 use super::last_failures::LastFailures;
+use super::request::Request;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::model::Shard;
 use crate::project::Project;
 use crate::submission::{Audience, Program};
 use crate::suite::{self, Suite, Test};
 use crate::text;
 use std::path::{Path, PathBuf};
-
-/// What to do about the tests that failed last time.
-#[derive(Clone, Copy, Default)]
-pub struct Earlier {
-    pub only: bool,
-    pub first: bool,
-}
 
 /// One suite on one program.
 pub struct Part<'a> {
@@ -35,26 +28,23 @@ pub struct Parts<'a> {
 pub struct Selection<'a> {
     pub suites: &'a [Suite],
     pub words: &'a [String],
-    pub programs: &'a [PathBuf],
-    pub shard: Option<Shard>,
-    pub earlier: Earlier,
-    /// A suite whose program is missing is an error, as it must be where a run is a gate.
-    pub needs_every_suite: bool,
-    pub audience: Audience,
+    pub request: &'a Request<'a>,
 }
 
 impl<'a> Selection<'a> {
     /// Finds every program before any test runs.
     pub fn parts(&self, project: &Project<'_>) -> Result<Parts<'a>> {
         let (mut parts, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
-        let mut programs = Vec::from_iter(self.programs.iter().map(|path| Some(path.as_path())));
+        let mut programs =
+            Vec::from_iter(self.request.programs.iter().map(|path| Some(path.as_path())));
         if programs.is_empty() {
             programs.push(None);
         }
+        let audience = if self.request.is_marking { Audience::Marker } else { Audience::Author };
         let (suites, mut notes) = self.at_hand(project)?;
         for suite in suites {
             let mut tests = suite.select(self.words)?;
-            if let Some(shard) = self.shard {
+            if let Some(shard) = self.request.shard {
                 digest.add(&suite.name);
                 for test in &tests {
                     digest
@@ -65,7 +55,7 @@ impl<'a> Selection<'a> {
             }
             for &given in &programs {
                 let opener = project.opener(suite, &[]);
-                let program = project.program(suite, &opener, given, self.audience).map_err(
+                let program = project.program(suite, &opener, given, audience).map_err(
                     |error| match error {
                         Error::Usage(problem) if self.suites.len() > 1 => Error::Usage(format!(
                             "{problem}\nWith no suite named, all were tried. To run one: {} {}",
@@ -80,7 +70,7 @@ impl<'a> Selection<'a> {
         for _ in 1..programs.len() {
             digest.add("another program");
         }
-        notes.extend(self.apply_earlier(project, &mut parts));
+        notes.extend(self.apply_last_failures(project, &mut parts));
         Ok(Parts { parts, digest: digest.finish(), notes })
     }
 
@@ -88,7 +78,10 @@ impl<'a> Selection<'a> {
     /// the others.
     fn at_hand(&self, project: &Project<'_>) -> Result<(Vec<&'a Suite>, Vec<String>)> {
         let all = Vec::from_iter(self.suites);
-        if all.len() < 2 || !self.programs.is_empty() || self.needs_every_suite {
+        // Where a run is a gate, a suite whose program is missing has to be an error.
+        let Request { is_in_ci, is_marking, shard, baseline, .. } = *self.request;
+        let needs_every_suite = is_in_ci || is_marking || shard.is_some() || baseline.is_some();
+        if all.len() < 2 || !self.request.programs.is_empty() || needs_every_suite {
             return Ok((all, Vec::new()));
         }
         let mut found = Vec::new();
@@ -127,8 +120,12 @@ impl<'a> Selection<'a> {
         Ok((kept, vec![text::visible(note)]))
     }
 
-    fn apply_earlier(&self, project: &Project<'_>, parts: &mut Vec<Part<'a>>) -> Option<String> {
-        if !self.earlier.only && !self.earlier.first {
+    fn apply_last_failures(
+        &self,
+        project: &Project<'_>,
+        parts: &mut Vec<Part<'a>>,
+    ) -> Option<String> {
+        if !self.request.only_failed && !self.request.failed_first {
             return None;
         }
         let mut counts = Vec::new();
@@ -137,7 +134,7 @@ impl<'a> Selection<'a> {
             part.tests.sort_by_cached_key(|test| !last.has(test));
             counts.push(part.tests.partition_point(|test| last.has(test)));
         }
-        if !self.earlier.only {
+        if !self.request.only_failed {
             return None;
         }
         // Running nothing would look like a pass.

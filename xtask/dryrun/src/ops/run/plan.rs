@@ -3,41 +3,21 @@
 use super::baseline::{Baseline, Known};
 use super::last_failures::LastFailures;
 use super::lockdown::Lockdown;
-use super::parts::{Earlier, Part, Parts, Selection};
+use super::parts::{Part, Parts, Selection};
 use super::relatives::{self, Fit};
+use super::request::Request;
 use super::schedule::run_tests;
 use super::tester::{Options, Tester};
-use crate::engine::{Checked, Session};
+use crate::engine::Checked;
 use crate::error::{Error, Result};
 use crate::golden::Goldens;
-use crate::model::{BuildFault, Fault, Shard, Variant};
+use crate::model::{BuildFault, Fault, Shard};
 use crate::ops::review::Orphans;
 use crate::project::{Commands, Project, path_flag};
 use crate::results::{FailureKind, Outcome, Run, SuiteResult};
-use crate::submission::Audience;
 use crate::suite::{self, Suite, Test};
-use crate::{exec, explain, files, parallel, text};
-use std::path::{Path, PathBuf};
-
-pub struct Request<'a> {
-    /// A suite's name, and then words that pick its tests.
-    pub words: &'a [String],
-    /// With none, each suite's own is looked for.
-    pub programs: &'a [PathBuf],
-    pub shard: Option<Shard>,
-    pub earlier: Earlier,
-    pub baseline: Option<&'a Path>,
-    pub update_baseline: bool,
-    pub fail_fast: bool,
-    pub keep_going: bool,
-    pub sanitize: bool,
-    pub verbose: bool,
-    pub reveal: bool,
-    pub for_reports: bool,
-    pub is_in_ci: bool,
-    /// The result becomes a mark.
-    pub is_marking: bool,
-}
+use crate::{exec, explain, files, text};
+use std::path::Path;
 
 pub enum Progress<'a> {
     Starting {
@@ -101,13 +81,8 @@ impl<'a> Plan<'a> {
         &self,
         mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
     ) -> Result<(Run, Vec<String>)> {
-        let Request { programs, shard, earlier, baseline, is_in_ci, is_marking, .. } =
-            *self.request;
-        let needs_every_suite = is_in_ci || is_marking || shard.is_some() || baseline.is_some();
-        let (suites, words) = (&self.suites[..], self.words);
-        let audience = if is_marking { Audience::Marker } else { Audience::Author };
-        let selection =
-            Selection { suites, words, programs, shard, earlier, needs_every_suite, audience };
+        let request @ &Request { shard, baseline, .. } = self.request;
+        let selection = Selection { suites: &self.suites, words: self.words, request };
         let Parts { parts, digest, notes } = selection.parts(self.project)?;
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
         let options = self.options(total);
@@ -194,7 +169,9 @@ impl<'a> Plan<'a> {
             None
         };
         let session = &engine.session(part.program.clone());
-        let warnings = warnings(part, session, options.jobs)?;
+        let defines = part.tests.iter().map(|test| suite.define_of(test));
+        let warnings = session.builder().warnings_and_builds(defines, options.jobs)?;
+        let warnings = warnings.iter().map(|warning| text::visible_lines(warning, 6)).collect();
         let tester = Tester { session, key: &key, commands: &commands, known: &ids, options };
         let mut take = |outcome: &Outcome, checked: &Checked| {
             // One program that cannot start is a mistaken --program, not a suite of failures.
@@ -259,18 +236,4 @@ impl<'a> Plan<'a> {
         }
         notes
     }
-}
-
-/// Their build is made beside the first test's. No verdict needs it, so its trouble is passed over.
-fn warnings(part: &Part<'_>, session: &Session, jobs: usize) -> Result<Vec<Vec<String>>> {
-    let (Some(first), true) = (part.tests.first(), part.program.is_c()) else {
-        return Ok(Vec::new());
-    };
-    let warnings = || session.builder().warnings().unwrap_or_default();
-    let build = || session.builder().get(Variant::Judged, &part.suite.define_of(first));
-    let (warnings, built) =
-        if jobs > 1 { parallel::both(warnings, build) } else { (warnings(), build()) };
-    // A build that failed shows its own.
-    let shown = built?.map(|_| warnings).unwrap_or_default();
-    Ok(shown.iter().map(|warning| text::visible_lines(warning, 6)).collect())
 }

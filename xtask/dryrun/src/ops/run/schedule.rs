@@ -8,9 +8,9 @@ use crate::engine::Checked;
 use crate::error::Result;
 use crate::model::{Fault, Limit};
 use crate::results::{Outcome, SuiteResult, TopicOrder};
-use crate::suite::Test;
+use crate::suite::{Suite, Test};
 use crate::{exec, parallel, text};
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow::{Break, Continue};
 
 /// Each may cost a build.
@@ -30,10 +30,6 @@ pub fn run_tests(
     mut announce: impl FnMut(&Outcome, &Checked) -> Result<()> + Send,
 ) -> Result<Tested> {
     let (session, suite, options) = (tester.session, tester.key.suite, tester.options);
-    if session.program().is_c() {
-        let defines = BTreeSet::from_iter(tests.iter().map(|test| suite.define_of(test)));
-        session.builder().build_ahead(&Vec::from_iter(defines), options.jobs)?;
-    }
     let mut by_id = tests.to_vec();
     by_id.sort_by_key(|test| test.identity.id);
     let order = TopicOrder::new(&suite.topic_order, by_id.iter().map(|test| &*test.identity.topic));
@@ -66,14 +62,12 @@ pub fn run_tests(
         *not_run.entry(text::visible(&*test.identity.topic)).or_default() += 1;
     }
     let mut result = SuiteResult {
-        suite: text::visible(&suite.name),
         program: session.program().label.clone(),
-        scheme: suite.scheme.clone(),
         weight: tests.iter().map(|test| test.identity.weight).sum(),
         notes: caveats.notes(tester, &by_id, &faults),
-        topic_order: suite.topic_order.iter().map(text::visible).collect(),
         not_run: not_run.into_iter().collect(),
         tests: outcomes,
+        ..empty_result(suite)
     };
     unless_interrupted(diagnose(tester, &by_id, kept, &mut result))?;
     Ok(Tested { result, faults })
@@ -117,4 +111,18 @@ fn diagnose(
         }
     }
     Ok(())
+}
+
+/// For the whole suite, with no test in it yet.
+pub fn empty_result(suite: &Suite) -> SuiteResult {
+    SuiteResult {
+        suite: text::visible(&suite.name),
+        program: text::visible(&suite.recipe.program),
+        scheme: suite.scheme.clone(),
+        weight: suite.tests.iter().map(|test| test.identity.weight).sum(),
+        notes: Vec::new(),
+        not_run: Vec::new(),
+        topic_order: suite.topic_order.iter().map(text::visible).collect(),
+        tests: Vec::new(),
+    }
 }

@@ -131,140 +131,79 @@ impl From<json::Kind> for FailureKind {
 }
 
 impl From<Outcome> for json::Test {
-    fn from(outcome: Outcome) -> Self {
-        let (known, fixed) = (outcome.is_known(), outcome.is_fixed());
-        let Outcome {
-            id,
-            name,
-            file,
-            line,
-            topic,
-            tags,
-            weight,
-            hidden,
-            is_listed: _,
-            is_skipped,
-            seconds,
-            failure,
-        } = outcome;
-        let status = match failure {
-            Some(_) => json::Status::Failed,
-            None if is_skipped => json::Status::Skipped,
-            None => json::Status::Passed,
-        };
-        let failure = failure.map(|failure| Box::new((*failure).into()));
+    fn from(test: Outcome) -> Self {
         Self {
-            id,
-            name,
-            file,
-            line,
-            weight,
-            hidden,
-            topic: Some(topic),
-            tags,
-            status,
-            known,
-            fixed,
-            seconds,
-            failure,
+            known: test.is_known(),
+            fixed: test.is_fixed(),
+            status: match test.failure {
+                Some(_) => json::Status::Failed,
+                None if test.is_skipped => json::Status::Skipped,
+                None => json::Status::Passed,
+            },
+            id: test.id,
+            name: test.name,
+            file: test.file,
+            line: test.line,
+            weight: test.weight,
+            hidden: test.hidden,
+            topic: Some(test.topic),
+            tags: test.tags,
+            seconds: test.seconds,
+            failure: test.failure.map(|failure| Box::new((*failure).into())),
         }
     }
 }
 
 impl From<json::Test> for Outcome {
     fn from(test: json::Test) -> Self {
-        let json::Test {
-            id,
-            name,
-            file,
-            line,
-            weight,
-            hidden,
-            topic,
-            tags,
-            status,
-            known,
-            fixed,
-            seconds,
-            failure,
-        } = test;
-        let topic = topic.unwrap_or_else(|| Identity::topic_of(file.as_ref()));
-        let failure = failure.map(|failure| Box::new((*failure).into()));
         Self {
-            id,
-            name,
-            file,
-            line,
-            topic,
-            tags,
-            weight,
-            hidden,
-            is_listed: known || fixed,
-            is_skipped: matches!(status, json::Status::Skipped),
-            seconds,
-            failure,
+            topic: test.topic.unwrap_or_else(|| Identity::topic_of(test.file.as_ref())),
+            id: test.id,
+            name: test.name,
+            file: test.file,
+            line: test.line,
+            tags: test.tags,
+            weight: test.weight,
+            hidden: test.hidden,
+            is_listed: test.known || test.fixed,
+            is_skipped: matches!(test.status, json::Status::Skipped),
+            seconds: test.seconds,
+            failure: test.failure.map(|failure| Box::new((*failure).into())),
         }
     }
 }
 
 impl From<ClassRow> for json::ClassRow {
     fn from(row: ClassRow) -> Self {
-        let ClassRow {
-            submission,
-            id,
-            score,
-            is_ambiguous: ambiguous,
-            has_later_file,
-            note,
-            other,
-            days_late,
-            total,
-        } = row;
-        let (passed, failed) = score.map(|score| (score.passed, score.failed)).unzip();
-        let automarks = score.map(|score| score.automarks);
         Self {
-            submission,
-            passed,
-            failed,
-            automarks,
-            note,
-            other,
-            days_late,
-            total,
-            id,
-            ambiguous,
-            has_later_file,
+            submission: row.submission,
+            passed: row.score.map(|score| score.passed),
+            failed: row.score.map(|score| score.failed),
+            automarks: row.score.map(|score| score.automarks),
+            note: row.note,
+            other: row.other,
+            days_late: row.days_late,
+            total: row.total,
+            id: row.id,
+            ambiguous: row.is_ambiguous,
+            has_later_file: row.has_later_file,
         }
     }
 }
 
 impl From<json::ClassRow> for ClassRow {
     fn from(row: json::ClassRow) -> Self {
-        let json::ClassRow {
-            submission,
-            passed,
-            failed,
-            automarks,
-            note,
-            other,
-            days_late,
-            total,
-            id,
-            ambiguous,
-            has_later_file,
-        } = row;
-        let score = (passed.zip(failed).zip(automarks))
-            .map(|((passed, failed), automarks)| Score { passed, failed, automarks });
+        let score = row.passed.zip(row.failed).zip(row.automarks);
         Self {
-            submission,
-            id,
-            score,
-            is_ambiguous: ambiguous,
-            has_later_file,
-            note,
-            other,
-            days_late,
-            total,
+            submission: row.submission,
+            id: row.id,
+            score: score.map(|((passed, failed), automarks)| Score { passed, failed, automarks }),
+            is_ambiguous: row.ambiguous,
+            has_later_file: row.has_later_file,
+            note: row.note,
+            other: row.other,
+            days_late: row.days_late,
+            total: row.total,
         }
     }
 }

@@ -1,9 +1,9 @@
 use super::*;
 use crate::suite::{self, Root, Suite};
 
-type Fails = fn(&[i64]) -> bool;
+pub type Fails = fn(&[i64]) -> bool;
 
-const LIST: &str =
+pub const LIST: &str =
     "x = { sequence = { min = 0, max = 99 }, length = { min = 0, max = 30 }, separator = ' ' }";
 const LARGE: &str = "x = { list = { min = 100, max = 999 }, length = { min = 3, max = 30 } }";
 const COUNTED: &str = "n = { min = 1, max = 20 }\nrow = { list = { min = -50, max = 50 }, length = '{n}' }\nx = '{n} {row}'";
@@ -12,14 +12,14 @@ const GRID: &str =
     "n = { one_of = [2, 3, 4] }\nx = { grid = { one_of = [0, 2, 4, 8] }, size = '{n}' }";
 const FULL: &str = "n = { one_of = [2, 3, 4] }\nx = { grid = { min = 1, max = 9 }, size = '{n}', distinct = true }";
 
-fn suite_with(generators: &str) -> Suite {
+pub fn suite_with(generators: &str) -> Suite {
     let folder = tempfile::tempdir().unwrap();
     let settings = format!("program = 'p'\nstdin = '{{x}}'\n[generate]\n{generators}");
     crate::files::write(&folder.path().join("fixtures/s/suite.toml"), settings).unwrap();
     suite::load(&Root::at(folder.path()).unwrap(), "s").unwrap()
 }
 
-fn numbers(variables: &Variables) -> Vec<i64> {
+pub fn numbers(variables: &Variables) -> Vec<i64> {
     variables["x"].text().split_whitespace().map(|word| word.parse().unwrap()).collect()
 }
 

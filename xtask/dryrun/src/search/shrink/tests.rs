@@ -1,20 +1,8 @@
 use super::*;
 use crate::search::generate::Inputs;
-use crate::suite::{self, Root};
+use crate::search::reduce::tests::{Fails, LIST, numbers, suite_with};
 
-const LIST: &str = "generate.x = { sequence = { min = 0, max = 99 }, length = { min = 0, max = 30 }, separator = ' ' }";
-const GRID: &str = "args = ['{n}']\ngenerate.n = { one_of = [2, 3, 4] }\ngenerate.x = { grid = { one_of = [0, 2, 4, 8] }, size = '{n}' }";
-
-fn suite_with(generators: &str) -> Suite {
-    let folder = tempfile::tempdir().unwrap();
-    let settings = format!("program = 'p'\nstdin = '{{x}}'\n{generators}");
-    crate::files::write(&folder.path().join("fixtures/s/suite.toml"), settings).unwrap();
-    suite::load(&Root::at(folder.path()).unwrap(), "s").unwrap()
-}
-
-fn numbers(variables: &Variables) -> Vec<i64> {
-    variables["x"].text().split_whitespace().map(|word| word.parse().unwrap()).collect()
-}
+const GRID: &str = "n = { one_of = [2, 3, 4] }\nx = { grid = { one_of = [0, 2, 4, 8] }, size = '{n}' }\n[env]\nN = '{n}'";
 
 fn shrunk(suite: &Suite, start: &Variables, jobs: usize, fails: fn(&[i64]) -> bool) -> Variables {
     let start = Failing { variables: start.clone(), expected: Vec::new() };
@@ -28,9 +16,8 @@ fn failing_cases(suite: &Suite, fails: fn(&[i64]) -> bool) -> impl Iterator<Item
 
 #[test]
 fn each_kind_of_input_shrinks_to_its_plainest_failure() {
-    type Fails = fn(&[i64]) -> bool;
     let cases: [(_, Fails, &[i64]); 5] = [
-        ("generate.x = { min = 0, max = 100000 }", |x| x[0] >= 7, &[7]),
+        ("x = { min = 0, max = 100000 }", |x| x[0] >= 7, &[7]),
         (LIST, |x| x.len() >= 3, &[0, 0, 0]),
         (LIST, |x| x.contains(&42), &[42]),
         (LIST, |_| true, &[]),

@@ -27,7 +27,6 @@ pub struct Catches {
 }
 
 pub struct MutantTester<'a> {
-    /// Those with the same `define` stand together.
     pub tests: &'a [Sample],
     pub pool: &'a Pool,
     /// Whether one case that catches a survivor is not enough.
@@ -43,12 +42,7 @@ impl MutantTester<'_> {
         if mutant.session.builder().fault()?.is_some() {
             return Ok(Fate::NotCompiled);
         }
-        // Another `define` would cost another build.
-        let ends_a_build = |_: usize, tried: usize| {
-            let define = |at: usize| self.tests.get(at).map(|test| &test.case.invocation.define);
-            define(tried - 1) != define(tried)
-        };
-        match self.catches(mutant, self.tests, &ends_a_build)? {
+        match self.catches(mutant, self.tests, |_, _| false)? {
             None => return Ok(Fate::OutOfTime),
             Some(catches) if !catches.by.is_empty() => return Ok(Fate::Caught(catches)),
             Some(_) => {}
@@ -66,14 +60,8 @@ impl MutantTester<'_> {
             !self.wants_all || (tried >= GLANCE && 2 * caught > tried)
         };
         Ok(self
-            .catches(mutant, &self.pool.samples, &is_enough)?
+            .catches(mutant, &self.pool.samples, is_enough)?
             .map_or(Fate::OutOfTime, Fate::Survived))
-    }
-
-    /// The positions of all the tests that catch it, as far as time allows.
-    pub fn put_to_all_tests(&self, mutant: &Shortcut<'_>) -> Result<Vec<usize>> {
-        let catches = self.catches(mutant, self.tests, &|_, _| false)?;
-        Ok(catches.unwrap_or_default().by)
     }
 
     /// `is_enough` gets how many samples caught it, of how many. `None` if the time ran out first.
@@ -81,7 +69,7 @@ impl MutantTester<'_> {
         &self,
         mutant: &Shortcut<'_>,
         samples: &[Sample],
-        is_enough: &dyn Fn(usize, usize) -> bool,
+        is_enough: impl Fn(usize, usize) -> bool,
     ) -> Result<Option<Catches>> {
         let (mut sweep, mut catches) = (Sweep::new(mutant), Catches::default());
         for (at, sample) in samples.iter().enumerate() {

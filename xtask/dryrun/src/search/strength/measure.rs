@@ -3,13 +3,13 @@
 use super::choose::choose;
 use super::fate::{Catches, Fate, MutantTester};
 use super::mutants::{Mutant, mutants};
-use super::needed::needed;
 use crate::digest::Digest;
 use crate::engine::{Checked, Session};
 use crate::error::{Error, Result};
 use crate::model::{Language, Verdict};
 use crate::project::Project;
 use crate::results::{Strength, Survivor};
+use crate::search::cover::cover;
 use crate::search::finding::Finding;
 use crate::search::generate::Inputs;
 use crate::search::pair::{Comparison, Pair};
@@ -17,9 +17,8 @@ use crate::search::patience::Patience;
 use crate::search::pool::{Pool, Sample};
 use crate::search::save::{self, NewTest};
 use crate::search::setup::{self, Search};
-use crate::search::shortcut::Shortcut;
 use crate::submission::{self, Program};
-use crate::suite::{Suite, Test};
+use crate::suite::Suite;
 use crate::{explain, parallel, text};
 use std::ops::ControlFlow::Continue;
 use std::path::Path;
@@ -76,11 +75,7 @@ pub fn measure(
         tests: suite.tests.len(),
         seed,
     })?;
-    let mut by_define = Vec::from_iter(&suite.tests);
-    by_define.sort_by_cached_key(|test| {
-        Some(suite.define_of(test)).filter(|own| *own != suite.recipe.usual_define)
-    });
-    let tests = samples(project, suite, &search.reference, &by_define)?;
+    let tests = samples(project, suite, &search.reference)?;
     let draw = |inputs: &Inputs<'_>, case: u64| inputs.random(seed, case, !case.is_multiple_of(4));
     let bounds = (CASES, MOST_TIME_FOR_CASES.min(request.time / 10));
     let pool = inputs.as_ref().map(|inputs| {
@@ -88,16 +83,14 @@ pub fn measure(
     });
     let pool = pool.transpose()?.unwrap_or_default();
     let tester = MutantTester { tests: &tests, pool: &pool, wants_all: request.saves, deadline };
-    let with_mutant = |one: &Planted, work: &mut dyn FnMut(&Shortcut<'_>) -> Result<()>| {
-        let program = source.mutated(&one.file, one.mutant.apply(&one.source).into());
-        work(&search.shortcut(&search.engine.session(program)))
+    let session_of = |one: &Planted| {
+        search.engine.session(source.mutated(&one.file, one.mutant.apply(&one.source).into()))
     };
     let (mut fates, done) = (Vec::new(), AtomicUsize::new(0));
     let work = |at: usize| {
-        let mut fate = Fate::OutOfTime;
-        with_mutant(&planted[at], &mut |mutant| tester.fate(mutant).map(|found| fate = found))?;
+        let fate = tester.fate(&search.shortcut(&session_of(&planted[at])));
         done.fetch_add(1, Relaxed);
-        Ok(fate)
+        fate
     };
     parallel::in_order(total, jobs, work, |fate| {
         fates.push(fate);
@@ -107,7 +100,7 @@ pub fn measure(
     let (mut caught, mut survivors) = (Vec::new(), Vec::new());
     for (one, fate) in planted.iter().zip(&fates) {
         match fate {
-            Fate::Caught(catches) => caught.push((one, catches)),
+            Fate::Caught(catches) => caught.push(catches),
             Fate::Survived(catches) => survivors.push((one, catches)),
             Fate::NotCompiled | Fate::OutOfTime => {}
         }
@@ -122,36 +115,27 @@ pub fn measure(
         let mut input = explain::describe_input(&pool.samples[first].case.invocation, 12, 300);
         if holes.len() <= MOST_SHRUNK && Instant::now() < deadline {
             let drawn = draw(inputs, pool.drawn[first].number)?;
-            with_mutant(one, &mut |program| {
-                let pair = Pair { suite, like: None, program, reference };
-                if let Comparison::Differs(found) = pair.confirm(&drawn.variables)? {
-                    input = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), &[], 1)?
-                        .failure
-                        .detail
-                        .input;
-                }
-                Ok(())
-            })?;
+            let session = session_of(one);
+            let pair = Pair { suite, like: None, program: &search.shortcut(&session), reference };
+            if let Comparison::Differs(found) = pair.confirm(&drawn.variables)? {
+                let finding = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), &[], 1)?;
+                input = finding.failure.detail.input;
+            }
         }
         Ok(one.survivor(Some(input)))
     })?;
     let count = |is: fn(&Fate) -> bool| fates.iter().filter(|fate| is(fate)).count();
     let tried = total - count(|fate| matches!(fate, Fate::OutOfTime));
-    let put_to_all = |&at: &usize| {
-        let mut by = Vec::new();
-        with_mutant(caught[at].0, &mut |mutant| {
-            tester.put_to_all_tests(mutant).map(|all| by = all)
-        })?;
-        Ok(by)
-    };
     let mut redundant = Vec::new();
     // With mistakes untried, a test that caught nothing may yet have a use.
     if tried == total {
-        let catches = Vec::from_iter(caught.iter().map(|(_, catches)| *catches));
-        let needed = needed(tests.len(), &catches, |open| parallel::map(open, jobs, put_to_all))?;
-        let others = by_define.iter().enumerate().filter(|(at, _)| !needed.contains(at));
+        let mut caught_by_test = vec![Vec::new(); tests.len()];
+        for (mutant, catches) in caught.iter().enumerate() {
+            catches.by.iter().for_each(|&test| caught_by_test[test].push(mutant));
+        }
+        let needed = cover(&caught_by_test);
+        let others = suite.tests.iter().enumerate().filter(|(at, _)| !needed.contains(at));
         redundant.extend(others.map(|(_, test)| test.identity.id));
-        redundant.sort_unstable();
     }
     let refused = format!(
         "the reference crashed, hung or varied on {}, which were left out; `hunt` shows one",
@@ -203,24 +187,25 @@ fn plant(suite: &Suite, reference: &Program, seed: u64) -> Result<Vec<Planted>> 
 }
 
 /// The suite's tests, each of which the reference must pass.
-fn samples(
-    project: &Project<'_>,
-    suite: &Suite,
-    reference: &Session,
-    tests: &[&Test],
-) -> Result<Vec<Sample>> {
+fn samples(project: &Project<'_>, suite: &Suite, reference: &Session) -> Result<Vec<Sample>> {
     let key = project.answer_key(suite)?;
-    parallel::map(tests, project.jobs, |test| match key.check(reference, test)?.beyond_doubt()? {
-        Checked {
-            verdict: Verdict::Passed, case, expected: Ok(expected), run: Some(run), ..
-        } => Ok(Sample { case, expected, patience: Patience::for_runs_like(&run) }),
-        _ => {
-            let (id, path) = (test.identity.id, crate::files::shown(&reference.program().path));
-            let rest = format!(" {id} --program {}", text::quote(&path));
-            Err(Error::suite(format!(
-                "the reference itself does not pass test {id}; to see why: {}",
-                project.commands.run(&suite.name, &rest)
-            )))
+    parallel::map(&suite.tests, project.jobs, |test| {
+        match key.check(reference, test)?.beyond_doubt()? {
+            Checked {
+                verdict: Verdict::Passed,
+                case,
+                expected: Ok(expected),
+                run: Some(run),
+                ..
+            } => Ok(Sample { case, expected, patience: Patience::for_runs_like(&run) }),
+            _ => {
+                let (id, path) = (test.identity.id, crate::files::shown(&reference.program().path));
+                let rest = format!(" {id} --program {}", text::quote(&path));
+                Err(Error::suite(format!(
+                    "the reference itself does not pass test {id}; to see why: {}",
+                    project.commands.run(&suite.name, &rest)
+                )))
+            }
         }
     })
 }

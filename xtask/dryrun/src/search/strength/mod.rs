@@ -4,7 +4,6 @@ mod choose;
 mod fate;
 mod measure;
 mod mutants;
-mod needed;
 mod tokens;
 
 pub use measure::{Progress, Request, measure};

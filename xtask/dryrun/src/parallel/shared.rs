@@ -1,10 +1,14 @@
-//! Work that is done once for each key, however many threads ask for it.
+//! What threads share: locks, and work that is done once however many of them ask for it.
 
-use super::locks::lock;
 use crate::error::Result;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// A poisoned lock means that a panic is already on its way out; a second would only hide it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub struct Memo<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);
 
