@@ -198,15 +198,17 @@ impl Hunter<'_> {
         let work = |offset: usize| {
             let number = first + offset;
             let drawn = self.inputs.random(seed, number as u64, false)?;
-            if !is_of_interest(&self.pair.preview(&drawn.variables, Start::of_case(number))?) {
-                return Ok(None);
-            }
-            let confirmed = self.pair.confirm(&drawn.variables)?;
-            Ok(is_of_interest(&confirmed).then_some((drawn, confirmed)))
+            let preview = self.pair.preview(&drawn.variables, Start::of_case(number))?;
+            Ok(is_of_interest(&preview).then_some(drawn))
         };
         let mut found = None;
-        parallel::in_order(most - first, self.project.search_jobs, work, |of_interest| {
-            (self.hunted.tried, found) = (self.hunted.tried + 1, of_interest);
+        parallel::in_order(most - first, self.project.search_jobs, work, |suspect| {
+            self.hunted.tried += 1;
+            // Here and not in `work`, where every job might wait out the same hang.
+            if let Some(drawn) = suspect {
+                let confirmed = self.pair.confirm(&drawn.variables)?;
+                found = is_of_interest(&confirmed).then_some((drawn, confirmed));
+            }
             let tried = self.hunted.tried;
             let (done, total) = time.map_or((tried, most), |time| {
                 (started.elapsed().as_millis() as usize, time.as_millis() as usize)
