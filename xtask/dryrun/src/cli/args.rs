@@ -38,7 +38,7 @@ pub struct Shared {
     /// Holds fixtures/ and golden/ [default: DRYRUN_ROOT, the nearest one upward, the built-in suites]
     #[arg(long, global = true, help_heading = "For every command", value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub root: Option<PathBuf>,
-    /// How many programs to run at once [default: one for each processor, two in a search]
+    /// How many programs to run at once [default: one for each processor, three in a search]
     #[arg(short, long, global = true, help_heading = "For every command", value_name = "N")]
     pub jobs: Option<NonZeroU16>,
     /// Let programs reach your files and the network; the limits still hold

@@ -29,7 +29,7 @@ const OTHER_SETTINGS: &str = r#"# What every test is given. Each {word} is fille
 # ignore = ["trailing-space"]   # also "blank-lines" and "case"; the default is every byte
 
 # [limits]
-# time = "5s"
+# time = "5s"                   # or by language: { default = "200ms", python = "2s" }
 # memory = "512MiB"
 "#;
 
