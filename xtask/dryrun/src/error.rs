@@ -12,18 +12,14 @@ pub enum Error {
     /// A request that cannot be met. The text says how to mend it.
     #[error("{0}")]
     Usage(String),
-    #[error(transparent)]
-    Suite(#[from] SuiteError),
+    /// The suite is wrong: its files, its goldens or its reference.
+    #[error("{0}")]
+    Suite(String),
     #[error(transparent)]
     Machine(#[from] MachineError),
     #[error("standard output was closed")]
     ClosedPipe,
 }
-
-/// The suite is wrong: its files, its goldens or its reference.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{0}")]
-pub struct SuiteError(pub String);
 
 /// The machine cannot do what is asked: it lacks a tool, space, or a permission.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -32,7 +28,7 @@ pub struct MachineError(pub String);
 
 impl Error {
     pub fn suite(message: impl Into<String>) -> Self {
-        SuiteError(message.into()).into()
+        Self::Suite(message.into())
     }
 
     pub fn machine(message: impl Into<String>) -> Self {

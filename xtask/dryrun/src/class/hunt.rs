@@ -7,7 +7,7 @@ use crate::error::{Error, Result};
 use crate::model::Verdict;
 use crate::project::Project;
 use crate::search::hunt::Request;
-use crate::search::{self, Comparison, Finding, Inputs, NewTest, Pair, Pool, Search, Sweep, cover};
+use crate::search::{self, Compared, Finding, Inputs, NewTest, Pair, Pool, Search, Sweep, cover};
 use crate::suite::Suite;
 use crate::{exec, explain, parallel};
 use std::ops::ControlFlow::Continue;
@@ -135,7 +135,7 @@ impl Class<'_> {
             }
             if finding.is_none() {
                 let drawn = self.inputs.random(self.seed, self.pool.drawn[at].number, false)?;
-                let Comparison::Differs(found) = pair.confirm(&drawn.variables)? else { continue };
+                let Compared::Differs(found) = pair.confirm(&drawn.variables)? else { continue };
                 finding =
                     Some(Finding::shrunk(pair, *found, Some((&self.inputs, &drawn)), &[], 1)?);
             }
@@ -182,9 +182,7 @@ impl Class<'_> {
             let fails = |pair: &Pair<'_>| {
                 candidates
                     .iter()
-                    .map(|test| {
-                        Ok(matches!(pair.confirm(&test.variables)?, Comparison::Differs(_)))
-                    })
+                    .map(|test| Ok(matches!(pair.confirm(&test.variables)?, Compared::Differs(_))))
                     .collect()
             };
             self.with_pair::<Vec<bool>>(submission, fails)

@@ -4,7 +4,7 @@ use super::cache::Cache;
 use super::changes::{self, Change};
 use super::feedback;
 use super::gradebook::Gradebook;
-use super::marker::{Judged, Marker};
+use super::marker::{Marker, SubmissionResult};
 use super::request::Request;
 use super::roster::Roster;
 use super::submissions::{self, Found, Submission};
@@ -91,7 +91,7 @@ pub fn mark(
         let (result, was_reused) = match judged {
             Err(error) if exec::interrupted().is_some() => return Err(error),
             Err(error) => (empty_result(&suite), Err(error)),
-            Ok(Judged { result, was_reused, .. }) => (result, Ok(was_reused)),
+            Ok(SubmissionResult { result, was_reused, .. }) => (result, Ok(was_reused)),
         };
         feedback_folder
             .map(|folder| gradebook::write_feedback(folder, &row, &result))
@@ -186,7 +186,7 @@ pub fn check_sandbox(executor: &Executor) -> Result<()> {
     Ok(())
 }
 
-fn row(submission: &Submission, judged: &Result<Judged>) -> ClassRow {
+fn row(submission: &Submission, judged: &Result<SubmissionResult>) -> ClassRow {
     let cause = |error: &Error| text::visible(error.to_string().lines().next().unwrap_or_default());
     ClassRow {
         submission: submission.name.clone(),

@@ -17,7 +17,7 @@ use crate::{exec, explain};
 /// Raised whenever a release would mark the same files differently.
 const RULES_OF_MARKING: u8 = 4;
 
-pub struct Judged {
+pub struct SubmissionResult {
     pub result: SuiteResult,
     pub note: String,
     pub is_ambiguous: bool,
@@ -62,7 +62,7 @@ impl<'a> Marker<'a> {
         download: &Download,
         submission: &Submission,
         engine: &Engine,
-    ) -> Result<Judged> {
+    ) -> Result<SubmissionResult> {
         let folder = exec::new_folder()?;
         let opened = submission.open(download, engine.opener(), folder.path())?;
         let fingerprint = self.fingerprint(&opened, engine)? + &engine.checkers_digest()?;
@@ -98,7 +98,13 @@ impl<'a> Marker<'a> {
             .iter()
             .flat_map(|program| &program.remarks)
             .any(|one| matches!(one, Remark::LaterUnused { .. }));
-        Ok(Judged { result: result.into(), note, is_ambiguous, has_later_file, was_reused })
+        Ok(SubmissionResult {
+            result: result.into(),
+            note,
+            is_ambiguous,
+            has_later_file,
+            was_reused,
+        })
     }
 
     fn fingerprint(&self, opened: &Opened, engine: &Engine) -> Result<String> {

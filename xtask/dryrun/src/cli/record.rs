@@ -4,7 +4,7 @@ use super::args;
 use super::output::Output;
 use super::status::Status;
 use crate::error::Result;
-use crate::ops::record::{self, Change, Recorded, Recording, Request};
+use crate::ops::record::{self, Change, RecordSummary, Recorded, Request};
 use crate::project::Project;
 use crate::{results, text};
 
@@ -23,7 +23,7 @@ pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Re
     } else {
         ["Recording", "new", "changed"]
     };
-    let Recording { tests: all, notes } = record::record(project, &request, |reference| {
+    let RecordSummary { tests: all, notes } = record::record(project, &request, |reference| {
         output.line(format!("{doing} suite {} from {reference}", text::visible(&args.suite)))
     })?;
     let (mut new, mut changed, mut refused) = (0, 0, 0);

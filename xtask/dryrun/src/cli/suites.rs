@@ -35,7 +35,7 @@ pub fn init(
     output: &Output,
 ) -> Result<Status> {
     let named = named_root(root);
-    let flag = project::root_flag(named.as_deref());
+    let flag = project::path_flag("--root", named.as_deref());
     let started = init::create(named.as_deref(), name, reference)?;
     let tests = files::shown(&started.folder.join("tests.toml"));
     let language =

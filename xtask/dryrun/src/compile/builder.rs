@@ -26,16 +26,14 @@ pub struct Builder {
     pub program: Program,
     pub executor: Executor,
     builds: Memo<(Variant, Pairs), Built>,
-    /// A source that ran the compiler into a limit is not given the time to do so again.
-    overrun: OnceLock<Arc<BuildFault>>,
     tools_work: OnceLock<Result<()>>,
     folders: Mutex<Vec<TempDir>>,
 }
 
 impl Builder {
     pub fn new(toolchain: Arc<Toolchain>, program: Program, executor: Executor) -> Self {
-        let (builds, overrun, tools_work, folders) = Default::default();
-        Self { toolchain, program, executor, builds, overrun, tools_work, folders }
+        let (builds, tools_work, folders) = Default::default();
+        Self { toolchain, program, executor, builds, tools_work, folders }
     }
 
     pub fn get(&self, variant: Variant, define: &Pairs) -> Result<Built> {
@@ -119,15 +117,19 @@ impl Builder {
 
     /// If the program is C or C++ that gets compiled. For a Makefile, the one that it calls by default.
     fn c_compiler(&self) -> Option<Command> {
-        let (language, recipe) = (self.program.written_in()?, self.toolchain.recipe());
-        if !language.is_c() || (recipe.is_custom() && recipe.command.is_empty()) {
-            return None;
-        }
-        self.toolchain.tool(language, self.program.sources()?).ok()
+        let (sources, recipe) = (self.program.sources()?, self.toolchain.recipe());
+        let language = match self.program.form {
+            Form::Custom(_) if recipe.command.is_empty() => return None,
+            Form::Custom(_) => {
+                sources.files.keys().filter_map(|name| Language::of(name)).find(|one| one.is_c())?
+            }
+            _ => self.program.written_in()?,
+        };
+        if language.is_c() { self.toolchain.tool(language, sources).ok() } else { None }
     }
 
     fn build(&self, build: Build<'_>) -> Result<std::result::Result<Command, Arc<BuildFault>>> {
-        let (Self { toolchain, program, .. }, (variant, define)) = (self, build);
+        let (Self { toolchain, program, .. }, (_, define)) = (self, build);
         let sources = match &program.form {
             Form::Sources(_, sources) | Form::Custom(sources) => sources,
             Form::InPlace(path) => {
@@ -143,19 +145,11 @@ impl Builder {
         if let Some(fault) = self.first_absent(changed.map(|(name, _)| name)) {
             return Ok(Err(fault.into()));
         }
-        if let Some(fault) = self.overrun.get() {
-            return Ok(Err(fault.clone()));
-        }
         let folder = exec::new_folder()?;
         let result = self.compile_or_blame_the_tools(build, folder.path())?;
         let (file, messages) = (program.label.clone(), result.messages);
         if result.overran {
-            let fault = BuildFault::CompilerOverran { file, messages };
-            if variant == Variant::Judged {
-                // The messages may quote this define, which the other tests must not show.
-                self.overrun.get_or_init(|| fault.without_messages().into());
-            }
-            return Ok(Err(fault.into()));
+            return Ok(Err(BuildFault::CompilerOverran { file, messages }.into()));
         }
         if !result.succeeded {
             return Ok(Err(BuildFault::NotCompiled { file, messages }.into()));

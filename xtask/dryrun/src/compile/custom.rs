@@ -1,6 +1,6 @@
 //! A submission that the suite's own `command` builds and its `run` starts.
 
-use super::languages::Job;
+use super::languages::BuildJob;
 use super::stand_ins;
 use super::step::Step;
 use super::tools::{self, Tools};
@@ -12,8 +12,8 @@ use crate::submission::{Sources, kinds, names};
 use std::path::Path;
 
 /// `None` if the suite has only `run`.
-pub fn step(job: &Job<'_>) -> Result<Option<Step>> {
-    let Job { sources, recipe, tools, .. } = *job;
+pub fn step(job: &BuildJob<'_>) -> Result<Option<Step>> {
+    let BuildJob { sources, recipe, tools, .. } = *job;
     let Some((first, args)) = recipe.command.split_first() else { return Ok(None) };
     let own = if first.contains('/') { names::join("", first) } else { None };
     let mut command = match own.and_then(|name| sources.files.get_key_value(&name)) {

@@ -1,12 +1,12 @@
 //! Gets our flags to the compilers that a suite's own `command` calls. A Makefile may name its
 //! compiler and ignore CFLAGS, so each compiler gets a script on PATH that stands in for it.
 
-use super::languages::Job;
+use super::languages::BuildJob;
 use super::step::Step;
 use super::tools;
 use crate::error::Result;
 use crate::exec::WORK;
-use crate::model::Language;
+use crate::model::{Language, Variant};
 use crate::submission::names::file_name;
 use crate::submission::sources::is_makefile;
 use crate::text;
@@ -14,7 +14,7 @@ use std::collections::BTreeSet;
 
 const FOLDER: &str = ".dryrun-bin";
 
-pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
+pub fn add_flags(step: &mut Step, job: &BuildJob<'_>) -> Result<()> {
     if !job.files.keys().any(|name| Language::of(name).is_some_and(Language::is_c)) {
         return Ok(());
     }
@@ -26,8 +26,9 @@ pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
         step.args.extend(last.into_iter().map(String::from));
         return Ok(());
     }
-    let mut names = BTreeSet::from(tools::C_COMPILERS);
-    names.extend(job.recipe.command.iter().flat_map(|word| compilers_in(word.as_bytes())));
+    let mut names = BTreeSet::from_iter(
+        job.recipe.command.iter().flat_map(|word| compilers_in(word.as_bytes())),
+    );
     for word in &mut step.args {
         *word = String::from_utf8_lossy(&with_stand_ins(word.as_bytes())).into();
     }
@@ -39,17 +40,21 @@ pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
             names.extend(compilers_in(text));
         }
     }
-    for name in names {
+    for name in &names | &BTreeSet::from(tools::C_COMPILERS) {
         let (Some(real), Ok(compiler)) = (tools::on_path(name), job.tools.find(name)) else {
             continue;
         };
         let (real, fill) = (text::quote(&real.to_string_lossy()), job.fill_flags(&compiler)?);
+        if fill.is_empty() && job.variant == Variant::Judged && names.contains(name) {
+            (job.on_unfilled)(&compiler.words());
+        }
         // ccache looks for the real compiler on PATH, where it must not find this script.
         let script = format!(
             "#!/bin/sh\nPATH=${{PATH#*/{FOLDER}:}}\nexec {real} {} \"$@\" {}\n",
             fill.join(" "),
             last.join(" ")
         );
+        tracing::debug!("`{name}` stands for {}", script.lines().last().unwrap_or_default());
         step.more_files.insert(format!("{FOLDER}/{}", stand_in_name(name)), script.into());
     }
     step.search_first(vec![format!("{WORK}/{FOLDER}").into()]);
@@ -60,7 +65,7 @@ pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
 fn is_compiler(word: &str) -> bool {
     let is_version = |part: &&str| part.starts_with(|first: char| first.is_ascii_digit());
     let name = file_name(word).rsplit('-').find(|part| !is_version(part)).unwrap_or_default();
-    (tools::C_COMPILERS.contains(&name) || ["c89", "c99"].contains(&name))
+    (tools::C_COMPILERS.contains(&name) || ["c89", "c99", "tcc"].contains(&name))
         && (word.starts_with('/') || !word.contains('/'))
         && tools::on_path(word).is_some()
 }

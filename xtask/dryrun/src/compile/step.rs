@@ -4,6 +4,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::exec::Executor;
 use crate::files::{self, MIB};
 use crate::model::{Command, Ending, Invocation, Limits, PROGRAM_PATH, Recipe};
+use crate::text;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -94,14 +95,12 @@ impl Step {
             }
             Ok(())
         })?;
-        let said = finished
-            .map_err(|_| {
-                Error::machine(format!(
-                    "{} is no program for this system",
-                    files::shown(&command.path)
-                ))
-            })?
-            .transcript;
+        let foreign =
+            || Error::machine(format!("{} is no program for this system", command.words()));
+        let said = finished.map_err(|_| foreign())?.transcript;
+        // That is where make shows the commands that it runs.
+        text::lines(&said.stdout)
+            .for_each(|line| tracing::debug!("  {}", text::visible(line.trim_ascii())));
         Ok(StepResult {
             succeeded: said.ending == Ending::Exit(0) && is_made,
             overran: said.ending.is_abnormal(),

@@ -1,7 +1,7 @@
 //! What all the builds of one suite share: its recipe, and the tools that were found for it.
 
 use super::fill::Fills;
-use super::languages::{self, Job, OUTPUT, SharedObjects};
+use super::languages::{self, BuildJob, OUTPUT, SharedObjects};
 use super::step::{Files, Step};
 use super::tools::Tools;
 use super::variants::Traits;
@@ -116,7 +116,7 @@ impl Toolchain {
         (language, sources): (Option<Language>, &'a Sources),
         (variant, define): (Variant, &Pairs),
         executor: &'a Executor,
-    ) -> Job<'a> {
+    ) -> BuildJob<'a> {
         let recipe = self.recipe();
         // Flags are for one compiler: C's, unless the suite is wholly in Java or in Rust.
         let sole = match recipe.languages[..] {
@@ -128,7 +128,7 @@ impl Toolchain {
             Some(Language::Java | Language::Rust) => sole == language,
             _ => language.is_some_and(Language::is_c),
         };
-        Job {
+        BuildJob {
             sources,
             files: languages::with_defines(sources, define),
             variant,
@@ -137,6 +137,7 @@ impl Toolchain {
             recipe,
             tools: &self.tools,
             fills: &self.fills,
+            on_unfilled: &*self.on_unfilled,
             objects: &self.objects,
             executor,
         }

@@ -18,6 +18,9 @@ pub trait Machine {
     /// Whether [`Variant::Sanitized`] could find what the judged build does not.
     fn can_be_sanitized(&self) -> bool;
 
+    /// Whether its source speaks of random numbers or the clock.
+    fn may_use_chance(&self) -> bool;
+
     /// Runs the case once. `server` is the library of a fork server that is to start it.
     fn run(&self, case: &Case, variant: Variant, server: Option<&Path>) -> Result<Ran>;
 

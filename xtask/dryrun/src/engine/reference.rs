@@ -13,24 +13,26 @@ const ROUNDS_FOR_AN_UNSET_VARIABLE: usize = 4;
 /// often in each. A coin that is tossed once a second then passes for steady one time in 2,000.
 const HARDER_SECONDS: usize = 10;
 const HARDER_RUNS: usize = 3;
+const SAMPLE: usize = 20;
 
 pub type Answer = std::result::Result<Finished, Refusal>;
 
 impl<M: Machine + Send + Sync> Session<M> {
     pub fn answer(&self, case: &Case) -> Result<Answer> {
-        let case = &self.with_own_limit(case.clone());
-        let (ran, variant) = self.run_fairly(case)?;
+        let case = &mut self.with_own_limit(case.clone());
+        let (ran, filled_within) = self.run_fairly(case)?;
         if let Ok(Finished { transcript, .. }) = &ran
             && (transcript.complains() || transcript.ending.is_abnormal())
         {
             self.machine.check_runtime(case.invocation.limits)?;
             self.machine.shortfall(&case.invocation.limits).map_or(Ok(()), Err)?;
         }
-        match as_answer(case, ran)? {
-            Ok(run) if variant == Variant::Judged && self.machine.is_filled()? => {
+        match (as_answer(case, ran)?, filled_within) {
+            (Ok(run), Some(limits)) if self.machine.is_filled()? => {
+                case.invocation.limits = limits;
                 Ok(self.refusal_for_zeros(case, &run.transcript)?.map_or(Ok(run), Err))
             }
-            answer => Ok(answer),
+            (answer, _) => Ok(answer),
         }
     }
 
@@ -56,27 +58,36 @@ impl<M: Machine + Send + Sync> Session<M> {
         has_varied: bool,
         jobs: usize,
     ) -> Result<Vec<bool>> {
-        let mut varies = vec![false; answered.len()];
-        for second in 0..=HARDER_SECONDS {
+        let (mut varies, mut harder) = (vec![false; answered.len()], 0);
+        for second in 0.. {
             let is_suspect = has_varied || varies.contains(&true);
-            if !varies.contains(&false) || (second > 0 && !is_suspect) {
-                break;
-            }
+            harder += usize::from(is_suspect);
+            // Cases that are seeded by the clock all agree or differ together, so a few tell as much.
+            let (cases, runs) = match second {
+                _ if !varies.contains(&false) || harder > HARDER_SECONDS => break,
+                _ if is_suspect => (answered.len(), HARDER_RUNS),
+                0 => (answered.len(), 1),
+                ..=HARDER_SECONDS if self.machine.may_use_chance() => {
+                    (answered.len().min(SAMPLE), 1)
+                }
+                _ => break,
+            };
             // Two runs within one second would hide the commonest mistake, `srand(time(NULL))`.
             self.machine.wait_for_the_next_second();
-            let differs = |&((item, digest), is_known_to): &(&(T, String), bool)| {
-                if is_known_to {
-                    return Ok(true);
-                }
-                let case = case_of(item)?;
-                for _ in 0..if is_suspect { HARDER_RUNS } else { 1 } {
+            let open =
+                (0..answered.len()).step_by(answered.len() / cases).filter(|&at| !varies[at]);
+            let differs = |&at: &usize| {
+                let (case, digest) = (case_of(&answered[at].0)?, &answered[at].1);
+                for _ in 0..runs {
                     if !self.repeats(&case, digest)? {
-                        return Ok(true);
+                        return Ok(Some(at));
                     }
                 }
-                Ok(false)
+                Ok(None)
             };
-            varies = parallel::map(&Vec::from_iter(answered.iter().zip(varies)), jobs, differs)?;
+            for at in parallel::map(&Vec::from_iter(open), jobs, differs)?.into_iter().flatten() {
+                varies[at] = true;
+            }
         }
         Ok(varies)
     }

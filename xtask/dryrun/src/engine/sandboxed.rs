@@ -70,6 +70,14 @@ impl Machine for Sandboxed {
         self.builder.program.is_c() && !self.builder.is_sanitized(Variant::Judged)
     }
 
+    fn may_use_chance(&self) -> bool {
+        const SIGNS: [&str; 6] = ["srand", "random", "rand::", "time(", "now(", "millis("];
+        self.builder.program.own_files().values().any(|source| {
+            let source = String::from_utf8_lossy(source).to_lowercase();
+            SIGNS.iter().any(|sign| source.contains(sign))
+        })
+    }
+
     fn run(&self, case: &Case, variant: Variant, server: Option<&Path>) -> Result<Ran> {
         let command = match self.builder.get(variant, &case.invocation.define)? {
             Ok(command) => command,

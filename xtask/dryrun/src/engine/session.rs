@@ -4,7 +4,7 @@ use super::checked::{Checked, Expected};
 use super::checkers;
 use super::machine::{Machine, Ran};
 use crate::error::{Error, Result};
-use crate::model::{BuildFault, Case, Ending, Fault, Finished, Limit, Variant, Verdict};
+use crate::model::{BuildFault, Case, Ending, Fault, Finished, Limit, Limits, Variant, Verdict};
 use crate::{compile, judge};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 /// How often a test is run before the machine counts as too busy to time it.
 const MOST_ATTEMPTS: usize = 8;
+const MILLISECONDS_FOR_FILLING: u64 = 10_000;
 
 pub struct Session<M> {
     pub(super) machine: M,
@@ -69,29 +70,35 @@ impl<M: Machine> Session<M> {
         }
     }
 
-    /// Runs the judged build, unless filling its variables is what takes it past a limit, as it does
-    /// when a function with a large array is called very often. Also says which build it was.
-    pub(super) fn run_fairly(&self, case: &Case) -> Result<(Ran, Variant)> {
-        let filled = self.run_surely(case, Variant::Judged)?;
+    /// Runs the judged build, but does not let the filling of its variables cost it a limit, as that
+    /// would when a function with a large array is called very often. Also gives the limits within
+    /// which a filled build ran, unless the run is an unfilled one's.
+    pub(super) fn run_fairly(&self, case: &Case) -> Result<(Ran, Option<Limits>)> {
+        let (filled, limits) = (self.run_surely(case, Variant::Judged)?, case.invocation.limits);
         if !filled.as_ref().is_ok_and(overran) || !self.machine.is_filled()? {
-            return Ok((filled, Variant::Judged));
+            return Ok((filled, Some(limits)));
         }
         let unfilled = match self.run_surely(case, Variant::Unfilled)? {
             Ok(unfilled) if !overran(&unfilled) => unfilled,
-            _ => return Ok((filled, Variant::Judged)),
+            _ => return Ok((filled, Some(limits))),
         };
         // Zeros cost what the pattern does. If they cost next to nothing, then it was the pattern's
         // value that held the program up, and the unfilled run was only lucky.
-        let limit = case.invocation.limits.milliseconds;
-        let is_cheap = |zeroed: Finished| {
-            !overran(&zeroed)
-                && zeroed.milliseconds < (unfilled.milliseconds + limit / 10).min(limit / 2)
-        };
-        if self.run_surely(case, Variant::Zeroed)?.is_ok_and(is_cheap) {
+        let limit = limits.milliseconds;
+        let cheap = (unfilled.milliseconds + limit / 10).min(limit / 2);
+        let zeroed = self.run_surely(case, Variant::Zeroed)?;
+        if zeroed.is_ok_and(|run| !overran(&run) && run.milliseconds < cheap) {
             // Once more, in case the first run met a stall of the machine's.
-            return Ok((self.run_surely(case, Variant::Judged)?, Variant::Judged));
+            return Ok((self.run_surely(case, Variant::Judged)?, Some(limits)));
         }
-        Ok((Ok(unfilled), Variant::Unfilled))
+        // The program keeps to its limits. What it prints is still better taken from a filled build.
+        let mut roomy = case.clone();
+        roomy.invocation.limits.milliseconds += MILLISECONDS_FOR_FILLING;
+        roomy.invocation.limits.memory += limits.stack;
+        Ok(match self.run_surely(&roomy, Variant::Judged)? {
+            Ok(run) if !overran(&run) => (Ok(run), Some(roomy.invocation.limits)),
+            _ => (Ok(unfilled), None),
+        })
     }
 
     /// Repeats a run that the machine may have spoilt.

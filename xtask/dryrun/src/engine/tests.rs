@@ -31,6 +31,9 @@ impl Machine for Pretend {
     fn can_be_sanitized(&self) -> bool {
         self.language.is_c()
     }
+    fn may_use_chance(&self) -> bool {
+        self.language == Language::Java
+    }
     fn run(&self, case: &Case, variant: Variant, _: Option<&Path>) -> Result<Ran> {
         let mut runs = lock(&self.runs);
         runs.push(variant);
@@ -100,9 +103,9 @@ fn the_fill_costs_no_limit_and_its_absence_brings_no_luck() {
     // The judged, unfilled and zeroed builds, the verdict, and the runs that it takes.
     let cases: [([Build; 3], Verdict, &[Variant]); 5] = [
         ([hangs, hangs, hangs], TIMED_OUT, &[Judged, Unfilled]),
-        ([hangs, quick, hangs], Verdict::Passed, &[Judged, Unfilled, Zeroed]),
-        ([hangs, quick, slow], Verdict::Passed, &[Judged, Unfilled, Zeroed]),
-        ([swells, quick, swells], Verdict::Passed, &[Judged, Unfilled, Zeroed]),
+        ([hangs, quick, hangs], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
+        ([hangs, quick, slow], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
+        ([swells, quick, swells], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
         ([hangs, quick, quick], TIMED_OUT, &[Judged, Unfilled, Zeroed, Judged]),
     ];
     for ([judged, unfilled, zeroed], wanted, runs) in cases {
@@ -192,8 +195,8 @@ fn a_reference_is_refused_for_an_unset_variable_or_for_chance() {
 #[test]
 fn once_one_case_varies_the_others_are_tried_harder() {
     // Each case prints something else from the run that its argument names.
-    let unsteady = |changes: &[usize]| {
-        let session = session(Language::Python, |case, _, run| {
+    let unsteady = |language, changes: &[usize]| {
+        let session = session(language, |case, _, run| {
             prints(if run < case.invocation.args[0].parse().unwrap() { "a" } else { "b" }, 1)
         });
         let digest = prints("a", 1).transcript.digest();
@@ -205,6 +208,8 @@ fn once_one_case_varies_the_others_are_tried_harder() {
         let varies = session.unsteady(&answered, case_of, false, 1).unwrap();
         (varies, *lock(&session.machine.seconds))
     };
-    assert_eq!(unsteady(&[20, 999]), (vec![false, false], 1));
-    assert_eq!(unsteady(&[0, 20, 999]), (vec![true, true, false], 11));
+    assert_eq!(unsteady(Language::Python, &[20, 999]), (vec![false, false], 1));
+    assert_eq!(unsteady(Language::Python, &[0, 20, 999]), (vec![true, true, false], 11));
+    assert_eq!(unsteady(Language::Java, &[5]), (vec![true], 6));
+    assert_eq!(unsteady(Language::Java, &[999]), (vec![false], 11));
 }

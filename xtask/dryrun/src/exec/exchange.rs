@@ -12,7 +12,7 @@ use std::path::Path;
 /// The system does not know the format of the file that was to be started.
 pub struct NotAProgram;
 
-pub type Ran<T> = std::result::Result<T, NotAProgram>;
+pub type Started<T> = std::result::Result<T, NotAProgram>;
 
 /// `server` is a fork server's library, if one is to start the program. Gives the supervisor back
 /// if it can be used again.
@@ -22,7 +22,7 @@ pub fn run(
     server: Option<&Path>,
     has_private_folders: bool,
     harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-) -> Result<Ran<(Finished, Option<Handle>)>> {
+) -> Result<Started<(Finished, Option<Handle>)>> {
     let workplace = &mut supervisor.workplace;
     let real_top = if has_private_folders { None } else { Some(workplace.top().to_owned()) };
     let mut job = job(command, invocation, real_top.as_deref());

@@ -1,6 +1,6 @@
 //! The runner's side: a pool of supervisors.
 
-use super::exchange::{self, Ran, supervisor_failed};
+use super::exchange::{self, Started, supervisor_failed};
 use super::handle::Handle;
 use super::protocol::{Bytes, Features, Protection, Ready, Setup};
 use super::workplace::Workplace;
@@ -112,7 +112,7 @@ impl Executor {
         command: &Command,
         invocation: &Invocation,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Ran<Finished>> {
+    ) -> Result<Started<Finished>> {
         self.exchange((command, invocation), None, harvest)
     }
 
@@ -123,7 +123,7 @@ impl Executor {
         command: &Command,
         invocation: &Invocation,
         library: &Path,
-    ) -> Result<Ran<Finished>> {
+    ) -> Result<Started<Finished>> {
         self.exchange((command, invocation), Some(library), |_, _| Ok(()))
     }
 
@@ -132,7 +132,7 @@ impl Executor {
         what: (&Command, &Invocation),
         server: Option<&Path>,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Ran<Finished>> {
+    ) -> Result<Started<Finished>> {
         let supervisor = match self.take_idle(server.is_some()) {
             Some(idle) => idle,
             None => self.start()?.0,

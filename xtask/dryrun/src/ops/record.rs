@@ -46,7 +46,7 @@ pub struct Recorded {
     limit: u64,
 }
 
-pub struct Recording {
+pub struct RecordSummary {
     pub tests: Vec<Recorded>,
     pub notes: Vec<String>,
 }
@@ -70,7 +70,7 @@ pub fn record(
     project: &Project<'_>,
     request: &Request<'_>,
     announce: impl FnOnce(&str) -> Result<()>,
-) -> Result<Recording> {
+) -> Result<RecordSummary> {
     let _turn = if request.only_check { None } else { Some(project.lock_for_writing()?) };
     let suite = project.load(request.suite)?;
     let mut tests = suite.select(request.words)?;
@@ -100,7 +100,7 @@ pub fn record(
         let runs = if reference.builder().is_filled()? { 2 } else { 1 };
         notes.extend(dear_limits(&all, reference.program().written_in(), runs));
     }
-    Ok(Recording { tests: all, notes })
+    Ok(RecordSummary { tests: all, notes })
 }
 
 /// A note for each of the `outputs` that the reference wrote in none of the tests that name it.
@@ -123,9 +123,14 @@ fn dear_limits(all: &[Recorded], language: Option<Language>, runs: u64) -> Optio
     if cost < DEAR {
         return None;
     }
-    let key = language.map_or("default".into(), |one| one.name().to_lowercase().replace('+', "p"));
+    // `mark` takes C and C++ beside the reference's own language.
+    let mut keys = BTreeSet::from(["c", "cpp"].map(String::from));
+    keys.insert(
+        language.map_or("default".into(), |one| one.name().to_lowercase().replace('+', "p")),
+    );
+    let times = Vec::from_iter(keys.iter().map(|key| format!("{key} = \"{enough}ms\""))).join(", ");
     Some(format!(
-        "no test took the reference over {} ms, but under these time limits each submission that hangs would cost a class {} s. To make that cheap, put limits.time.{key} = \"{enough}ms\" in suite.toml",
+        "no test took the reference over {} ms, but under these time limits each submission that hangs would cost a class {} s. To make that cheap, put limits.time = {{ {times} }} in suite.toml",
         slowest + 1,
         cost / 1000
     ))

@@ -24,11 +24,6 @@ pub fn run_words(suite: &str) -> String {
     if SUBCOMMANDS.contains(&suite) { format!("run {suite}") } else { text::quote(suite) }
 }
 
-/// What a suggested command needs in order to use the root that was named.
-pub fn root_flag(named: Option<&Path>) -> String {
-    path_flag("--root", named)
-}
-
 /// The flag with a space before it, or nothing.
 pub fn path_flag(flag: &str, path: Option<&Path>) -> String {
     path.map_or(String::new(), |path| format!(" {flag} {}", text::quote(&path.to_string_lossy())))

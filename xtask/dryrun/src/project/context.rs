@@ -1,6 +1,6 @@
 //! A root with its suites, and the way from one of them to an engine.
 
-use super::commands::{Commands, root_flag};
+use super::commands::{Commands, path_flag};
 use crate::engine::{AnswerKey, Engine};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor, Isolation, Protection};
@@ -85,8 +85,8 @@ impl<'a> Project<'a> {
         }
         let processors = std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = |each: usize| options.jobs.unwrap_or(each * processors).min(MOST_JOBS);
-        let shared_flags =
-            root_flag(named.as_deref()) + if options.sandbox { "" } else { " --no-sandbox" };
+        let shared_flags = path_flag("--root", named.as_deref())
+            + if options.sandbox { "" } else { " --no-sandbox" };
         Ok(Self {
             root,
             jobs: jobs(1),

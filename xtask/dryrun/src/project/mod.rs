@@ -3,5 +3,5 @@
 mod commands;
 mod context;
 
-pub use commands::{Commands, SUBCOMMANDS, path_flag, root_flag, run_words};
+pub use commands::{Commands, SUBCOMMANDS, path_flag, run_words};
 pub use context::{AS_PLAIN_RUNNER, Host, Notice, Notify, Options, Project, WITHHELD, named_root};

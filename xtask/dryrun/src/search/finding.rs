@@ -1,7 +1,7 @@
 //! A difference, shrunk and explained.
 
 use super::generate::{Drawn, Inputs};
-use super::pair::{Comparison, Difference, Pair};
+use super::pair::{Compared, Disagreement, Pair};
 use super::shortcut::Start;
 use super::{reduce, shrink};
 use crate::error::Result;
@@ -26,7 +26,7 @@ pub struct Finding {
 /// A wrong number looks the same under any option, so the options tell two apart.
 pub type Cause = (String, Vec<String>);
 
-impl Difference {
+impl Disagreement {
     pub fn failure(&self) -> Failure {
         self.checked.explain(&self.fault, false)
     }
@@ -48,30 +48,28 @@ impl Finding {
     /// `known`. A generated one comes with its choices.
     pub fn shrunk(
         pair: &Pair<'_>,
-        found: Difference,
+        found: Disagreement,
         drawn: Option<(&Inputs<'_>, &Drawn)>,
         known: &[Cause],
         jobs: usize,
     ) -> Result<Self> {
         // An input that the reference refuses shows another mistake than one that it takes.
-        let kind = |one: &Difference| (Reason::of(&one.fault).kind(), one.reference.complains());
+        let kind = |one: &Disagreement| (Reason::of(&one.fault).kind(), one.reference.complains());
         let start = match pair.preview(&found.variables, Start::Copied)? {
-            Comparison::Differs(copy) if copy.fault == found.fault => Start::Copied,
+            Compared::Differs(copy) if copy.fault == found.fault => Start::Copied,
             _ => Start::Afresh,
         };
-        let looks_known = |one: &Difference| {
+        let looks_known = |one: &Disagreement| {
             let look = one.failure().cause;
             known.iter().any(|(known, _)| *known == look)
         };
         let avoids_known = !known.is_empty() && !looks_known(&found);
-        let is_alike = |smaller: &Difference| {
+        let is_alike = |smaller: &Disagreement| {
             kind(smaller) == kind(&found) && !(avoids_known && looks_known(smaller))
         };
         let still_fails = |variables: &Variables| {
             Ok(match pair.preview(variables, start)? {
-                Comparison::Differs(smaller) if is_alike(&smaller) => {
-                    Some(smaller.reference.stdout)
-                }
+                Compared::Differs(smaller) if is_alike(&smaller) => Some(smaller.reference.stdout),
                 _ => None,
             })
         };
@@ -91,18 +89,18 @@ impl Finding {
             if shrunk == found.variables {
                 break;
             }
-            if let Comparison::Differs(confirmed) = pair.confirm(&shrunk)? {
+            if let Compared::Differs(confirmed) = pair.confirm(&shrunk)? {
                 return Ok(Self::explained(pair, *confirmed));
             }
         }
         Ok(Self::explained(pair, found))
     }
 
-    fn explained(pair: &Pair<'_>, mut found: Difference) -> Self {
+    fn explained(pair: &Pair<'_>, mut found: Disagreement) -> Self {
         let (session, cause) = (pair.program.session, found.cause());
         found.checked.diagnosis.paced = session.paced_run(&found.checked);
         let mut failure = found.failure();
-        let Difference { variables, reference, checked, .. } = found;
+        let Disagreement { variables, reference, checked, .. } = found;
         let invocation = &checked.case.invocation;
         // All of a shrunk input matters.
         failure.detail.input = explain::describe_input(invocation, 120, 2000);

@@ -2,7 +2,7 @@
 
 use super::finding::{Cause, Finding};
 use super::generate::{Drawn, Inputs};
-use super::pair::{Comparison, Pair};
+use super::pair::{Compared, Pair};
 use super::save::NewTest;
 use super::setup::{self, Search};
 use super::shortcut::Start;
@@ -139,15 +139,15 @@ impl Hunter<'_> {
         while causes.len() < self.request.findings && self.repeats < MOST_REPEATS {
             let Some((drawn, comparison)) = self.next(started)? else { break };
             let found = match comparison {
-                Comparison::Same => continue,
-                Comparison::ReferenceFailed(refusal) => {
+                Compared::Same => continue,
+                Compared::ReferenceFailed(refusal) => {
                     return Err(pair.blame_reference(&drawn.variables, &refusal)?);
                 }
-                Comparison::NotBuilt(fault) => {
+                Compared::NotBuilt(fault) => {
                     self.hunted.not_built = Some(explain::build_failure(&fault, false).into());
                     break;
                 }
-                Comparison::Differs(found) => *found,
+                Compared::Differs(found) => *found,
             };
             *self.alike.entry(found.cause()).or_default() += 1;
             if causes.is_empty() {
@@ -168,7 +168,7 @@ impl Hunter<'_> {
     }
 
     /// The next case that is worth a closer look, with its confirmed comparison.
-    fn next(&mut self, started: Instant) -> Result<Option<(Drawn, Comparison)>> {
+    fn next(&mut self, started: Instant) -> Result<Option<(Drawn, Compared)>> {
         match (self.seed, self.pair.like) {
             (Some(seed), _) => self.search(seed, started),
             (None, Some(test)) if self.hunted.tried == 0 => {
@@ -182,18 +182,18 @@ impl Hunter<'_> {
     }
 
     /// Cases are taken in order of number, so which one it stops at does not depend on the jobs.
-    fn search(&mut self, seed: u64, started: Instant) -> Result<Option<(Drawn, Comparison)>> {
+    fn search(&mut self, seed: u64, started: Instant) -> Result<Option<(Drawn, Compared)>> {
         let time = self.request.time.or(self.request.cases.is_none().then_some(USUAL_TIME));
         let (most, first) = (self.request.cases.unwrap_or(usize::MAX), self.hunted.tried);
         if first > 0 && time.is_some_and(|time| started.elapsed() > time) {
             return Ok(None);
         }
-        let is_of_interest = |comparison: &Comparison| match comparison {
-            Comparison::Same => false,
-            Comparison::Differs(found) => {
+        let is_of_interest = |comparison: &Compared| match comparison {
+            Compared::Same => false,
+            Compared::Differs(found) => {
                 self.alike.get(&found.cause()).is_none_or(|&count| count < MOST_ALIKE)
             }
-            Comparison::NotBuilt(_) | Comparison::ReferenceFailed(_) => true,
+            Compared::NotBuilt(_) | Compared::ReferenceFailed(_) => true,
         };
         let work = |offset: usize| {
             let number = first + offset;

@@ -24,7 +24,7 @@ pub mod strength;
 pub use cover::cover;
 pub use finding::Finding;
 pub use generate::Inputs;
-pub use pair::{Comparison, Pair};
+pub use pair::{Compared, Pair};
 pub use pool::{Pool, Sweep};
 pub use save::{NewTest, Saved, save};
 pub use setup::{Search, inputs_of, seed_or_new};

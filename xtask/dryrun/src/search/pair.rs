@@ -18,23 +18,23 @@ pub struct Pair<'a> {
     pub reference: &'a Shortcut<'a>,
 }
 
-pub struct Difference {
+pub struct Disagreement {
     pub variables: Variables,
     pub reference: Transcript,
     pub fault: Fault,
     pub checked: Checked,
 }
 
-pub enum Comparison {
+pub enum Compared {
     Same,
-    Differs(Box<Difference>),
+    Differs(Box<Disagreement>),
     NotBuilt(Arc<BuildFault>),
     ReferenceFailed(Refusal),
 }
 
 impl Pair<'_> {
     /// By the shortcut, so it is only a guess at what [`Self::confirm`] would say.
-    pub fn preview(&self, variables: &Variables, start: Start) -> Result<Comparison> {
+    pub fn preview(&self, variables: &Variables, start: Start) -> Result<Compared> {
         let case = self.suite.case_of(self.like, variables)?;
         let answer = self.reference.preview_answer(&case)?;
         compare(variables, case, answer, |case, expected, patience| {
@@ -43,14 +43,12 @@ impl Pair<'_> {
     }
 
     /// With both programs run as `record` and a test would run them.
-    pub fn confirm(&self, variables: &Variables) -> Result<Comparison> {
+    pub fn confirm(&self, variables: &Variables) -> Result<Compared> {
         let (case, reference) = (self.suite.case_of(self.like, variables)?, self.reference.session);
         let check = |case: Case, expected: Expectation, _| self.program.confirm(case, expected);
         Ok(match compare(variables, case.clone(), reference.answer(&case)?, check)? {
-            Comparison::Differs(found)
-                if !reference.repeats(&case, &found.reference.digest())? =>
-            {
-                Comparison::ReferenceFailed(Refusal::Unrepeatable)
+            Compared::Differs(found) if !reference.repeats(&case, &found.reference.digest())? => {
+                Compared::ReferenceFailed(Refusal::Unrepeatable)
             }
             comparison => comparison,
         })
@@ -89,19 +87,19 @@ fn compare(
     case: Case,
     answer: Answer,
     check: impl FnOnce(Case, Expectation, Patience) -> Result<Checked>,
-) -> Result<Comparison> {
+) -> Result<Compared> {
     let reference = match answer {
         Ok(run) => run,
-        Err(refusal) => return Ok(Comparison::ReferenceFailed(refusal)),
+        Err(refusal) => return Ok(Compared::ReferenceFailed(refusal)),
     };
     let expected = Expectation::recorded(reference.transcript.clone(), &case.rules);
     let checked = check(case, expected, Patience::for_runs_like(&reference))?;
     Ok(match checked.verdict.fault().cloned() {
-        None => Comparison::Same,
-        Some(Fault::NotBuilt(fault)) => Comparison::NotBuilt(fault),
+        None => Compared::Same,
+        Some(Fault::NotBuilt(fault)) => Compared::NotBuilt(fault),
         Some(fault) => {
             let (variables, reference) = (variables.clone(), reference.transcript);
-            Comparison::Differs(Difference { variables, reference, fault, checked }.into())
+            Compared::Differs(Disagreement { variables, reference, fault, checked }.into())
         }
     })
 }

@@ -86,11 +86,13 @@ fn the_fill_costs_a_right_program_no_limit_and_a_wrong_one_gets_no_luck() {
     }
     let limits = "limits = { time = '300ms', memory = '64MiB', stack = '256MiB' }";
     let project = Project::new(limits, &tests(["expect.exit = 0"]));
-    let often = "int step(int n) { int tmp[100000]; tmp[0] = n; return tmp[0]; }\nint main(void) { for (int n = 0; n < 2000000; n++) step(n); }";
+    let often = "int step(int n) { int tmp[100000]; tmp[0] = n; return tmp[0]; }\nint main(void) { for (int n = 0; n < 200000; n++) step(n); }";
     let wide = "int main(void) { char wide[200000000]; wide[0] = 0; return wide[0]; }";
     for right in [often, wide] {
         project.write("p.c", right).run("s").success();
     }
+    let also_unset = "int step(int n) { int tmp[100000]; tmp[0] = n; return tmp[0]; }\nint main(void) { unsigned char unset[64]; for (int n = 0; n < 200000; n++) step(n); return unset[0] && unset[0] == unset[63]; }";
+    assert_says(&project.write("p.c", also_unset).output("s", 1), &["incorrect exit status"]);
     let waits_for_it = "int main(void) { char line[9999]; unsigned char unset[64]; while (unset[0] && unset[0] == unset[63]); return 0; }";
     assert_says(&project.write("p.c", waits_for_it).output("s", 1), &["time limit exceeded"]);
 }
@@ -114,6 +116,14 @@ fn a_reference_that_tosses_a_coin_gets_no_golden() {
     let project = Project::new("reference = 'toss'", &tests([""; 24]));
     project.script("fixtures/s/toss", "echo $(( $(od -An -N1 -tu1 /dev/urandom) % 2 ))");
     assert_says(&project.output("record s", 1), &["0 new, 0 changed, 0 unchanged, 24 refused"]);
+}
+
+#[test]
+fn a_reference_that_follows_the_clock_gets_no_golden_though_two_seconds_agree() {
+    let project = Project::new("reference = 'p.c'", &tests([""; 2]));
+    project
+        .write("fixtures/s/p.c", "#include <time.h>\nint main(void) { return time(0) / 4 % 2; }");
+    assert_says(&project.output("record s", 1), &["0 new, 0 changed, 0 unchanged, 2 refused"]);
 }
 
 #[cfg(target_os = "linux")]
@@ -152,7 +162,10 @@ fn time_limits_go_by_language_and_merge() {
 fn record_says_when_a_hang_would_be_dear() {
     let project = Project::new("reference = 'p.c'", &tests(["stdin = '1'"; 20]));
     let said = project.write("fixtures/s/p.c", SUM).output("record s", 0);
-    assert_says(&said, &["each submission that hangs would cost a class", "limits.time.c = \""]);
+    assert_says(
+        &said,
+        &["each submission that hangs would cost a class", "limits.time = { c = \"", "cpp = "],
+    );
     project.edit("fixtures/s/suite.toml", |old| old + "\nlimits.time.c = '500ms'");
     assert!(!project.output("record s", 0).contains("hangs"));
 }

@@ -1,7 +1,7 @@
 //! C and C++.
 
 use super::includes::{Includer, SUITE_FOLDER, is_c_text};
-use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
+use super::language::{BuildJob, LanguageRecipe, OUTPUT, as_argument};
 use super::preprocessor;
 use crate::compile::step::{Files, Step};
 use crate::compile::tools::Tools;
@@ -129,7 +129,7 @@ impl LanguageRecipe for Dialect {
         Ok(command)
     }
 
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>> {
         let (tool, sources) = (job.tool(self)?, job.sources);
         let flags = self.flags(&tool, job)?;
         let is_ours = job.recipe.compiler.is_empty();
@@ -181,7 +181,7 @@ impl LanguageRecipe for Dialect {
 
 impl Dialect {
     /// The suite's follow our own, and so win.
-    fn flags(&self, compiler: &Command, job: &Job<'_>) -> Result<Vec<String>> {
+    fn flags(&self, compiler: &Command, job: &BuildJob<'_>) -> Result<Vec<String>> {
         let mut first = Vec::new();
         // A suite's own compiler may be for another language.
         if Language::of(&job.sources.start).is_some_and(Language::is_c) {
@@ -196,7 +196,7 @@ impl Dialect {
 }
 
 /// All that a unit is compiled from, if every file of that is the suite's.
-fn only_staffs(job: &Job<'_>, unit: &str) -> Option<Files> {
+fn only_staffs(job: &BuildJob<'_>, unit: &str) -> Option<Files> {
     let (mut needs, mut pending) = (Files::new(), vec![unit]);
     while let Some(name) = pending.pop() {
         if !job.sources.staff.contains(name) {

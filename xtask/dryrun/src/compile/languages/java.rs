@@ -1,6 +1,6 @@
 //! Java.
 
-use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
+use super::language::{BuildJob, LanguageRecipe, OUTPUT, as_argument};
 use super::{mentioned, preprocessor};
 use crate::compile::step::Step;
 use crate::compile::tools::{Quirks, Tools};
@@ -187,7 +187,7 @@ impl LanguageRecipe for Java {
         tools.find("javac")
     }
 
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>> {
         let fixed = ["-encoding", "UTF-8", "-proc:none", "-d", OUTPUT].map(String::from);
         let args = fixed
             .into_iter()
@@ -196,7 +196,7 @@ impl LanguageRecipe for Java {
         Ok(vec![Step::new(job.tool(self)?, args.collect()).making(OUTPUT)])
     }
 
-    fn command(&self, job: &Job<'_>) -> Result<Command> {
+    fn command(&self, job: &BuildJob<'_>) -> Result<Command> {
         let start = &job.sources.start;
         let outline = Outline::of(job.sources.files.get(start).map_or(&[], Vec::as_slice));
         let class =

@@ -1,6 +1,6 @@
 //! JavaScript, on Node.
 
-use super::language::{Job, LanguageRecipe, as_argument};
+use super::language::{BuildJob, LanguageRecipe, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
 use crate::compile::tools::{Quirks, Tools};
@@ -55,14 +55,14 @@ impl LanguageRecipe for JavaScript {
         Ok(command)
     }
 
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>> {
         Ok(vec![Step::new(
             job.tool(self)?,
             vec!["--check".into(), as_argument(&job.sources.units[0])],
         )])
     }
 
-    fn command(&self, job: &Job<'_>) -> Result<Command> {
+    fn command(&self, job: &BuildJob<'_>) -> Result<Command> {
         let mut command = job.tool(self)?;
         command.args.push(format!("{BUILT}/{}", job.sources.start).into());
         Ok(command)

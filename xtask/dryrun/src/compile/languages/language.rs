@@ -14,7 +14,7 @@ use crate::submission::{Needs, Sources};
 pub const OUTPUT: &str = ".dryrun-program";
 
 /// One build of one program.
-pub struct Job<'a> {
+pub struct BuildJob<'a> {
     pub sources: &'a Sources,
     /// Those of the sources, with the test's `define` in place.
     pub files: Files,
@@ -25,11 +25,12 @@ pub struct Job<'a> {
     pub recipe: &'a Recipe,
     pub tools: &'a Tools,
     pub fills: &'a Fills,
+    pub on_unfilled: &'a (dyn Fn(&str) + Sync),
     pub objects: &'a SharedObjects,
     pub executor: &'a Executor,
 }
 
-impl Job<'_> {
+impl BuildJob<'_> {
     pub fn tool(&self, language: &impl LanguageRecipe) -> Result<Command> {
         language.tool(self.sources, self.recipe, self.tools)
     }
@@ -47,13 +48,13 @@ pub trait LanguageRecipe: Needs {
     fn tool(&self, sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Command>;
 
     /// Ways to build it. The next is tried if one fails and [`Self::may_need_more`].
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>>;
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>>;
 
     fn may_need_more(&self, _messages: &str) -> bool {
         false
     }
 
-    fn command(&self, _job: &Job<'_>) -> Result<Command> {
+    fn command(&self, _job: &BuildJob<'_>) -> Result<Command> {
         Ok(Command { path: format!("{BUILT}/{OUTPUT}").into(), ..Command::default() })
     }
 

@@ -13,7 +13,7 @@ mod shared_objects;
 mod table;
 
 pub use c::{lacks_define, own_files, with_defines};
-pub use language::{Job, OUTPUT};
+pub use language::{BuildJob, OUTPUT};
 pub use python::HASH_SEED;
 pub use shared_objects::SharedObjects;
 pub use table::{opener, quirks, recipe_for};

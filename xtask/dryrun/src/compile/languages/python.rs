@@ -1,6 +1,6 @@
 //! Python.
 
-use super::language::{Job, LanguageRecipe, as_argument};
+use super::language::{BuildJob, LanguageRecipe, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
 use crate::compile::tools::{Quirks, Tools};
@@ -51,7 +51,7 @@ impl LanguageRecipe for Python {
         Ok(command)
     }
 
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>> {
         // With -c the working directory is searched first, and a student's module could be imported.
         let code =
             format!("import sys; sys.path[:] = [folder for folder in sys.path if folder]\n{CHECK}");
@@ -61,7 +61,7 @@ impl LanguageRecipe for Python {
         )])
     }
 
-    fn command(&self, job: &Job<'_>) -> Result<Command> {
+    fn command(&self, job: &BuildJob<'_>) -> Result<Command> {
         let mut command = job.tool(self)?;
         let start = &job.sources.start;
         command.args.push(format!("{BUILT}/{start}").into());

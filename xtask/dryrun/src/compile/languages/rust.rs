@@ -1,6 +1,6 @@
 //! Rust, by rustc alone. A project with dependencies needs its own `command`.
 
-use super::language::{Job, LanguageRecipe, OUTPUT, as_argument};
+use super::language::{BuildJob, LanguageRecipe, OUTPUT, as_argument};
 use super::mentioned;
 use crate::compile::step::Step;
 use crate::compile::tools::{self, Quirks, Tools};
@@ -38,7 +38,7 @@ impl LanguageRecipe for Rust {
         tools.find("rustc")
     }
 
-    fn attempts(&self, job: &Job<'_>) -> Result<Vec<Step>> {
+    fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>> {
         let tool = job.tool(self)?;
         // The checks stay on, as in the `cargo run` that students try their work with.
         let fixed =

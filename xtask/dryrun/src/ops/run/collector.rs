@@ -22,15 +22,6 @@ pub struct Collector<'a> {
     kept_bytes: usize,
 }
 
-pub struct Collected {
-    /// In order of id, whatever the order of running.
-    pub outcomes: Vec<Outcome>,
-    /// One for each outcome.
-    pub faults: Vec<Option<Fault>>,
-    /// By id: the failures that a diagnosis may be wanted for.
-    pub kept: HashMap<u32, Checked>,
-}
-
 impl<'a> Collector<'a> {
     pub fn new(order: TopicOrder<'a>, options: Options) -> Self {
         let (outcomes, faults, examples, kept, kept_bytes) = Default::default();
@@ -52,14 +43,15 @@ impl<'a> Collector<'a> {
         }
     }
 
-    pub fn finish(self) -> Collected {
+    /// The outcomes in order of id, the fault of each, and by id the failures that were kept.
+    pub fn finish(self) -> (Vec<Outcome>, Vec<Option<Fault>>, HashMap<u32, Checked>) {
         let Self { mut outcomes, mut faults, kept, .. } = self;
         if !outcomes.is_sorted_by_key(|outcome| outcome.id) {
             let mut both = Vec::from_iter(outcomes.into_iter().zip(faults));
             both.sort_by_key(|(outcome, _)| outcome.id);
             (outcomes, faults) = both.into_iter().unzip();
         }
-        Collected { outcomes, faults, kept }
+        (outcomes, faults, kept)
     }
 
     /// The position of a failure that will not be shown: this one, or the example that it replaces.

@@ -1,7 +1,7 @@
 //! Schedules a suite's tests, gathers their outcomes, and diagnoses the failures that will be shown.
 
 use super::caveats::Caveats;
-use super::collector::{Collected, Collector};
+use super::collector::Collector;
 use super::streaks::Streaks;
 use super::tester::Tester;
 use crate::engine::Checked;
@@ -54,7 +54,7 @@ pub fn run_tests(
         Ok(if stops { Break(()) } else { Continue(()) })
     };
     unless_interrupted(parallel::in_order(tests.len(), options.jobs, check, take))?;
-    let Collected { outcomes, faults, kept } = collector.finish();
+    let (outcomes, faults, kept) = collector.finish();
     let has_run =
         |test: &&Test| outcomes.binary_search_by_key(&test.identity.id, |one| one.id).is_ok();
     let mut not_run: BTreeMap<String, usize> = BTreeMap::new();

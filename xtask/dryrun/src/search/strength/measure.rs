@@ -12,7 +12,7 @@ use crate::results::{Strength, Survivor};
 use crate::search::cover::cover;
 use crate::search::finding::Finding;
 use crate::search::generate::Inputs;
-use crate::search::pair::{Comparison, Pair};
+use crate::search::pair::{Compared, Pair};
 use crate::search::patience::Patience;
 use crate::search::pool::{Pool, Sample};
 use crate::search::save::{self, NewTest};
@@ -117,7 +117,7 @@ pub fn measure(
             let drawn = draw(inputs, pool.drawn[first].number)?;
             let session = session_of(one);
             let pair = Pair { suite, like: None, program: &search.shortcut(&session), reference };
-            if let Comparison::Differs(found) = pair.confirm(&drawn.variables)? {
+            if let Compared::Differs(found) = pair.confirm(&drawn.variables)? {
                 let finding = Finding::shrunk(&pair, *found, Some((inputs, &drawn)), &[], 1)?;
                 input = finding.failure.detail.input;
             }
