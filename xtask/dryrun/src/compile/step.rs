@@ -89,7 +89,7 @@ impl Step {
         let mut command = self.command.clone();
         command.readable.extend(recipe.readable.iter().cloned());
         let mut is_made = self.product.is_none();
-        let finished = executor.run(&command, &invocation, |finished, folder| {
+        let finished = executor.run((&command, &invocation), None, |finished, folder| {
             if finished.transcript.ending == Ending::Exit(0) {
                 is_made = self.keep(folder, destination)?;
             }

@@ -12,7 +12,7 @@ use crate::model::{Command, Language, Pairs, Recipe, Variant};
 use crate::parallel::Memo;
 use crate::submission::{Form, Opener, Program, Sources, kinds};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 /// Is told of a compiler that cannot fill unset variables.
@@ -85,13 +85,10 @@ impl Toolchain {
         Some(Program::new(name.into(), Form::Sources(language, sources)))
     }
 
-    /// Compiles C of dryrun's own into `folder`, and gives the library's path if that went well.
-    pub fn shared_library(
-        &self,
-        source: &str,
-        executor: &Executor,
-        folder: &Path,
-    ) -> Result<Option<std::path::PathBuf>> {
+    /// Compiles C of dryrun's own, and gives the library's path if that went well.
+    pub fn shared_library(&self, source: &str, executor: &Executor) -> Result<Option<PathBuf>> {
+        // It goes with the rest of the scratch folder, when the command ends.
+        let folder = &exec::new_folder()?.keep();
         let sources = Sources::lone("library.c", source.as_bytes());
         let args = ["-shared", "-fPIC", "-nostartfiles", "-o", OUTPUT, "library.c", "-ldl"]
             .map(String::from);

@@ -85,13 +85,11 @@ impl Machine for Sandboxed {
         };
         let executor = if case.is_hidden { &self.for_hidden } else { &self.builder.executor };
         let start = |invocation: &Invocation| -> Result<Option<Finished>> {
-            let mut ran = match server {
-                Some(library) => executor.run_served(&command, invocation, library)?.ok(),
-                None => executor.run(&command, invocation, |_, _| Ok(()))?.ok(),
+            let Ok(mut run) = executor.run((&command, invocation), server, |_, _| Ok(()))? else {
+                return Ok(None);
             };
-            ran.iter_mut()
-                .for_each(|run| self.builder.read_sanitizer(variant, &mut run.transcript));
-            Ok(ran)
+            self.builder.read_sanitizer(variant, &mut run.transcript);
+            Ok(Some(run))
         };
         let Some(mut finished) = start(&case.invocation)? else {
             let file = self.builder.program.label.clone();

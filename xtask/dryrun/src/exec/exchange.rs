@@ -14,8 +14,7 @@ pub struct NotAProgram;
 
 pub type Started<T> = std::result::Result<T, NotAProgram>;
 
-/// `server` is a fork server's library, if one is to start the program. Gives the supervisor back
-/// if it can be used again.
+/// Gives the supervisor back if it can be used again.
 pub fn run(
     mut supervisor: Handle,
     (command, invocation): (&Command, &Invocation),

@@ -106,28 +106,9 @@ impl Executor {
         self.features.has_private_folders()
     }
 
-    /// `harvest` sees the working directory once the program is gone, if anything is in it.
+    /// With a `server`, that library is loaded into the program to make it a fork server, if it can
+    /// be, and a copy is run. `harvest` sees the working directory afterwards, if anything is in it.
     pub fn run(
-        &self,
-        command: &Command,
-        invocation: &Invocation,
-        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-    ) -> Result<Started<Finished>> {
-        self.exchange((command, invocation), None, harvest)
-    }
-
-    /// As a copy that a fork server makes, with `library` loaded into the program to be that server.
-    /// If it cannot be, the program is started afresh.
-    pub fn run_served(
-        &self,
-        command: &Command,
-        invocation: &Invocation,
-        library: &Path,
-    ) -> Result<Started<Finished>> {
-        self.exchange((command, invocation), Some(library), |_, _| Ok(()))
-    }
-
-    fn exchange(
         &self,
         what: (&Command, &Invocation),
         server: Option<&Path>,

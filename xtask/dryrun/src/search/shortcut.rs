@@ -7,14 +7,12 @@
 use super::patience::Patience;
 use crate::engine::{Answer, Checked, Session};
 use crate::error::Result;
-use crate::exec;
 use crate::model::{Case, Ending, Expectation, Variant};
 use crate::parallel::{Memo, lock};
 use crate::submission::Form;
 use memchr::memmem;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
-use tempfile::TempDir;
+use std::sync::Mutex;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
@@ -30,11 +28,9 @@ impl Start {
     }
 }
 
-/// The library, and the folder that holds it. It is compiled once for each command, and never kept.
+/// The library's path. It is compiled once for each command, and never cached.
 #[derive(Default)]
-pub struct ForkServer(Memo<(), Option<Library>>);
-
-type Library = Arc<(PathBuf, TempDir)>;
+pub struct ForkServer(Memo<(), Option<PathBuf>>);
 
 pub struct Shortcut<'a> {
     pub session: &'a Session,
@@ -63,13 +59,13 @@ impl<'a> Shortcut<'a> {
         let mut case = self.session.with_own_limit(case);
         patience.and(*lock(&self.patience)).narrow(&mut case.invocation.limits);
         let server = self.server(&case, start)?;
-        self.session.preview(case, Ok(expected), server.as_ref().map(|found| &*found.0))
+        self.session.preview(case, Ok(expected), server.as_deref())
     }
 
     /// For the reference, which gets its whole limits.
     pub fn preview_answer(&self, case: &Case) -> Result<Answer> {
         let server = self.server(case, Start::Copied)?;
-        self.session.preview_answer(case, server.as_ref().map(|found| &*found.0))
+        self.session.preview_answer(case, server.as_deref())
     }
 
     /// As a test would run. Only this can be a finding.
@@ -84,22 +80,16 @@ impl<'a> Shortcut<'a> {
         Ok(checked)
     }
 
-    fn server(&self, case: &Case, start: Start) -> Result<Option<Library>> {
+    fn server(&self, case: &Case, start: Start) -> Result<Option<PathBuf>> {
         let (Some(server), Start::Copied, true) = (self.server, start, case.invocation.is_piped())
         else {
             return Ok(None);
         };
-        server.0.get((), || {
-            let (builder, folder) = (self.session.builder(), exec::new_folder()?);
-            let source = include_str!("server.c");
-            let library = builder.toolchain.shared_library(
-                source,
-                &builder.executor.sibling(),
-                folder.path(),
-            );
-            // Without a C compiler or glibc, the search is only slower.
-            Ok(library.ok().flatten().map(|library| Arc::new((library, folder))))
-        })
+        let builder = self.session.builder();
+        let compile =
+            || builder.toolchain.shared_library(include_str!("server.c"), &builder.executor);
+        // Without a C compiler or glibc, the search is only slower.
+        server.0.get((), || Ok(compile().unwrap_or(None)))
     }
 }
 

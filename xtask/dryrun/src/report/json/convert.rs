@@ -3,7 +3,7 @@
 use super::format1 as json;
 use crate::model::{Identity, Moment, Scheme, Shard};
 use crate::results::{
-    ClassRow, Detail, Failure, FailureKind, Outcome, Row, Score, Span, Step, SuiteResult, Topic,
+    ClassRow, Detail, Failure, Outcome, Row, Score, Span, Step, SuiteResult, Topic,
 };
 
 pub fn all<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
@@ -56,7 +56,7 @@ both_ways!(
 both_ways!(
     Failure,
     json::Failure {
-        kind: Into::into,
+        kind,
         reason,
         summary,
         cause,
@@ -96,36 +96,6 @@ impl From<SuiteResult> for json::Suite {
             topics,
             topic_order,
             tests: all(tests),
-        }
-    }
-}
-
-impl From<FailureKind> for json::Kind {
-    fn from(kind: FailureKind) -> Self {
-        match kind {
-            FailureKind::Output => Self::Output,
-            FailureKind::Exit => Self::Exit,
-            FailureKind::Crash => Self::Crash,
-            FailureKind::Time => Self::Time,
-            FailureKind::Limit => Self::Limit,
-            FailureKind::Build => Self::Build,
-            FailureKind::Golden => Self::Golden,
-            FailureKind::Sanitizer => Self::Sanitizer,
-        }
-    }
-}
-
-impl From<json::Kind> for FailureKind {
-    fn from(kind: json::Kind) -> Self {
-        match kind {
-            json::Kind::Output => Self::Output,
-            json::Kind::Exit => Self::Exit,
-            json::Kind::Crash => Self::Crash,
-            json::Kind::Time => Self::Time,
-            json::Kind::Limit => Self::Limit,
-            json::Kind::Build => Self::Build,
-            json::Kind::Golden => Self::Golden,
-            json::Kind::Sanitizer => Self::Sanitizer,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! JSON format 1, frozen. Other people's scripts read these names: a field may be added if it has
 //! a default, but none may be renamed or removed, whatever becomes of the types in `results`.
 
+use crate::results::FailureKind;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -112,7 +113,8 @@ pub enum Status {
 
 #[derive(Serialize, Deserialize)]
 pub struct Failure {
-    pub kind: Kind,
+    #[serde(with = "Kind")]
+    pub kind: FailureKind,
     pub reason: String,
     pub summary: String,
     pub cause: String,
@@ -126,8 +128,8 @@ pub struct Failure {
 }
 
 #[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Kind {
+#[serde(remote = "FailureKind", rename_all = "snake_case")]
+enum Kind {
     Output,
     Exit,
     Crash,
