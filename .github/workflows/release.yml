@@ -9,7 +9,16 @@ permissions:
   contents: read
 
 jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v7
+      - run: .ci/run
+      - run: .ci/release
+
   dist:
+    needs: check
     strategy:
       fail-fast: false
       matrix:

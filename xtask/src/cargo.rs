@@ -51,7 +51,19 @@ pub fn dist() -> io::Result<()> {
 /// Builds the games as xtask itself was built. Naming xtask too gives the crates that they share
 /// the same features, so that none is built twice.
 pub fn build_games() -> io::Result<PathBuf> {
-    build_with(&["--profile", "quick", "--package", "dryrun-games", "--package", "xtask"])
+    build_quickly(&["--package", "dryrun-games", "--package", "xtask"])
+}
+
+pub fn build_runner() -> io::Result<PathBuf> {
+    build_quickly(&["--package", "dryrun"])
+}
+
+fn build_quickly(packages: &[&str]) -> io::Result<PathBuf> {
+    if cfg!(debug_assertions) {
+        // This is the xtask that `cargo test` built, and every other program was built with it.
+        return executables_of(cargo("test").args(["--workspace", "--no-run", "--quiet"]));
+    }
+    build_with(&[&["--profile", "quick"], packages].concat())
 }
 
 pub fn build_with(args: &[&str]) -> io::Result<PathBuf> {
@@ -67,6 +79,6 @@ fn executables_of(build: &mut Command) -> io::Result<PathBuf> {
         .flatten();
     let folder = messages
         .filter_map(|message| Some(Path::new(message["executable"].as_str()?).parent()?.to_owned()))
-        .last();
+        .find(|folder| !folder.ends_with("deps"));
     folder.filter(|_| output.status.success()).ok_or_else(|| io::Error::other("cargo build failed"))
 }

@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 const USAGE: &str = "\
 cargo xtask dryrun [ARGS]           run the suites on the games; --help lists the rest
-cargo xtask ci                      run every check
+cargo xtask ci                      run the checks for every change
 cargo xtask dist                    make the archives and the wheel, in target/dist
 cargo xtask picture > docs/run.svg  draw the README's picture from a real run
 cargo xtask bench [PART]            measure speed and memory: see docs/performance.md";

@@ -12,15 +12,13 @@ pub fn print() -> io::Result<()> {
     let (root, folder) = (cargo::workspace(), tempfile::tempdir()?);
     let reference = std::fs::read_to_string(root.join("fixtures/2048/reference/2048.c"))?;
     std::fs::write(folder.path().join("2048.c"), reference.replace(MERGE, MERGE_TWICE))?;
-    let run = Command::new(
-        cargo::build_with(&["--profile", "quick", "--package", "dryrun"])?.join("dryrun"),
-    )
-    .arg("2048")
-    .current_dir(&folder)
-    .envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", ""), ("COLUMNS", "100"), ("DRYRUN_ROOT", "")])
-    .env("XDG_CACHE_HOME", folder.path().join(".cache"))
-    .env_remove("GITHUB_ACTIONS")
-    .output()?;
+    let run = Command::new(cargo::build_runner()?.join("dryrun"))
+        .arg("2048")
+        .current_dir(&folder)
+        .envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", ""), ("COLUMNS", "100"), ("DRYRUN_ROOT", "")])
+        .env("XDG_CACHE_HOME", folder.path().join(".cache"))
+        .env_remove("GITHUB_ACTIONS")
+        .output()?;
     let printed = String::from_utf8_lossy(&run.stdout);
     let start = printed.find("Passed by topic").ok_or_else(|| {
         io::Error::other(format!(

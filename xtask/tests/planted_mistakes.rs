@@ -35,7 +35,7 @@ fn the_suite_catches_every_planted_mistake() {
 }
 
 #[test]
-#[ignore = "slow; .ci/run runs it"]
+#[ignore = "slow; .ci/release runs it"]
 fn a_hunt_finds_every_planted_mistake_and_the_same_without_the_fork_server() {
     let root = tempfile::tempdir().unwrap();
     let suite = root.path().join("fixtures/2048");

@@ -1,4 +1,4 @@
-//! The archives and the wheel, made from stand-ins. `.ci/run` installs and tests the real ones.
+//! The archives and the wheel, made from stand-ins. `.ci/release` installs and tests the real ones.
 
 use assert_cmd::cargo::cargo_bin_cmd;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};

@@ -1,5 +1,7 @@
 //! Bytes into text that is safe to show, and small pieces of English.
 
+use bstr::ByteSlice;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -21,9 +23,11 @@ pub fn without_mark(saved: &[u8]) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// For files that Windows saves in its own code page, such as Excel's plain "CSV".
+/// For what people save in their system's own code page, such as Excel's plain "CSV".
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    std::str::from_utf8(bytes).map_or_else(|_| encoding_rs::WINDOWS_1252.decode(bytes).0, Cow::from)
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    detector.guess(None, Utf8Detection::Allow).decode_without_bom_handling(bytes).0
 }
 
 fn with_unix_line_ends(mut bytes: Vec<u8>) -> Vec<u8> {
@@ -83,7 +87,8 @@ pub fn visible_lines(bytes: &[u8], most: usize) -> Vec<String> {
 
 /// As [`visible_lines`], with lines of up to `widest` characters.
 pub fn visible_within(bytes: &[u8], most: usize, widest: usize) -> Vec<String> {
-    let mut all = lines(bytes).map(|line| line.strip_suffix(b"\n").unwrap_or(line));
+    let mut all =
+        bytes.lines_with_terminator().map(|line| line.strip_suffix(b"\n").unwrap_or(line));
     let show = |line: &[u8]| shorten(&visible(&line[..line.len().min(4 * widest + 1)]), widest);
     let mut shown: Vec<String> = all.by_ref().take(most).map(show).collect();
     match all.count() {
@@ -91,11 +96,6 @@ pub fn visible_within(bytes: &[u8], most: usize, widest: usize) -> Vec<String> {
         rest => shown.push(format!("… {} not shown", count(rest, "line"))),
     }
     shown
-}
-
-/// Lines with their newlines.
-pub fn lines(bytes: &[u8]) -> impl DoubleEndedIterator<Item = &[u8]> {
-    bytes.split_inclusive(|&byte| byte == b'\n')
 }
 
 /// The line that holds the byte at `offset`, from 1.
@@ -115,6 +115,7 @@ pub fn squeezed(bytes: &[u8]) -> Vec<u8> {
     without_space(bytes).collect()
 }
 
+/// Unlike bstr's, it knows that a Greek word ends in another sigma.
 pub fn lower_case(bytes: &[u8]) -> Vec<u8> {
     let chunks = bytes.utf8_chunks();
     chunks
@@ -166,7 +167,7 @@ pub fn quote(word: &str) -> String {
 
 /// One word for `sh`, whatever its bytes.
 pub fn single_quoted(word: &[u8]) -> Vec<u8> {
-    [b"'", &replaced(word, b"'", b"'\\''")[..], b"'"].concat()
+    [b"'", &word.replace("'", "'\\''")[..], b"'"].concat()
 }
 
 /// "did you mean…", or else the choices.
@@ -202,11 +203,8 @@ pub fn shared_in_any_case(ours: &[u8], theirs: &[u8]) -> [usize; 2] {
 
 pub const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
-pub fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
-    let (mut result, mut copied) = (Vec::new(), 0);
-    for at in memchr::memmem::find_iter(bytes, old) {
-        result.extend([&bytes[copied..at], new].concat());
-        copied = at + old.len();
-    }
-    [&result, &bytes[copied..]].concat()
+/// Whether shell text has this as a word of its own.
+pub fn has_word(commands: &[u8], word: &str) -> bool {
+    let is_between_words = |byte: &u8| byte.is_ascii_whitespace() || b";|&()`'\"=@".contains(byte);
+    commands.split(is_between_words).any(|one| one == word.as_bytes())
 }

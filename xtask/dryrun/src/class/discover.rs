@@ -1,6 +1,6 @@
 //! Gathers a download's files and folders by student.
 
-use super::download::{Download, Entry};
+use super::download::{Download, DownloadItem};
 use super::owners::{Owner, Reader, System};
 use super::submissions::{Part, Submission};
 use super::{attempts, sakai};
@@ -88,14 +88,14 @@ impl ByStudent {
         submission
     }
 
-    fn add_exported(&mut self, entry: Entry, owner: Owner<'_>) {
+    fn add_exported(&mut self, entry: DownloadItem, owner: Owner<'_>) {
         let Owner { system, student, id, file, upload, is_late, attempt } = owner;
         let submission = self.submission(Some(system), &student, id);
         submission.is_late |= is_late;
         submission.parts.push(Part { entry, file: file.into(), upload, attempt });
     }
 
-    fn add_from_sakai(&mut self, folder: &Entry, work: &str) -> Result<()> {
+    fn add_from_sakai(&mut self, folder: &DownloadItem, work: &str) -> Result<()> {
         let (student, id) = sakai::student(&folder.name);
         let inside = folder.entries()?.into_iter();
         let own = inside.filter(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case(work));
@@ -105,7 +105,7 @@ impl ByStudent {
 }
 
 /// Whoever packs or unpacks a class often adds a folder around it, and Sakai adds one of its own.
-fn unwrapped(entries: Vec<Entry>, is_zip: bool) -> Result<Vec<Entry>> {
+fn unwrapped(entries: Vec<DownloadItem>, is_zip: bool) -> Result<Vec<DownloadItem>> {
     let Some(inner) = inside_lone_folder(&entries)? else { return Ok(entries) };
     if is_export(&inner) {
         return Ok(inner);
@@ -116,25 +116,25 @@ fn unwrapped(entries: Vec<Entry>, is_zip: bool) -> Result<Vec<Entry>> {
     {
         return Ok(innermost);
     }
-    let is_students = |entry: &Entry| entry.is_folder || submission::is_archive(&entry.name);
+    let is_students = |entry: &DownloadItem| entry.is_folder || submission::is_archive(&entry.name);
     let is_class = is_zip && inner.len() > 1 && are_most(&inner, is_students);
     Ok(if is_class { inner } else { entries })
 }
 
-fn inside_lone_folder(entries: &[Entry]) -> Result<Option<Vec<Entry>>> {
+fn inside_lone_folder(entries: &[DownloadItem]) -> Result<Option<Vec<DownloadItem>>> {
     match entries {
         [only] if only.is_folder && !is_export(entries) => only.entries().map(Some),
         _ => Ok(None),
     }
 }
 
-fn is_export(entries: &[Entry]) -> bool {
+fn is_export(entries: &[DownloadItem]) -> bool {
     let reader = Reader::new(&Vec::from_iter(entries.iter().map(|entry| entry.name.as_str())), "");
     are_most(entries, |entry| reader.owner(&entry.name, entry.is_folder).is_some())
         || sakai::is_download(entries)
 }
 
-fn are_most(entries: &[Entry], is: impl Fn(&Entry) -> bool) -> bool {
+fn are_most(entries: &[DownloadItem], is: impl Fn(&DownloadItem) -> bool) -> bool {
     let counted = || entries.iter().filter(|entry| !LISTINGS.contains(&entry.name.as_str()));
     2 * counted().filter(|entry| is(entry)).count() > counted().count()
 }

@@ -19,7 +19,7 @@ pub struct Download {
 
 /// A file or a folder at the top of a download.
 #[derive(Debug)]
-pub struct Entry {
+pub struct DownloadItem {
     pub name: String,
     pub is_folder: bool,
     place: Place,
@@ -34,7 +34,7 @@ enum Place {
 
 impl Download {
     /// Also returns what it holds. Paths in `ours` are this command's own input and output.
-    pub fn open(path: &Path, ours: &[PathBuf]) -> Result<(Self, Vec<Entry>)> {
+    pub fn open(path: &Path, ours: &[PathBuf]) -> Result<(Self, Vec<DownloadItem>)> {
         if !path.is_file() {
             let folder = path.canonicalize().unwrap_or(path.into());
             let ours = Vec::from_iter(ours.iter().flat_map(|path| path.canonicalize()));
@@ -65,7 +65,7 @@ impl Download {
     /// Where each of one student's entries lies, once any that are packed are put in `folder`.
     pub fn fetch(
         &self,
-        entries: &[&Entry],
+        entries: &[&DownloadItem],
         folder: &Path,
     ) -> Result<std::result::Result<Vec<PathBuf>, BuildFault>> {
         let (mut unpacker, mut paths) = (Unpacker::default(), Vec::new());
@@ -115,7 +115,7 @@ impl Download {
     }
 }
 
-impl Entry {
+impl DownloadItem {
     /// `None` in a zip.
     pub fn path(&self) -> Option<&Path> {
         match &self.place {
@@ -137,8 +137,8 @@ fn is_litter(name: &str) -> bool {
     name == "__MACOSX" || (name.starts_with('.') && name != "..")
 }
 
-fn on_disk(folder: &Path) -> Result<Vec<Entry>> {
-    let entry = |path: PathBuf| Entry {
+fn on_disk(folder: &Path) -> Result<Vec<DownloadItem>> {
+    let entry = |path: PathBuf| DownloadItem {
         name: text::decode(path.file_name().unwrap_or_default().as_bytes()).into(),
         is_folder: path.is_dir(),
         place: Place::Disk(path),
@@ -150,7 +150,7 @@ fn on_disk(folder: &Path) -> Result<Vec<Entry>> {
         .collect())
 }
 
-fn in_zip(members: &[(usize, String)]) -> Vec<Entry> {
+fn in_zip(members: &[(usize, String)]) -> Vec<DownloadItem> {
     let mut tops: BTreeMap<(&str, bool), Vec<(usize, String)>> = BTreeMap::new();
     for (index, name) in members {
         let name = name.trim_start_matches("./");
@@ -163,7 +163,7 @@ fn in_zip(members: &[(usize, String)]) -> Vec<Entry> {
         .into_iter()
         .filter(|((name, _), _)| !name.is_empty() && (name.contains('/') || !is_litter(name)));
     entries
-        .map(|((name, is_folder), members)| Entry {
+        .map(|((name, is_folder), members)| DownloadItem {
             name: name.into(),
             is_folder,
             place: Place::Zip(members),

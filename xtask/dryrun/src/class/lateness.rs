@@ -2,7 +2,7 @@
 
 use super::owners::System;
 use super::recipients::Recipients;
-use super::roster::{Entry, Roster};
+use super::roster::{Roster, RosterRow};
 use super::submissions::Submission;
 use super::times::Time;
 use crate::model::{Moment, Scheme};
@@ -12,7 +12,7 @@ pub struct Lateness<'a> {
     scheme: &'a Scheme,
     submission: &'a Submission,
     roster: Option<&'a Roster>,
-    entry: Option<&'a Entry>,
+    entry: Option<&'a RosterRow>,
     recipients: Option<&'a Recipients>,
 }
 

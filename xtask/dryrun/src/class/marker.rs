@@ -79,7 +79,7 @@ impl<'a> Marker<'a> {
         let Marked { note, result, .. } = match kept {
             Some(kept) => kept,
             None => {
-                let Tested { mut result, faults } = match &opened {
+                let Tested { mut result, faults, undeclared_data } = match &opened {
                     Ok(program) => self.test(program, engine)?,
                     Err(fault) => self.untested(fault.clone()),
                 };
@@ -92,7 +92,11 @@ impl<'a> Marker<'a> {
                             &format!("; to mark {}, list it in [build] `languages`", other.name());
                     }
                 }
-                blank = faults.iter().flatten().find_map(blank_for);
+                blank = faults
+                    .iter()
+                    .flatten()
+                    .find_map(blank_for)
+                    .or(undeclared_data.map(|_| Blank::UndeclaredData));
                 if blank.is_some() && opened.is_err() {
                     result.tests.clear();
                 }
@@ -188,6 +192,7 @@ impl<'a> Marker<'a> {
         Tested {
             result: SuiteResult { tests: tests.collect(), ..empty_result(self.key.suite) },
             faults: vec![Some(Fault::from(fault)); self.key.suite.tests.len()],
+            undeclared_data: None,
         }
     }
 }
@@ -196,7 +201,9 @@ fn blank_for(fault: &Fault) -> Option<Blank> {
     match fault {
         _ if fault.denial().is_some() => Some(Blank::Refused),
         Fault::NotBuilt(fault) => match **fault {
-            BuildFault::SeveralCandidates(_) => Some(Blank::Ambiguous),
+            BuildFault::SeveralCandidates(_) | BuildFault::UnclearParts { .. } => {
+                Some(Blank::Ambiguous)
+            }
             _ => fault.is_unread().then_some(Blank::Unread),
         },
         _ => None,

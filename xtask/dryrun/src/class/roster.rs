@@ -14,7 +14,7 @@ use std::path::Path;
 
 const MOST_DAYS: f64 = 10_000.0;
 
-pub struct Entry {
+pub struct RosterRow {
     line: usize,
     pub other: Vec<Option<f64>>,
     pub days_late: Option<f64>,
@@ -25,7 +25,7 @@ pub struct Entry {
 }
 
 pub struct Roster {
-    by_submission: HashMap<String, Entry>,
+    by_submission: HashMap<String, RosterRow>,
     /// Then a blank in that column says that a student was on time, unless a time says otherwise.
     pub has_days_late: bool,
     pub lists_everyone: bool,
@@ -103,7 +103,7 @@ impl Columns {
         row: &Row,
         submitted: Option<Time>,
         due: Option<Time>,
-    ) -> Result<Entry> {
+    ) -> Result<RosterRow> {
         if row.cells().skip(sheet.table.columns().len()).any(|cell| !cell.is_empty()) {
             let problem =
                 "this row has more cells than the header; put a cell that holds a comma in quotes";
@@ -113,7 +113,7 @@ impl Columns {
             column.map_or(Ok(None), |column| sheet.number(row, column, MOST_DAYS))
         };
         let other = self.other.iter().map(|&(column, most)| sheet.number(row, column, most));
-        Ok(Entry {
+        Ok(RosterRow {
             line: row.line,
             other: other.collect::<Result<_>>()?,
             days_late: days(self.days_late)?,
@@ -132,7 +132,7 @@ impl Roster {
         let table = &sheet.table;
         let labels = Vec::from_iter(table.rows.iter().map(|row| sheet.labels(row)));
         let (submitted, due) = (table.times(columns.submitted), table.times(columns.due));
-        let (mut by_submission, mut seen) = (HashMap::<String, Entry>::new(), HashMap::new());
+        let (mut by_submission, mut seen) = (HashMap::<String, RosterRow>::new(), HashMap::new());
         for (at, found) in names::matches(&labels, submissions).into_iter().enumerate() {
             let (row, label) = (&table.rows[at], &labels[at]);
             let (place, who) = (table.place(row), text::visible(label.join(", ")));
@@ -181,7 +181,7 @@ impl Roster {
         })
     }
 
-    pub fn entry(&self, submission: &Submission) -> Option<&Entry> {
+    pub fn entry(&self, submission: &Submission) -> Option<&RosterRow> {
         self.by_submission.get(&submission.name)
     }
 }

@@ -1,6 +1,6 @@
 //! One student's part of a download.
 
-use super::download::{Download, Entry};
+use super::download::{Download, DownloadItem};
 use super::owners::System;
 use super::times::Time;
 use crate::error::Result;
@@ -30,7 +30,7 @@ pub struct Submission {
 
 #[derive(Debug)]
 pub struct Part {
-    pub entry: Entry,
+    pub entry: DownloadItem,
     /// For a file, the name that the student gave it.
     pub file: String,
     pub upload: Option<u64>,
@@ -39,7 +39,7 @@ pub struct Part {
 
 impl Part {
     /// An entry whose name no system has changed.
-    pub fn whole(entry: Entry) -> Self {
+    pub fn whole(entry: DownloadItem) -> Self {
         Self { file: entry.name.clone(), entry, upload: None, attempt: None }
     }
 }

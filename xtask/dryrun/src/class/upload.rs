@@ -15,8 +15,6 @@ pub struct Target<'a> {
     column: usize,
     /// As the sheet writes it. Canvas may leave it out.
     maximum: Option<&'a str>,
-    /// The column that says whether a grade can be changed, and its word for yes.
-    unlocked: Option<(usize, Option<&'a str>)>,
 }
 
 /// What was written.
@@ -38,7 +36,7 @@ impl<'a> Target<'a> {
         let is_number = |cell: &&str| number(cell).is_some_and(|most| most > 0.0);
         if book.system == System::Canvas {
             let maximum = points_possible(book, column)?;
-            return Ok(Self { recipients, column, maximum, unlocked: None });
+            return Ok(Self { recipients, column, maximum });
         }
         let of_maximum = book
             .named("maximum grade")
@@ -50,20 +48,7 @@ impl<'a> Target<'a> {
                 titles(book, &[column])
             )));
         };
-        let lock = book.named("grade can be changed").or_else(|| {
-            let before_time = book.time_column.map_or(of_maximum + 1, |time| time - 1);
-            let is_word = |cell: &str| {
-                !cell.is_empty()
-                    && !cell.contains(|letter: char| letter.is_ascii_digit() || letter == '-')
-            };
-            Some(before_time).filter(|&lock| lock > of_maximum && book.cells(lock).all(is_word))
-        });
-        Ok(Self {
-            recipients,
-            column,
-            maximum: Some(maximum),
-            unlocked: lock.map(|lock| (lock, yes(book, lock, column))),
-        })
+        Ok(Self { recipients, column, maximum: Some(maximum) })
     }
 
     pub fn write(&self, path: &Path, class: &Class) -> Result<Upload> {
@@ -87,13 +72,7 @@ impl<'a> Target<'a> {
         for row in &class.rows {
             for &at in self.recipients.rows_of(&row.submission) {
                 let old = book.cell(at, self.column);
-                let mark = match self.unlocked {
-                    Some((lock, yes))
-                        if !yes
-                            .is_some_and(|yes| yes.eq_ignore_ascii_case(book.cell(at, lock))) =>
-                    {
-                        Err("locked")
-                    }
+                let mark = match old {
                     _ if old.eq_ignore_ascii_case("EX") => Err("excused"),
                     _ if claims[&at] > 1 => Err("several submissions for one row"),
                     _ => mark_of(class, row),
@@ -182,16 +161,4 @@ fn mark_of(class: &Class, row: &ClassRow) -> std::result::Result<f64, &'static s
         None if class.has_lateness() && class.scheme.minds_lateness() => Err("lateness unknown"),
         days_late => Ok(class.scheme.after_lateness(automarks, days_late.unwrap_or(0.0))),
     }
-}
-
-/// Few grades are locked, and mostly after they were given. So yes is the word of most rows that
-/// have no grade, and then of most rows; but in a great many languages no starts with an n.
-fn yes(book: &Gradebook, lock: usize, grades: usize) -> Option<&str> {
-    let mut counts: HashMap<&str, (usize, usize)> = HashMap::new();
-    for (word, grade) in book.cells(lock).zip(book.cells(grades)) {
-        let (ungraded, all) = counts.entry(word).or_default();
-        (*ungraded, *all) = (*ungraded + usize::from(grade.is_empty()), *all + 1);
-    }
-    let words = counts.into_iter().filter(|(word, _)| !word.starts_with(['n', 'N']));
-    words.max_by_key(|&(word, counts)| (counts, std::cmp::Reverse(word))).map(|(word, _)| word)
 }

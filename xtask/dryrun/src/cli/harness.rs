@@ -4,7 +4,7 @@ use super::args::{Cli, Command};
 use super::output::Output;
 use super::status::Status;
 use crate::error::{Error, Result};
-use crate::ops::run::harness::{self, Entry, leak};
+use crate::ops::run::harness::{self, HarnessTest, leak};
 use crate::project::{Host, Options, Project};
 use crate::report::console::Console;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
@@ -48,7 +48,7 @@ pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
     Ok(Status::of(!conclusion.has_failed()))
 }
 
-fn trial(Entry { name, run }: Entry, skipped: &'static AtomicUsize) -> Trial {
+fn trial(HarnessTest { name, run }: HarnessTest, skipped: &'static AtomicUsize) -> Trial {
     Trial::ignorable_test(name, || {
         let outcome = run()?;
         skipped.fetch_add(outcome.is_skipped.into(), Ordering::Relaxed);

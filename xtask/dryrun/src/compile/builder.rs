@@ -1,21 +1,18 @@
 //! Builds a program once for each variant and `define`, when it is first asked for.
 
 use super::fill::Fill;
-use super::languages::{self, Failed, PYTHON_ENV};
-use super::step::StepResult;
+use super::languages::{self, PYTHON_ENV};
 use super::toolchain::Toolchain;
 use super::variants::Traits;
 use super::warnings::Warnings;
 use super::{custom, sanitizer};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::exec::{self, BUILT, Executor};
-use crate::guard::{self, Holds};
-use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Transcript, Variant};
+use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Variant};
 use crate::parallel::{self, Memo, lock};
 use crate::submission::{Form, Program, kinds};
-use crate::{files, text};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
 
@@ -31,14 +28,15 @@ pub struct Builder {
     pub executor: Executor,
     builds: Memo<(Variant, Pairs), Built>,
     warnings: Memo<bool, Warnings>,
-    tools_work: OnceLock<Result<()>>,
+    pub(super) tools_work: OnceLock<Result<()>>,
     folders: Mutex<Vec<TempDir>>,
+    unfilled_for: OnceLock<String>,
 }
 
 impl Builder {
     pub fn new(toolchain: Arc<Toolchain>, program: Program, executor: Executor) -> Self {
-        let (builds, warnings, tools_work, folders) = Default::default();
-        Self { toolchain, program, executor, builds, warnings, tools_work, folders }
+        let (builds, warnings, tools_work, folders, unfilled_for) = Default::default();
+        Self { toolchain, program, executor, builds, warnings, tools_work, folders, unfilled_for }
     }
 
     pub fn get(&self, variant: Variant, define: &Pairs) -> Result<Built> {
@@ -78,9 +76,8 @@ impl Builder {
             let Some(sources) = self.program.sources().filter(|_| self.can_warn()) else {
                 return Ok(Warnings::default());
             };
-            let build = (Variant::Warnings { optimised }, self.usual_define());
             // No verdict needs it, so its trouble is passed over.
-            let result = self.compile(&self.program, build, exec::new_folder()?.path());
+            let result = self.try_compiling(&self.program, Variant::Warnings { optimised });
             Ok(Warnings::own(&result.unwrap_or_default().messages, sources))
         })
     }
@@ -95,7 +92,16 @@ impl Builder {
     }
 
     /// Whether the judged build gives unset variables a value.
-    pub fn is_filled(&self) -> Result<bool> {
+    pub fn is_filled(&self, define: &Pairs) -> Result<bool> {
+        Ok(self.can_fill()? && self.get(Variant::Judged, define)?.is_ok_and(|one| !one.is_unfilled))
+    }
+
+    /// A function whose large variables kept one of the judged builds from being filled.
+    pub fn unfilled_for(&self) -> Option<&String> {
+        self.unfilled_for.get()
+    }
+
+    fn can_fill(&self) -> Result<bool> {
         let Some(compiler) = self.c_compiler() else { return Ok(false) };
         let (fills, recipe) = (&self.toolchain.fills, self.toolchain.recipe());
         Ok(!fills.flags(Fill::Pattern, &compiler, recipe, &self.executor)?.is_empty())
@@ -106,13 +112,6 @@ impl Builder {
         self.first_absent(self.usual_define().keys())
     }
 
-    /// Makes a sanitizer's report, if the run has one, its ending.
-    pub fn read_sanitizer(&self, variant: Variant, transcript: &mut Transcript) {
-        if let (Some(sources), true) = (self.program.sources(), self.is_sanitized(variant)) {
-            sanitizer::extract(transcript, sources);
-        }
-    }
-
     pub fn is_sanitized(&self, variant: Variant) -> bool {
         self.sanitize(variant) != Sanitize::Off && self.program.is_c()
     }
@@ -121,7 +120,7 @@ impl Builder {
         Traits::of(variant, self.toolchain.recipe()).sanitize
     }
 
-    fn usual_define(&self) -> &Pairs {
+    pub(super) fn usual_define(&self) -> &Pairs {
         &self.toolchain.recipe().usual_define
     }
 
@@ -154,7 +153,10 @@ impl Builder {
                 toolchain.interpreter_of(path, program)?;
                 let shebang = kinds::shebang(path);
                 let command = toolchain.tools.for_script(shebang.as_deref(), path.clone())?;
-                return Ok(Ok(Command { in_place: Some(path.clone()), ..command }));
+                let command = Command { in_place: Some(path.clone()), ..command };
+                return Ok(self
+                    .syntax_error(&command, shebang.as_deref())?
+                    .map_or(Ok(command), |fault| Err(fault.into())));
             }
         };
         // Without the #define, the source can still take the tests that leave it at its default.
@@ -163,33 +165,33 @@ impl Builder {
         if let Some(fault) = self.first_absent(changed.map(|(name, _)| name)) {
             return Ok(Err(fault.into()));
         }
-        let folder = exec::new_folder()?;
-        let result = self.compile_or_blame_the_tools(build, folder.path())?;
-        let (file, messages) = (program.label.clone(), result.messages);
-        if let Some(denial) = result.denial.filter(|_| !result.succeeded) {
-            return Ok(Err(BuildFault::Denied { denial, messages }.into()));
-        }
-        if result.overran {
-            return Ok(Err(BuildFault::CompilerOverran { file, messages }.into()));
+        let mut job = toolchain.job((program.language(), sources), build, &self.executor);
+        let mut folder = exec::new_folder()?;
+        let mut result = self.compile(program, &job, folder.path(), false)?;
+        let unfilled_for = result.finding.take();
+        if let Some(function) = &unfilled_for {
+            if job.variant == Variant::Judged {
+                self.unfilled_for.get_or_init(|| function.clone());
+            }
+            (job.traits.fill, folder) = (None, exec::new_folder()?);
+            result = self.compile(program, &job, folder.path(), false)?;
         }
         if !result.succeeded {
-            return Ok(Err(BuildFault::NotCompiled { file, messages }.into()));
+            return Ok(Err(self.blame(&job, result)?.into()));
         }
         if let Some(compiler) = self.c_compiler()
-            && !self.is_filled()?
+            && !self.can_fill()?
         {
             (toolchain.on_unfilled)(&compiler.words());
         }
         let command = match program.form {
-            Form::Sources(language, _) => {
-                let job = toolchain.job((Some(language), sources), build, &self.executor);
-                Ok(languages::recipe_for(language).command(&job)?)
-            }
+            Form::Sources(language, _) => Ok(languages::recipe_for(language).command(&job)?),
             _ => custom::command(folder.path(), sources, toolchain.recipe(), &toolchain.tools)?,
         };
+        let is_unfilled = unfilled_for.is_some();
         let built = Some(folder.path().to_owned());
         lock(&self.folders).push(folder);
-        Ok(command.map(|command| Command { built, ..command }).map_err(Arc::new))
+        Ok(command.map(|command| Command { built, is_unfilled, ..command }).map_err(Arc::new))
     }
 
     /// Adds what a command needs in order to run, whichever way it was built.
@@ -208,95 +210,19 @@ impl Builder {
             command.env.extend(PYTHON_ENV.map(|(name, value)| (name.into(), value.into())));
         }
         if self.is_sanitized(variant) {
-            command.env.extend(sanitizer::env(self.sanitize(variant)));
-            command.sanitizer_status = Some(sanitizer::STATUS);
+            command.env.extend(sanitizer::env(self.sanitize(variant), variant));
+            command.is_sanitized = true;
         }
-        let executable = match (&command.built, command.path.strip_prefix(BUILT)) {
-            (Some(folder), Ok(name)) => folder.join(name),
-            _ => command.path.clone(),
-        };
-        command.needs_fixed_addresses = self.is_sanitized(variant) || sanitizer::is_in(&executable);
+        command.needs_fixed_addresses =
+            command.is_sanitized || sanitizer::is_in(&real_path(&command));
         command
     }
+}
 
-    /// A failure stands only if the tools can build something that is right.
-    fn compile_or_blame_the_tools(&self, build: Build<'_>, folder: &Path) -> Result<StepResult> {
-        let result = self.compile(&self.program, build, folder)?;
-        if result.succeeded || self.program.is_mutant {
-            return Ok(result);
-        }
-        if let Some(name) = custom::absent_command(&result.messages) {
-            return Err(Error::machine(format!(
-                "the build calls {name}, which is not installed; install it, or mend the build"
-            )));
-        }
-        self.tools_work.get_or_init(|| self.check_tools()).clone()?;
-        // The machine can build now, but may have been unable to a moment ago.
-        if result.overran { Ok(result) } else { self.compile(&self.program, build, folder) }
-    }
-
-    fn compile(&self, program: &Program, build: Build<'_>, folder: &Path) -> Result<StepResult> {
-        let mut result = StepResult { succeeded: true, ..StepResult::default() };
-        let Some(sources) = program.sources() else { return Ok(result) };
-        let job = self.toolchain.job((program.language(), sources), build, &self.executor);
-        let (steps, recipe) = match program.form {
-            Form::Sources(language, _) => {
-                let recipe = languages::recipe_for(language);
-                (recipe.attempts(&job)?, Some(recipe))
-            }
-            _ => (Vec::from_iter(custom::step(&job)?), None),
-        };
-        if steps.is_empty() {
-            for (name, contents) in &job.files {
-                guard::write(&folder.join(name), Holds::Own, contents)?;
-                if contents.starts_with(b"#!") {
-                    files::make_executable(&folder.join(name))?;
-                }
-            }
-        }
-        let mut best: Option<StepResult> = None;
-        for step in steps {
-            result = step.run(&job.files, job.recipe, job.executor, folder)?;
-            if result.succeeded || result.overran {
-                return Ok(result);
-            }
-            let messages = String::from_utf8_lossy(&result.messages);
-            match recipe.map_or(Failed::ForGood, |recipe| recipe.after_failure(&messages)) {
-                Failed::ForGood => break,
-                Failed::ForWantOfMore => {}
-                Failed::MostLikelyForGood => _ = best.get_or_insert(std::mem::take(&mut result)),
-            }
-        }
-        Ok(best.unwrap_or(result))
-    }
-
-    /// Builds something that is known to be right, so that no student is blamed for a missing
-    /// library or a full disk.
-    fn check_tools(&self) -> Result<()> {
-        let build = |program: &Program| {
-            let usual = (Variant::Judged, self.usual_define());
-            self.compile(program, usual, exec::new_folder()?.path())
-        };
-        let reference = self.toolchain.reference_like(&self.program).map(build).transpose()?;
-        if reference.as_ref().is_some_and(|result| result.succeeded) {
-            return Ok(());
-        }
-        if let Some(empty) = self.toolchain.empty_program_like(&self.program) {
-            let result = build(&empty)?;
-            if !result.succeeded {
-                let language = empty.language().map_or("", |language| language.name());
-                return Err(Error::machine(format!(
-                    "{language} fails to build here even on a source that should be right; check the machine and the suite's [build]\n{}",
-                    text::visible_lines(&result.messages, 20).join("\n")
-                )));
-            }
-        }
-        match reference {
-            // Its messages would quote it.
-            Some(_) => Err(Error::suite(
-                "the reference does not build here either; `record --check` shows why",
-            )),
-            None => Ok(()),
-        }
+/// Where the runner finds the file that a command starts.
+pub(super) fn real_path(command: &Command) -> PathBuf {
+    match (&command.built, command.path.strip_prefix(BUILT)) {
+        (Some(folder), Ok(name)) => folder.join(name),
+        _ => command.path.clone(),
     }
 }

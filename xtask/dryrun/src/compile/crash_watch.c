@@ -1,5 +1,5 @@
 // Loaded into the sh that runs a test's `shell`, and into the shells and such that it starts, but not the program.
-// For each command that fails, it makes a folder .signal-NUMBER or .status-NUMBER in $DRYRUN_CRASHES.
+// For each command that dies of a signal, it makes a folder: $DRYRUN_CRASHES with the signal's number added.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
@@ -64,10 +64,10 @@ int execve(const char *path, char *const words[], char *const variables[]) {
     return syscall(SYS_execve, path, words, all);
 }
 
-static void mark(const char *kind, int number) {
+static void mark(int number) {
     int saved = errno;
     char name[4200];
-    snprintf(name, sizeof name, "%s/.%s-%d", marks, kind, number);
+    snprintf(name, sizeof name, "%s%d", marks, number);
     // The sandbox may hold this call, and another child may end meanwhile.
     while (mkdir(name, 0700) != 0 && errno == EINTR) {}
     errno = saved;
@@ -77,11 +77,9 @@ pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usage) {
     pid_t child = syscall(SYS_wait4, wanted, status, options, usage);
     if (child <= 0 || !status || !marks) return child;
     if (WIFSIGNALED(*status)) {
-        mark("signal", WTERMSIG(*status));
+        mark(WTERMSIG(*status));
         // $? is the same, but the shell adds no remark of its own to the test's stderr.
         *status = (128 + WTERMSIG(*status)) << 8;
-    } else if (WIFEXITED(*status) && WEXITSTATUS(*status) != 0) {
-        mark("status", WEXITSTATUS(*status));
     }
     return child;
 }

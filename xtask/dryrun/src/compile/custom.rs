@@ -1,15 +1,16 @@
 //! A submission that the suite's own `command` builds and its `run` starts.
 
+use super::compiler_wrappers;
 use super::languages::BuildJob;
-use super::stand_ins;
 use super::step::Step;
 use super::tools::{self, Tools};
 use crate::error::Result;
 use crate::exec::{BUILT, WORK};
-use crate::files;
 use crate::model::{BuildFault, Command, Recipe};
 use crate::submission::sources::is_makefile;
 use crate::submission::{Sources, kinds, names};
+use crate::{files, text};
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// `None` if the suite has only `run`.
@@ -27,30 +28,23 @@ pub fn step(job: &BuildJob<'_>) -> Result<Option<Step>> {
     command.readable.extend(readable);
     let mut step = Step::new(command, args.to_vec());
     step.search_first(folders);
-    stand_ins::add_flags(&mut step, job)?;
+    compiler_wrappers::add_flags(&mut step, job)?;
     Ok(Some(step))
 }
 
-/// A command that the build called by name, and that this machine lacks.
-pub fn absent_command(messages: &[u8]) -> Option<String> {
-    // The last is what a search gives if any folder on PATH is closed.
-    const ENDINGS: [&str; 4] =
-        ["no such file or directory", "not found", "command not found", "permission denied"];
-    String::from_utf8_lossy(messages).lines().find_map(|line| {
-        let parts = Vec::from_iter(line.trim_end().split(": "));
-        let [speaker, .., name, ending] = parts[..] else { return None };
-        let speaker = names::file_name(speaker.split('[').next().unwrap_or_default());
-        let starts_commands =
-            ["make", "gmake", "env"].contains(&speaker) || speaker.ends_with("sh");
-        let name = name.trim_matches(['\'', '‘', '’']);
-        // make says the same of a Makefile, or of a file that one includes.
-        let is_file = name.contains(['/', ' ', '.']) || is_makefile(name);
-        (starts_commands
-            && ENDINGS.contains(&&*ending.to_lowercase())
-            && !is_file
-            && tools::on_path(name).is_none())
-        .then(|| name.into())
-    })
+/// A command that the build names and looked for, and that this machine lacks.
+pub fn absent_command<'a>(
+    looked_for: &'a BTreeSet<String>,
+    sources: &Sources,
+    recipe: &Recipe,
+) -> Option<&'a String> {
+    let scripts =
+        sources.files.iter().filter(|(name, text)| is_makefile(name) || text.starts_with(b"#!"));
+    let texts = Vec::from_iter(
+        scripts.map(|(_, text)| &text[..]).chain(recipe.command.iter().map(String::as_bytes)),
+    );
+    let is_called = |name: &str| texts.iter().any(|text| text::has_word(text, name));
+    looked_for.iter().find(|name| is_called(name) && tools::on_path(name).is_none())
 }
 
 /// Words that name something in the built tree are made to find it from any working directory.

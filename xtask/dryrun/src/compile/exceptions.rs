@@ -4,7 +4,7 @@ use super::own_lines::own_line;
 use crate::exec::BUILT;
 use crate::model::{Ending, Exception, Frames, Language, Transcript};
 use crate::submission::Program;
-use crate::text;
+use bstr::ByteSlice;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -65,7 +65,7 @@ pub fn exception_in(transcript: &Transcript, program: &Program) -> Option<Except
     let parts =
         ["words", "thrown", "what"].map(|part| report.name(part).map(|found| found.as_str()));
     let words = Vec::from_iter(parts.into_iter().flatten()).join(": ");
-    let stderr = text::replaced(&transcript.stderr, format!("{BUILT}/").as_bytes(), b"");
+    let stderr = transcript.stderr.replace(format!("{BUILT}/").as_bytes(), b"");
     Some(Exception { stderr, is_panic: language == Language::Rust, words, place })
 }
 

@@ -4,10 +4,19 @@
 use super::step::{Files, Step};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor};
+use crate::files::{self, MIB};
 use crate::model::{Command, Recipe};
 use crate::parallel::Memo;
+use crate::text;
+use bstr::ByteSlice;
+use std::path::Path;
+use walkdir::WalkDir;
 
 const OPTION: &str = "trivial-auto-var-init";
+/// Has the compiler list the size of each function's frame, in a file that ends in `.su`.
+const LIST_FRAMES: &str = "-fstack-usage";
+/// A larger frame takes so long to fill that a function which is called often could miss its time limit.
+const LARGEST_FRAME: u64 = 16 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Fill {
@@ -23,7 +32,7 @@ impl Fill {
         const BEFORE_CLANG_16: &str =
             "-enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang";
         match self {
-            Self::Pattern => &[&["-ftrivial-auto-var-init=pattern"]],
+            Self::Pattern => &[&["-ftrivial-auto-var-init=pattern", LIST_FRAMES]],
             Self::Zeros => &[&[ZEROS], &[ZEROS, BEFORE_CLANG_16]],
         }
     }
@@ -56,21 +65,66 @@ impl Fills {
 
 fn takes(compiler: &Command, flags: Flags, recipe: &Recipe, executor: &Executor) -> Result<bool> {
     let files = Files::from([("empty.c".into(), b"int main(void) { return 0; }\n".into())]);
+    let compile = |more: &[&str]| {
+        let args = ["-o", "empty.out", "empty.c"].iter().chain(more).map(|&word| word.into());
+        Step::new(compiler.clone(), args.collect()).run(
+            &files,
+            recipe,
+            executor,
+            exec::new_folder()?.path(),
+        )
+    };
     // tcc passes over options that it does not know, but it has no -S either.
-    let args = ["-o", "empty.s", "empty.c", "-S"].iter().chain(flags).map(|&word| word.into());
-    let step = Step::new(compiler.clone(), args.collect());
-    let result = step.run(&files, recipe, executor, exec::new_folder()?.path())?;
-    let messages = String::from_utf8_lossy(&result.messages);
+    let result = compile(&[&["-S"], flags].concat())?;
+    if result.succeeded {
+        return Ok(!result.messages.contains_str(OPTION));
+    }
     // A passing want of processes or memory must not leave a whole class with unfilled builds.
-    let is_starved =
-        ["Resource temporarily unavailable", "Cannot allocate memory", "No space left"]
-            .iter()
-            .any(|words| messages.contains(words));
-    if result.overran || is_starved {
-        let compiler = compiler.words();
+    let control = compile(&["-c"])?;
+    if result.overran || !control.succeeded {
         return Err(Error::machine(format!(
-            "{compiler} fails here even on an empty program; check `ulimit -a` and TMPDIR\n{messages}"
+            "{} fails here even on an empty program; check its installation, `ulimit -a` and TMPDIR\n{}",
+            compiler.words(),
+            text::visible_lines(&control.messages, 20).join("\n")
         )));
     }
-    Ok(result.succeeded && !messages.contains(OPTION))
+    Ok(false)
+}
+
+/// The first function but `main` whose frame is too large to fill, by the lists that a build left in
+/// `folder`. Any such list among the `given` files is not the compiler's.
+pub fn too_large_to_fill(folder: &Path, given: &Files) -> Option<String> {
+    let entries = WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
+    let mut lists = entries.filter(|entry| {
+        let name = entry.relative_path().to_string_lossy();
+        entry.file_type().is_file() && name.ends_with(".su") && !given.contains_key(&*name)
+    });
+    lists.find_map(|list| first_large_frame(&files::start(list.path(), 4 * MIB).to_str_lossy()))
+}
+
+/// From lines such as `p.c:3:5:step`, a tab, `40016`, a tab and `static`.
+fn first_large_frame(list: &str) -> Option<String> {
+    list.lines().find_map(|line| {
+        let (place, rest) = line.split_once('\t')?;
+        let bytes: u64 = rest.split('\t').next()?.parse().ok()?;
+        // For C++, gcc gives the whole declaration.
+        let function = place.split('(').next()?.rsplit([':', ' ']).next()?;
+        (bytes > LARGEST_FRAME && function != "main").then(|| function.into())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_large_frame_outside_main_turns_the_fill_off() {
+        for (list, function) in [
+            ("p.c:3:5:step\t16385\tstatic", Some("step")),
+            ("p.c:3:5:step\t16384\tstatic\np.c:4:5:main\t900000\tstatic", None),
+            ("p.cpp:9:5:int main(int, char**)\t900000\tstatic", None),
+            ("p.cpp:2:6:void Grid::step(int)\t900000\tdynamic,bounded", Some("step")),
+            ("p.c:3:step\t20000\tstatic", Some("step")),
+        ] {
+            assert_eq!(super::first_large_frame(list).as_deref(), function, "{list}");
+        }
+    }
 }

@@ -2,13 +2,16 @@
 
 mod builder;
 mod calls;
+mod compiler_wrappers;
+mod compiling;
 mod custom;
 mod exceptions;
 mod fill;
+mod hooks;
 mod languages;
+mod libraries;
 mod own_lines;
 mod sanitizer;
-mod stand_ins;
 mod step;
 mod toolchain;
 mod tools;
@@ -19,8 +22,9 @@ mod warnings;
 pub use builder::Builder;
 pub use calls::take_call_report;
 pub use exceptions::exception_in;
+pub use hooks::UNCAUGHT;
 pub use languages::{opener, own_files};
-pub use sanitizer::{is_cut_short, report_in};
+pub use sanitizer::{report_in, take_sanitizer_report};
 pub use step::LIMITS;
 pub use toolchain::{OnUnfilled, Toolchain};
 pub use tracers::{Mark, MarkKind, take_marks};

@@ -1,8 +1,9 @@
 //! From the way that a tool or a runtime names a line to that line of the student's source.
 
+use crate::files;
 use crate::model::SourceLine;
 use crate::submission::Sources;
-use crate::{files, text};
+use bstr::ByteSlice;
 use std::path::Path;
 
 /// `place` is `FILE:LINE`. `None` for the system's files and the suite's.
@@ -15,7 +16,7 @@ pub fn own_line(place: &str, sources: &Sources) -> Option<SourceLine> {
         false => Path::new(name).ends_with(&path),
     };
     let [file] = Vec::from_iter(sources.files.keys().filter(is_it))[..] else { return None };
-    let text = text::lines(&sources.files[file]).nth(line.checked_sub(1)?)?.into();
+    let text = sources.files[file].lines_with_terminator().nth(line.checked_sub(1)?)?.into();
     let own = SourceLine { file: file.clone(), line, function: None, text };
     (!sources.staff.contains(file)).then_some(own)
 }

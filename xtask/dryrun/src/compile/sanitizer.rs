@@ -1,16 +1,18 @@
 //! Running under AddressSanitizer and UndefinedBehaviorSanitizer, and reading what they report.
 
 use crate::model::{
-    Ending, Language, Limit, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Transcript,
+    Ending, Finished, Language, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Variant,
 };
 use crate::submission::Program;
 use crate::submission::names;
 use crate::submission::sources::Sources;
 use crate::{files, text};
+use bstr::ByteSlice;
 use std::path::Path;
 
-/// A status that programs seldom choose, so that their own words are not taken for a report.
-pub const STATUS: i32 = 113;
+const UNDEFINED_SUMMARY: &str = "SUMMARY: UndefinedBehaviorSanitizer: ";
+/// AddressSanitizer prints this line on stderr, wherever its report goes.
+const DEADLY_SIGNAL: &str = "AddressSanitizer:DEADLYSIGNAL\n";
 
 /// The first that the description holds decides.
 const KINDS: [(&str, MisuseKind); 27] = [
@@ -43,69 +45,65 @@ const KINDS: [(&str, MisuseKind); 27] = [
     ("negative-size-param", MisuseKind::OutsideArray),
 ];
 
-pub fn env(sanitize: Sanitize) -> Pairs {
+/// Where they are to write their reports is added when a test starts.
+pub fn env(sanitize: Sanitize, variant: Variant) -> Pairs {
     let leaks = u8::from(sanitize == Sanitize::ErrorsAndLeaks);
     // Freed memory is held back to catch its use, and counts towards the memory limit.
     let address = format!(
-        "exitcode={STATUS}:color=never:detect_leaks={leaks}:handle_abort=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_stack_use_after_return=1"
+        "color=never:detect_leaks={leaks}:handle_abort=1:allocator_may_return_null=1:quarantine_size_mb=16:detect_stack_use_after_return=1"
     );
-    let undefined = format!("exitcode={STATUS}:color=never:print_stacktrace=1");
+    // Under gcc only the summary reaches the file, and looking a stack up first could outlast the limit.
+    let stack = u8::from(variant == Variant::Sanitized);
+    let undefined =
+        format!("color=never:print_summary=1:report_error_type=1:print_stacktrace={stack}");
     [("ASAN_OPTIONS".into(), address), ("UBSAN_OPTIONS".into(), undefined)].into()
 }
 
-/// Takes a sanitizer's report out of the output, and makes it the ending.
-pub fn extract(transcript: &mut Transcript, sources: &Sources) {
-    let has_our_status = transcript.ending == Ending::Exit(STATUS);
-    if matches!(transcript.ending, Ending::Stopped(_)) {
-        return;
+/// Makes a report in the sanitizers' own file the run's ending.
+pub fn take_sanitizer_report(run: &mut Finished, program: &Program) {
+    let (log, sources) = (&run.sanitizer_log, program.sources());
+    let mut misuse = find(log, sources).map(|(_, misuse)| misuse);
+    if let Some((_, summary)) = log.split_once_str(UNDEFINED_SUMMARY).filter(|_| misuse.is_none()) {
+        // gcc's runtime prints the rest on stderr, from where it only adds words to the failure.
+        let told = run.transcript.outputs_mut().filter_map(|output| {
+            let (start, misuse) = find(output, sources)?;
+            output.truncate(start);
+            Some(misuse)
+        });
+        let description = summary.split_str(" ").next().unwrap_or_default().to_str_lossy().into();
+        misuse = told.last().or(Some(Misuse { kind: MisuseKind::Other, description, place: None }));
     }
-    // In a terminal, stderr is part of the screen.
-    let output =
-        if transcript.stderr.is_empty() { &mut transcript.stdout } else { &mut transcript.stderr };
-    if let Some((start, misuse)) = find(output, Some(sources), has_our_status) {
-        output.truncate(start);
-        transcript.ending = Ending::Misuse(misuse.into());
+    if let Some(misuse) = misuse {
+        run.transcript.outputs_mut().for_each(|output| *output = output.replace(DEADLY_SIGNAL, ""));
+        run.transcript.ending = Ending::Misuse(misuse.into());
     }
-}
-
-/// Whether the time ran out while a sanitizer was looking up the lines for its report.
-pub fn is_cut_short(transcript: &Transcript) -> bool {
-    let has_report = |output: &[u8]| find(output, None, true).is_some();
-    transcript.ending == Ending::Stopped(Limit::Time)
-        && (has_report(&transcript.stderr) || has_report(&transcript.stdout))
 }
 
 /// Whoever asked for it: the names that an executable links to lie near its start.
 pub fn is_in(executable: &Path) -> bool {
     let start = files::start(executable, 256 << 10);
-    ["__asan_", "__lsan_", "__msan_", "__tsan_"]
-        .iter()
-        .any(|name| memchr::memmem::find(&start, name.as_bytes()).is_some())
+    ["__asan_", "__lsan_", "__msan_", "__tsan_"].iter().any(|name| start.contains_str(name))
 }
 
 /// The report of a sanitizer that the program or the suite's `flags` brought along.
 pub fn report_in(stderr: &[u8], program: &Program) -> Option<Misuse> {
-    let (_, misuse) = find(stderr, program.sources(), true)?;
+    let (_, misuse) = find(stderr, program.sources())?;
     // Many an interpreter has a "runtime error" of its own.
     (misuse.kind != MisuseKind::Other && (program.is_c() || !program.is_built())).then_some(misuse)
 }
 
 /// The last report, and where it starts.
-fn find(
-    output: &[u8],
-    sources: Option<&Sources>,
-    may_be_undefined: bool,
-) -> Option<(usize, Misuse)> {
+fn find(output: &[u8], sources: Option<&Sources>) -> Option<(usize, Misuse)> {
     let last = |marker: &str| {
         memchr::memmem::rfind(output, marker.as_bytes()).map(|at| (at, at + marker.len()))
     };
     let markers = ["==ERROR: AddressSanitizer: ", "==ERROR: LeakSanitizer: "].map(last);
-    let undefined = last(": runtime error: ").filter(|_| may_be_undefined);
+    let undefined = last(": runtime error: ");
     let (at, words) = markers.into_iter().flatten().next().or(undefined)?;
     let start = text::line_start(output, at);
     let report = String::from_utf8_lossy(&output[start..]).into_owned();
     let first_line =
-        String::from_utf8_lossy(text::lines(&output[words..]).next().unwrap_or_default())
+        String::from_utf8_lossy(output[words..].lines_with_terminator().next().unwrap_or_default())
             .into_owned();
     let kind = KINDS
         .iter()
@@ -125,12 +123,7 @@ fn find(
         let text = if is_staffs(&place) { Vec::new() } else { place.text.clone() };
         SourceLine { function, text, ..place }
     });
-    let is_preamble = |line: &&[u8]| {
-        line.starts_with(b"=====") || line.starts_with(b"AddressSanitizer:DEADLY") || *line == b"\n"
-    };
-    let preamble: usize =
-        text::lines(&output[..start]).rev().take_while(is_preamble).map(<[u8]>::len).sum();
-    Some((start - preamble, Misuse { kind, description: without_addresses(&first_line), place }))
+    Some((start, Misuse { kind, description: without_addresses(&first_line), place }))
 }
 
 /// As [`source_line`], for a program that came built: the first C file that is not the system's.
@@ -157,8 +150,11 @@ fn source_line(line: &str, sources: &Sources) -> Option<SourceLine> {
             .split_once(" in ")
             .and_then(|(_, rest)| rest.split(['(', ' ']).next())
             .map(String::from);
-        let text =
-            text::lines(text).nth(number.checked_sub(1)?).filter(|_| is_whole_name)?.to_vec();
+        let text = text
+            .lines_with_terminator()
+            .nth(number.checked_sub(1)?)
+            .filter(|_| is_whole_name)?
+            .to_vec();
         Some(SourceLine { file: file.clone(), line: number, function, text })
     };
     // The C library and the sanitizer have files of their own, under folders that lead upward.

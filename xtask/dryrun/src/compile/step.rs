@@ -4,8 +4,9 @@ use crate::error::{AtPath, Error, Result};
 use crate::exec::{BUILT, Executor, Mode, WORK};
 use crate::files::{self, MIB};
 use crate::guard::{self, Holds};
-use crate::model::{Command, Denial, Ending, Finished, Invocation, Limits, PROGRAM_PATH, Recipe};
+use crate::model::{Command, Ending, Finished, Invocation, Limits, PROGRAM_PATH, Recipe, Seen};
 use crate::text;
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -39,6 +40,10 @@ pub struct Step {
     pub more_files: Files,
     /// The one file or folder that it must make, which is all that is kept. Without, all is kept.
     pub product: Option<&'static str>,
+    /// Whether the sandbox sees every file that it names.
+    pub is_watched: bool,
+    /// If it succeeds, this is shown its folder and the files that it was given.
+    pub inspect: Option<fn(&Path, &Files) -> Option<String>>,
 }
 
 #[derive(Default)]
@@ -47,7 +52,9 @@ pub struct StepResult {
     pub succeeded: bool,
     /// It crashed, or reached a limit.
     pub overran: bool,
-    pub denial: Option<Denial>,
+    pub seen: Seen,
+    /// What the step's `inspect` found.
+    pub finding: Option<String>,
 }
 
 impl Step {
@@ -64,6 +71,8 @@ impl Step {
             args,
             more_files: BTreeMap::new(),
             product: None,
+            is_watched: false,
+            inspect: None,
         }
     }
 
@@ -100,34 +109,27 @@ impl Step {
         };
         let mut command = self.command.clone();
         command.readable.extend(recipe.readable.iter().cloned());
-        let mut is_made = self.product.is_none();
-        let mut run = |mode: Mode<'_>| -> Result<Finished> {
-            let finished = executor.run((&command, &invocation), mode, |finished, folder| {
-                if finished.transcript.ending == Ending::Exit(0) {
-                    is_made = self.keep(folder, destination)?;
-                }
-                Ok(())
-            })?;
-            finished.map_err(|_| {
-                Error::machine(format!("{} is no program for this system", command.words()))
-            })
-        };
-        let mut finished = run(Mode::Plain)?;
-        if finished.transcript.ending != Ending::Exit(0)
-            && finished.denial.is_none()
-            && finished.transcript.tells_of_a_refusal()
-        {
-            // Only a watched run shows which file it was.
-            finished = run(Mode::Watched)?;
-        }
-        let Finished { transcript: said, denial, .. } = finished;
+        let (mut is_made, mut finding) = (self.product.is_none(), None);
+        let mode = if self.is_watched { Mode::Watched } else { Mode::Plain };
+        let finished = executor.run((&command, &invocation), mode, |finished, folder| {
+            if finished.transcript.ending == Ending::Exit(0) {
+                finding = self.inspect.and_then(|inspect| inspect(folder, &invocation.files));
+                is_made = self.keep(folder, destination)?;
+            }
+            Ok(())
+        })?;
+        let Finished { transcript: said, seen, .. } = finished.map_err(|_| {
+            Error::machine(format!("{} is no program for this system", command.words()))
+        })?;
         // That is where make shows the commands that it runs.
-        text::lines(&said.stdout)
+        said.stdout
+            .lines_with_terminator()
             .for_each(|line| tracing::debug!("  {}", text::visible(line.trim_ascii())));
         Ok(StepResult {
             succeeded: said.ending == Ending::Exit(0) && is_made,
             overran: said.ending.is_abnormal(),
-            denial,
+            seen,
+            finding,
             messages: [said.stdout, said.stderr].concat(),
         })
     }
@@ -166,7 +168,7 @@ fn follow_the_move(folder: &Path, built: &Path) -> Result<()> {
         } else if entry.file_type().is_file() && files::start(path, 2) == b"#!" {
             let Ok(script) = files::read(path, MIB) else { continue };
             let moved = old_places.iter().fold(script.clone(), |script, old| {
-                text::replaced(&script, old.as_os_str().as_encoded_bytes(), BUILT.as_bytes())
+                script.replace(old.as_os_str().as_encoded_bytes(), BUILT.as_bytes())
             });
             if moved != script {
                 guard::write(path, Holds::Own, moved)?;

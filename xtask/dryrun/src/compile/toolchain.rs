@@ -1,6 +1,7 @@
 //! What all the builds of one suite share: its recipe, and the tools that were found for it.
 
 use super::fill::Fills;
+use super::hooks::Loadable;
 use super::languages::{self, BuildJob, OUTPUT, SharedObjects};
 use super::step::{INHERITED, Step};
 use super::tools::Tools;
@@ -17,15 +18,12 @@ use std::sync::Arc;
 /// Is told of a compiler that cannot fill unset variables.
 pub type OnUnfilled = Arc<dyn Fn(&str) + Send + Sync>;
 
-/// Its file's name and contents.
-pub(super) type Tracer = Arc<(&'static str, Vec<u8>)>;
-
 pub struct Toolchain {
     pub opener: Opener,
     pub(super) tools: Tools,
     pub(super) on_unfilled: OnUnfilled,
     pub(super) fills: Fills,
-    pub(super) tracers: Memo<Language, Option<Tracer>>,
+    pub(super) hooks: Memo<(&'static str, Language), Option<Loadable>>,
     objects: SharedObjects,
     crash_watch: Memo<(), Option<PathBuf>>,
 }
@@ -33,8 +31,8 @@ pub struct Toolchain {
 impl Toolchain {
     pub fn new(opener: Opener, on_unfilled: OnUnfilled) -> Self {
         let tools = Tools::new(opener.secrets.clone(), languages::quirks);
-        let (fills, tracers, objects, crash_watch) = Default::default();
-        Self { opener, tools, on_unfilled, fills, tracers, objects, crash_watch }
+        let (fills, hooks, objects, crash_watch) = Default::default();
+        Self { opener, tools, on_unfilled, fills, hooks, objects, crash_watch }
     }
 
     pub fn recipe(&self) -> &Recipe {

@@ -22,8 +22,7 @@ pub struct Quirks {
     pub ask: &'static [&'static str],
     pub locate: fn(answer: &str, name: &str) -> Option<PathBuf>,
     pub sized_by: Option<fn(&Limits) -> Vec<String>>,
-    /// What it prints when the memory that it was told of is used up.
-    pub out_of_memory: &'static [&'static str],
+    pub on_full_heap: Option<fn(&str) -> Vec<String>>,
     pub env: &'static [(&'static str, &'static str)],
 }
 
@@ -90,7 +89,7 @@ impl Tools {
         let mut command = self.script_within(shebang(&path).as_deref(), path.clone(), hops - 1)?;
         command.readable.extend(installation(&path, &self.secrets));
         if let Some(quirks) = quirks {
-            (command.sized_by, command.out_of_memory) = (quirks.sized_by, quirks.out_of_memory);
+            (command.sized_by, command.on_full_heap) = (quirks.sized_by, quirks.on_full_heap);
             command.env.extend(quirks.env.iter().map(|&(name, value)| (name.into(), value.into())));
         }
         Ok(Command { is_interpreter: true, ..command })
@@ -106,7 +105,7 @@ impl Tools {
     }
 }
 
-/// rustup, pyenv and their like put a stand-in on PATH, which needs the user's home to choose a
+/// rustup, pyenv and their like put a shim on PATH, which needs the user's home to choose a
 /// version. So it is asked once, outside the sandbox, for the program that it stands for.
 fn behind_shim(listed: &Path, quirks: &Quirks) -> Option<PathBuf> {
     let (name, real) = (files::name(listed), listed.canonicalize().ok()?);

@@ -31,7 +31,6 @@ impl Traits {
         match variant {
             Variant::Judged => judged,
             Variant::Zeroed => Self { fill: Some(Fill::Zeros), ..judged },
-            Variant::Unfilled => Self { fill: None, ..judged },
             Variant::Sanitized => Self { optimises: false, sanitize: Sanitize::Errors, ..judged },
             Variant::Debugging => Self { optimises: false, own_flags: &["-g", "-O0"], ..judged },
             Variant::Warnings { optimised } => Self {

@@ -4,6 +4,7 @@ use super::own_lines::own_line;
 use crate::model::SourceLine;
 use crate::submission::sources::Sources;
 use crate::text;
+use bstr::ByteSlice;
 
 /// Each with the source that it quotes.
 #[derive(Clone, Default)]
@@ -21,7 +22,7 @@ impl Warnings {
                 sources.files.keys().filter(|name| std::path::Path::new(name).ends_with(file));
             named.next().is_some_and(|name| !sources.staff.contains(name))
         };
-        let lines: Vec<&[u8]> = text::lines(messages).collect();
+        let lines: Vec<&[u8]> = messages.lines_with_terminator().collect();
         let mut seen = std::collections::HashSet::new();
         let blocks = lines
             .chunk_by(|_, next| next.starts_with(b" "))
@@ -37,7 +38,7 @@ impl Warnings {
     /// The variables that the compiler thinks are read before they are set, and where.
     pub fn unset_variables(&self, sources: &Sources) -> Vec<(String, SourceLine)> {
         let read = |warning: &Vec<u8>| {
-            let first = String::from_utf8_lossy(text::lines(warning).next()?);
+            let first = String::from_utf8_lossy(warning.lines_with_terminator().next()?);
             let (place, words) = first.split_once(": warning: ")?;
             let name =
                 words.split(['\'', '‘', '’']).nth(1).filter(|_| words.contains("uninitialized"))?;

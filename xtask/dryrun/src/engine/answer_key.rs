@@ -5,22 +5,21 @@ use super::shared::Session;
 use crate::error::Result;
 use crate::golden::Goldens;
 use crate::model::{Case, CaseKind, Entry, Expectation, GoldenProblem, Identity, Verdict};
-use crate::suite::{self, Root, Suite, Test};
-use std::sync::OnceLock;
+use crate::submission::Program;
+use crate::suite::{Root, Suite, Test};
+use std::collections::BTreeSet;
 
 pub struct AnswerKey<'a> {
     pub root: &'a Root,
     pub suite: &'a Suite,
     pub goldens: Goldens,
-    /// Read only if a golden turns out to be for other input.
-    trimmed: OnceLock<Option<Suite>>,
 }
 
 impl<'a> AnswerKey<'a> {
     pub fn open(root: &'a Root, suite: &'a Suite) -> Result<Self> {
         root.unpack(&format!("golden/{}/", suite.name))?;
         let goldens = Goldens::open(&root.path, &suite.name, suite.recipe.reference.is_some())?;
-        Ok(Self { root, suite, goldens, trimmed: OnceLock::new() })
+        Ok(Self { root, suite, goldens })
     }
 
     /// A test that has nothing to be compared with is run only if its output may become a snapshot.
@@ -52,10 +51,6 @@ impl<'a> AnswerKey<'a> {
         } else {
             match self.goldens.expected(&test.identity.key(), &case.invocation.hash())? {
                 Ok(golden) => Ok(Expectation::recorded(golden, &case.rules)),
-                Err(GoldenProblem::OtherInput { file }) if self.fits_when_trimmed(test) => {
-                    let test_file = self.root.relative(&test.identity.file);
-                    Err(GoldenProblem::TrimmedInput { file, test_file })
-                }
                 Err(problem) => Err(problem),
             }
         };
@@ -66,18 +61,21 @@ impl<'a> AnswerKey<'a> {
         test.has_golden() && self.goldens.is_reviewable(&test.identity.key())
     }
 
-    fn fits_when_trimmed(&self, test: &Test) -> bool {
-        let load = || suite::load_trimmed(self.root, &self.suite.name).ok();
-        let Some(trimmed) = self.trimmed.get_or_init(load) else { return false };
-        let Ok(at) = trimmed.tests.binary_search_by_key(&test.identity.id, |one| one.identity.id)
-        else {
-            return false;
-        };
-        trimmed.case(&trimmed.tests[at]).is_ok_and(|case| {
-            matches!(
-                self.goldens.expected(&test.identity.key(), &case.invocation.hash()),
-                Ok(Ok(_))
-            )
-        })
+    /// The program's own files that it seems to need, that the suite does not declare, and that no test
+    /// gives or expects. `looked_for` are names that it did not find in a working folder.
+    pub fn undeclared_data(
+        &self,
+        program: &Program,
+        looked_for: &BTreeSet<String>,
+    ) -> Result<Vec<String>> {
+        let mut names = program.undeclared_data(looked_for);
+        for test in &self.suite.tests {
+            if names.is_empty() {
+                break;
+            }
+            let case = self.suite.case(test)?;
+            names.retain(|name| !case.speaks_of_file(name));
+        }
+        Ok(names)
     }
 }

@@ -3,7 +3,7 @@
 use super::machine::Ran;
 use crate::error::{Error, Result};
 use crate::model::{Case, Checker, Ending, Fault, Invocation, Limits, Protocol, Verdict};
-use crate::{explain, files, text};
+use crate::{compile, explain, files, text};
 
 /// A checker gets the test's time limit, but at least this many milliseconds.
 const LEAST_TIME: u64 = 5000;
@@ -34,9 +34,7 @@ pub fn verdict(checker: &Checker, question: &Case, reply: Ran) -> Result<Verdict
         (Protocol::Kattis, Ending::Exit(43)) => {
             rejected(file("teammessage.txt"), file("judgemessage.txt"))
         }
-        (Protocol::Testlib, Ending::Exit(1 | 2)) if tells_of_a_crash(&said.stderr) => {
-            Err(failed("crashed", &said.stderr))
-        }
+        (_, Ending::Exit(compile::UNCAUGHT)) => Err(failed("crashed", &said.stderr)),
         (Protocol::Testlib, Ending::Exit(1 | 2)) => rejected(said.stderr, Vec::new()),
         (protocol, ending) => {
             let rule = match protocol {
@@ -48,16 +46,6 @@ pub fn verdict(checker: &Checker, question: &Case, reply: Ran) -> Result<Verdict
             Err(failed(&what, &[file("judgemessage.txt"), said.stderr.clone()].concat()))
         }
     }
-}
-
-/// Python, Java, Node and sh leave with a status that testlib takes for a rejection when they give up.
-fn tells_of_a_crash(stderr: &[u8]) -> bool {
-    const STARTS: [&str; 3] =
-        ["Traceback (most recent call last):", "Exception in thread \"", "Node.js v"];
-    String::from_utf8_lossy(stderr).lines().any(|line| {
-        STARTS.iter().any(|start| line.starts_with(start))
-            || (line.starts_with('/') && line.to_lowercase().contains(": syntax error"))
-    })
 }
 
 pub fn question(checker: &Checker, test: &Case, answer: &[u8], output: &[u8]) -> Case {

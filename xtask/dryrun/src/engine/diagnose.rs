@@ -2,8 +2,8 @@
 //! trouble with one only leaves the failure less well explained.
 
 use super::checked::Checked;
-use super::machine::Machine;
-use super::session;
+use super::machine::{Machine, Ran};
+use super::session::{self, Timing};
 use super::shared::Session;
 use super::tracing::wrong_byte;
 use crate::error::Result;
@@ -14,9 +14,14 @@ use crate::model::{
 };
 use crate::results::FailureKind;
 use crate::{parallel, text};
+use bstr::ByteSlice;
 
-/// How long a program that hangs is watched, if it is in C and if it has a runtime to start.
-const MILLISECONDS_FOR_HANGS: [u64; 2] = [100, 600];
+/// How long a C program that hangs is watched.
+const MILLISECONDS_FOR_A_HANG: u64 = 100;
+/// What any other gets besides, in which to start its runtime.
+const MILLISECONDS_FOR_A_RUNTIME: u64 = 500;
+/// What a sanitizer may take to look up the lines of a mistake that it has found.
+const MILLISECONDS_FOR_A_REPORT: u64 = 5000;
 
 enum Finding {
     Misuse(Option<Misuse>),
@@ -59,7 +64,8 @@ impl Session {
     pub(super) fn brief(&self, checked: &Checked) -> Case {
         let mut case = checked.case.clone();
         if checked.verdict.fault() == Some(&Fault::Stopped(Limit::Time)) {
-            let most = MILLISECONDS_FOR_HANGS[usize::from(!self.program().is_c())];
+            let for_runtime = if self.program().is_c() { 0 } else { MILLISECONDS_FOR_A_RUNTIME };
+            let most = MILLISECONDS_FOR_A_HANG + for_runtime;
             case.invocation.limits.milliseconds = case.invocation.limits.milliseconds.min(most);
         }
         case
@@ -68,17 +74,19 @@ impl Session {
     /// Whether the wrong line changes when unset variables hold zeros, and for no other reason.
     fn unset(&self, checked: &Checked) -> Option<Unset> {
         let (fault, judged) = (checked.verdict.fault()?, checked.actual()?);
-        if !self.machine.is_filled().ok()? {
+        if !self.machine.is_filled(&checked.case).ok()? {
             return None;
         }
         let case = self.brief(checked);
-        let run = |variant: Variant| self.machine.run(&case, variant, Mode::Plain).ok()?.ok();
+        let run =
+            |variant: Variant| self.machine.run(&case, variant, self.mode_of(checked)).ok()?.ok();
         let zeroed =
             self.judge(case.clone(), checked.expected.clone(), Ok(run(Variant::Zeroed)?)).ok()?;
         let passes_with_zeros = zeroed.verdict == Verdict::Passed;
         let changes = wrong_byte(checked, fault, judged).is_some_and(|at| {
             let start = text::line_start(&judged.stdout, at.min(judged.stdout.len()));
-            let line = |output: &[u8]| Some(text::lines(output.get(start..)?).next()?.to_vec());
+            let line =
+                |output: &[u8]| Some(output.get(start..)?.lines_with_terminator().next()?.to_vec());
             zeroed.actual().is_some_and(|other| {
                 other.ending == judged.ending && line(&other.stdout) != line(&judged.stdout)
             })
@@ -107,6 +115,17 @@ fn may_hide_more(checked: &Checked) -> bool {
 }
 
 impl<M: Machine> session::Session<M> {
+    /// That of the run which counted.
+    pub(super) fn mode_of(&self, checked: &Checked) -> Mode<'static> {
+        self.mode_after(&checked.case, checked.run.as_ref().map_or(&[], |run| &run.repeats))
+    }
+
+    pub(super) fn run_sanitized(&self, case: &Case) -> Result<Ran> {
+        let mut case = case.clone();
+        case.invocation.limits.milliseconds += MILLISECONDS_FOR_A_REPORT;
+        self.run_until_sound(&case, Variant::Sanitized, Mode::Plain, Timing::Rough)
+    }
+
     /// A program that dies on a pipe takes its buffered output with it. So it is run again in a
     /// terminal, a step at a time. If it ends the same way there, the last step typed is the one.
     pub(super) fn paced_run(&self, checked: &Checked) -> Option<Finished> {
@@ -116,7 +135,7 @@ impl<M: Machine> session::Session<M> {
         }
         let mut paced = case.clone();
         paced.invocation.kind = CaseKind::Program(pacing(case));
-        let run = self.machine.run(&paced, Variant::Judged, Mode::Plain).ok()?.ok()?;
+        let run = self.machine.run(&paced, Variant::Judged, self.mode_of(checked)).ok()?.ok()?;
         let ending = &run.transcript.ending;
         let reads_for_ever = *fault == Fault::Stopped(Limit::Time) && *ending == Ending::Waiting;
         let ends_alike = Fault::of_abnormal(ending).as_ref() == Some(fault);
@@ -125,11 +144,13 @@ impl<M: Machine> session::Session<M> {
 
     /// What the sanitizers find in the same case. It costs a build.
     pub(super) fn misuse(&self, checked: &Checked) -> Option<Misuse> {
-        let is_told = matches!(checked.verdict.fault()?, Fault::Stopped(_) | Fault::Misuse(_));
-        if is_told || !self.machine.can_be_sanitized() {
-            return None;
-        }
-        let run = self.machine.run(&checked.case, Variant::Sanitized, Mode::Plain).ok()?.ok()?;
+        let may_tell_more = match checked.verdict.fault()? {
+            Fault::Stopped(_) => false,
+            // The time ran out while a sanitizer was looking the line up, or the line is a library's.
+            Fault::Misuse(misuse) => misuse.place.is_none(),
+            _ => self.machine.can_be_sanitized(),
+        };
+        let run = may_tell_more.then(|| self.run_sanitized(&checked.case))?.ok()?.ok()?;
         match run.transcript.ending {
             Ending::Misuse(misuse) => Some(*misuse),
             _ => None,

@@ -3,7 +3,8 @@
 use crate::error::{MachineError, Result};
 use crate::exec::{Mode, Protection};
 use crate::model::{
-    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, OwnFiles, Transcript, Variant,
+    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, Transcript,
+    Variant,
 };
 use std::sync::Arc;
 
@@ -14,11 +15,11 @@ pub trait Machine {
     /// The language whose time limit the program gets.
     fn language(&self) -> Option<Language>;
 
-    /// The data files that it brings into its working folder: those that it names, and all.
-    fn own_files(&self) -> [OwnFiles; 2];
+    /// Those of its files that the suite declares for the working folder.
+    fn data(&self) -> ProgramFiles;
 
-    /// Whether the judged build gives unset variables a value.
-    fn is_filled(&self) -> Result<bool>;
+    /// Whether the build that is judged in this case gives unset variables a value.
+    fn is_filled(&self, case: &Case) -> Result<bool>;
 
     /// Whether [`Variant::Sanitized`] could find what the judged build does not.
     fn can_be_sanitized(&self) -> bool;
@@ -29,14 +30,20 @@ pub trait Machine {
     /// Runs the case once.
     fn run(&self, case: &Case, variant: Variant, mode: Mode<'_>) -> Result<Ran>;
 
-    fn is_sandboxed(&self) -> bool;
+    /// Whether the sandbox is on, and gives this.
+    fn has(&self, protection: Protection) -> bool;
 
-    /// Whether the sandbox is on, but without this.
-    fn lacks(&self, protection: Protection) -> bool;
+    /// Whether it is known beforehand that the case reads a path which only a watched run has.
+    fn needs_redirecting(&self, case: &Case) -> bool;
+
+    fn has_command(&self, name: &str) -> bool;
 
     /// Fails if the program's runtime, such as a JVM or a sanitizer, cannot run even an empty program
     /// within these limits.
     fn check_runtime(&self, limits: Limits) -> Result<()>;
+
+    /// Fails if the system's loader cannot find the program's libraries.
+    fn check_libraries(&self, case: &Case) -> Result<()>;
 
     /// What the machine lacks of all that these limits allow.
     fn shortfall(&self, limits: &Limits) -> Option<MachineError>;

@@ -2,13 +2,14 @@
 //! a [`Session`], so none of them can see a program behave differently.
 
 mod answer_key;
+mod blame;
 mod checked;
 mod checkers;
 mod diagnose;
 mod interactors;
 mod machine;
-mod obstacles;
 mod reference;
+mod rule;
 mod sandboxed;
 mod session;
 mod shared;

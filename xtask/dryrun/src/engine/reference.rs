@@ -1,8 +1,8 @@
 //! What a reference prints, and whether that is fit to be the right answer.
 
 use super::machine::{Machine, Ran};
-use super::session::Session;
-use super::{interactors, obstacles};
+use super::session::{Session, Timing};
+use super::{interactors, rule};
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{Case, Ending, Finished, Refusal, Transcript, Variant, Verdict};
@@ -19,28 +19,29 @@ const SAMPLE: usize = 20;
 pub type Answer = std::result::Result<Finished, Refusal>;
 
 impl<M: Machine + Send + Sync> Session<M> {
+    /// The reference gets the plan and the one run that any program would. Its run is then looked into
+    /// as a failure would be, since nothing that the machine made it print may become the right answer.
     pub fn answer(&self, case: &Case) -> Result<Answer> {
-        let case = &mut self.fitted(case.clone());
-        let (ran, filled_within) = self.run_fairly(case)?;
-        if let Ok(Finished { transcript, .. }) = &ran
-            && (transcript.complains() || transcript.ending.is_abnormal())
-        {
-            self.machine.check_runtime(case.invocation.limits)?;
-            self.machine.shortfall(&case.invocation.limits).map_or(Ok(()), Err)?;
+        let case = &self.plan(case.clone());
+        let mut ran = self.carry_out(case, Variant::Judged)?;
+        if let Ok(run) = &mut ran {
+            self.find_obstacles(case, run)?;
+            if run.transcript.ending != Ending::Exit(0) || run.seen.was_interrupted {
+                self.doubt(case, run).map_or(Ok(()), Err)?;
+            }
         }
-        match (self.sound_answer(case, Variant::Judged, ran)?, filled_within) {
-            (Ok(run), Some(limits)) if self.machine.is_filled()? => {
-                case.invocation.limits = limits;
+        match as_answer(case, ran)? {
+            Ok(run) if self.machine.is_filled(case)? => {
                 Ok(self.refusal_for_zeros(case, &run.transcript)?.map_or(Ok(run), Err))
             }
-            (answer, _) => Ok(answer),
+            answer => Ok(answer),
         }
     }
 
-    /// A single run, for a search. What it says is a guess at what [`Self::answer`] would.
+    /// For a search: a guess at what [`Self::answer`] would say.
     pub fn preview_answer(&self, case: &Case, mode: Mode<'_>) -> Result<Answer> {
-        let case = &self.fitted(case.clone());
-        as_answer(case, self.machine.run(case, Variant::Judged, mode)?)
+        let case = &self.plan(case.clone());
+        as_answer(case, self.run_until_sound(case, Variant::Judged, mode, Timing::Rough)?)
     }
 
     /// Whether the sanitizers find nothing wrong in what it does with the case. On an input that it was
@@ -49,14 +50,14 @@ impl<M: Machine + Send + Sync> Session<M> {
         if !self.machine.can_be_sanitized() {
             return Ok(true);
         }
-        let ran = self.machine.run(&self.fitted(case.clone()), Variant::Sanitized, Mode::Plain)?;
+        let ran = self.run_sanitized(&self.plan(case.clone()))?;
         Ok(!ran.is_ok_and(|run| matches!(run.transcript.ending, Ending::Misuse(_))))
     }
 
-    /// Runs the case again. `digest` is the [`Transcript::digest`] of its answer.
-    pub fn repeats(&self, case: &Case, digest: &str) -> Result<bool> {
-        let case = &self.fitted(case.clone());
-        let again = self.sound_answer(case, Variant::Judged, self.run_fairly(case)?.0)?;
+    /// Whether another run gives the same answer, of which `digest` is the [`Transcript::digest`].
+    pub fn is_steady(&self, case: &Case, digest: &str) -> Result<bool> {
+        let case = &self.plan(case.clone());
+        let again = as_answer(case, self.carry_out(case, Variant::Judged)?)?;
         Ok(again.is_ok_and(|run| run.transcript.digest() == digest))
     }
 
@@ -90,7 +91,7 @@ impl<M: Machine + Send + Sync> Session<M> {
             let differs = |&at: &usize| {
                 let (case, digest) = (case_of(&answered[at].0)?, &answered[at].1);
                 for _ in 0..runs {
-                    if !self.repeats(&case, digest)? {
+                    if !self.is_steady(&case, digest)? {
                         return Ok(Some(at));
                     }
                 }
@@ -103,27 +104,10 @@ impl<M: Machine + Send + Sync> Session<M> {
         Ok(varies)
     }
 
-    /// What a loader or the sandbox made a reference print must never become the right answer.
-    fn sound_answer(&self, case: &Case, variant: Variant, mut ran: Ran) -> Result<Answer> {
-        if let Ok(run) = &mut ran {
-            if let Some(watched) = self.watched_run(case, variant, run)? {
-                *run = watched;
-            }
-            obstacles::check_shell_line(case, &run.transcript, false)?;
-            obstacles::check_loader(case, &run.transcript)?;
-            let has_suffered =
-                run.transcript.ending != Ending::Exit(0) || run.transcript.tells_of_a_refusal();
-            if let Some(denial) = run.denial.take().filter(|_| has_suffered) {
-                return Ok(Err(Refusal::Denied(denial)));
-            }
-        }
-        as_answer(case, ran)
-    }
-
     /// The pattern makes even a variable that was never set repeatable. Zeros show it up.
     fn refusal_for_zeros(&self, case: &Case, answer: &Transcript) -> Result<Option<Refusal>> {
         let agrees = |variant: Variant| -> Result<bool> {
-            let again = self.sound_answer(case, variant, self.run_surely(case, variant)?)?;
+            let again = as_answer(case, self.carry_out(case, variant)?)?;
             Ok(again.is_ok_and(|run| run.transcript == *answer))
         };
         if agrees(Variant::Zeroed)? {
@@ -145,6 +129,10 @@ fn as_answer(case: &Case, ran: Ran) -> Result<Answer> {
     })?;
     if let Some(uncalled) = run.uncalled.take() {
         return Ok(Err(Refusal::Uncalled(uncalled)));
+    }
+    rule::check_the_test_itself(case, &run)?;
+    if let Some(denial) = run.seen.denial.take() {
+        return Ok(Err(Refusal::Denied(denial)));
     }
     if let (Some(interactor), Some(talk)) = (&case.rules.interactor, &run.conversation)
         && !run.transcript.ending.is_abnormal()

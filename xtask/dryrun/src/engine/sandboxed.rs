@@ -8,8 +8,8 @@ use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, Mode, Protection};
 use crate::model::{
-    BuildFault, Case, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
-    Invocation, Language, Limit, Limits, Misuse, OwnFiles, Transcript, Variant,
+    BuildFault, Case, CaseKind, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
+    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
 };
 use crate::parallel::Memo;
 use crate::submission::Program;
@@ -19,9 +19,6 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
-
-/// What a sanitizer may take to look up the lines of a mistake that it has found.
-const REPORT_MILLISECONDS: u64 = 5000;
 
 /// Whether an empty program ran, for each runtime and set of limits.
 pub type Runtimes = Arc<Memo<String, Result<()>>>;
@@ -34,7 +31,9 @@ pub struct Sandboxed {
     /// The suite's checkers and interactors, by their paths.
     pub judges: Arc<BTreeMap<PathBuf, Session<Self>>>,
     language: Option<Language>,
-    own_files: [OwnFiles; 2],
+    data: ProgramFiles,
+    /// Whether the loader finds the program's libraries, for each `define` and `env`.
+    libraries: Memo<(Pairs, Pairs), Result<()>>,
 }
 
 impl Sandboxed {
@@ -45,56 +44,42 @@ impl Sandboxed {
         runtimes: Runtimes,
     ) -> Self {
         let for_hidden = executor.sibling_for_hidden_tests();
-        let (language, own_files) = (program.written_in(), program.data().map(Arc::new));
+        let (language, data) = (program.written_in(), Arc::new(program.data()));
         let builder = Builder::new(toolchain, program, executor);
-        Self { builder, for_hidden, runtimes, judges: Arc::default(), language, own_files }
+        let (judges, libraries) = Default::default();
+        Self { builder, for_hidden, runtimes, judges, language, data, libraries }
     }
 
-    /// `command` starts this `variant`.
-    pub(super) fn start(
-        &self,
-        command: &Command,
-        case: &Case,
-        variant: Variant,
-        mode: Mode<'_>,
-    ) -> Result<Ran> {
+    pub(super) fn start(&self, command: &Command, case: &Case, mode: Mode<'_>) -> Result<Ran> {
         let executor = if case.is_hidden { &self.for_hidden } else { &self.builder.executor };
         let (command, invocation) = self.entered(command, &case.invocation)?;
-        let command = &*command;
-        let start = |invocation: &Invocation| -> Result<Option<Finished>> {
-            let ran = match &case.rules.interactor {
-                Some(interactor) => {
-                    let (judge, started, question) = self.interactor(interactor, case)?;
-                    exec::converse(
-                        (executor, command, invocation),
-                        (judge, &started, &question),
-                        mode,
-                    )?
-                }
-                None => executor.run((command, invocation), mode, |_, _| Ok(()))?,
-            };
-            let Ok(mut run) = ran else { return Ok(None) };
-            if let Entry::Call { .. } = invocation.entry {
-                compile::take_call_report(&mut run);
+        let started = match &case.rules.interactor {
+            Some(interactor) => {
+                let (judge, theirs, question) = self.interactor(interactor, case)?;
+                exec::converse(
+                    (executor, &command, &invocation),
+                    (judge, &theirs, &question),
+                    mode,
+                )?
             }
-            self.builder.read_sanitizer(variant, &mut run.transcript);
-            // A runtime that was told the memory limit stops itself before the watchdog has to.
-            if matches!(run.transcript.ending, Ending::Exit(1..) | Ending::Signal(_))
-                && run.transcript.line_with(command.out_of_memory).is_some()
-            {
-                run.transcript.ending = Ending::Stopped(Limit::Memory);
-            }
-            Ok(Some(run))
+            None => executor.run((&command, &invocation), mode, |_, _| Ok(()))?,
         };
-        let Some(mut finished) = start(&invocation)? else {
+        let Ok(mut finished) = started else {
             let file = self.builder.program.label.clone();
             return Ok(Err(BuildFault::NotAProgram { file }.into()));
         };
-        if self.builder.is_sanitized(variant) && compile::is_cut_short(&finished.transcript) {
-            let mut longer = invocation.into_owned();
-            longer.limits.milliseconds += REPORT_MILLISECONDS;
-            let has_report = |run: &Finished| matches!(run.transcript.ending, Ending::Misuse(_));
-            finished = start(&longer)?.filter(has_report).unwrap_or(finished);
+        if let Entry::Call { .. } = invocation.entry {
+            compile::take_call_report(&mut finished);
+        }
+        if command.is_sanitized {
+            compile::take_sanitizer_report(&mut finished, &self.builder.program);
+        }
+        if let CaseKind::Shell(script) = &invocation.kind
+            && let Some(folder) = script.own_folder()
+        {
+            let own = |name: &String| Some(name.strip_prefix(&folder)?.strip_prefix('/')?.into());
+            finished.seen.absent_files =
+                finished.seen.absent_files.iter().filter_map(own).collect();
         }
         let (masks, output) = (&case.rules.masks, &mut finished.transcript.stdout);
         let has_frames = *case.invocation.feed() == Feed::Screen { last_only: false };
@@ -106,7 +91,7 @@ impl Sandboxed {
         Ok(Ok(finished))
     }
 
-    /// With what a shell line or a call needs besides.
+    /// With what a checker, a shell line or a call needs besides.
     fn entered<'a>(
         &self,
         command: &'a Command,
@@ -115,6 +100,9 @@ impl Sandboxed {
         let (mut command, mut invocation) = (Cow::Borrowed(command), Cow::Borrowed(invocation));
         let Builder { toolchain, executor, .. } = &self.builder;
         match invocation.entry {
+            Entry::Main if toolchain.recipe().is_judge => {
+                self.builder.tell_of_uncaught_exceptions(command.to_mut(), invocation.to_mut())?
+            }
             Entry::Main => {}
             Entry::Shell { .. } => {
                 command.to_mut().crash_watch = toolchain.crash_watch(executor)?
@@ -130,10 +118,10 @@ impl Sandboxed {
         &self,
         interactor: &Checker,
         test: &Case,
-    ) -> Result<(&Executor, Arc<Command>, Invocation)> {
+    ) -> Result<(&Executor, Command, Invocation)> {
         let judge = &self.judges[&interactor.program];
         let (question, builder) =
-            (judge.fitted(interactors::question(interactor, test)), &judge.machine.builder);
+            (judge.plan(interactors::question(interactor, test)), &judge.machine.builder);
         let command =
             builder.get(Variant::Judged, &question.invocation.define)?.map_err(|fault| {
                 let said = text::visible_lines(fault.messages(), 12).join("\n");
@@ -142,7 +130,8 @@ impl Sandboxed {
                     builder.program.label
                 ))
             })?;
-        Ok((&builder.executor, command, question.invocation))
+        let (command, invocation) = judge.machine.entered(&command, &question.invocation)?;
+        Ok((&builder.executor, command.into_owned(), invocation.into_owned()))
     }
 
     fn run_empty(&self, program: Program, limits: Limits) -> Result<()> {
@@ -154,13 +143,19 @@ impl Sandboxed {
         let is_fine = |ran: &Finished| {
             ran.transcript.ending == Ending::Exit(0) && ran.peak_memory <= limits.memory
         };
-        let said = match empty.run(
-            &Case { invocation, ..Case::default() },
-            Variant::Judged,
-            Mode::Plain,
-        )? {
+        let case = Case { invocation, ..Case::default() };
+        let ran = match empty.builder.get(Variant::Judged, &Pairs::new())? {
+            // The flags for a full heap also silence what a JVM says of its own trouble.
+            Ok(command) => empty.start(
+                &Command { on_full_heap: None, ..Command::clone(&command) },
+                &case,
+                Mode::Plain,
+            )?,
+            Err(fault) => Err(fault),
+        };
+        let said = match ran {
             Ok(ran) if is_fine(&ran) => return Ok(()),
-            Ok(ran) => [ran.transcript.stdout, ran.transcript.stderr].concat(),
+            Ok(ran) => [ran.transcript.stdout, ran.transcript.stderr, ran.sanitizer_log].concat(),
             Err(fault) => fault.messages().into(),
         };
         Err(Error::machine(format!(
@@ -175,12 +170,12 @@ impl Machine for Sandboxed {
         self.language
     }
 
-    fn own_files(&self) -> [OwnFiles; 2] {
-        self.own_files.clone()
+    fn data(&self) -> ProgramFiles {
+        self.data.clone()
     }
 
-    fn is_filled(&self) -> Result<bool> {
-        self.builder.is_filled()
+    fn is_filled(&self, case: &Case) -> Result<bool> {
+        self.builder.is_filled(&case.invocation.define)
     }
 
     fn can_be_sanitized(&self) -> bool {
@@ -200,15 +195,45 @@ impl Machine for Sandboxed {
             Ok(command) => command,
             Err(fault) => return Ok(Err(fault)),
         };
-        self.start(&command, case, variant, mode)
+        self.start(&command, case, mode)
     }
 
-    fn is_sandboxed(&self) -> bool {
-        self.builder.executor.missing().is_some_and(|missing| !missing.contains(&Protection::Files))
+    fn has(&self, protection: Protection) -> bool {
+        self.builder.executor.has(protection)
     }
 
-    fn lacks(&self, protection: Protection) -> bool {
-        self.builder.executor.missing().is_some_and(|missing| missing.contains(&protection))
+    fn needs_redirecting(&self, case: &Case) -> bool {
+        let looks_its_user_up = case.invocation.is_usual && self.language == Some(Language::Java);
+        // A script that a Makefile wrote may name the fixed path of what was built.
+        let is_made_script = || {
+            let built = || self.builder.get(Variant::Judged, &case.invocation.define);
+            !self.builder.toolchain.recipe().command.is_empty()
+                && matches!(built(), Ok(Ok(one)) if one.is_interpreter)
+        };
+        self.has(Protection::Files)
+            && !self.has(Protection::Namespaces)
+            && (looks_its_user_up || is_made_script())
+    }
+
+    fn has_command(&self, name: &str) -> bool {
+        name == self.builder.toolchain.recipe().program
+            || std::env::split_paths(PROGRAM_PATH).any(|folder| folder.join(name).exists())
+    }
+
+    fn check_libraries(&self, case: &Case) -> Result<()> {
+        let Invocation { define, env, pass_env, .. } = &case.invocation;
+        let for_loader = env.iter().filter(|(name, _)| name.starts_with("LD_"));
+        let env = Pairs::from_iter(for_loader.map(|(name, value)| (name.clone(), value.clone())));
+        // A test may bring a library among its own files.
+        let files =
+            case.invocation.files.iter().filter(|(_, contents)| contents.starts_with(b"\x7fELF"));
+        self.libraries.get((define.clone(), env.clone()), || {
+            let files = files.map(|(name, contents)| (name.clone(), contents.clone())).collect();
+            let (define, pass_env, program_files) = (define.clone(), pass_env.clone(), self.data());
+            let control =
+                Invocation { define, env, pass_env, files, program_files, ..Invocation::default() };
+            Ok(self.builder.check_libraries(&control))
+        })?
     }
 
     fn check_runtime(&self, limits: Limits) -> Result<()> {

@@ -123,6 +123,7 @@ pub fn open_checker(root: &Root, suite: &Suite, path: &Path) -> Result<(Opener, 
         files: Vec::from_iter(path.is_dir().then(|| "*".into())),
         readable: suite.recipe.readable.clone(),
         is_handed_out: true,
+        is_judge: true,
         ..Recipe::default()
     };
     let opener = compile::opener(recipe, &[root.golden()]);

@@ -1,10 +1,11 @@
 //! The engine's policy, on a machine that only pretends to run anything.
 
 use super::machine::{Machine, Ran};
+use super::rule;
 use super::session::Session;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{Mode, Protection};
-use crate::model::Variant::{Judged, Unfilled, Zeroed};
+use crate::model::Variant::{Judged, Zeroed};
 use crate::model::*;
 use crate::parallel::lock;
 use std::sync::Mutex;
@@ -17,9 +18,12 @@ struct Pretend {
     language: Language,
     is_broken: bool,
     is_cramped: bool,
-    /// What only a watched run shows.
-    hidden_denial: Option<Denial>,
+    /// What a watched run does.
+    when_watched: Option<Finished>,
+    /// All but the watched ones.
     runs: Mutex<Vec<Variant>>,
+    /// The time limit of each watched run.
+    watched_for: Mutex<Vec<u64>>,
     seconds: Mutex<usize>,
 }
 
@@ -27,10 +31,10 @@ impl Machine for Pretend {
     fn language(&self) -> Option<Language> {
         Some(self.language)
     }
-    fn own_files(&self) -> [OwnFiles; 2] {
-        Default::default()
+    fn data(&self) -> ProgramFiles {
+        ProgramFiles::new([("words.txt".into(), Vec::new())].into())
     }
-    fn is_filled(&self) -> Result<bool> {
+    fn is_filled(&self, _: &Case) -> Result<bool> {
         Ok(self.language.is_c())
     }
     fn can_be_sanitized(&self) -> bool {
@@ -40,21 +44,26 @@ impl Machine for Pretend {
         self.language == Language::Java
     }
     fn run(&self, case: &Case, variant: Variant, mode: Mode<'_>) -> Result<Ran> {
-        if mode == Mode::Watched {
-            return Ok(Ok(Finished {
-                denial: self.hidden_denial.clone(),
-                ..ends(Ending::Exit(1))
-            }));
+        assert_eq!(case.invocation.program_files, self.data());
+        if let (Mode::Watched, Some(run)) = (mode, &self.when_watched) {
+            lock(&self.watched_for).push(case.invocation.limits.milliseconds);
+            return Ok(Ok(run.clone()));
         }
         let mut runs = lock(&self.runs);
         runs.push(variant);
         Ok(Ok((self.script)(case, variant, runs.len() - 1)))
     }
-    fn is_sandboxed(&self) -> bool {
+    fn has(&self, _: Protection) -> bool {
         true
     }
-    fn lacks(&self, _: Protection) -> bool {
+    fn needs_redirecting(&self, _: &Case) -> bool {
         false
+    }
+    fn has_command(&self, _: &str) -> bool {
+        true
+    }
+    fn check_libraries(&self, _: &Case) -> Result<()> {
+        Ok(())
     }
     fn check_runtime(&self, _: Limits) -> Result<()> {
         if self.is_broken { Err(Error::machine("no runtime")) } else { Ok(()) }
@@ -77,13 +86,14 @@ fn session(
     language: Language,
     script: impl Fn(&Case, Variant, usize) -> Finished + Send + Sync + 'static,
 ) -> Session<Pretend> {
-    let (is_broken, is_cramped, hidden_denial, runs, seconds) = Default::default();
+    let (is_broken, is_cramped, watched_for, runs, seconds) = Default::default();
     let machine = Pretend {
         script: Box::new(script),
         language,
         is_broken,
         is_cramped,
-        hidden_denial,
+        when_watched: Some(prints("right", 1)),
+        watched_for,
         runs,
         seconds,
     };
@@ -113,39 +123,48 @@ fn verdict(session: &Session<Pretend>) -> Result<Verdict> {
 
 const TIMED_OUT: Verdict = Verdict::Failed(Fault::Stopped(Limit::Time));
 
+fn seeing(seen: Seen, run: Finished) -> Finished {
+    Finished { seen, ..run }
+}
+
+fn killed(sent_kill: Option<bool>) -> Finished {
+    seeing(Seen { sent_kill, ..Seen::default() }, ends(Ending::Signal(libc::SIGKILL)))
+}
+
 #[test]
-fn a_run_that_ends_is_judged_once() {
-    for (text, passes) in [("right", true), ("wrong", false)] {
-        let session = session(Language::C, move |_, _, _| prints(text, 1));
-        assert_eq!(verdict(&session).unwrap() == Verdict::Passed, passes);
-        assert_eq!(*lock(&session.machine.runs), [Judged]);
+fn a_first_run_that_fails_decides_whatever_a_second_would_do() {
+    let failures = [
+        prints("wrong", 1),
+        prints("p: error while loading shared libraries: x: Permission denied", 1),
+        hangs(),
+        killed(Some(true)),
+        ends(Ending::Exit(127)),
+        ends(Ending::Signal(libc::SIGSEGV)),
+        ends(Ending::Stopped(Limit::Memory)),
+    ];
+    for language in Language::ALL {
+        for first in failures.clone() {
+            let session =
+                session(
+                    language,
+                    move |_, _, run| if run == 0 { first.clone() } else { prints("right", 1) },
+                );
+            assert!(
+                verdict(&session).unwrap().fault().is_some_and(|fault| fault.denial().is_none())
+            );
+            assert_eq!(*lock(&session.machine.runs), [Judged]);
+        }
     }
 }
 
 #[test]
-fn the_fill_costs_no_limit_and_its_absence_brings_no_luck() {
-    type Build = fn() -> Finished;
-    let (quick, slow): (Build, Build) = (|| prints("right", 1), || prints("right", 3000));
-    let swells: Build = || ends(Ending::Stopped(Limit::Memory));
-    // The judged, unfilled and zeroed builds, the verdict, and the runs that it takes.
-    let cases: [([Build; 3], Verdict, &[Variant]); 5] = [
-        ([hangs, hangs, hangs], TIMED_OUT, &[Judged, Unfilled]),
-        ([hangs, quick, hangs], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
-        ([hangs, quick, slow], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
-        ([swells, quick, swells], Verdict::Passed, &[Judged, Unfilled, Zeroed, Judged]),
-        ([hangs, quick, quick], TIMED_OUT, &[Judged, Unfilled, Zeroed, Judged]),
-    ];
-    for ([judged, unfilled, zeroed], wanted, runs) in cases {
-        let session = session(Language::C, move |_, variant, _| match variant {
-            Unfilled => unfilled(),
-            Zeroed => zeroed(),
-            _ => judged(),
-        });
-        assert_eq!((verdict(&session).unwrap(), &lock(&session.machine.runs)[..]), (wanted, runs));
-    }
-    let python = session(Language::Python, |_, _, _| hangs());
-    assert_eq!(verdict(&python).unwrap(), TIMED_OUT);
-    assert_eq!(*lock(&python.machine.runs), [Judged]);
+fn a_pass_takes_one_run_and_a_hang_one_limit_and_a_tenth() {
+    let passes = session(Language::C, |_, _, _| prints("right", 1));
+    assert_eq!(verdict(&passes).unwrap(), Verdict::Passed);
+    assert_eq!((lock(&passes.machine.runs).len(), lock(&passes.machine.watched_for).len()), (1, 0));
+    let hanging = session(Language::C, |_, _, _| hangs());
+    assert_eq!(verdict(&hanging).unwrap(), TIMED_OUT);
+    assert_eq!(*lock(&hanging.machine.watched_for), [Limits::default().milliseconds / 10]);
 }
 
 #[test]
@@ -163,18 +182,64 @@ fn every_test_gets_the_whole_limit_of_its_language() {
 }
 
 #[test]
-fn a_run_that_the_machine_may_have_spoilt_is_repeated() {
-    let killed = || ends(Ending::Signal(libc::SIGKILL));
-    let unsure = || Finished { may_have_overrun: true, ..prints("right", 1) };
-    let once = |spoilt: fn() -> Finished| {
-        session(Language::C, move |_, _, run| if run == 0 { spoilt() } else { prints("right", 1) })
+fn only_a_run_that_the_supervisor_saw_spoilt_is_repeated_and_the_reason_is_kept() {
+    let redirected = Seen { redirected: Some("/tmp/x".into()), ..Seen::default() };
+    let interrupted = Seen { was_interrupted: true, ..Seen::default() };
+    for (spoilt, why) in [
+        (killed(Some(false)), Spoilt::KilledFromOutside),
+        (Finished { may_have_overrun: true, ..prints("right", 1) }, Spoilt::Overload),
+        (seeing(redirected, prints("right", 1)), Spoilt::PathNeedsRedirecting),
+        (seeing(interrupted, prints("right", 1)), Spoilt::CallInterrupted),
+    ] {
+        // The later run counts even if the spoilt one would have passed.
+        for (printed, passes) in [("right", true), ("wrong", false)] {
+            let first = spoilt.clone();
+            let mut session =
+                session(
+                    Language::C,
+                    move |_, _, run| if run == 0 { first.clone() } else { prints(printed, 1) },
+                );
+            session.machine.when_watched = None;
+            let checked = session.check(Case::default(), Ok(right())).unwrap();
+            assert_eq!(
+                (checked.verdict == Verdict::Passed, checked.run.unwrap().repeats),
+                (passes, vec![why])
+            );
+        }
+    }
+    let trouble = |run: Finished| {
+        verdict(&session(Language::C, move |_, _, _| run.clone())).unwrap_err().to_string()
     };
-    assert_eq!(verdict(&once(killed)).unwrap(), Verdict::Passed);
-    assert_eq!(verdict(&once(unsure)).unwrap(), Verdict::Passed);
-    let crashed = Verdict::Failed(Fault::Crashed { signal: libc::SIGKILL });
-    assert_eq!(verdict(&session(Language::C, move |_, _, _| killed())).unwrap(), crashed);
-    let busy = verdict(&session(Language::C, move |_, _, _| unsure()));
-    assert!(busy.unwrap_err().to_string().contains("too busy"));
+    assert!(
+        trouble(Finished { may_have_overrun: true, ..prints("right", 1) }).contains("too busy")
+    );
+    assert!(trouble(killed(Some(false))).contains("keeps killing"));
+    assert!(trouble(killed(None)).contains("could not see by whom"));
+}
+
+#[test]
+fn a_shell_line_is_the_suites_trouble_only_for_what_no_program_could_cause() {
+    let entry = Entry::Shell {
+        text: b"if [[ $(p) = x ]]; then jq; ./made; fi".into(),
+        program: "p".into(),
+    };
+    let case =
+        Case { invocation: Invocation { entry, ..Invocation::default() }, ..Case::default() };
+    for (said, is_the_suites) in [
+        ("[[: not found", true),
+        ("jq: command not found", true),
+        ("set: Illegal option -o pipefail", true),
+        ("Syntax error: \"(\" unexpected", true),
+        ("Bad substitution", true),
+        ("printed: not found", false),
+        ("./made: not found", false),
+        ("cannot open out.txt: No such file", false),
+        ("eval: Syntax error: \"(\" unexpected", false),
+    ] {
+        let run = Finished { shell_complaints: vec![said.into()], ..prints("right", 1) };
+        let verdict = rule::verdict(&case, &mut Ok(right()), &run, |_, _, _| unreachable!());
+        assert_eq!(verdict.ok(), (!is_the_suites).then_some(Verdict::Passed), "{said}");
+    }
 }
 
 #[test]
@@ -242,19 +307,22 @@ fn once_one_case_varies_the_others_are_tried_harder() {
 }
 
 #[test]
-fn a_failure_after_a_refusal_is_not_the_programs_own() {
-    let verdict = |session: &Session<Pretend>| {
-        let expected = Expectation { stdout: Some(b"right".into()), ..Expectation::default() };
-        session.check(Case::default(), Ok(expected)).unwrap().verdict
+fn a_refusal_turns_a_failure_into_a_blank_and_keeps_a_reference_from_being_recorded() {
+    let refused = |printed| {
+        seeing(Seen { denial: Some(Denial::Network), ..Seen::default() }, prints(printed, 1))
     };
     let denied = Verdict::Failed(Fault::Denied(Denial::Network));
     for (printed, wanted) in [("right", &Verdict::Passed), ("wrong", &denied)] {
-        let run =
-            move |_: &Case, _, _| Finished { denial: Some(Denial::Network), ..prints(printed, 1) };
-        assert_eq!(verdict(&session(Language::Python, run)), *wanted);
+        assert_eq!(
+            verdict(&session(Language::Python, move |_, _, _| refused(printed))).unwrap(),
+            *wanted
+        );
     }
-    let mut crashes = session(Language::Python, |_, _, _| ends(Ending::Signal(11)));
-    assert_eq!(verdict(&crashes), Verdict::Failed(Fault::Crashed { signal: 11 }));
-    crashes.machine.hidden_denial = Some(Denial::Network);
-    assert_eq!(verdict(&crashes), denied);
+    let mut quiet = session(Language::Python, |_, _, _| prints("Something went wrong", 1));
+    quiet.machine.when_watched = Some(refused("right"));
+    assert_eq!(verdict(&quiet).unwrap(), denied);
+    assert_eq!(
+        quiet.answer(&Case::default()).unwrap().err(),
+        Some(Refusal::Denied(Denial::Network))
+    );
 }

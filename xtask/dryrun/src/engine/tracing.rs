@@ -3,10 +3,9 @@
 use super::checked::Checked;
 use super::shared::Session;
 use crate::compile::{Mark, MarkKind, take_marks};
-use crate::exec::Mode;
 use crate::judge;
 use crate::model::{
-    CaseKind, Ending, Fault, Feed, InputUse, Limit, Mismatch, Stream, Trace, Transcript, Variant,
+    CaseKind, Ending, Fault, Feed, InputUse, Limit, Mismatch, Stream, Trace, Transcript,
 };
 
 const MILLISECONDS_FOR_TRACING: u64 = 1000;
@@ -32,8 +31,9 @@ impl Session {
             case.invocation.limits.milliseconds += MILLISECONDS_FOR_TRACING;
         }
         let masks = std::mem::take(&mut case.rules.masks);
-        let command = self.builder().traced(&mut case.invocation, (1 + u8::from(on_stderr), at));
-        let run = self.machine.start(&command.ok()??, &case, Variant::Judged, Mode::Plain).ok()?;
+        let descriptor = if on_stderr { libc::STDERR_FILENO } else { libc::STDOUT_FILENO };
+        let command = self.builder().traced(&mut case.invocation, descriptor, at).ok()??;
+        let run = self.machine.start(&command, &case, self.mode_of(checked)).ok()?;
         let Transcript { stdout, stderr, ending, .. } = run.ok()?.transcript;
         let mut output = if on_stderr { stderr } else { stdout };
         let marks = take_marks(&mut output);

@@ -18,7 +18,7 @@ pub fn converse(
     let [ours, theirs] =
         ends().map_err(|error| Error::machine(format!("cannot make a pipe: {error}")))?;
     let run = |(executor, command, invocation): Party<'_>, ends: Ends| {
-        executor.run_once((command, invocation), mode, Some(ends), |_, _| Ok(()))
+        executor.run_with_ends((command, invocation), mode, Some(ends), |_, _| Ok(()))
     };
     let (run, reply) = std::thread::scope(|scope| {
         let reply = scope.spawn(|| run(interactor, theirs));
@@ -28,10 +28,9 @@ pub fn converse(
     let reply = reply
         .map_err(|NotAProgram| Error::suite("the interactor is no program for this system"))?;
     let Ok(mut run) = run? else { return Ok(Err(NotAProgram)) };
-    // As for a lone program, whatever either then read in /tmp was looked for in the machine's.
-    if (run.is_redirected || reply.is_redirected) && mode != Mode::Watched {
-        return converse(program, interactor, Mode::Watched);
-    }
+    // What spoils the interactor's run spoils the conversation.
+    run.seen.redirected = run.seen.redirected.or(reply.seen.redirected.clone());
+    run.seen.was_interrupted |= reply.seen.was_interrupted;
     run.conversation.get_or_insert_default().reply = reply;
     Ok(Ok(run))
 }

@@ -5,7 +5,7 @@ use super::job::{job, server_key};
 use super::partner::Ends;
 use super::protocol::{Bytes, Job, Reply};
 use super::servers::ServerCode;
-use super::{layout, shell, shell_line};
+use super::{layout, shell, shell_line, signs};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{CaseKind, Command, Entry, Finished, Invocation};
 use crate::{files, text};
@@ -40,15 +40,16 @@ pub fn run(
         tracing::debug!("as `{}`, for the commands of {}", script.program, script.label);
         let (launcher, own) = shell::wrap(&mut job, script, invocation, real_top.as_deref());
         workplace.show_launcher(&script.program, launcher).at(workplace.top())?;
-        marker = Some((own, script));
+        marker = Some(own);
     }
     job.limits.file_size += workplace.place_files(invocation)?;
     if let Entry::Shell { text, program } = &invocation.entry {
         tracing::debug!("as `{program}`, for the line {}", text::visible(text));
-        let launcher =
+        let (launcher, own) =
             shell_line::wrap(&mut job, text, command.crash_watch.is_some(), real_top.as_deref())?;
         workplace.show_launcher(program, launcher).at(workplace.top())?;
         workplace.equip_shell(program, command.crash_watch.as_deref()).at(workplace.top())?;
+        marker = Some(own);
     }
     match server {
         Some(code) => {
@@ -80,17 +81,16 @@ pub fn run(
             Reply::Failed { errno, message } => return Err(cannot_start(command, errno, &message)),
         }
     };
-    if let Some((marker, script)) = marker {
-        marker.split(&mut finished.transcript, script);
-    }
-    if invocation.is_shell_line() {
-        let ending = &mut finished.transcript.ending;
-        *ending = shell_line::ending(std::mem::take(ending), command, workplace.shm());
-    }
     let touched = workplace.touched();
     if touched.contains(&true) {
+        signs::read(workplace.shm(), &mut finished)?;
         workplace.collect(&invocation.outputs, job.limits.file_size, &mut finished.transcript)?;
         harvest(&finished, workplace.work())?;
+    }
+    match (marker, &invocation.kind) {
+        (Some(marker), CaseKind::Shell(script)) => marker.split(&mut finished.transcript, script),
+        (Some(marker), _) => shell_line::read(&mut finished, &marker, command),
+        (None, _) => {}
     }
     if let Some(top) = &real_top {
         layout::use_fixed_paths(&mut finished.transcript, top);

@@ -3,7 +3,7 @@
 use super::exchange::{self, NotAProgram, Started, supervisor_failed};
 use super::handle::Handle;
 use super::partner::Ends;
-use super::protocol::{Bytes, Features, Protection, Ready, Setup};
+use super::protocol::{Attention, Bytes, Features, Protection, Ready, Setup};
 use super::servers::ServerCode;
 use super::workplace::Workplace;
 use super::{capacity, folders, layout, sandbox, scratch};
@@ -35,6 +35,18 @@ pub enum Mode<'a> {
     Served(&'a ServerCode),
     /// The sandbox sees every file that the program names, which is slower.
     Watched,
+    /// The sandbox holds as few calls as it can, since a signal may cut a held call short.
+    Unwatched,
+}
+
+impl Mode<'_> {
+    fn attention(self) -> Attention {
+        match self {
+            Self::Plain | Self::Served(_) => Attention::Usual,
+            Self::Watched => Attention::Full,
+            Self::Unwatched => Attention::Least,
+        }
+    }
 }
 
 pub struct Executor {
@@ -65,9 +77,9 @@ impl Executor {
             idle: Mutex::default(),
         };
         // Namespaces can fail half-way and cannot be left again, so the retry is a new process.
-        let (first, Ready { missing, .. }) = executor.start(false).or_else(|_| {
+        let (first, Ready { missing, .. }) = executor.start(Attention::Usual).or_else(|_| {
             executor.features.namespaces = false;
-            executor.start(false)
+            executor.start(Attention::Usual)
         })?;
         executor.missing = missing;
         lock(&executor.idle).push(first);
@@ -113,7 +125,7 @@ impl Executor {
         folders::set_mode(&scratch, 0o711).at(&scratch)?;
         let features = Features { obeys_modes: true, ..self.features };
         let bound = Self { features, secrets, ..self.sibling_for_hidden_tests() };
-        let (first, Ready { exposed, .. }) = bound.start(false)?;
+        let (first, Ready { exposed, .. }) = bound.start(Attention::Usual)?;
         lock(&bound.idle).push(first);
         Ok(match exposed {
             Some(at) => Err(bound.secrets[at].clone()),
@@ -126,6 +138,14 @@ impl Executor {
         self.features.sandbox.then_some(&self.missing)
     }
 
+    /// Whether the sandbox is on, and gives this.
+    pub fn has(&self, protection: Protection) -> bool {
+        // Without seccomp there is no broker either, although only one of the two is reported.
+        let needs = if protection == Protection::Broker { Protection::Network } else { protection };
+        self.missing()
+            .is_some_and(|missing| !missing.contains(&protection) && !missing.contains(&needs))
+    }
+
     /// Whether programs get a /tmp of their own and fixed paths.
     fn has_private_folders(&self) -> bool {
         self.features.has_private_folders()
@@ -136,20 +156,13 @@ impl Executor {
         &self,
         what: (&Command, &Invocation),
         mode: Mode<'_>,
-        mut harvest: impl FnMut(&Finished, &Path) -> Result<()>,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Started<Finished>> {
-        // It wrote to its own /tmp, but whatever it then read was looked for in the machine's.
-        let is_spoilt = |run: &Finished| run.is_redirected && mode != Mode::Watched;
-        let harvest_if_sound =
-            |run: &Finished, work: &Path| if is_spoilt(run) { Ok(()) } else { harvest(run, work) };
-        match self.run_once(what, mode, None, harvest_if_sound)? {
-            Ok(finished) if is_spoilt(&finished) => self.run(what, Mode::Watched, harvest),
-            ran => Ok(ran),
-        }
+        self.run_with_ends(what, mode, None, harvest)
     }
 
     /// `ends` are for one side of a conversation.
-    pub(super) fn run_once(
+    pub(super) fn run_with_ends(
         &self,
         what: (&Command, &Invocation),
         mode: Mode<'_>,
@@ -157,11 +170,11 @@ impl Executor {
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Started<Finished>> {
         let supervisor = if what.1.has_loopback {
-            self.start_with_loopback(mode == Mode::Watched)?
+            self.start_with_loopback(mode.attention())?
         } else if let Some(idle) = self.take_idle(mode) {
             idle
         } else {
-            self.start(mode == Mode::Watched)?.0
+            self.start(mode.attention())?.0
         };
         let server = if let Mode::Served(code) = mode { Some(code) } else { None };
         let ran =
@@ -175,15 +188,15 @@ impl Executor {
     fn take_idle(&self, mode: Mode<'_>) -> Option<Handle> {
         let mut idle = lock(&self.idle);
         let last = |has_servers: bool| {
-            let wanted = (has_servers, mode == Mode::Watched);
-            idle.iter().rposition(|one| (one.has_servers, one.is_watchful) == wanted)
+            let wanted = (has_servers, mode.attention());
+            idle.iter().rposition(|one| (one.has_servers, one.attention) == wanted)
         };
         let at = last(matches!(mode, Mode::Served(_))).or_else(|| last(false))?;
         Some(idle.remove(at))
     }
 
     /// On a shared network, tests would take each other's ports and reach the machine's services.
-    fn start_with_loopback(&self, is_watchful: bool) -> Result<Handle> {
+    fn start_with_loopback(&self, attention: Attention) -> Result<Handle> {
         let lacking = |why: &str| {
             Error::machine(format!(
                 "a test has network = \"loopback\", but it cannot be given a network of its own here: {why}. That takes the sandbox, on Linux with namespaces"
@@ -198,10 +211,10 @@ impl Executor {
             }));
         }
         let own = Self { features: Features { loopback: true, ..self.features }, ..self.sibling() };
-        Ok(own.start(is_watchful).map_err(|error| lacking(&error.to_string()))?.0)
+        Ok(own.start(attention).map_err(|error| lacking(&error.to_string()))?.0)
     }
 
-    fn start(&self, is_watchful: bool) -> Result<(Handle, Ready)> {
+    fn start(&self, attention: Attention) -> Result<(Handle, Ready)> {
         let folder = scratch::new_folder()?;
         let top = folder.path().to_owned();
         let secrets = self.secrets.iter().chain(&self.of_hidden_tests).cloned();
@@ -219,7 +232,7 @@ impl Executor {
             features: self.features,
             top: Bytes::of(&top),
             names_user: self.names_user,
-            is_watchful,
+            attention,
             secrets: secrets.map(seen).map(Bytes::of).collect(),
         };
         let workplace = Workplace::new(folder, shm).at(&top)?;

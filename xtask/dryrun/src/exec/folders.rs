@@ -63,7 +63,7 @@ fn is_inside(path: &Path, folder: &Path) -> bool {
     path.canonicalize().is_ok_and(|real| real.starts_with(folder))
 }
 
-fn read_inside(path: &Path, folder: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
+pub fn read_inside(path: &Path, folder: &Path, limit: u64) -> Result<Option<Vec<u8>>> {
     if is_inside(path, folder) { unless_spoilt(files::read(path, limit), path) } else { Ok(None) }
 }
 

@@ -1,6 +1,6 @@
 //! The runner's hold on one supervisor.
 
-use super::protocol::{Link, Ready, SUPERVISE, Setup};
+use super::protocol::{Attention, Link, Ready, SUPERVISE, Setup};
 use super::scratch;
 use super::spawning::spawning;
 use super::workplace::Workplace;
@@ -18,7 +18,7 @@ pub struct Handle {
     pub workplace: Workplace,
     /// Whether it has been asked for a fork server.
     pub has_servers: bool,
-    pub is_watchful: bool,
+    pub attention: Attention,
 }
 
 impl Handle {
@@ -43,7 +43,7 @@ impl Handle {
             process,
             workplace,
             has_servers: false,
-            is_watchful: setup.is_watchful,
+            attention: setup.attention,
         };
         scratch::register(supervisor.process.id(), supervisor.link.socket())?;
         supervisor.link.send(setup)?;

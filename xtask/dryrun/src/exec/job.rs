@@ -1,8 +1,8 @@
 //! A command and an invocation as the words and variables that a program is started with.
 
-use super::emulator;
 use super::layout::{self, HOME, TOP, USER};
 use super::protocol::{Bytes, Job, Readable};
+use super::{emulator, signs};
 use crate::digest::Digest;
 use crate::model::{Command, Feed, Invocation, Limits, PROGRAM_PATH};
 use std::collections::BTreeMap;
@@ -26,8 +26,9 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
     let path = ours(command.path.as_ref());
     // An interpreter finds its libraries through argv[0], so it keeps its own.
     let argv0 = if command.is_interpreter { path.clone() } else { (&invocation.argv0).into() };
-    let sized =
-        command.sized_by.iter().flat_map(|flags| flags(&invocation.limits)).map(OsString::from);
+    let sized = command.sized_by.iter().flat_map(|flags| flags(&invocation.limits));
+    let hooks = command.on_full_heap.iter().flat_map(|flags| flags(&signs::path(signs::FULL_HEAP)));
+    let sized = sized.chain(hooks).map(|flag| ours(flag.as_ref()));
     let leading = sized.chain(command.args.iter().map(|arg| ours(arg)));
     let argv = [argv0].into_iter().chain(leading).chain(invocation.args.iter().map(OsString::from));
 
@@ -58,6 +59,12 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         invocation.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var_os(name)?))),
     );
     env.extend(invocation.env.iter().map(|(name, value)| (name.clone(), value.into())));
+    if command.is_sanitized {
+        let log = ours(format!(":log_path='{}'", signs::path(signs::SANITIZER_LOG)).as_ref());
+        for name in ["ASAN_OPTIONS", "UBSAN_OPTIONS"] {
+            env.entry(name.into()).or_default().push(&log);
+        }
+    }
     Job {
         server: None,
         server_script: None,

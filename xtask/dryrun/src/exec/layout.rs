@@ -4,7 +4,7 @@
 //! wherever the scratch folder happens to be, and are put right in what the program printed.
 
 use crate::model::Transcript;
-use crate::text;
+use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
 
 /// Where the supervisor's own folder appears.
@@ -21,8 +21,8 @@ pub const CRASH_WATCH: &str = "bin/.crash-watch.so";
 
 /// The folders that a program may write to, by their names below [`TOP`].
 pub const WRITABLE: [&str; 4] = ["work", "home", "tmp", "shm"];
-/// Those that stand in for one of the system's.
-pub const PRIVATE: [(&str, &str); 2] = [("/tmp", "tmp"), ("/dev/shm", "shm")];
+/// The system's shared folders, each with the one of those that a program gets in its place.
+pub const PRIVATE: [(&str, &str); 3] = [("/tmp", "tmp"), ("/var/tmp", "tmp"), ("/dev/shm", "shm")];
 /// Below this, the system's own are still there for a program that was installed in one.
 pub const DISPLACED: &str = "/dryrun-outside";
 
@@ -31,25 +31,19 @@ pub const USER: &str = "dryrun";
 
 /// Where a file of the machine's appears once there are private folders.
 pub fn displaced(path: &Path) -> PathBuf {
-    let below = |&(system, name): &(&str, &str)| {
-        Some(
-            Path::new(DISPLACED)
-                .join(name)
-                .join(path.strip_prefix(system).ok()?)
-                .components()
-                .collect(),
-        )
-    };
-    PRIVATE.iter().find_map(below).unwrap_or_else(|| path.into())
+    if PRIVATE.iter().any(|(system, _)| path.starts_with(system)) {
+        Path::new(DISPLACED).components().chain(path.components().skip(1)).collect()
+    } else {
+        path.into()
+    }
 }
 
 /// Makes a run without namespaces, in the folder `top`, read as one with them would.
 pub fn use_fixed_paths(transcript: &mut Transcript, top: &Path) {
     let top = top.as_os_str().as_encoded_bytes();
     for output in transcript.outputs_mut() {
-        if memchr::memmem::find(output, top).is_some() {
-            let with_tmp = text::replaced(output, &[top, b"/tmp"].concat(), b"/tmp");
-            *output = text::replaced(&with_tmp, top, TOP.as_bytes());
+        if output.contains_str(top) {
+            *output = output.replace([top, b"/tmp"].concat(), "/tmp").replace(top, TOP);
         }
     }
 }

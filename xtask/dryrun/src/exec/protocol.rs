@@ -2,7 +2,7 @@
 //! is versioned.
 
 use super::layout::TOP;
-use crate::model::{Denial, Feed, Finished, Limits};
+use crate::model::{Feed, Finished, Limits};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
@@ -60,17 +60,27 @@ impl Features {
     }
 }
 
+/// How many of a program's system calls wait for the broker. Each takes some microseconds.
+#[derive(Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
+pub enum Attention {
+    /// Only those without which the sandbox would not hold.
+    Least,
+    /// Also those that show that a run was spoilt.
+    Usual,
+    /// Every call that names a file.
+    Full,
+}
+
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Setup {
     pub features: Features,
     /// The real path of the supervisor's own folder.
     pub top: Bytes,
-    /// Stands in for the `shm` below it.
+    /// A folder in memory that takes the place of its `shm`.
     pub shm: Option<Bytes>,
     /// Whether the user id is to have a name.
     pub names_user: bool,
-    /// Whether the broker sees the calls that only read, too.
-    pub is_watchful: bool,
+    pub attention: Attention,
     /// As programs would see them.
     pub secrets: Vec<Bytes>,
     /// The system's own files that only root may read.
@@ -113,13 +123,6 @@ impl Protection {
             Self::Tracking => "can leave a detached child running",
         }
     }
-}
-
-/// What the broker saw of one run.
-#[derive(Default)]
-pub struct Seen {
-    pub denial: Option<Denial>,
-    pub is_redirected: bool,
 }
 
 /// What a program may read beyond the system.

@@ -5,10 +5,10 @@
 //! it draws anything more, and is otherwise taken back.
 
 use super::emulator::Emulator;
-use super::patience::Patience;
 use super::processes::Tracker;
 use super::pty::Pty;
 use super::streams::{Answer, Capture, Streams};
+use super::timers::Timers;
 use crate::model::{Ending, Finished, Frames, Keystroke};
 use rustix::event::PollFd;
 use std::io;
@@ -31,7 +31,7 @@ pub struct Screen {
     /// Frames are kept in any case, but only the last screen may be wanted.
     last_only: bool,
     frames: Frames,
-    patience: Patience,
+    timers: Timers,
     /// When it last printed or took a key.
     last_active: Instant,
     /// When it was last asleep: how much it had printed, and how the screen looked.
@@ -48,7 +48,7 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(pty: Pty, keys: &[u8], last_only: bool) -> Self {
-        let (typed, frames, patience, at_rest, redraws, offer, is_left_waiting, idled) =
+        let (typed, frames, timers, at_rest, redraws, offer, is_left_waiting, idled) =
             Default::default();
         let (emulator, keys, last_active) =
             (Emulator::screen(), Keystroke::all_in(keys), Instant::now());
@@ -59,7 +59,7 @@ impl Screen {
             typed,
             last_only,
             frames,
-            patience,
+            timers,
             last_active,
             at_rest,
             redraws,
@@ -86,7 +86,7 @@ impl Screen {
             self.is_left_waiting = true;
             return Answer::NothingToType;
         }
-        (self.typed, self.redraws, self.patience) = (self.typed + 1, 0, Patience::default());
+        (self.typed, self.redraws, self.timers) = (self.typed + 1, 0, Timers::default());
         (self.last_active, self.is_kept_waiting) = (Instant::now(), false);
         Answer::Typed
     }
@@ -154,7 +154,7 @@ impl Streams for Screen {
             waiting.timeout = waiting.timeout.or(self.pty.read_timeout()?);
             let follows_escape =
                 self.keys[..self.typed].last().is_some_and(|key| key.sent == "\x1b");
-            let is_over = self.patience.is_over(waiting, looked, follows_escape);
+            let is_over = self.timers.is_over(waiting, looked, follows_escape);
             self.last_active = Instant::now();
             return if is_over { self.type_next() } else { Ok(Answer::NotAsked) };
         }

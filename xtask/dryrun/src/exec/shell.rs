@@ -4,6 +4,7 @@ use super::layout::{self, TOP};
 use super::protocol::{Bytes, Job};
 use crate::model::{Dialect, Invocation, Reading, Reply, Script, ScriptCommand, Transcript};
 use crate::text;
+use bstr::ByteSlice;
 use memchr::memmem;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
@@ -20,8 +21,9 @@ pub enum Launcher {
     Script(Vec<u8>),
 }
 
-/// Ends each command's output. It is new for every run, and is written in two halves, so that it
-/// is not in the script for a trace or a list of processes to print.
+/// Text that is new for every run, so that no program prints it by accident. It ends each command's
+/// output, and gives the shell a name by which its own messages are known. It is written in two
+/// halves, so that it is not in the script for a trace or a list of processes to print.
 pub struct Marker([String; 2]);
 
 /// The variable that holds a folder, and what stands for that folder in the output.
@@ -40,7 +42,7 @@ pub fn wrap(
     real_top: Option<&Path>,
 ) -> (Launcher, Marker) {
     let launcher = put_on_path(job, real_top);
-    let marker = Marker([0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))));
+    let marker = Marker::new();
     let mut text = text(script, &marker);
     if text.len() > LONGEST_ARGUMENT {
         job.input = std::mem::replace(&mut text, b"eval \"$(cat)\"".into());
@@ -48,7 +50,7 @@ pub fn wrap(
     job.executable = Bytes::of(SHELL);
     job.argv = vec![Bytes::of(SHELL), Bytes::of("-c"), Bytes(text)];
     if script.dialect == Dialect::Markdown {
-        job.argv.push(Bytes::of(Script::SHELL_NAME));
+        job.argv.push(Bytes::of(marker.shell_name()));
     }
     let top = real_top.unwrap_or(TOP.as_ref());
     if script.dialect == Dialect::Cram {
@@ -168,6 +170,33 @@ fn quoted(word: &[u8]) -> Vec<u8> {
 }
 
 impl Marker {
+    pub fn new() -> Self {
+        Self([0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))))
+    }
+
+    pub fn shell_name(&self) -> String {
+        format!("sh-{}", &self.0[0][..8])
+    }
+
+    /// The shell's own messages in some output, which is left calling the shell by its `usual_name`.
+    pub fn take_complaints(&self, output: &mut Vec<u8>, usual_name: &str) -> Vec<String> {
+        let name = self.shell_name();
+        if !output.contains_str(&name) {
+            return Vec::new();
+        }
+        // dash and bash each put a line number of their own script first.
+        let is_place =
+            |part: &&str| *part == "-c" || text::is_plain_number(part.trim_start_matches("line "));
+        let start = format!("{name}: ");
+        let complaint = |line: &[u8]| {
+            let said = line.split_once_str(&start)?.1.to_str_lossy();
+            Some(Vec::from_iter(said.split(": ").filter(|part| !is_place(part))).join(": "))
+        };
+        let complaints = output.lines().filter_map(complaint).collect();
+        *output = output.replace(name, usual_name);
+        complaints
+    }
+
     pub fn split(&self, transcript: &mut Transcript, script: &Script) {
         let (marker, printed) = (self.0.concat(), std::mem::take(&mut transcript.stdout));
         let (mut rest, mut folder) = (&printed[..], None);
@@ -180,16 +209,28 @@ impl Marker {
                 Some(_) => transcript.replies.push(Reply {
                     output: output.into(),
                     status: String::from_utf8_lossy(said).parse().ok(),
+                    shell_complaint: None,
                 }),
             }
         }
         if transcript.replies.len() < script.live().count() {
-            transcript.replies.push(Reply { output: rest.into(), status: None });
+            transcript.replies.push(Reply {
+                output: rest.into(),
+                status: None,
+                shell_complaint: None,
+            });
+        }
+        for reply in &mut transcript.replies {
+            let complaints = self.take_complaints(&mut reply.output, "dryrun-sh");
+            // Those two words are of our own way of running the command.
+            let plain = |said: &String| {
+                said.trim_start_matches("eval: ").trim_start_matches("exec: ").into()
+            };
+            reply.shell_complaint = complaints.first().map(plain);
         }
         let Some(folder) = folder.filter(|folder| !folder.is_empty()) else { return };
         for reply in &mut transcript.replies {
-            reply.output =
-                crate::text::replaced(&reply.output, folder, name_of_folder(script.dialect).1);
+            reply.output = reply.output.replace(folder, name_of_folder(script.dialect).1);
         }
     }
 }

@@ -14,7 +14,7 @@ use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
 use super::terminal::Terminal;
 use super::watchdog::Watchdog;
-use crate::model::{Ending, Feed, Finished, Limit};
+use crate::model::{Ending, Feed, Finished, Limit, Seen};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 use std::io::{self, Read};
@@ -169,11 +169,17 @@ impl<'a> Supervisor<'a> {
         let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
         let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
         watchdog.stop();
+        // This comes before the killing, which itself cuts held calls short.
+        let was_interrupted = self.sandbox.as_ref().is_some_and(Sandbox::has_lost_a_call);
         let survivors = if self.servers.are_alone() {
             0
         } else {
             self.tracker.kill_all(pid).saturating_sub(self.servers.forget())
         };
+        if survivors > 0 || !matches!(ending, Ok(Ending::Exit(_))) {
+            // What our own killing cut short must not be held against the next run.
+            self.sandbox.as_ref().map(Sandbox::has_lost_a_call);
+        }
         let seen = self.sandbox.as_ref().map(Sandbox::take_seen).unwrap_or_default();
         let ending = ending?;
         streams.pump(&mut capture)?;
@@ -194,8 +200,7 @@ impl<'a> Supervisor<'a> {
             milliseconds: watchdog.spent().as_millis() as u64,
             seconds: watchdog.started.elapsed().as_secs_f64(),
             peak_memory: watchdog.peak_memory(),
-            denial: seen.denial,
-            is_redirected: seen.is_redirected,
+            seen: Seen { was_interrupted, ..seen },
             ..Finished::default()
         };
         streams.complete(&mut finished);

@@ -6,7 +6,7 @@ use super::pty::{CTRL_D, Pty};
 use super::streams::{Answer, Capture, Streams};
 use super::typist::{Action, Typist};
 use crate::model::{COLUMNS, Feed, Finished, ROWS};
-use crate::text;
+use bstr::ByteSlice;
 use rustix::event::PollFd;
 use std::io;
 use std::os::fd::BorrowedFd;
@@ -31,7 +31,9 @@ pub struct Terminal<'a> {
 
 impl<'a> Terminal<'a> {
     pub fn new(pty: Pty, input: &'a [u8], feed: &'a Feed) -> Self {
-        let rows = || SPARE_ROWS + text::lines(input).count() + input.len() / usize::from(COLUMNS);
+        let rows = || {
+            SPARE_ROWS + input.lines_with_terminator().count() + input.len() / usize::from(COLUMNS)
+        };
         let emulator = matches!(feed, Feed::Paste { .. }).then(|| Emulator::scroll(rows()));
         Self { pty, typist: Typist::new(input, feed), ends_typed: 0, emulator, shown: b"" }
     }

@@ -2,7 +2,7 @@
 
 use super::paste;
 use crate::model::Feed;
-use crate::text;
+use bstr::ByteSlice;
 
 /// Terminals drop what goes past their line buffer, which is 1,024 bytes on some systems.
 const LONGEST_PIECE: usize = 1000;
@@ -50,7 +50,7 @@ impl<'a> Typist<'a> {
             }
             Feed::Unended if rest.is_empty() => return Action::Stop { shown: b"" },
             _ if rest.is_empty() => return Action::EndInput,
-            _ => text::lines(rest).next().unwrap_or(rest).to_vec(),
+            _ => rest.lines_with_terminator().next().unwrap_or(rest).to_vec(),
         };
         let one_key = line
             .utf8_chunks()

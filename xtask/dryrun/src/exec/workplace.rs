@@ -5,7 +5,7 @@ use super::reused_folder::ReusedFolder;
 use super::shell::Launcher;
 use super::{capacity, folders, spawning};
 use crate::error::Result;
-use crate::model::{CaseKind, Command, Ending, Invocation, Limit, Transcript};
+use crate::model::{CaseKind, Command, Ending, Entry, Invocation, Limit, Transcript};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ const LEAST_SPACE: u64 = 64 << 10;
 
 pub struct Workplace {
     top: TempDir,
-    /// Stands in for the `shm` below it.
+    /// A folder in memory that takes the place of its `shm`.
     shm: Option<TempDir>,
     /// In the order of [`WRITABLE`].
     writable: [ReusedFolder; 4],
@@ -55,12 +55,12 @@ impl Workplace {
 
     /// Returns the room that they take, which is not the program's to answer for.
     pub fn place_files(&mut self, invocation: &Invocation) -> Result<u64> {
-        self.has_new_files |= !invocation.files.is_empty() || !invocation.own_files.is_empty();
+        self.has_new_files |= !invocation.files.is_empty() || !invocation.program_files.is_empty();
         let place = |(name, contents): (&String, &Vec<u8>)| {
             folders::place(self.work(), name, contents, invocation.executables.contains(name))?;
             Ok(contents.len() as u64 + folders::ENTRY_BYTES)
         };
-        let own = own_files(invocation);
+        let own = program_files(invocation);
         own.iter()
             .map(|(name, contents)| (name, *contents))
             .chain(&invocation.files)
@@ -171,7 +171,10 @@ impl Workplace {
             }
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
-                symlink(target, place(&self.top, self.shm.as_ref(), name).join(first))?;
+                let link = place(&self.top, self.shm.as_ref(), name).join(first);
+                if !link.is_symlink() {
+                    symlink(target, link)?;
+                }
             }
         }
         Ok(())
@@ -180,7 +183,7 @@ impl Workplace {
 
 /// Those of the program's own files that stand in the way of none of the test's, and that could not
 /// pass for its output.
-fn own_files(invocation: &Invocation) -> Vec<(String, &Vec<u8>)> {
+fn program_files(invocation: &Invocation) -> Vec<(String, &Vec<u8>)> {
     let folder = match &invocation.kind {
         CaseKind::Shell(script) => script.own_folder().map(|folder| folder + "/"),
         CaseKind::Program(_) => None,
@@ -191,12 +194,16 @@ fn own_files(invocation: &Invocation) -> Vec<(String, &Vec<u8>)> {
             Path::new(theirs).starts_with(own)
                 || (own.starts_with(theirs) && !theirs.ends_with('/'))
         };
-        !invocation.files.keys().any(clashes)
+        // In a shell line, `./NAME` must start what was built, and never a stale executable.
+        let is_program =
+            matches!(&invocation.entry, Entry::Shell { program, .. } if clashes(program));
+        !is_program
+            && !invocation.files.keys().any(clashes)
             && !invocation.outputs.iter().any(|output| own.starts_with(output) || clashes(output))
     };
     let placed =
         |(name, contents)| (format!("{}{name}", folder.as_deref().unwrap_or("")), contents);
-    invocation.own_files.iter().map(placed).filter(is_free).collect()
+    invocation.program_files.iter().map(placed).filter(is_free).collect()
 }
 
 fn place(top: &TempDir, shm: Option<&TempDir>, name: &str) -> PathBuf {

@@ -41,8 +41,14 @@ pub fn build_summary(fault: &BuildFault) -> String {
         BuildFault::Missing { wanted, found } => {
             format!("{wanted} is missing: found only {}", listed(found))
         }
-        BuildFault::SeveralCandidates(files) => format!(
-            "more than one file could be the program ({}): keep one and mark again",
+        BuildFault::SeveralCandidates(files) => {
+            format!(
+                "more than one file could be the program ({}): keep one and mark again",
+                listed(files)
+            )
+        }
+        BuildFault::UnclearParts { files, .. } => format!(
+            "the program links neither alone nor with all of {}: keep only the files that belong to it, or list them in [build] `files`",
             listed(files)
         ),
         BuildFault::BadArchive { file, problem } => format!("{file} {}", archive_words(problem)),
@@ -124,4 +130,18 @@ pub fn remark_words(remark: &Remark) -> String {
         ),
         Remark::LeftOut(fault) => return format!("left out: {}", build_summary(fault)),
     })
+}
+
+/// `whom` is such as "the program". There are no `names` if only a hidden test's run showed them.
+pub fn undeclared_data_words(whom: &str, names: &[String]) -> String {
+    let shown = &names[..names.len().min(8)];
+    let list =
+        Vec::from_iter(shown.iter().map(|name| toml::Value::from(&**name).to_string())).join(", ");
+    let (what, list) = match shown {
+        [] => ("a file of its own".into(), "\"NAME\""),
+        _ => (shown.join(", "), &*list),
+    };
+    text::visible(format!(
+        "{whom} names {what}, which no test's folder was given; in suite.toml, put build.data = [{list}] to give it, or build.data = [] if it must do without"
+    ))
 }

@@ -3,6 +3,7 @@
 use super::excerpt::most_lines;
 use crate::model::{Conversation, Speaker};
 use crate::text;
+use bstr::ByteSlice;
 
 pub const DEADLOCK: &str = "the program and the interactor both waited for input; output may need flushing or a final newline, or the program may be reading when it should print or exit";
 
@@ -15,7 +16,7 @@ pub fn last_exchanges(talk: &Conversation, in_full: bool) -> Vec<String> {
             Some(line) => text::shorten(&text::visible(line), 200),
             None => text::shorten(&text::visible(line), 200) + " (no newline)",
         };
-        lines.extend(text::lines(said).map(|said| format!("{who:>10}: {}", line(said))));
+        lines.extend(said.lines_with_terminator().map(|said| format!("{who:>10}: {}", line(said))));
     }
     lines.drain(..lines.len().saturating_sub(most_lines(12, in_full)));
     if lines.is_empty() { vec!["(nothing was said)".into()] } else { lines }

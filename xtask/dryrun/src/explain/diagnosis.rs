@@ -11,6 +11,7 @@ use crate::model::ExpectedEnding::{AnyStatus, Nonzero, Signal, SignalOrItsStatus
 use crate::model::{Diagnosis, Exception, Fault, InputUse, SourceLine, Stream, Trace, Unset};
 use crate::results::{Failure, FailureKind};
 use crate::text;
+use bstr::ByteSlice;
 use std::collections::HashSet;
 
 impl Evidence<'_> {
@@ -107,10 +108,10 @@ impl Evidence<'_> {
         failure.cause = Digest::default().add(&deed).add(at).finish();
         (failure.mistake, failure.only_white_space) = (Some(format!("the program {deed}")), false);
         // Python puts what matters last, and the others put it first.
-        let said = text::replaced(&exception.stderr, b"\n\t", b"\n    ");
-        let (lines, most) = (Vec::from_iter(text::lines(&said)), most_lines(8, self.in_full));
-        let is_last =
-            said.starts_with(b"Traceback") || memchr::memmem::find(&said, b"\nTraceback").is_some();
+        let said = exception.stderr.replace(b"\n\t", b"\n    ");
+        let (lines, most) =
+            (Vec::from_iter(said.lines_with_terminator()), most_lines(8, self.in_full));
+        let is_last = said.starts_with(b"Traceback") || said.contains_str(b"\nTraceback");
         let skipped = if is_last { lines.len().saturating_sub(most) } else { 0 };
         failure.detail.messages = Vec::from_iter((skipped > 0).then(|| "…".into()));
         failure.detail.messages.extend(text::visible_lines(&lines[skipped..].concat(), most));
@@ -120,7 +121,12 @@ impl Evidence<'_> {
         let input = &self.case.invocation.input;
         let rest_of_line = |at: usize| {
             quoted(
-                text::lines(input[at..].trim_ascii_start()).next().unwrap_or_default().trim_ascii(),
+                input[at..]
+                    .trim_ascii_start()
+                    .lines_with_terminator()
+                    .next()
+                    .unwrap_or_default()
+                    .trim_ascii(),
             )
         };
         let (words, mistake) = match what {

@@ -3,6 +3,7 @@
 use super::near_miss::is_word;
 use crate::digest::Digest;
 use crate::text;
+use bstr::ByteSlice;
 use similar::{Algorithm, DiffTag, TextDiff};
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -56,8 +57,10 @@ pub fn unified_with_commands(old: &str, new: &str, most: usize) -> Vec<String> {
 
 /// Equal for two diffs that make the same edits after the same words, however often.
 pub fn change_key(old: &str, new: &str) -> String {
-    let (old, new): (Vec<_>, Vec<_>) =
-        (text::lines(old.as_bytes()).collect(), text::lines(new.as_bytes()).collect());
+    let (old, new): (Vec<_>, Vec<_>) = (
+        old.as_bytes().lines_with_terminator().collect(),
+        new.as_bytes().lines_with_terminator().collect(),
+    );
     let mut edits: BTreeSet<[Vec<u8>; 3]> = BTreeSet::new();
     for (_, old_range, new_range) in
         operations(&old, &new).into_iter().filter(|(tag, ..)| *tag != DiffTag::Equal)

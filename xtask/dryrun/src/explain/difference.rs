@@ -7,6 +7,7 @@ use crate::judge::{self, View};
 use crate::model::{Case, Difference, Ending, Expectation, Mismatch, Steps, Stream, Transcript};
 use crate::results::{Detail, Failure};
 use crate::text;
+use bstr::ByteSlice;
 
 const UNWANTED_STDERR: &str = "the program printed on stderr, which is compared too and should be empty; take out any debugging prints";
 
@@ -80,8 +81,8 @@ fn place(stream: &Stream) -> String {
 
 /// Where case is ignored, lines that differ in nothing else must not draw the eye.
 fn with_case_of(expected: &[u8], actual: &[u8]) -> Vec<u8> {
-    let mut models = text::lines(expected);
-    let lines = text::lines(actual).map(|line| {
+    let mut models = expected.lines_with_terminator();
+    let lines = actual.lines_with_terminator().map(|line| {
         let model = models.next().unwrap_or_default();
         if text::lower_case(model) == text::lower_case(line) {
             return model.to_vec();

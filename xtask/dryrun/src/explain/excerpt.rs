@@ -3,6 +3,7 @@
 use super::diff::{Operation, operations, tokens};
 use crate::results::{Row, Span};
 use crate::text;
+use bstr::ByteSlice;
 use similar::DiffTag;
 
 /// A longer line is shown only around its first difference.
@@ -24,8 +25,12 @@ pub struct Window {
 impl Window {
     pub fn around(expected: &[u8], actual: &[u8], at: usize, in_full: bool) -> Self {
         let line = text::line_start(expected, at);
-        let context: usize =
-            text::lines(&expected[..line]).rev().take(CONTEXT_ROWS).map(<[u8]>::len).sum();
+        let context: usize = expected[..line]
+            .lines_with_terminator()
+            .rev()
+            .take(CONTEXT_ROWS)
+            .map(<[u8]>::len)
+            .sum();
         let following = most_lines(8, in_full);
         Self {
             start: line - context,
@@ -36,7 +41,7 @@ impl Window {
 }
 
 pub fn after_lines(output: &[u8], at: usize, count: usize) -> usize {
-    at + text::lines(&output[at..]).take(count).map(<[u8]>::len).sum::<usize>()
+    at + output[at..].lines_with_terminator().take(count).map(<[u8]>::len).sum::<usize>()
 }
 
 type Pair<'a> = (usize, Option<&'a [u8]>, Option<&'a [u8]>);
@@ -52,13 +57,17 @@ pub fn rows(
         (&expected[window.start..window.expected_end], &actual[window.start..window.actual_end]);
     let mut first_line = text::line_number(expected, window.start);
     // A step may be longer than can be compared, so most of what agrees is passed over first.
-    let agreeing = text::lines(old).zip(text::lines(new)).take_while(|(a, b)| a == b).count();
+    let agreeing = old
+        .lines_with_terminator()
+        .zip(new.lines_with_terminator())
+        .take_while(|(a, b)| a == b)
+        .count();
     let passed = if agreeing + 1 < most { 0 } else { agreeing - CONTEXT_ROWS.min(agreeing) };
-    let offset: usize = text::lines(old).take(passed).map(<[u8]>::len).sum();
+    let offset: usize = old.lines_with_terminator().take(passed).map(<[u8]>::len).sum();
     (old, new, first_line) = (&old[offset..], &new[offset..], first_line + passed);
     let (old, new): (Vec<_>, Vec<_>) = (
-        text::lines(old).take(MOST_COMPARED).collect(),
-        text::lines(new).take(MOST_COMPARED).collect(),
+        old.lines_with_terminator().take(MOST_COMPARED).collect(),
+        new.lines_with_terminator().take(MOST_COMPARED).collect(),
     );
     let mut pairs = pair_up(&old, &new, any_case);
     // Where a window cuts the output short, its last lines lack a partner only for that reason.

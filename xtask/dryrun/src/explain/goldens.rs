@@ -12,9 +12,7 @@ pub fn golden_failure(problem: &GoldenProblem) -> Failure {
     let reason = match problem {
         GoldenProblem::Missing { .. } | GoldenProblem::NoSnapshotYet => Reason::NoGolden,
         GoldenProblem::Damaged { .. } => Reason::DamagedGolden,
-        GoldenProblem::OtherInput { .. } | GoldenProblem::TrimmedInput { .. } => {
-            Reason::StaleGolden
-        }
+        GoldenProblem::OtherInput { .. } => Reason::StaleGolden,
         GoldenProblem::SnapshotBesideTranscript { .. } => Reason::TwoGoldens,
     };
     reason.failure(golden_summary(problem), &())
@@ -33,9 +31,6 @@ pub fn golden_summary(problem: &GoldenProblem) -> String {
         GoldenProblem::SnapshotBesideTranscript { file } => {
             format!("{file} may not stand beside a transcript; remove it")
         }
-        GoldenProblem::TrimmedInput { file, test_file } => format!(
-            "{file} was recorded from trimmed input, without the white space that ends some lines of this test. To keep it, delete the spaces and tabs at line ends in {test_file} and its suite.toml. To test with them, replace the golden"
-        ),
     })
 }
 

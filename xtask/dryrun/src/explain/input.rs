@@ -7,6 +7,7 @@ use crate::model::{
     signal,
 };
 use crate::text;
+use bstr::ByteSlice;
 
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
 pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
@@ -47,7 +48,7 @@ pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize)
     }
     // A shell line's tests may share many files, of which each uses few.
     let is_named = |name: &str| match &invocation.entry {
-        Entry::Shell { text, .. } => memchr::memmem::find(text, name.as_bytes()).is_some(),
+        Entry::Shell { text, .. } => text.contains_str(name),
         _ => true,
     };
     let (named, others): (Vec<_>, Vec<_>) =

@@ -3,6 +3,7 @@
 use crate::judge::script::{self, Exchange};
 use crate::model::{Dialect, ExpectedLine, Ignore, Reading, Script, Transcript};
 use crate::text;
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
@@ -83,7 +84,7 @@ pub fn edits<'a>(exchange: &Exchange<'a>) -> Vec<Edit<'a>> {
 
 /// Whether it failed, and what it printed may not be the output of the command that was meant.
 fn is_in_doubt(exchange: &Exchange<'_>) -> bool {
-    if exchange.shell_complaint().is_some() {
+    if exchange.shell_complaint.is_some() {
         return true;
     }
     let has_passed = || exchange.command.status.allows(exchange.status) && exchange.output_fits();
@@ -146,9 +147,9 @@ pub fn mended(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Ve
         script.source.clone()
     };
     let usual_end: &[u8] =
-        if text::lines(&source).next()?.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
+        if source.lines_with_terminator().next()?.ends_with(b"\r\n") { b"\r\n" } else { b"\n" };
     let mut mended = Vec::new();
-    for (number, line) in (1..).zip(text::lines(&source)) {
+    for (number, line) in (1..).zip(source.lines_with_terminator()) {
         let (is_dropped, added) = changes.remove(&number).unwrap_or_default();
         let end = [&b"\r\n"[..], b"\n"].into_iter().find(|end| line.ends_with(end));
         mended.extend(if is_dropped { &[] } else { line });

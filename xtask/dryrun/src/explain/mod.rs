@@ -27,7 +27,7 @@ mod source;
 mod spans;
 mod step;
 
-pub use builds::{build_failure, build_summary, remark_words};
+pub use builds::{build_failure, build_summary, remark_words, undeclared_data_words};
 pub use diff::{change_key, unified, unified_with_commands};
 pub use endings::ending_words;
 pub use failure::{Evidence, for_staff, withhold};

@@ -2,6 +2,7 @@
 
 use super::miss::{LineMiss, Miss, Spacing, letters};
 use crate::text::{self, line_start, without_space};
+use bstr::ByteSlice;
 
 /// Enough of a line to judge it by; a flood may be one line of megabytes.
 const REACH: usize = 1000;
@@ -98,7 +99,7 @@ fn is_preamble(expected: &[u8], actual: &[u8]) -> bool {
     };
     let last = line_at(actual, line_start(actual, text.len()));
     line_at(text, 0).contains(&b' ')
-        && text::lines(text).all(is_words)
+        && text.lines_with_terminator().all(is_words)
         && (text.ends_with(b"\n") || text_before(answer, last).is_some())
 }
 

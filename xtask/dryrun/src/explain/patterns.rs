@@ -6,7 +6,7 @@ use super::spans;
 use crate::model::Demand;
 use crate::results::{Row, Span};
 use crate::text;
-use memchr::memmem;
+use bstr::ByteSlice;
 use std::ops::Range;
 
 /// The words, and what failures must share to count as one mistake. `span` is the judge's.
@@ -19,8 +19,7 @@ fn words(demand: &Demand, span: &Range<usize>, output: &[u8]) -> String {
     let line = text::line_number(output, span.start);
     let (_, written) = demand.written();
     let rule = format!("the output should {}", in_words(demand));
-    let holds =
-        |change: fn(&[u8]) -> Vec<u8>| memmem::find(&change(output), &change(written)).is_some();
+    let holds = |change: fn(&[u8]) -> Vec<u8>| change(output).contains_str(&change(written));
     match demand {
         Demand::Lacks(_) => format!("{rule}, but line {line} does"),
         _ if output.is_empty() => format!("{rule}, but nothing was printed"),

@@ -3,7 +3,8 @@
 use super::miss::quoted;
 use crate::model::{Difference, Stream};
 use crate::results::Failure;
-use crate::text::{self, line_start};
+use crate::text::line_start;
+use bstr::ByteSlice;
 
 /// The sign is a wait where a line should have come, and that very line once more was typed.
 /// `waits` are the places on the screen at which something was.
@@ -17,7 +18,7 @@ pub fn blame_reading_ahead(
         return;
     }
     let line_at = |output: &[u8], start: usize| {
-        text::lines(&output[start..]).next().unwrap_or_default().trim_ascii_end().to_vec()
+        output[start..].lines_with_terminator().next().unwrap_or_default().trim_ascii_end().to_vec()
     };
     let starts =
         [line_start(expected, found.expected.start), line_start(actual, found.actual.start)];
@@ -26,7 +27,8 @@ pub fn blame_reading_ahead(
     let candidates = [starts, [earlier(expected, starts[0]), earlier(actual, starts[1])]];
     for [ours, theirs] in candidates {
         let awaited = line_at(expected, ours);
-        let mut after_typing = text::lines(&actual[theirs..]).skip(1).map(<[u8]>::trim_ascii_end);
+        let mut after_typing =
+            actual[theirs..].lines_with_terminator().skip(1).map(<[u8]>::trim_ascii_end);
         if waits.contains(&theirs) && after_typing.find(|line| !line.is_empty()) == Some(&awaited) {
             failure.summary = format!(
                 "the program waited for more input before it answered with {}; look for a read that goes too far, such as a space or \\n at the end of a scanf format",

@@ -13,6 +13,7 @@ use crate::model::{
 };
 use crate::results::{Failure, Step};
 use crate::text;
+use bstr::ByteSlice;
 
 /// `None` for a fault that is in no command.
 pub fn explain(
@@ -29,7 +30,7 @@ pub fn explain(
     };
     let (reason, exchange) =
         (Reason::of(fault), script::exchanges(script, actual, case.rules.ignore).nth(index)?);
-    let mut failure = match (fault, exchange.shell_complaint()) {
+    let mut failure = match (fault, exchange.shell_complaint) {
         (Fault::Command { .. }, Some(complaint)) => {
             let complaint = text::shorten(&text::visible(complaint), 200);
             reason.failure(format!("the shell could not run this command: {complaint}"), &complaint)
@@ -135,7 +136,7 @@ fn wrong_output(reason: Reason, exchange: &Exchange<'_>, in_full: bool) -> Failu
     let is_pattern = |text: &[u8]| {
         text.ends_with(b" (re)")
             || text.ends_with(b" (glob)")
-            || (!is_cram && memchr::memmem::find(text, b"[..]").is_some())
+            || (!is_cram && text.contains_str(b"[..]"))
     };
     if let Some(line) = first_wrong.flatten().filter(|line| is_pattern(&line.text)) {
         failure.summary = format!(
@@ -150,9 +151,8 @@ fn wrong_output(reason: Reason, exchange: &Exchange<'_>, in_full: bool) -> Failu
     {
         failure.summary += "; in this file, a blank line stands for an output's last newline";
     }
-    let has_refusal = |lines: &[Vec<u8>]| {
-        lines.iter().any(|line| memchr::memmem::find(line, b"Permission denied").is_some())
-    };
+    let has_refusal =
+        |lines: &[Vec<u8>]| lines.iter().any(|line| line.contains_str(b"Permission denied"));
     if has_refusal(&printed) && !has_refusal(&wanted) {
         failure.summary +=
             "; it was denied a file, so see whether the suite's `readable` should name it";

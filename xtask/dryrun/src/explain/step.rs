@@ -4,6 +4,7 @@ use super::excerpt::{Window, after_lines};
 use crate::model::{Case, Finished, Steps};
 use crate::results::{Detail, Step};
 use crate::text::{self, line_start};
+use bstr::ByteSlice;
 
 const MOST_SCREEN_LINES: usize = 24;
 
@@ -48,8 +49,10 @@ pub fn screen_before(
     let Some(&prompt_end) = starts[..number].last() else { return Vec::new() };
     let mut screen = last_screen(&expected[..prompt_end], starts, number);
     // The first screen follows the greeting, and is likely to be as tall as the second.
-    let height =
-        text::lines(expected[window.start..window.expected_end].trim_ascii_start()).count();
+    let height = expected[window.start..window.expected_end]
+        .trim_ascii_start()
+        .lines_with_terminator()
+        .count();
     if number == 1 && height > 3 && window.start == prompt_end {
         screen.drain(..screen.len().saturating_sub(height));
     }
@@ -79,7 +82,8 @@ pub fn window(
             actual_end: after_lines(actual, at, 1),
         };
     }
-    let furthest = after_lines(actual, at, text::lines(&expected[at..expected_end]).count() + 3);
+    let furthest =
+        after_lines(actual, at, expected[at..expected_end].lines_with_terminator().count() + 3);
     let mut prompts =
         steps.starts(&actual[start..furthest]).into_iter().map(|offset| start + offset);
     Window { start, expected_end, actual_end: prompts.find(|&end| end > at).unwrap_or(furthest) }
@@ -89,7 +93,8 @@ pub fn window(
 pub(super) fn last_screen(output: &[u8], starts: &[usize], number: usize) -> Vec<String> {
     let start = number.checked_sub(2).and_then(|index| starts.get(index)).copied().unwrap_or(0);
     let screen = output.get(start..).unwrap_or_default();
-    let kept: usize = text::lines(screen).rev().take(MOST_SCREEN_LINES).map(<[u8]>::len).sum();
+    let kept: usize =
+        screen.lines_with_terminator().rev().take(MOST_SCREEN_LINES).map(<[u8]>::len).sum();
     let mut lines = text::visible_lines(&screen[screen.len() - kept..], MOST_SCREEN_LINES);
     lines.drain(..lines.iter().take_while(|line| line.is_empty()).count());
     lines
@@ -99,7 +104,7 @@ pub(super) fn last_screen(output: &[u8], starts: &[usize], number: usize) -> Vec
 pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail) {
     // A terminal shows stderr too, but that has a heading of its own.
     let screen = &paced.transcript.stdout;
-    let said = text::lines(screen).rev().zip(detail.messages.iter().rev());
+    let said = screen.lines_with_terminator().rev().zip(detail.messages.iter().rev());
     let repeated: usize = said
         .take_while(|(line, message)| text::visible(line.trim_ascii_end()) == message.trim_end())
         .map(|(line, _)| line.len())
@@ -110,8 +115,8 @@ pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail
         let typed = &case.invocation.input[..paced.typed];
         detail.step = Some(named(
             "input line",
-            text::lines(typed).count(),
-            text::lines(typed).next_back(),
+            typed.lines_with_terminator().count(),
+            typed.lines_with_terminator().next_back(),
             false,
             paced.exhausted,
         ));

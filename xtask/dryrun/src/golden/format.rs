@@ -2,6 +2,7 @@
 
 use crate::model::{Damage, Ending, Transcript};
 use crate::text;
+use bstr::ByteSlice;
 
 const HEADER: &str = "dryrun transcript ";
 const VERSION: &str = "1";
@@ -84,7 +85,7 @@ pub fn decode(encoded: &str) -> Result<(String, Transcript), Damage> {
 }
 
 fn push_stream(encoded: &mut String, tag: &str, bytes: &[u8]) {
-    for line in text::lines(bytes) {
+    for line in bytes.lines_with_terminator() {
         let content = line.strip_suffix(b"\n").unwrap_or(line);
         *encoded += tag;
         encoded.extend((!content.is_empty()).then_some(' '));

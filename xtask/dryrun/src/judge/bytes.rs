@@ -3,6 +3,7 @@
 use super::view::View;
 use crate::model::Ignore;
 use crate::text;
+use bstr::ByteSlice;
 use std::ops::Range;
 
 pub fn first_difference(
@@ -24,7 +25,7 @@ pub fn first_difference(
 /// The offset on each side of the first byte that differs. A letter's two cases may differ in
 /// length, and so may the offsets.
 fn parting(expected: &[u8], actual: &[u8], any_case: bool) -> Option<[usize; 2]> {
-    let (mut lines, mut offsets) = ([expected, actual].map(text::lines), [0, 0]);
+    let (mut lines, mut offsets) = ([expected, actual].map(<[u8]>::lines_with_terminator), [0, 0]);
     loop {
         let [ours, theirs] = lines.each_mut().map(|lines| lines.next().unwrap_or_default());
         if ours != theirs && !(any_case && text::lower_case(ours) == text::lower_case(theirs)) {

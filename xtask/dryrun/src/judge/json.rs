@@ -2,7 +2,7 @@
 
 use super::number::{self, Number};
 use crate::model::{Mismatch, Rules};
-use crate::text;
+use bstr::ByteSlice;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -36,8 +36,11 @@ pub fn compare(
     let (wanted, got) = match (values(expected).ok()?, values(actual)) {
         (wanted, Ok(got)) => (wanted, got),
         (_, Err(error)) => {
-            let line: usize =
-                text::lines(actual).take(error.line().saturating_sub(1)).map(<[u8]>::len).sum();
+            let line: usize = actual
+                .lines_with_terminator()
+                .take(error.line().saturating_sub(1))
+                .map(<[u8]>::len)
+                .sum();
             let end = (line + error.column().max(1)).min(actual.len());
             let problem = error.to_string().split(" at line ").next().unwrap_or_default().into();
             return Some(([0..0, end.saturating_sub(1)..end], Mismatch::NotJson { problem }));

@@ -2,6 +2,7 @@
 
 use super::script::{self, Exchange};
 use crate::model::{Damage, Fault, Ignore, Script, Transcript};
+use crate::text;
 
 pub fn behind(
     fault: &Fault,
@@ -14,18 +15,14 @@ pub fn behind(
     missing_tool(&exchange).or_else(|| costly_pattern(&exchange))
 }
 
-/// The program can print what the shell would, so only a name that the command has is believed. A
+/// The name may have come from the program's output, so only one that the command has is believed. A
 /// path may be one that the program should have made.
 fn missing_tool(exchange: &Exchange<'_>) -> Option<Damage> {
-    let (complaint, command) = (exchange.shell_complaint()?, exchange.command);
+    let (complaint, command) = (exchange.shell_complaint?, exchange.command);
     let name =
         complaint.strip_suffix(": not found").or(complaint.strip_suffix(": command not found"))?;
-    let mut words =
-        command.text.iter().flat_map(|line| line.split(|byte| b" \t|&;()`'\"".contains(byte)));
-    if name == exchange.script.program
-        || name.contains('/')
-        || !words.any(|word| word == name.as_bytes())
-    {
+    let is_in_command = command.text.iter().any(|line| text::has_word(line, name));
+    if name == exchange.script.program || name.contains('/') || !is_in_command {
         return None;
     }
     let problem = format!(

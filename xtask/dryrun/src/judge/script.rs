@@ -6,7 +6,7 @@ use crate::model::{
     Dialect, Ending, ExpectedLine, Fault, Ignore, Reply, Script, ScriptCommand, Transcript,
 };
 use crate::text;
-use memchr::memmem;
+use bstr::ByteSlice;
 use std::borrow::Cow;
 
 /// Whether the file has nothing to run, or asked to be skipped.
@@ -19,7 +19,7 @@ pub fn fault(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Fau
     Fault::of_abnormal(&actual.ending).or_else(|| {
         exchanges(script, actual, ignore).enumerate().find_map(|(index, exchange)| {
             let never_ran = script.dialect == Dialect::Markdown && index >= actual.replies.len();
-            if never_ran || exchange.shell_complaint().is_some() {
+            if never_ran || exchange.shell_complaint.is_some() {
                 return Some(Fault::Command { index, only_status: false });
             }
             let only_status = exchange.only_status_is_wrong();
@@ -36,6 +36,8 @@ pub struct Exchange<'a> {
     /// Its output as the file would have it, a line each, but with nothing escaped.
     pub lines: Vec<Vec<u8>>,
     pub status: i32,
+    /// Why the shell could not run the command as it is written. No expectation excuses that.
+    pub shell_complaint: Option<&'a str>,
     ignore: Ignore,
 }
 
@@ -47,8 +49,10 @@ pub fn exchanges<'a>(
 ) -> impl Iterator<Item = Exchange<'a>> {
     script.live().enumerate().map(move |(index, command)| {
         let (output, status) = match (actual.replies.get(index), &actual.ending) {
-            (Some(Reply { output, status: None }), Ending::Exit(status)) => (&output[..], *status),
-            (Some(Reply { output, status }), _) => (&output[..], status.unwrap_or(0)),
+            (Some(Reply { output, status: None, .. }), Ending::Exit(status)) => {
+                (&output[..], *status)
+            }
+            (Some(Reply { output, status, .. }), _) => (&output[..], status.unwrap_or(0)),
             (None, _) => (&[][..], 0),
         };
         let lines = match script.dialect {
@@ -57,7 +61,9 @@ pub fn exchanges<'a>(
                 .collect(),
             Dialect::Markdown => markdown_lines(output, script, command),
         };
-        Exchange { script, command, lines, status, ignore }
+        let shell_complaint =
+            actual.replies.get(index).and_then(|reply| reply.shell_complaint.as_deref());
+        Exchange { script, command, lines, status, shell_complaint, ignore }
     })
 }
 
@@ -70,7 +76,7 @@ fn cram_lines(output: &[u8]) -> impl Iterator<Item = Vec<u8>> {
 }
 
 fn markdown_lines(output: &[u8], script: &Script, command: &ScriptCommand) -> Vec<Vec<u8>> {
-    let output = text::replaced(output, b"\r\n", b"\n");
+    let output = output.replace(b"\r\n", b"\n");
     let mut lines = Vec::from_iter(output.split(|&byte| byte == b'\n').map(Vec::from));
     let is_spelled = script.spells_last_newline_of(command);
     if (!is_spelled || (output.is_empty() && command.output.is_empty()))
@@ -94,8 +100,8 @@ impl Exchange<'_> {
     fn matcher(&self, expected: &ExpectedLine) -> impl Fn(&[u8]) -> bool {
         let plain = self.plain(&expected.text);
         let wildcards = (self.script.dialect == Dialect::Markdown).then(|| {
-            let filled = text::replaced(&expected.text, b"[EXE]", b"");
-            LinePattern::new(&self.plain(&text::replaced(&filled, b"[ROOT]", b"[CWD]")))
+            let filled = expected.text.replace(b"[EXE]", b"");
+            LinePattern::new(&self.plain(&filled.replace(b"[ROOT]", b"[CWD]")))
         });
         let matches = |line: &[u8]| {
             expected.pattern.as_ref().is_some_and(|one| one.is_match(line).unwrap_or(false))
@@ -122,27 +128,6 @@ impl Exchange<'_> {
     /// Whether the suite's rules let this line count.
     pub fn counts(&self, line: &[u8]) -> bool {
         !(self.ignore.blank_lines && line.trim_ascii().is_empty())
-    }
-
-    /// In Markdown: why the shell could not run the command as it is written. No expectation
-    /// excuses that.
-    pub fn shell_complaint(&self) -> Option<String> {
-        if self.script.dialect == Dialect::Cram {
-            return None;
-        }
-        let name = format!("{}: ", Script::SHELL_NAME);
-        let finder = memmem::Finder::new(&name);
-        let said =
-            self.lines.iter().find_map(|line| Some(&line[finder.find(line)? + name.len()..]))?;
-        // dash and bash each put a line number of their own script first.
-        let is_place = |part: &&str| {
-            ["eval", "exec"].contains(part)
-                || text::is_plain_number(part.trim_start_matches("line "))
-        };
-        Some(
-            Vec::from_iter(String::from_utf8_lossy(said).split(": ").skip_while(is_place))
-                .join(": "),
-        )
     }
 
     pub fn output_fits(&self) -> bool {

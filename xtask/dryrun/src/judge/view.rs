@@ -2,6 +2,7 @@
 
 use crate::model::Ignore;
 use crate::text;
+use bstr::ByteSlice;
 use std::borrow::Cow;
 
 pub struct View<'a> {
@@ -22,7 +23,7 @@ impl<'a> View<'a> {
             return Self { text: printed.into(), lines: Vec::new() };
         }
         let (mut text, mut lines, mut offset) = (Vec::new(), Vec::new(), 0);
-        for (printed_number, line) in (1..).zip(text::lines(printed)) {
+        for (printed_number, line) in (1..).zip(printed.lines_with_terminator()) {
             if !(ignore.blank_lines && line.trim_ascii().is_empty()) {
                 lines.push(KeptLine { start: text.len(), printed_start: offset, printed_number });
                 text.extend(if ignore.trailing_space { line.trim_ascii_end() } else { line });
@@ -71,7 +72,7 @@ pub struct Line<'a> {
 pub fn lines(printed: &[u8], ignore: Ignore) -> impl Iterator<Item = Line<'_>> {
     let mut start = 0;
     let kept = if ignore.trailing_space { printed.trim_ascii_end() } else { printed };
-    text::lines(kept).filter_map(move |whole| {
+    kept.lines_with_terminator().filter_map(move |whole| {
         let line = whole.strip_suffix(b"\n").unwrap_or(whole);
         let span = start..start + line.len();
         start += whole.len();

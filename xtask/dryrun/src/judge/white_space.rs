@@ -6,6 +6,7 @@ use crate::model::{
     Case, CaseKind, Comparison, Demand, Expectation, Ignore, Rules, Transcript, wildcard,
 };
 use crate::text::{self, squeezed};
+use bstr::ByteSlice;
 
 /// It is never so where a checker or an interactor judges, since those have not been asked.
 pub fn differs_only_in_white_space(
@@ -54,7 +55,7 @@ fn is_alike(wanted: &[u8], printed: &[u8], rules: &Rules) -> bool {
     match rules.comparison {
         Comparison::Unordered => {
             let [wanted, printed] = [wanted, printed].map(|output| {
-                let mut lines = Vec::from_iter(text::lines(output).map(plain));
+                let mut lines = Vec::from_iter(output.lines_with_terminator().map(plain));
                 lines.retain(|line| !line.is_empty());
                 lines.sort();
                 lines
@@ -63,8 +64,9 @@ fn is_alike(wanted: &[u8], printed: &[u8], rules: &Rules) -> bool {
         }
         // A wildcard stands for text within a line, so the lines have to stay.
         Comparison::Wildcards if wildcard::is_in(wanted) => {
-            let [wanted, printed] = [wanted, printed]
-                .map(|output| Vec::from_iter(text::lines(output).map(squeezed)).join(&b'\n'));
+            let [wanted, printed] = [wanted, printed].map(|output| {
+                Vec::from_iter(output.lines_with_terminator().map(squeezed)).join(&b'\n')
+            });
             let ignore = Ignore { trailing_space: true, blank_lines: true, ..rules.ignore };
             wildcards::compare(&wanted, &printed, ignore).is_none()
         }

@@ -1,7 +1,7 @@
 //! What came of looking for a program in a submission, and of building it.
 
-use super::denial::Denial;
 use super::recipe::Language;
+use super::seen::Denial;
 
 /// Why a submission gives no program to run, on a machine that could have made one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
@@ -11,6 +11,11 @@ pub enum BuildFault {
         found: Vec<String>,
     },
     SeveralCandidates(Vec<String>),
+    /// It does not link alone, nor with all of these, which may not all belong to it.
+    UnclearParts {
+        files: Vec<String>,
+        messages: Vec<u8>,
+    },
     SubmissionIsLink,
     BadArchive {
         file: String,
@@ -109,6 +114,7 @@ impl BuildFault {
     pub fn is_unread(&self) -> bool {
         match self {
             Self::SeveralCandidates(_)
+            | Self::UnclearParts { .. }
             | Self::SubmissionIsLink
             | Self::BadArchive { .. }
             | Self::LinkLeadsOutside { .. }
@@ -132,6 +138,7 @@ impl BuildFault {
         match self {
             Self::NotCompiled { messages, .. }
             | Self::CompilerOverran { messages, .. }
+            | Self::UnclearParts { messages, .. }
             | Self::Denied { messages, .. } => messages,
             _ => &[],
         }
@@ -141,6 +148,7 @@ impl BuildFault {
         let mut bare = self.clone();
         if let Self::NotCompiled { messages, .. }
         | Self::CompilerOverran { messages, .. }
+        | Self::UnclearParts { messages, .. }
         | Self::Denied { messages, .. } = &mut bare
         {
             messages.clear();

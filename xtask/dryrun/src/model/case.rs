@@ -1,12 +1,15 @@
 //! A test with its templates filled in: what the program is given, and how it is judged.
 
+use super::entry::Entry;
 use super::expectation::Expectation;
-use super::invocation::Invocation;
+use super::invocation::{CaseKind, Invocation};
 use super::recipe::Language;
 use super::rules::Rules;
 use borsh::BorshSerialize;
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
 
 #[derive(Debug, Clone, Default, BorshSerialize)]
 pub struct Case {
@@ -25,6 +28,20 @@ pub struct Case {
 }
 
 impl Case {
+    /// Whether the test gives or expects a file of this name, or its own commands name one.
+    pub fn speaks_of_file(&self, name: &str) -> bool {
+        let Invocation { files, outputs, entry, kind, .. } = &self.invocation;
+        let commands = match (entry, kind) {
+            (Entry::Shell { text, .. }, _) => &text[..],
+            (_, CaseKind::Shell(script)) => &script.source,
+            _ => &[],
+        };
+        let name = Path::new(name);
+        files.keys().any(|given| Path::new(given).ends_with(name))
+            || outputs.iter().any(|output| name.starts_with(output))
+            || commands.contains_str(name.as_os_str().as_encoded_bytes())
+    }
+
     /// With the time limit that a program in this language gets, and no other.
     pub fn for_language(mut self, language: Option<Language>) -> Self {
         let by_language = std::mem::take(&mut self.time_by_language);

@@ -15,12 +15,14 @@ pub struct Command {
     pub is_interpreter: bool,
     /// It has a sanitizer in it, which may crash at the start if the kernel picks random addresses.
     pub needs_fixed_addresses: bool,
-    /// What our sanitizers make it exit with, if it has them.
-    pub sanitizer_status: Option<i32>,
+    /// It was built with our sanitizers, which are given a file to report to.
+    pub is_sanitized: bool,
+    /// One of its functions has so many local variables that none were filled.
+    pub is_unfilled: bool,
     /// For a runtime that must be told its limits: the flags that come first of all.
     pub sized_by: Option<fn(&Limits) -> Vec<String>>,
-    /// What such a runtime prints when it has used up the memory that it was told of.
-    pub out_of_memory: &'static [&'static str],
+    /// The flags that have such a runtime make the file at a given path when its heap is full.
+    pub on_full_heap: Option<fn(&str) -> Vec<String>>,
     pub env: Pairs,
     /// The folder that a build made. The program sees it at a fixed path, which `path` and `args`
     /// use.

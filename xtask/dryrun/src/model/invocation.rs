@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub type Pairs = BTreeMap<String, String>;
 /// By name. A folder's ends in `/`.
-pub type OwnFiles = Arc<BTreeMap<String, Vec<u8>>>;
+pub type ProgramFiles = Arc<BTreeMap<String, Vec<u8>>>;
 
 #[derive(Debug, Clone, Default, BorshSerialize)]
 pub struct Invocation {
@@ -26,9 +26,10 @@ pub struct Invocation {
     pub kind: CaseKind,
     /// Put in the working directory beforehand.
     pub files: BTreeMap<String, Vec<u8>>,
-    /// The program's own data, put there too. It is no part of the test, or of its hash.
+    /// The program's declared data, and any helper of dryrun's, put there too. They are no part of the
+    /// test, or of its hash.
     #[borsh(skip)]
-    pub own_files: OwnFiles,
+    pub program_files: ProgramFiles,
     /// Those of the files that may be started.
     pub executables: Vec<String>,
     /// Read from the working directory afterwards.

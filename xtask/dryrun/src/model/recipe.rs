@@ -11,7 +11,7 @@ pub struct Recipe {
     /// The program whose output is right.
     #[borsh(skip)]
     pub reference: Option<PathBuf>,
-    /// Whether the suite has a `[build]`, and so marks only what it builds.
+    /// Whether the suite says in `[build]` how to build, and so marks only what it builds.
     pub is_declared: bool,
     /// The languages that `mark` takes, if the suite names them.
     pub languages: Vec<Language>,
@@ -37,6 +37,12 @@ pub struct Recipe {
     /// The program's files may go to students, so it brings only those that it surely uses.
     #[borsh(skip)]
     pub is_handed_out: bool,
+    /// The program is a checker or an interactor.
+    #[borsh(skip)]
+    pub is_judge: bool,
+    /// Globs for the files of a submission that go in each test's working folder, if the suite has said.
+    #[borsh(serialize_with = "crate::digest::if_set")]
+    pub data: Option<Vec<String>>,
 }
 
 /// Which build of a program. They differ only for C and C++, and for Rust under a debugger.
@@ -46,8 +52,6 @@ pub enum Variant {
     Judged,
     /// They hold zeros instead.
     Zeroed,
-    /// They are left as they are, which takes no time.
-    Unfilled,
     Sanitized,
     /// Only an optimiser follows a variable far enough to see that it is never set.
     Warnings {

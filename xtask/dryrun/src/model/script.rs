@@ -83,8 +83,6 @@ pub struct ExpectedLine {
 impl Script {
     /// With this status a cram file asks to be skipped.
     pub const SKIP: i32 = 80;
-    /// What the shell of a Markdown file calls itself, so that its own messages can be told apart.
-    pub const SHELL_NAME: &str = "dryrun-sh";
 
     pub fn spells_last_newline_of(&self, command: &ScriptCommand) -> bool {
         self.spells_last_newline || command.output.last().is_some_and(|last| last.text.is_empty())

@@ -1,9 +1,9 @@
 //! What a program did.
 
-use super::denial::Denial;
 use super::entry::Uncalled;
 use super::misuse::Misuse;
 use super::rules::Masks;
+use super::seen::{Seen, Spoilt};
 use crate::digest::Digest;
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -52,6 +52,8 @@ pub struct Reply {
     pub output: Vec<u8>,
     /// `None` if the shell never got to the command's end.
     pub status: Option<i32>,
+    /// In Markdown: why the shell could not run the command as it is written.
+    pub shell_complaint: Option<String>,
 }
 
 impl Transcript {
@@ -70,35 +72,7 @@ impl Transcript {
         [&mut self.stdout, &mut self.stderr].into_iter().chain(files).chain(replies)
     }
 
-    /// The first line that it printed, on any stream, with one of these in it.
-    pub fn line_with(&self, phrases: &[&str]) -> Option<&[u8]> {
-        let replies = self.replies.iter().map(|reply| &reply.output);
-        [&self.stderr, &self.stdout].into_iter().chain(replies).find_map(|output| {
-            let at = phrases.iter().find_map(|one| memchr::memmem::find(output, one.as_bytes()))?;
-            let start = memchr::memrchr(b'\n', &output[..at]).map_or(0, |end| end + 1);
-            output[start..].split(|&byte| byte == b'\n').next()
-        })
-    }
-
-    pub fn tells_of_a_refusal(&self) -> bool {
-        self.refusal().is_some()
-    }
-
-    /// A line that is what runtimes say of a call that was not allowed.
-    pub fn refusal(&self) -> Option<&[u8]> {
-        const PHRASES: [&str; 7] = [
-            "Permission denied",
-            "permission denied",
-            "Operation not permitted",
-            "operation not permitted",
-            "Read-only file system",
-            "read-only file system",
-            "AccessDeniedException",
-        ];
-        self.line_with(&PHRASES)
-    }
-
-    /// Stands in for it where the output of a whole suite would be too much to hold.
+    /// It is kept in place of the transcript where the output of a whole suite would be too much to hold.
     pub fn digest(&self) -> String {
         Digest::default().add_fields(self).finish()
     }
@@ -127,10 +101,13 @@ pub struct Finished {
     pub exhausted: bool,
     /// How long the screen was each time that something was typed.
     pub waits: Vec<usize>,
-    /// The first thing that the sandbox refused.
-    pub denial: Option<Denial>,
-    /// The sandbox gave it a file of the test's own for one that the machine shares, as in /tmp.
-    pub is_redirected: bool,
+    pub seen: Seen,
+    /// Why each earlier run of the same test did not count.
+    pub repeats: Vec<Spoilt>,
+    /// What our sanitizers wrote to their own file.
+    pub sanitizer_log: Vec<u8>,
+    /// What the shell of a test's `shell` said under its own name, a message each.
+    pub shell_complaints: Vec<String>,
     pub conversation: Option<Box<Conversation>>,
     pub uncalled: Option<Uncalled>,
     /// Of an exception that ended a call. It quotes the source, and so is no part of the transcript.

@@ -1,12 +1,12 @@
 //! How a test came out, and where the fault is. Words are made from this last, in `explain`.
 
 use super::build_fault::BuildFault;
-use super::denial::Denial;
 use super::entry::Uncalled;
 use super::invocation::Limits;
 use super::misuse::Misuse;
 use super::pattern::{Demand, Stream};
 use super::script::Damage;
+use super::seen::Denial;
 use super::transcript::{Ending, Limit, Transcript};
 use std::ops::Range;
 use std::sync::Arc;
@@ -108,11 +108,6 @@ pub enum GoldenProblem {
     },
     SnapshotBesideTranscript {
         file: String,
-    },
-    /// It fits the test only if white space at the ends of lines in the suite's files is dropped.
-    TrimmedInput {
-        file: String,
-        test_file: String,
     },
 }
 

@@ -39,6 +39,8 @@ pub struct Recorded {
     /// Those of the test's `outputs` that never came.
     pub unwritten: Vec<String>,
     written: Vec<String>,
+    /// What the reference did not find in its working folder.
+    looked_for: BTreeSet<String>,
     /// Kept in place of the output, which for a whole suite may be large.
     digest: Option<String>,
     /// In milliseconds: what the reference took, and its limit.
@@ -84,18 +86,36 @@ pub fn record(
     let reference =
         &engine.session(project.reference(&suite, engine.opener(), request.reference)?);
     announce(&reference.program().label)?;
-    let (goldens, staged) = (&project.answer_key(&suite)?.goldens, exec::new_folder()?);
+    let (key, staged) = (&project.answer_key(&suite)?, exec::new_folder()?);
+    let goldens = &key.goldens;
     let recorder = Recorder { suite: &suite, reference, goldens, staged: staged.path() };
     let (mut all, varies): (Vec<Recorded>, Vec<bool>) =
         parallel::map(&tests, project.jobs, |test| recorder.survey(test))?.into_iter().unzip();
     let mut notes = Vec::from_iter(never_written(&all));
+    let looked_for = all.iter().flat_map(|one| one.looked_for.iter().cloned()).collect();
+    let undeclared = key.undeclared_data(reference.program(), &looked_for)?;
+    if !undeclared.is_empty() {
+        notes.push(explain::undeclared_data_words("the reference", &undeclared));
+    }
+    // What it printed for want of such a file must not become the right answer.
+    for one in &mut all {
+        if one
+            .looked_for
+            .iter()
+            .any(|name| undeclared.iter().any(|file| Path::new(file).starts_with(name)))
+        {
+            let why =
+                "the reference looked for a file of its own, which the suite does not declare"
+                    .into();
+            one.change = Change::Refused { why, stderr: Vec::new() };
+        }
+    }
     if !request.only_check {
         recorder.write(&tests, &mut all, varies.contains(&true), project.jobs)?;
         let kept = all.iter().filter(|one| !matches!(one.change, Change::Refused { .. }));
         let kept = kept.map(|one| one.test.key()).collect();
         goldens.note_recording(&project.recording(reference.program(), kept)?)?;
-        let runs = if reference.builder().is_filled()? { 2 } else { 1 };
-        notes.extend(dear_limits(&all, reference.program().written_in(), runs));
+        notes.extend(dear_limits(&all, reference.program().written_in()));
     }
     Ok(RecordSummary { tests: all, notes })
 }
@@ -111,12 +131,12 @@ fn never_written(all: &[Recorded]) -> impl Iterator<Item = String> {
     })
 }
 
-/// A note if the time limits are far wider than they need be. A test that hangs is run `runs` times.
-fn dear_limits(all: &[Recorded], language: Option<Language>, runs: u64) -> Option<String> {
+/// A note if the time limits are far wider than they need be.
+fn dear_limits(all: &[Recorded], language: Option<Language>) -> Option<String> {
     let slowest = all.iter().filter(|one| one.digest.is_some()).map(|one| one.took).max()?;
     let enough = (10 * slowest).max(200).next_multiple_of(100);
     let wide = all.iter().map(|one| one.limit).filter(|&limit| limit >= 4 * enough);
-    let cost = runs * wide.sum::<u64>();
+    let cost = wide.sum::<u64>();
     if cost < DEAR {
         return None;
     }
@@ -144,7 +164,7 @@ struct Recorder<'a> {
 impl Recorder<'_> {
     /// What recording would change, and whether the reference was already seen to vary.
     fn survey(&self, test: &Test) -> Result<(Recorded, bool)> {
-        let (case, id) = (self.reference.fitted(self.suite.case(test)?), &test.identity.key());
+        let (case, id) = (self.reference.plan(self.suite.case(test)?), &test.identity.key());
         let recorded = |change: Change| Recorded {
             test: test.identity.clone(),
             file: text::visible(self.goldens.label(id, Kind::Transcript)),
@@ -152,12 +172,13 @@ impl Recorder<'_> {
             complaint: None,
             unwritten: Vec::new(),
             written: Vec::new(),
+            looked_for: BTreeSet::new(),
             digest: None,
             took: 0,
             limit: case.invocation.limits.milliseconds,
         };
-        let (transcript, took) = match self.reference.answer(&case)? {
-            Ok(run) => (run.transcript, run.milliseconds),
+        let (transcript, took, looked_for) = match self.reference.answer(&case)? {
+            Ok(run) => (run.transcript, run.milliseconds, run.seen.absent_files),
             Err(refusal) => {
                 return Ok((recorded(Change::refused(&refusal)), refusal == Refusal::Unrepeatable));
             }
@@ -192,7 +213,18 @@ impl Recorder<'_> {
             std::fs::write(&path, golden::encode(&transcript, &input_hash)).at(&path)?;
         }
         let digest = Some(transcript.digest());
-        Ok((Recorded { complaint, written, unwritten, digest, took, ..recorded(change) }, false))
+        Ok((
+            Recorded {
+                complaint,
+                written,
+                unwritten,
+                looked_for,
+                digest,
+                took,
+                ..recorded(change)
+            },
+            false,
+        ))
     }
 
     /// Writes the goldens that are due, but refuses those on which the reference varies.

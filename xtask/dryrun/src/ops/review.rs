@@ -98,7 +98,7 @@ fn accept(test: &Test, [old, new]: &[Stamp; 2], goldens: &Goldens) -> Result<()>
 }
 
 fn plain(file: &[u8]) -> String {
-    text::decode(&text::as_typed(file).unwrap_or_default()).into()
+    String::from_utf8_lossy(&text::as_typed(file).unwrap_or_default()).into()
 }
 
 impl Group<'_> {

@@ -2,7 +2,6 @@
 
 mod commands;
 mod context;
-mod hidden_neighbours;
 pub mod secrets;
 
 pub use commands::{Commands, SUBCOMMANDS, path_flag, run_words};

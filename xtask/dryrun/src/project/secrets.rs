@@ -1,14 +1,13 @@
 //! The one list of what is secret: the reference with all that it is built from, and hidden tests with
 //! their files. The sandbox closes these to programs, and `pack` keeps them from students.
 
-use super::hidden_neighbours;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::golden::{Goldens, Kind};
 use crate::model::Recipe;
 use crate::submission::{self, Form, Program};
 use crate::suite::{Root, Suite, Test};
 use crate::{compile, engine, files};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
@@ -55,7 +54,8 @@ impl Secrets {
             shared.extend(suite.files_of(test)?);
         }
         let shared = BTreeSet::from_iter(shared.iter().filter_map(|path| real(path)));
-        let mut tops = hidden_neighbours::find(suite, &hidden, &shown)?;
+        check_cram_files_lie_apart(&hidden, &shown)?;
+        let mut tops = suite.neighbours(hidden.iter().copied().filter(|test| test.is_cram()))?;
         for test in &hidden {
             tops.extend(suite.files_of(test)?.into_iter().chain(goldens_of(goldens, test)));
         }
@@ -72,6 +72,23 @@ impl Secrets {
         let originals = files::BACKUPS.iter().filter_map(|ending| name.strip_suffix(ending));
         let mut originals = originals.flat_map(|name| [name, name.trim_start_matches(['.', '#'])]);
         self.0.contains(&path) || originals.any(|name| self.0.contains(&path.with_file_name(name)))
+    }
+}
+
+/// A cram file can read any file in its folder or below, so all of those are a hidden one's secrets.
+fn check_cram_files_lie_apart(hidden: &[&Test], shown: &[&Test]) -> Result<()> {
+    let by_folder = |tests: &[&Test]| -> BTreeMap<PathBuf, String> {
+        let files = tests.iter().filter(|test| test.is_cram()).map(|test| &test.identity.file);
+        files
+            .filter_map(|file| Some((real(file.parent()?)?, files::shown(&files::tidy(file)))))
+            .collect()
+    };
+    let (hidden, shown) = (by_folder(hidden), by_folder(shown));
+    match shown.iter().find(|(folder, _)| hidden.keys().any(|own| folder.starts_with(own))) {
+        Some((_, file)) => Err(Error::suite(format!(
+            "{file} is shown, but lies in the folder of a hidden cram file; move the hidden ones, with the files that they read, to a folder of their own, such as with glob = \"hidden/*.t\""
+        ))),
+        None => Ok(()),
     }
 }
 

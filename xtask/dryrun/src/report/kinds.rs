@@ -2,7 +2,7 @@
 
 use crate::files::{self, MIB};
 use crate::guard::Holds;
-use memchr::memmem;
+use bstr::ByteSlice;
 use std::path::Path;
 
 pub const RUN_JSON: Holds<'_> =
@@ -35,12 +35,10 @@ fn starts(path: &Path, start: &str) -> bool {
 }
 
 fn has(path: &Path, part: &str) -> bool {
-    memmem::find(&files::start(path, 16 * MIB), part.as_bytes()).is_some()
+    files::start(path, 16 * MIB).contains_str(part)
 }
 
 fn is_page(path: &Path, title: &str) -> bool {
     let head = files::start(path, 1024);
-    ["content=\"default-src 'none';", title]
-        .iter()
-        .all(|part| memmem::find(&head, part.as_bytes()).is_some())
+    ["content=\"default-src 'none';", title].iter().all(|part| head.contains_str(part))
 }

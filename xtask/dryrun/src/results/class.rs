@@ -47,6 +47,8 @@ pub enum Blank {
     Unread,
     /// Several files could be the program.
     Ambiguous,
+    /// It fails, and names a file of its own that the suite does not say whether to give it.
+    UndeclaredData,
     /// A later upload, under another name, may be meant to replace the one that was tested.
     LaterFile,
     /// It was late by an unknown time, and the class has no column of totals to leave blank.
@@ -60,6 +62,7 @@ impl Blank {
             Self::Refused => "refused by the sandbox",
             Self::Unread => "could not be read",
             Self::Ambiguous => "ambiguous files",
+            Self::UndeclaredData => "may need a data file",
             Self::LaterFile => "a later file was not used",
             Self::LatenessUnknown => "lateness unknown",
         }

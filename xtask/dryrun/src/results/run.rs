@@ -1,7 +1,7 @@
 //! A run: each suite's outcomes.
 
 use super::failure::{Failure, FailureKind};
-use crate::model::{Identity, Scheme, Shard};
+use crate::model::{Identity, Scheme, Shard, Spoilt};
 use crate::text;
 use std::collections::HashMap;
 
@@ -117,6 +117,8 @@ pub struct Outcome {
     pub seconds: f64,
     /// In bytes, if the program ran.
     pub peak_memory: Option<u64>,
+    /// Why each run of it but the last did not count.
+    pub repeats: Vec<Spoilt>,
     /// It failed, but earns the scheme's share for being wrong only in white space.
     pub is_nearly_right: bool,
     pub failure: Option<Box<Failure>>,

@@ -4,6 +4,7 @@ use super::choices::Choice;
 use super::size::Size;
 use crate::model::{Case, Entry, Feed};
 use crate::suite::Variables;
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
@@ -62,7 +63,7 @@ pub fn texts_of(case: &Case, longest: usize) -> Texts {
     let is_data = |name: &String| !name.ends_with('/') && !invocation.executables.contains(name);
     // A shell line's tests may share many files, of which each uses few.
     let is_used = |name: &String| match &invocation.entry {
-        Entry::Shell { text, .. } => memchr::memmem::find(text, name.as_bytes()).is_some(),
+        Entry::Shell { text, .. } => text.contains_str(name),
         _ => true,
     };
     let files = invocation.files.iter().filter(|(name, _)| is_data(name) && is_used(name));

@@ -46,7 +46,7 @@ impl Pair<'_> {
     /// With both programs run as `record` and a test would run them.
     pub fn confirm(&self, input: &Input) -> Result<Compared> {
         let repeats = |found: &Disagreement| {
-            self.reference.session.repeats(&self.source.case(input)?, &found.reference.digest())
+            self.reference.session.is_steady(&self.source.case(input)?, &found.reference.digest())
         };
         Ok(match self.against(input, self.source.answer(self.reference, input)?)? {
             Compared::Differs(found) if !repeats(&found)? => {

@@ -11,7 +11,7 @@ use crate::exec::{Mode, ServerCode};
 use crate::model::{Case, Ending, Expectation, Language, Variant};
 use crate::parallel::{Memo, lock};
 use crate::submission::Form;
-use memchr::memmem;
+use bstr::ByteSlice;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
@@ -57,7 +57,7 @@ impl<'a> Shortcut<'a> {
         patience: Patience,
         start: Start,
     ) -> Result<Checked> {
-        let mut case = self.session.fitted(case);
+        let mut case = self.session.plan(case);
         patience.and(*lock(&self.patience)).narrow(&mut case.invocation.limits);
         let server = self.server(&case, start)?;
         self.session.preview(case, Ok(expected), mode(&server))
@@ -114,7 +114,7 @@ fn can_be_served(session: &Session) -> bool {
     }
     // A static program loads no library, and a sanitizer's has to be the first.
     let loads_none = |flag: &String| flag.starts_with("-static") || flag.starts_with("-fsanitize");
-    let may_have_destructor = |text: &Vec<u8>| memmem::find(text, b"destructor").is_some();
+    let may_have_destructor = |text: &Vec<u8>| text.contains_str(b"destructor");
     cfg!(target_os = "linux")
         && language.is_c()
         && recipe.compiler.is_empty()

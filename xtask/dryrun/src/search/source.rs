@@ -104,7 +104,7 @@ impl Source<'_> {
     /// By the shortcut, so it is only a guess at what [`Self::answer`] would say.
     pub fn preview(&self, reference: &Shortcut<'_>, input: &Input) -> Result<Answered> {
         let (case, seed) = (self.case(input)?, self.seed_of(input));
-        let mut brief = reference.session.fitted(case.clone());
+        let mut brief = reference.session.plan(case.clone());
         // A reference may hang on an input that it was not written for.
         seed.inspect(|seed| seed.patience.narrow(&mut brief.invocation.limits));
         let answer = match reference.preview_answer(&brief) {

@@ -1,11 +1,12 @@
 //! Which file of a submission is the program. Where that is unclear, nothing is guessed.
 
-use super::kinds;
 use super::names::{file_name, folder, is_named};
 use super::overlay::provided_files;
-use super::tree::Tree;
+use super::tree::{Chosen, Tree};
+use super::{kinds, rivals};
 use crate::error::Result;
 use crate::model::{BuildFault, Language, Recipe};
+use bstr::ByteSlice;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
@@ -13,13 +14,6 @@ pub enum Audience {
     Author,
     /// Staff, who take only what the assignment allows.
     Marker,
-}
-
-#[derive(Clone)]
-pub struct Chosen {
-    pub found: String,
-    /// With the name as the suite spells it.
-    pub name: String,
 }
 
 /// The languages to look for, likeliest first.
@@ -70,75 +64,63 @@ pub fn choose(
         };
         tree.names().filter_map(of).collect()
     };
-    let in_language = |is_wanted: &dyn Fn(Language) -> bool| {
-        named(
-            &names
-                .iter()
-                .filter(|name| Language::of(name).is_some_and(is_wanted))
-                .cloned()
-                .collect::<Vec<_>>(),
-        )
-    };
+    let provided = provided_files(recipe)?;
+    let is_own = |name: &str| !provided.contains_key(file_name(name));
     // Where a suite builds its programs, something already built is no answer to it.
     let takes_as_it_is = audience == Audience::Author || !recipe.is_declared || names.len() == 1;
-    let as_it_is =
-        if takes_as_it_is { named(std::slice::from_ref(&recipe.program)) } else { Vec::new() };
-    let (scripts, binaries): (Vec<_>, Vec<_>) = as_it_is
-        .into_iter()
-        .partition(|one| tree.path(&one.found).is_some_and(|path| kinds::shebang(&path).is_some()));
-    let provided = provided_files(recipe)?;
-    let mut own_sources: Vec<Chosen> = Vec::new();
+    let with_its_name = Vec::from_iter(
+        names.iter().filter(|name| takes_as_it_is || **name != recipe.program).cloned(),
+    );
+    let mut mains = with_endings("main", languages.iter().copied());
+    mains.extend(languages.contains(&Language::Python).then(|| "__main__.py".into()));
+
+    let mut sources: Vec<Chosen> = Vec::new();
     // With `files`, or with a main from staff, no file need bear the program's name.
     if !recipe.files.is_empty() || provided.keys().any(|name| Language::of(name).is_some()) {
         let is_source = |name: &&str| {
-            !provided.contains_key(file_name(name))
-                && Language::of(name).is_some_and(|language| languages.contains(&language))
+            is_own(name) && Language::of(name).is_some_and(|one| languages.contains(&one))
         };
-        let lacks_main = |name: &str| !tree.path(name).is_some_and(|path| looks_like_a_main(&path));
-        let first = tree
-            .names()
-            .filter(is_source)
-            .min_by_key(|name| (lacks_main(name), name.matches('/').count()));
-        own_sources.extend(first.map(|name| Chosen { found: name.into(), name: name.into() }));
+        let mut all = Vec::from_iter(tree.names().filter(is_source));
+        all.sort_by_key(|name| name.matches('/').count());
+        let has_main = |name: &&str| tree.path(name).is_some_and(|path| looks_like_a_main(&path));
+        let starts = Vec::from_iter(all.iter().copied().filter(has_main));
+        let starts = if starts.is_empty() { &all[..all.len().min(1)] } else { &starts };
+        sources.extend(starts.iter().map(|&name| Chosen { found: name.into(), name: name.into() }));
+        sources = rivals::likeliest(tree, sources);
     }
-    let is_provided = |chosen: &Chosen| provided.contains_key(file_name(&chosen.name));
-    let mains = |is_wanted: &dyn Fn(Language) -> bool| {
-        named(&with_endings("main", languages.iter().copied().filter(|&one| is_wanted(one))))
+
+    let mut steps = [named(&with_its_name), named(&mains), sources];
+    steps.iter_mut().for_each(|step| step.retain(|one| is_own(&one.name)));
+    // An executable beside the sources that it would be compiled from may be stale.
+    let is_compiled = |one: &Chosen| {
+        matches!(Language::of(&one.name), Some(Language::C | Language::Cpp | Language::Rust))
     };
-    let is_likeliest = |language: Language| Some(&language) == languages.first();
-    let is_c = |chosen: &Chosen| Language::of(&chosen.name).is_some_and(Language::is_c);
-    let could_be_stale = !binaries.is_empty();
-    // A source comes before an executable, which may be stale and cannot take other `define`s.
-    let tiers = [
-        in_language(&Language::is_c),
-        scripts,
-        in_language(&is_likeliest),
-        mains(&|language| could_be_stale && language.is_c()),
-        own_sources.iter().filter(|one| could_be_stale && is_c(one)).cloned().collect(),
-        binaries,
-        in_language(&|_| true),
-        mains(&is_likeliest),
-        mains(&|_| true),
-        named(&with_endings(
-            "__main__",
-            languages.iter().copied().filter(|&one| one == Language::Python),
-        )),
-        own_sources,
-    ];
-    for mut tier in tiers {
-        tier.retain(|chosen| !is_provided(chosen));
-        tier.sort_by_key(|chosen| tree.path(&chosen.found));
-        tier.dedup_by_key(|chosen| tree.path(&chosen.found));
-        tier.sort_by(|a, b| a.found.cmp(&b.found));
-        match tier.len() {
-            0 => {}
-            1 => return Ok(Ok(tier.remove(0))),
-            _ => {
-                return Ok(Err(BuildFault::SeveralCandidates(
-                    tier.into_iter().map(|chosen| chosen.found).collect(),
-                )));
-            }
+    let has_its_source = steps[0].iter().any(is_compiled);
+    if steps.iter().flatten().any(is_compiled) {
+        let is_script = |one: &Chosen| {
+            tree.path(&one.found).is_some_and(|path| kinds::shebang(&path).is_some())
+        };
+        steps[0]
+            .retain(|one| Language::of(&one.name).is_some() || (is_script(one) && !has_its_source));
+    }
+    if let Some(mut candidates) = steps.into_iter().find(|step| !step.is_empty()) {
+        // A run takes any language, but the suite's own come first, as they do for `mark`.
+        let is_the_suites = |one: &Chosen| {
+            Language::of(&one.name).map(|language| recipe.languages.contains(&language))
+        };
+        if candidates.iter().any(|one| is_the_suites(one) == Some(true)) {
+            candidates.retain(|one| is_the_suites(one) != Some(false));
         }
+        // Two names for one file, as through a link, are one candidate.
+        candidates.sort_by_key(|one| tree.path(&one.found));
+        candidates.dedup_by_key(|one| tree.path(&one.found));
+        candidates.sort_by(|a, b| a.found.cmp(&b.found));
+        return Ok(match &candidates[..] {
+            [only] => Ok(only.clone()),
+            several => Err(BuildFault::SeveralCandidates(
+                several.iter().map(|one| one.found.clone()).collect(),
+            )),
+        });
     }
     Ok(Err(BuildFault::Missing {
         wanted: names[0].clone(),
@@ -147,7 +129,7 @@ pub fn choose(
 }
 
 /// The sources that could be the missing file under another name, each with the name it would get.
-pub fn stand_ins(
+pub fn misnamed(
     tree: &Tree,
     wanted: &str,
     recipe: &Recipe,
@@ -163,14 +145,14 @@ pub fn stand_ins(
             provided.contains_key(file_name(name)) || name.split('/').any(|part| part == "fixtures")
         };
         let own = tree.names().filter(|name| !is_staffs(name));
-        let stand_in = |found: &str| {
+        let renamed = |found: &str| {
             let language = Language::of(found.to_lowercase().trim_end_matches(".txt"))
                 .filter(|one| languages.contains(one))?;
             let known = [wanted].into_iter().chain(names.iter().map(String::as_str));
             let name = known.into_iter().find(|name| Language::of(name) == Some(language))?;
             Some(Chosen { found: found.into(), name: format!("{}{name}", folder(found)) })
         };
-        own.filter_map(stand_in).collect()
+        own.filter_map(renamed).collect()
     };
     let first = written_in(&[likeliest]);
     Ok(if first.is_empty() { written_in(languages) } else { first })
@@ -181,5 +163,5 @@ fn looks_like_a_main(path: &std::path::Path) -> bool {
     let text = crate::files::read(path, crate::files::MIB).unwrap_or_default();
     [" main(", " main (", "\nmain(", "__main__", "process.stdin"]
         .iter()
-        .any(|sign| memchr::memmem::find(&text, sign.as_bytes()).is_some())
+        .any(|sign| text.contains_str(sign))
 }

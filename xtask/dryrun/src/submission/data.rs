@@ -1,131 +1,164 @@
-//! The files beside a program that it may open when it runs.
+//! A submission's files that are not code: which lie beside the program, and which go in a test's
+//! working folder. Only those that the suite declares go there.
 
 use super::kinds;
 use super::names::{self, file_name, folder};
-use super::overlay::Overlay;
+use super::overlay::{Allowed, Overlay};
 use super::sources::{Sources, is_work, settle};
 use crate::error::Result;
 use crate::files::MIB;
 use crate::model::{BuildFault, Language, Recipe};
+use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const LONGEST_PATH: usize = 200;
-/// How much is taken of what the program does not name.
-const MOST_FURTHER: (usize, u64) = (100, 4 * MIB);
-/// In lower case. A program in any of the six languages that uses a file has one of these.
-const SIGNS_OF_FILES: [&str; 8] =
-    ["open", "fstream", "file", "path", "glob", "listdir", "readdir", "fs::"];
+/// How many files that a script does not name are put beside it, and how large they may be together.
+const MOST_UNNAMED: (usize, u64) = (100, 4 * MIB);
 
-/// Adds those that the program names in quotes, by themselves or by their folder, and those that the
-/// suite's `files` lists. `home` is the folder of the file in which it starts.
+/// `home` is the folder of the file in which the program starts.
 pub fn gather(overlay: &Overlay, home: &str, recipe: &Recipe, sources: &mut Sources) -> Result<()> {
     let start = sources.start.clone();
     let is_code = |name: &str| is_work(name) || name == start || is_like_a_script(name, recipe);
     let texts = sources.files.iter().filter(|(name, _)| is_code(name));
     let text = String::from_iter(texts.map(|(_, text)| String::from_utf8_lossy(text)));
-    let quoted =
-        HashSet::<&str>::from_iter(text.split(QUOTES).filter(|one| one.len() < LONGEST_PATH));
-    let parts =
-        HashSet::<&str>::from_iter(quoted.iter().flat_map(|one| one.split(['/', '\\', '{', '}'])));
+    let quoted = Quoted::in_source(&text);
+    let others = Vec::from_iter(overlay.tree.names().filter(|name| !is_code(name)));
+    let mut named = quoted.files(overlay, home, recipe);
+    named.retain(|name| !is_code(name));
 
-    let is_named = |name: &&str| {
-        let own = nearest_name(name, home);
-        let mut folders = folder(own).split_terminator('/');
-        if recipe.is_handed_out {
-            return parts.contains(file_name(own)) && folders.all(|one| parts.contains(one));
-        }
-        parts.contains(file_name(own)) || folders.next_back().is_some_and(|one| parts.contains(one))
+    let files = Allowed::new(&recipe.files);
+    let is_listed = |name: &str| {
+        let is_in_files = !recipe.files.is_empty() && !overlay.provided.contains(name);
+        // A checker is the suite's own, and so is what it names.
+        (is_in_files && !is_code(name) && files.matches(name))
+            || (recipe.is_judge && named.contains(name))
     };
-    let named = overlay.tree.names().filter(is_named).map(String::from);
-    // Only the files right beside a lone source are listed.
-    let paths = quoted.iter().filter(|one| one.contains('/') && !one.contains('\n'));
-    let unlisted = paths.filter_map(|path| names::join(home, path));
-    let named = named.chain(unlisted.filter(|name| overlay.tree.path(name).is_some()));
-    let is_listed = |name: &&str| !recipe.files.is_empty() && !overlay.provided.contains(*name);
-    let listed = overlay.tree.names().filter(is_listed).map(String::from);
-    let wanted = BTreeSet::from_iter(named.chain(listed).filter(|name| !is_code(name)));
-
+    let data = recipe.data.as_deref().filter(|globs| !globs.is_empty()).map(Allowed::new);
+    let mut wanted = Vec::from_iter(overlay.tree.names().chain(named.iter().map(String::as_str)));
     // Of two files that would get one name, the one nearer to the program wins.
-    let mut wanted = Vec::from_iter(wanted);
-    wanted.sort_by_key(|name| nearest_name(name, home).len() as isize - name.len() as isize);
+    wanted.sort_by_key(|name| Reverse(name.len() - nearest_name(name, home).len()));
     for name in wanted {
-        let is_folder = overlay.tree.path(&name).is_some_and(|path| path.is_dir());
-        if is_folder || !overlay.bring_if_fit(&name, sources)? {
-            continue;
-        }
-        // A program in src/ that was started from above it may say src/words.txt.
-        let longer = names_from_above(&name, home)
-            .filter(|one| quoted.iter().any(|text| text.ends_with(one)));
-        for own in longer.chain([nearest_name(&name, home)]) {
-            sources.data.entry(own.into()).or_insert(name.clone());
-        }
-    }
-    if !recipe.is_handed_out {
-        note_what_is_withheld(overlay, home, (&quoted, &parts), sources);
-        let text = text.to_lowercase();
-        if SIGNS_OF_FILES.iter().any(|sign| text.contains(sign)) {
-            let others = Vec::from_iter(overlay.tree.names().filter(|name| !is_code(name)));
-            gather_further(overlay, home, others, sources)?;
-        }
-    }
-    Ok(())
-}
-
-/// A name may be put together at run time, or read from another file.
-fn gather_further<'a>(
-    overlay: &'a Overlay,
-    home: &str,
-    mut others: Vec<&'a str>,
-    sources: &mut Sources,
-) -> Result<()> {
-    others.extend(overlay.tree.folders.iter().map(String::as_str));
-    others.retain(|name| !names::is_archive(name) && !overlay.provided.contains(*name));
-    others.sort_by_key(|name| (!name.starts_with(home), name.matches('/').count()));
-    let (most, mut room) = MOST_FURTHER;
-    for name in others.into_iter().take(most) {
-        let own = nearest_name(name, home);
-        if own.is_empty() || sources.data.contains_key(own) {
-            continue;
-        }
-        if !name.ends_with('/') {
-            let path = overlay.tree.path(name).filter(|path| !kinds::is_binary(path));
-            let size = path.and_then(|path| path.metadata().ok()).map(|found| found.len());
-            let Some(left) = size.and_then(|size| room.checked_sub(size)) else { continue };
-            let is_new = !sources.files.contains_key(name);
-            if settle(overlay.bring(name, sources))?.is_err() {
-                continue;
+        let as_data = names_from_above(name, home)
+            .filter(|own| data.as_ref().is_some_and(|data| data.matches(own)));
+        let declared = as_data.last().or(is_listed(name).then(|| nearest_name(name, home)));
+        let is_folder = || overlay.tree.path(name).is_some_and(|path| path.is_dir());
+        if (declared.is_some() || named.contains(name))
+            && !is_folder()
+            && overlay.bring_if_fit(name, sources)?
+        {
+            sources.resources.entry(nearest_name(name, home).into()).or_insert(name.into());
+            if let Some(own) = declared {
+                sources.data.entry(own.into()).or_insert(name.into());
             }
-            sources.guessed.extend(is_new.then(|| name.into()));
-            room = left;
         }
-        sources.further_data.entry(own.into()).or_insert(name.into());
+    }
+    // A program may count on a folder to write in, which holds no file to bring it along.
+    let is_empty = |folder: &&String| {
+        overlay
+            .tree
+            .files
+            .range::<String, _>(*folder..)
+            .next()
+            .is_none_or(|(name, _)| !name.starts_with(*folder))
+    };
+    for folder in overlay.tree.folders.iter().filter(is_empty).map(|name| nearest_name(name, home))
+    {
+        if data.as_ref().is_some_and(|data| data.matches(folder)) {
+            sources.data.insert(folder.into(), folder.into());
+        } else if recipe.data.is_none() && !recipe.is_handed_out {
+            sources.undeclared.insert(folder.trim_end_matches('/').into(), false);
+        }
+    }
+    if recipe.is_handed_out {
+        return Ok(());
+    }
+    if recipe.data.is_none() {
+        for name in others.iter().copied().chain(named.iter().map(String::as_str)) {
+            let is_quoted = named.contains(name)
+                && !overlay.tree.path(name).is_some_and(|path| kinds::is_binary(&path));
+            let is_given = sources.data.contains_key(nearest_name(name, home));
+            for own in names_from_above(name, home).filter(|own| !sources.data.contains_key(*own)) {
+                sources
+                    .undeclared
+                    .insert(own.into(), is_quoted && !is_given && own == nearest_name(name, home));
+            }
+        }
+    }
+    note_litter(overlay, &quoted, sources);
+    if matches!(Language::of(&start), Some(Language::Python | Language::JavaScript)) {
+        bring_unnamed(overlay, home, others, sources)?;
     }
     Ok(())
 }
 
-/// What the program names and was submitted, but cannot be given to it.
-fn note_what_is_withheld(
+/// What a program's source has in quotes.
+struct Quoted<'a> {
+    texts: HashSet<&'a str>,
+    /// Of those texts, taken as paths.
+    parts: HashSet<&'a str>,
+}
+
+impl<'a> Quoted<'a> {
+    fn in_source(source: &'a str) -> Self {
+        let texts = HashSet::from_iter(source.split(QUOTES).filter(|one| one.len() < LONGEST_PATH));
+        let parts = texts.iter().flat_map(|one: &&str| one.split(['/', '\\', '{', '}'])).collect();
+        Self { texts, parts }
+    }
+
+    /// Those that are named, by themselves or by their folder.
+    fn files(&self, overlay: &Overlay, home: &str, recipe: &Recipe) -> BTreeSet<String> {
+        let is_named = |name: &&str| {
+            let own = nearest_name(name, home);
+            let (has_name, mut folders) =
+                (self.parts.contains(file_name(own)), folder(own).split_terminator('/'));
+            if recipe.is_handed_out {
+                return has_name && folders.all(|one| self.parts.contains(one));
+            }
+            has_name || folders.next_back().is_some_and(|one| self.parts.contains(one))
+        };
+        // Only the files right beside a lone source are listed.
+        let paths = self.texts.iter().filter(|one| one.contains('/') && !one.contains('\n'));
+        let unlisted = paths
+            .filter_map(|path| names::join(home, path))
+            .filter(|name| overlay.tree.path(name).is_some());
+        overlay.tree.names().filter(is_named).map(String::from).chain(unlisted).collect()
+    }
+}
+
+/// A script may look beside itself for a name that it puts together at run time.
+fn bring_unnamed(
     overlay: &Overlay,
     home: &str,
-    (quoted, parts): (&HashSet<&str>, &HashSet<&str>),
+    mut others: Vec<&str>,
     sources: &mut Sources,
-) {
+) -> Result<()> {
+    others.retain(|name| !names::is_archive(name) && !sources.files.contains_key(*name));
+    others.sort_by_key(|name| (!name.starts_with(home), name.matches('/').count()));
+    let (most, mut room) = MOST_UNNAMED;
+    for name in others.into_iter().take(most) {
+        let path = overlay.tree.path(name).filter(|path| !kinds::is_binary(path));
+        let size = path.and_then(|path| path.metadata().ok()).map(|found| found.len());
+        let Some(left) = size.and_then(|size| room.checked_sub(size)) else { continue };
+        if settle(overlay.bring(name, sources))?.is_ok() {
+            sources.guessed.insert(name.into());
+            room = left;
+        }
+    }
+    Ok(())
+}
+
+/// Notes what the program names and was submitted, but is of a kind that is never given to one.
+fn note_litter(overlay: &Overlay, quoted: &Quoted<'_>, sources: &mut Sources) {
     let is_node = Language::of(&sources.start) == Some(Language::JavaScript);
-    let is_wanted = |name: &&String| parts.contains(&***name) || is_node && *name == "node_modules";
+    let is_wanted =
+        |name: &&String| quoted.parts.contains(&***name) || is_node && *name == "node_modules";
+    let why = "files of this kind are passed over";
     let litter = overlay.tree.litter.iter().filter(is_wanted);
-    let litter = litter.map(|name| (name.clone(), "files of this kind are passed over"));
-    let is_above = |path: &&&str| {
-        path.starts_with("../")
-            && names::join(home, path)
-                .is_some_and(|name| sources.data.values().any(|one| *one == name))
-    };
-    let above = BTreeSet::from_iter(quoted.iter().filter(is_above));
-    let above = above.into_iter().map(|path| ((*path).into(), "it is above the working folder"));
-    let withheld = litter.chain(above);
-    let faults = withheld.map(|(file, why)| BuildFault::Unreadable { file, why: why.into() });
-    sources.left_out.extend(Vec::from_iter(faults));
+    sources
+        .left_out
+        .extend(litter.map(|name| BuildFault::Unreadable { file: name.clone(), why: why.into() }));
 }
 
 /// In a language that only the suite's `run` knows.

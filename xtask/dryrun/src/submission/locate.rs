@@ -1,12 +1,12 @@
 //! Finds the program in a file, a folder or an archive, as something to start or as sources to build.
 
-use super::choose::{self, Audience, Chosen};
+use super::choose::{self, Audience};
 use super::names::{self, file_name};
 use super::overlay::{Allowed, Overlay};
 use super::packed::Search;
 use super::program::{Form, Opened, Program};
 use super::sources::{Gathered, Obstacle, Sources, settle};
-use super::tree::Tree;
+use super::tree::{Chosen, Tree};
 use super::{data, declared, kinds, rivals};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{BuildFault, Language, Recipe, Remark};
@@ -84,7 +84,7 @@ impl Locator<'_> {
             Err(Obstacle::Fault(BuildFault::Missing { wanted, found })) => (wanted, found),
             opened => return opened,
         };
-        let candidates = choose::stand_ins(tree, &wanted, self.recipe, &self.languages)?;
+        let candidates = choose::misnamed(tree, &wanted, self.recipe, &self.languages)?;
         match &rivals::likeliest(tree, candidates)[..] {
             [Chosen { found, name }] => {
                 let mut renamed = tree.clone();
@@ -109,7 +109,7 @@ impl Locator<'_> {
     fn of_tree(&self, tree: &Tree) -> Gathered<Program> {
         let recipe = self.recipe;
         let is_provided = |name: &str| recipe.provided.iter().any(|path| files::name(path) == name);
-        let mut tree = Allowed::new(recipe).apply(tree, is_provided)?;
+        let mut tree = Allowed::new(&recipe.files).apply(tree, is_provided, may_be_data(recipe))?;
         if recipe.is_custom() {
             let form = Form::Custom(declared::gather(&tree, recipe)?);
             return Ok(Program::new(text::visible(&recipe.program), form));
@@ -132,7 +132,7 @@ impl Locator<'_> {
 
     fn of_file(&self, path: &Path, label: &str) -> Gathered<Form> {
         let (recipe, own) = (self.recipe, files::name(path));
-        let allowed = Allowed::new(recipe);
+        let allowed = Allowed::new(&recipe.files);
         let here = path.with_file_name("");
         if recipe.is_custom() && declared::takes(path, recipe, &allowed) {
             return Ok(self.of_tree(&Tree::of(&[here], self.secrets)??)?.form);
@@ -145,10 +145,11 @@ impl Locator<'_> {
         };
         let top = (self.needs_of)(language).top_folder(path);
         let name = path.strip_prefix(&top).unwrap_or(path).display().to_string();
-        let mut tree =
-            Tree::around(&top, language.is_c() && recipe.files.is_empty(), self.secrets)?;
+        let lists_files = !recipe.files.is_empty() || recipe.data.iter().flatten().next().is_some();
+        let mut tree = Tree::around(&top, language.is_c() && !lists_files, self.secrets)?;
         if !recipe.files.is_empty() {
-            tree.retain(|name| allowed.matches(name));
+            let is_data = may_be_data(recipe);
+            tree.retain(|name| allowed.matches(name) || is_data(name));
         }
         tree.files.insert(name.clone(), Ok(path.into()));
         self.gather(language, tree, &name, path)
@@ -191,5 +192,13 @@ impl Locator<'_> {
         data::gather(&overlay, names::folder(entry), self.recipe, &mut sources)?;
         sources.shebang = if language.is_c() { None } else { kinds::shebang(path) };
         Ok(Form::Sources(language, sources))
+    }
+}
+
+/// Whether the suite's `data` lists a file, which `files` then need not.
+fn may_be_data(recipe: &Recipe) -> impl Fn(&str) -> bool {
+    let data = recipe.data.as_deref().filter(|globs| !globs.is_empty()).map(Allowed::new);
+    move |name| {
+        data.as_ref().is_some_and(|data| data.matches(name) || data.matches(file_name(name)))
     }
 }

@@ -5,9 +5,9 @@ use super::locate::{Locator, NeedsOf};
 use super::program::{Opened, Program};
 use super::resent::{self, Loose};
 use super::tree::Tree;
-use crate::error::Result;
-use crate::files;
+use crate::error::{Error, Result};
 use crate::model::{BuildFault, Language, Recipe};
+use crate::{files, text};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -73,20 +73,20 @@ impl Opener {
                         || name.ends_with("/__main__.py")
                 });
             }
-            let exact = choose::file_names(&self.recipe, &languages)
-                .into_iter()
-                .map(|name| folder.join(name))
-                .find(|path| path.is_file());
             match choose::choose(&tree, &self.recipe, &languages, Audience::Author)? {
                 // As `mark` would take it, with the folders beside its own.
                 Ok(chosen) if chosen.found.contains('/') && self.open(folder)?.is_ok() => {
                     return Ok(Some(folder.into()));
                 }
-                Ok(chosen) if Language::of(&chosen.name).is_some() || exact.is_none() => {
-                    return Ok(Some(folder.join(chosen.found)));
+                Ok(chosen) => return Ok(Some(folder.join(chosen.found))),
+                Err(BuildFault::SeveralCandidates(files)) => {
+                    return Err(Error::Usage(text::visible(format!(
+                        "more than one file could be the program ({}); keep one, or name it with --program {}",
+                        text::shorten(&files.join(", "), 200),
+                        text::quote(&files[0])
+                    ))));
                 }
-                _ if exact.is_some() => return Ok(exact),
-                _ => {}
+                Err(_) => {}
             }
         }
         Ok(None)

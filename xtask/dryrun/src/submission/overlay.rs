@@ -102,7 +102,7 @@ pub fn provided_files(recipe: &Recipe) -> Result<BTreeMap<String, PathBuf>> {
     Ok(found)
 }
 
-/// A suite's `files`. A glob without a `/` matches at any depth, and a plain name must be there.
+/// A suite's `files` or `data`. A glob without a `/` matches at any depth, and a plain name must be there.
 pub struct Allowed<'a> {
     globs: Vec<(GlobMatcher, bool)>,
     required: Vec<&'a str>,
@@ -110,9 +110,8 @@ pub struct Allowed<'a> {
 }
 
 impl<'a> Allowed<'a> {
-    pub fn new(recipe: &'a Recipe) -> Self {
-        let (globs, required): (Vec<&str>, Vec<&str>) = recipe
-            .files
+    pub fn new(patterns: &'a [String]) -> Self {
+        let (globs, required): (Vec<&str>, Vec<&str>) = patterns
             .iter()
             .map(String::as_str)
             .partition(|pattern| pattern.contains(['*', '?', '[', '{']));
@@ -123,11 +122,7 @@ impl<'a> Allowed<'a> {
                 pattern.contains('/'),
             ))
         };
-        Self {
-            globs: globs.into_iter().filter_map(compiled).collect(),
-            required,
-            patterns: &recipe.files,
-        }
+        Self { globs: globs.into_iter().filter_map(compiled).collect(), required, patterns }
     }
 
     pub fn matches(&self, name: &str) -> bool {
@@ -144,6 +139,7 @@ impl<'a> Allowed<'a> {
         &self,
         tree: &Tree,
         is_excused: impl Fn(&str) -> bool,
+        is_also_kept: impl Fn(&str) -> bool,
     ) -> std::result::Result<Tree, BuildFault> {
         if self.patterns.is_empty() {
             return Ok(tree.clone());
@@ -173,7 +169,7 @@ impl<'a> Allowed<'a> {
             });
         }
         let mut kept = tree.within(folder);
-        kept.retain(|name| self.matches(name));
+        kept.retain(|name| self.matches(name) || is_also_kept(name));
         for required in &self.required {
             if !kept.files.contains_key(*required)
                 && let Some(found) =

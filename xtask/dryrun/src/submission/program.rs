@@ -6,8 +6,9 @@ use crate::digest::{Digest, sha256};
 use crate::error::{AtPath, Result};
 use crate::files;
 use crate::model::{BuildFault, Language, Remark};
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use bstr::ByteSlice;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tempfile::TempDir;
 
@@ -131,21 +132,31 @@ impl Program {
         files
     }
 
-    /// The data files for its working folder, by their names there: those that it names, and all.
-    pub fn data(&self) -> [BTreeMap<String, Vec<u8>>; 2] {
-        let Some(sources) = self.sources() else { return Default::default() };
-        let read = |(name, own): (&String, &String)| {
-            (name.clone(), sources.files.get(own).cloned().unwrap_or_default())
+    /// The declared files for its working folder, by their names there.
+    pub fn data(&self) -> BTreeMap<String, Vec<u8>> {
+        let Some(sources) = self.sources() else { return BTreeMap::new() };
+        sources
+            .data
+            .iter()
+            .map(|(name, own)| (name.clone(), sources.files.get(own).cloned().unwrap_or_default()))
+            .collect()
+    }
+
+    /// The files that it brought and was not given, although it names them in quotes or has `looked_for`
+    /// them or their folder.
+    pub fn undeclared_data(&self, looked_for: &BTreeSet<String>) -> Vec<String> {
+        let was_looked_for = |name: &str| {
+            Path::new(name).ancestors().any(|path| looked_for.contains(&*path.to_string_lossy()))
         };
-        let all = sources.further_data.iter().chain(&sources.data);
-        [sources.data.iter().map(read).collect(), all.map(read).collect()]
+        let all = self.sources().into_iter().flat_map(|sources| &sources.undeclared);
+        all.filter(|(name, is_quoted)| **is_quoted || was_looked_for(name))
+            .map(|(name, _)| name.clone())
+            .collect()
     }
 
     /// Whether it is in Python, or is a script that may start Python.
     pub fn may_use_python(&self) -> bool {
-        let speaks_of_it = |text: &[u8]| {
-            text.starts_with(b"#!") && memchr::memmem::find(text, b"python").is_some()
-        };
+        let speaks_of_it = |text: &[u8]| text.starts_with(b"#!") && text.contains_str(b"python");
         match &self.form {
             Form::InPlace(path) => speaks_of_it(&files::read(path, files::MIB).unwrap_or_default()),
             Form::Sources(language, _) => *language == Language::Python,

@@ -7,6 +7,7 @@ use super::tree::Tree;
 use super::{choose, left_out};
 use crate::files;
 use crate::model::{Language, Recipe, Remark};
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
@@ -44,9 +45,7 @@ pub fn lay_into(tree: &mut Tree, loose: &[Loose], recipe: &Recipe) -> Vec<Remark
     );
     let is_mentioned = |name: &String, own: &String| {
         let (start, mut others) = (format!("{}.", names::stem(name)), texts.iter());
-        others.any(|(other, text)| {
-            *other != own && memchr::memmem::find(text, start.as_bytes()).is_some()
-        })
+        others.any(|(other, text)| *other != own && text.contains_str(&start))
     };
     let mut by_first_name: BTreeMap<String, Vec<(String, &Loose)>> = BTreeMap::new();
     for file in loose.iter().filter(|file| !is_litter(&file.name)) {

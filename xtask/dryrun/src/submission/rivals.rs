@@ -1,9 +1,8 @@
 //! A submission's other sources: whether one of them starts the program, or could be it instead.
 
-use super::choose::Chosen;
 use super::names::{file_name, folder, stem};
 use super::sources::{Sources, is_makefile};
-use super::tree::Tree;
+use super::tree::{Chosen, Tree};
 use crate::files::{self, MIB};
 use crate::model::{Language, Recipe, Remark};
 
@@ -45,10 +44,13 @@ pub fn starter(tree: &Tree, module: &str) -> Option<String> {
 pub fn doubts(tree: &Tree, sources: &Sources, is_named: bool, recipe: &Recipe) -> Vec<Remark> {
     let language = Language::of(&sources.start);
     let is_unused = |name: &&str| {
-        !sources.files.contains_key(*name) && !name.split('/').any(|part| part == "fixtures")
+        // Java's files are renamed after their classes, so the path tells which were taken.
+        let is_taken =
+            tree.path(name).is_some_and(|path| sources.origins.values().any(|one| *one == path));
+        !is_taken && !name.split('/').any(|part| part == "fixtures")
     };
     let is_rival = |name: &&str| Language::of(name) == language && !is_a_test(name);
-    let rival = tree.names().filter(is_unused).find(is_rival);
+    let rival = tree.names().filter(is_rival).find(is_unused);
     let rival =
         rival.filter(|_| !is_named && recipe.files.is_empty() && recipe.provided.is_empty());
     let builds = |name: &&str| is_makefile(name) || file_name(name) == "CMakeLists.txt";

@@ -50,14 +50,17 @@ pub struct Sources {
     pub start: String,
     /// What the compiler is given by name.
     pub units: Vec<String>,
-    /// Further units for each further attempt, should symbols be missing.
-    pub spares: Vec<Vec<String>>,
+    /// Further units for a second link, should the first fail.
+    pub spares: Vec<String>,
     /// The `#!` line of a script, which chooses its interpreter.
     pub shebang: Option<String>,
     /// The names that files have in the program's working folder, each with its name in `files`.
     pub data: BTreeMap<String, String>,
-    /// More of the same, which nothing in the program names.
-    pub further_data: BTreeMap<String, String>,
+    /// The names by which it knows the files that lie beside it, each with its name in `files`.
+    pub resources: BTreeMap<String, String>,
+    /// Unless the suite states `data`: the names that its other files would have in the working folder,
+    /// and whether its source has each in quotes.
+    pub undeclared: BTreeMap<String, bool>,
     /// What may be needed, but could not be taken.
     pub left_out: Vec<BuildFault>,
     /// Spares and data that nothing in the program names.

@@ -28,6 +28,14 @@ pub struct Tree {
     open: Option<(PathBuf, Vec<PathBuf>)>,
 }
 
+/// A file of a tree that could be the program.
+#[derive(Clone)]
+pub struct Chosen {
+    pub found: String,
+    /// With the name as the suite spells it.
+    pub name: String,
+}
+
 impl Tree {
     /// A submission that is these folders laid over each other. What lies in a `secret` is left
     /// out, unless the folder itself does.

@@ -38,17 +38,8 @@ pub struct Node {
     pub content: Content,
 }
 
-pub type Reader = fn(&Path) -> Result<Node>;
-
 pub fn read(path: &Path) -> Result<Node> {
     parse(files::read_text(path)?, path.into())
-}
-
-/// Without the spaces and tabs that end its lines, even inside strings.
-pub fn read_trimmed(path: &Path) -> Result<Node> {
-    let saved = files::read_text(path)?;
-    let lines = saved.split('\n').map(|line| line.trim_end_matches([' ', '\t']));
-    parse(Vec::from_iter(lines).join("\n"), path.into())
 }
 
 pub fn parse(source: String, file: Arc<Path>) -> Result<Node> {

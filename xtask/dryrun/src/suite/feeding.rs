@@ -3,7 +3,7 @@
 use crate::model::{
     Case, CaseKind, Comparison, Entry, Expectation, ExpectedEnding, Feed, Rules, signal,
 };
-use crate::text;
+use bstr::ByteSlice;
 use unicode_width::UnicodeWidthStr;
 
 const TAB_STOPS: usize = 8;
@@ -78,5 +78,5 @@ fn as_shown(text: &[u8]) -> Vec<u8> {
         }
         shown.into_bytes()
     };
-    text::lines(text).flat_map(line).collect()
+    text.lines_with_terminator().flat_map(line).collect()
 }

@@ -1,7 +1,7 @@
 //! All of a suite's tests, from all of its files.
 
 use super::corpus::Inherited;
-use super::document::{Node, Place, Reader};
+use super::document::{self, Node, Place};
 use super::test::{self, Test};
 use super::{bulk, corpus};
 use crate::error::Result;
@@ -36,7 +36,6 @@ pub struct Gatherer<'a> {
     pub inherited: Inherited<'a>,
     /// Files that the suite names for its build.
     pub named: Vec<PathBuf>,
-    pub read: Reader,
 }
 
 /// A suite's own folder, or that of one which it extends, with the parts of its suite.toml that add
@@ -57,7 +56,7 @@ impl Gatherer<'_> {
                 self.contribution(tests.as_ref(), corpora.as_ref()),
             ));
             for path in files::list(folder)?.into_iter().filter(|path| holds_tests(path)) {
-                let contribution = (self.read)(&path).and_then(|file| {
+                let contribution = document::read(&path).and_then(|file| {
                     file.allow_only(&["test", "corpus"])?;
                     self.contribution(file.get("test"), file.get("corpus"))
                 });

@@ -2,7 +2,7 @@
 
 use super::corpus::Inherited;
 use super::definition::Suite;
-use super::document::{self, Node, Reader};
+use super::document::{self, Node};
 use super::gather::{Folder, Gathered, Gatherer};
 use super::handout::is_handed_out;
 use super::root::Root;
@@ -16,18 +16,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 pub fn load(root: &Root, name: &str) -> Result<Suite> {
-    load_with(root, name, document::read)
-}
-
-/// The suite as it would be with no white space at the ends of its lines. Nothing is ever run from
-/// it: it only tells whether that is all that sets a golden apart from its test.
-pub fn load_trimmed(root: &Root, name: &str) -> Result<Suite> {
-    load_with(root, name, document::read_trimmed)
-}
-
-fn load_with(root: &Root, name: &str, read: Reader) -> Result<Suite> {
     let (mut lineage, mut folders) = (vec![name.to_owned()], Vec::new());
-    let table = read_with_ancestors(root, read, &mut lineage, &mut folders)?;
+    let table = read_with_ancestors(root, &mut lineage, &mut folders)?;
     if let Some(when) = table.get("when") {
         return Err(when.must_be("written [[corpus.when]], below its corpus"));
     }
@@ -51,7 +41,7 @@ fn load_with(root: &Root, name: &str, read: Reader) -> Result<Suite> {
     let inherited =
         Inherited { settings: &settings, defaults: &defaults, for_records: &for_records };
     let Gathered { mut tests, data, mut notes, names } =
-        Gatherer { inherited, named, read }.gather(&folders)?;
+        Gatherer { inherited, named }.gather(&folders)?;
     let is_handed_out = is_handed_out(root, name);
     if let Some(own) = table.get("defaults").filter(|_| !is_handed_out) {
         defaults::check_used(own, settings.names().chain(names.iter().map(String::as_str)))?;
@@ -102,7 +92,7 @@ pub fn declared_default(root: &Root) -> Result<Option<String>> {
 pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
     let extends_it = |name: &String| {
         let mut lineage = vec![name.clone()];
-        read_with_ancestors(root, document::read, &mut lineage, &mut Vec::new()).is_ok()
+        read_with_ancestors(root, &mut lineage, &mut Vec::new()).is_ok()
             && lineage[1..].contains(&suite.name)
     };
     let descendants = root.suite_names()?.into_iter().filter(extends_it);
@@ -113,12 +103,11 @@ pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
 /// `folders` gets each one's folder, the furthest first.
 fn read_with_ancestors(
     root: &Root,
-    read: Reader,
     lineage: &mut Vec<String>,
     folders: &mut Vec<Folder>,
 ) -> Result<Node> {
     let name = &lineage[lineage.len() - 1];
-    let mut table = read(&root.suite_file(name))?;
+    let mut table = document::read(&root.suite_file(name))?;
     let [tests, corpora, limits] = ["test", "corpus", "limits"].map(|key| table.take(key));
     folders.insert(0, Folder { path: root.fixtures().join(name), tests, corpora, limits });
     let Some(extends) = table.get("extends") else { return Ok(table) };
@@ -129,7 +118,7 @@ fn read_with_ancestors(
         );
     }
     lineage.push(parent);
-    let mut merged = read_with_ancestors(root, read, lineage, folders)?;
+    let mut merged = read_with_ancestors(root, lineage, folders)?;
     merged.overlay(table, 2);
     Ok(merged)
 }

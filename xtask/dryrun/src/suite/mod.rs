@@ -34,7 +34,7 @@ mod written_out;
 
 pub use definition::Suite;
 pub use generators::{Generator, Grid};
-pub use load::{declared_default, load, load_trimmed, relatives};
+pub use load::{declared_default, load, relatives};
 pub use quantity::{DURATION, milliseconds};
 pub use root::{Embedded, Root};
 pub use select::is_number_or_range;

@@ -5,7 +5,7 @@ use super::document::{Content, Node, Place};
 use super::template::{Reading, Template, Value, Variables};
 use crate::error::Result;
 use crate::model::Demand;
-use crate::text;
+use bstr::ByteSlice;
 use regex::bytes::Regex;
 use std::sync::{Arc, OnceLock};
 
@@ -55,7 +55,8 @@ impl Wanted {
     pub fn fill(&self, variables: &Variables, ignores_case: bool) -> Result<Vec<Demand>> {
         let mut texts: Vec<Vec<u8>> = match self.template.lone_value(variables) {
             Some(Value::List(items)) => items.iter().map(|item| item.clone().into()).collect(),
-            Some(Value::Lines(all)) => text::lines(all)
+            Some(Value::Lines(all)) => all
+                .lines_with_terminator()
                 .map(|line| line.strip_suffix(b"\n").unwrap_or(line).into())
                 .collect(),
             None if self.key == "matches" => {

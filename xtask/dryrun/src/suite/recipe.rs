@@ -6,9 +6,10 @@ use crate::files;
 use crate::model::{Language, Recipe, Sanitize};
 use std::path::PathBuf;
 
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "languages",
     "files",
+    "data",
     "provided",
     "command",
     "run",
@@ -36,7 +37,9 @@ pub fn read(suite: &Node) -> Result<Recipe> {
     let sanitize =
         [("false", Sanitize::Off), ("true", Sanitize::Errors), ("leaks", Sanitize::ErrorsAndLeaks)];
     Ok(Recipe {
-        is_declared: true,
+        // Which data a program gets says nothing of how it is built.
+        is_declared: table.get("data").is_none() || table.entries()?.len() > 1,
+        data: table.optional("data", |globs| globs.list_of(pattern))?,
         languages: table.optional_list("languages", language)?,
         files: table.optional_list("files", pattern)?,
         provided: table.optional_list("provided", |node| existing(node, |path| path.exists()))?,

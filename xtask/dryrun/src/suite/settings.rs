@@ -242,7 +242,7 @@ impl Settings {
             is_usual: self.is_usual,
             pass_env: self.pass_env.clone(),
             executables: if is_shell { scripts.cloned().collect() } else { Vec::new() },
-            own_files: Default::default(),
+            program_files: Default::default(),
             define: fill_all(&self.define, variables),
             input: match self.feed {
                 Feed::Screen { .. } if !self.keys.is_empty() => self

@@ -3,6 +3,7 @@
 use super::document::{Content, Node};
 use super::template::{Value, Variables};
 use crate::text;
+use toml_writer::{ToTomlKey, ToTomlValue, TomlStringBuilder};
 
 /// A whole file. Keys keep their order and numbers their spelling, since both can matter.
 pub(super) fn document(file: &Node) -> String {
@@ -41,18 +42,10 @@ pub fn variables(variables: &Variables) -> String {
 }
 
 pub fn string(text: &str) -> String {
-    let escaped = |character: char| match character {
-        '"' | '\\' => format!("\\{character}"),
-        '\n' => "\n".into(),
-        _ if text::is_invisible(character) => format!("\\U{:08X}", u32::from(character)),
-        _ => character.into(),
-    };
-    let body: String = text.chars().map(escaped).collect();
-    if text.contains('\n') {
-        format!("\"\"\"\n{}\"\"\"", body.replace(" \n", "\\u0020\n"))
-    } else {
-        format!("\"{body}\"")
-    }
+    let ways = TomlStringBuilder::new(text);
+    // An editor would trim the white space that ends a line of a string which spans several.
+    let spans_lines = text.contains('\n') && !text.contains(" \n") && !text.contains("\t\n");
+    if spans_lines { ways.as_ml_basic() } else { ways.as_basic() }.to_toml_value()
 }
 
 pub(super) fn line(node: &Node) -> String {
@@ -60,9 +53,7 @@ pub(super) fn line(node: &Node) -> String {
 }
 
 pub(super) fn key(name: &str) -> String {
-    let is_bare = !name.is_empty()
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    if is_bare { name.into() } else { serde_json::Value::from(name).to_string() }
+    name.to_toml_key()
 }
 
 fn value(node: &Node) -> String {

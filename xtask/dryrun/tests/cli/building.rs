@@ -39,6 +39,16 @@ fn a_compile_error_is_shown_once_with_its_own_line_number() {
 
 #[cfg(target_os = "linux")]
 #[test]
+fn a_script_beside_an_executable_of_its_name_is_not_passed_over_in_silence() {
+    let project = Project::new("", &tests(["expect.exit = 0"])).with_actor();
+    let run = project.write("p.py", "").run("s").code(2);
+    assert_says(
+        &complaints(&run.get_output().stderr),
+        &["could be the program (p, p.py)", "--program p"],
+    );
+}
+
+#[test]
 fn a_failed_link_leads_with_its_cause() {
     let project = sized();
     project.write("module.c", "int total = 1; int helper(void) { return 0; }");

@@ -139,13 +139,30 @@ fn a_checker_decides_and_its_message_for_staff_stays_out_of_feedback() {
 }
 
 #[test]
+fn an_exception_in_a_checker_is_no_rejection() {
+    let java = "class Check { public static void main(String[] words) { throw new Error(); } }";
+    for (tool, file, source) in [
+        ("python3", "check.py", "1 / 0"),
+        ("node", "check.js", "null.x"),
+        ("javac", "Check.java", java),
+    ] {
+        if has_tool(tool) {
+            let settings =
+                format!("compare.checker = {{ program = '{file}', protocol = 'testlib' }}");
+            let project = Project::new(&settings, &tests(["expect.stdout = ''"]));
+            project.write(&format!("fixtures/s/{file}"), source).script("p", "");
+            project.run("s").code(2).stderr(contains(format!("{file} crashed")));
+        }
+    }
+}
+
+#[test]
 fn a_checker_that_fails_is_the_suites_fault() {
     for (protocol, checker, words) in [
         ("kattis", "exit 0", "exited with status 0; it must exit with 42"),
         ("testlib", "exit 3", "exited with status 3"),
         ("testlib", "kill -SEGV $$", "crashed"),
-        ("testlib", "if then", "crashed"),
-        ("testlib", "echo 'Traceback (most recent call last):' >&2; exit 1", "crashed"),
+        ("testlib", "if then", "did not build"),
         ("kattis", "sleep 60", "did not finish"),
     ] {
         let project = checked(protocol, checker);

@@ -149,13 +149,12 @@ fn a_file_that_is_included_by_a_name_with_a_number_keeps_it() {
 }
 
 #[test]
-fn a_program_finds_its_own_data_under_the_tests_and_is_not_harmed_by_it() {
+fn a_program_finds_its_declared_data_unless_the_test_gives_its_own() {
     let project = Project::new(
-        "",
+        "build.data = ['data/*.txt']",
         &tests([
             "expect.stdout = \"own\\n\"",
             "files.'data/words.txt' = \"test's\\n\"\nexpect.stdout = \"test's\\n\"",
-            "expect.stdout = \"none\\n\"",
         ]),
     );
     project.write("work/p.c", reading("data/words.txt")).write("work/data/words.txt", "own\n");
@@ -199,7 +198,7 @@ fn a_failure_is_blank_where_other_work_was_not_read() {
 }
 
 #[test]
-fn a_file_whose_name_is_put_together_is_there_and_one_that_cannot_be_leaves_a_blank() {
+fn work_that_fails_for_want_of_its_own_file_is_blank_until_the_suite_states_data() {
     let project = expecting_ok("");
     let made_up = "print(open('%s_en.dat' % 'w').read(), end='')";
     project.write("class/built/p.py", made_up).write("class/built/w_en.dat", "ok\n");
@@ -210,9 +209,18 @@ fn a_file_whose_name_is_put_together_is_there_and_one_that_cannot_be_leaves_a_bl
         .write("class/above/src/p.c", reading("../data/w.txt"))
         .write("class/above/data/w.txt", "ok\n");
     project.run(MARK).success();
-    assert_full_marks(&project, &["built", "logs"]);
+    assert_blank(&project, "built", "put build.data = [\"w_en.dat\"]");
+    assert_blank(&project, "logs", "put build.data = [\"logs\"]");
     assert_blank(&project, "dot", "left out: .words");
-    assert_blank(&project, "above", "left out: ../data/w.txt");
+    assert_blank(&project, "above", "names data/w.txt");
+    let suite = project.read("fixtures/s/suite.toml");
+    project
+        .write("fixtures/s/suite.toml", format!("build.data = ['*.dat', 'logs']\n{suite}"))
+        .run(MARK)
+        .success();
+    assert_full_marks(&project, &["built", "logs"]);
+    project.write("fixtures/s/suite.toml", format!("build.data = []\n{suite}")).run(MARK).success();
+    assert_eq!([row(&project, "built").0, row(&project, "logs").0], ["0", "0"]);
 }
 
 #[test]

@@ -258,3 +258,18 @@ fn a_provided_main_tests_the_students_functions() {
         assert_says(&project.read("marks.csv"), &["ann,1,0,100"]);
     }
 }
+
+#[test]
+fn a_lone_main_java_gets_its_mark_and_a_usable_heap_within_a_small_limit() {
+    if !has_tool("javac") {
+        return;
+    }
+    let bodies = ["expect.stdout = 'ok'", "expect.stdout = 'other'"];
+    let project =
+        Project::new("limits.memory = '64MiB'\nbuild.languages = ['java']", &tests(bodies));
+    let source = "public class Main { static int[] kept; public static void main(String[] words) {\n\
+        for (int i = 0; i < 200; i++) kept = new int[1 << 20];\n\
+        try { kept = new int[1 << 28]; } catch (OutOfMemoryError full) { System.out.print(\"ok\"); } } }";
+    project.write("class/a/Main.java", source).run("mark s class --csv m.csv").success();
+    assert_says(&project.read("m.csv"), &["a,1,1,50,"]);
+}

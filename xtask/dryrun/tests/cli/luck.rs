@@ -35,14 +35,10 @@ fn an_unset_variable_fails_for_everyone() {
     project.edit("fixtures/s/suite.toml", |old| {
         old + "build.flags = ['-ftrivial-auto-var-init=uninitialized']"
     });
-    assert!(
-        !project
-            .run("s --program class/a")
-            .get_output()
-            .stdout
-            .windows(9)
-            .any(|part| part == b"-16843007")
-    );
+    // Unfilled, it passes or fails by luck.
+    let run = project.run("s --program class/a").code(predicates::iter::in_iter([0, 1]));
+    let said = String::from_utf8_lossy(&run.get_output().stdout);
+    assert!(said.contains(" tests passed ") && !said.contains("-16843007"), "{said}");
 }
 
 #[test]
@@ -80,21 +76,20 @@ fn a_compiler_that_cannot_fill_is_named_once() {
 }
 
 #[test]
-fn the_fill_costs_a_right_program_no_limit_and_a_wrong_one_gets_no_luck() {
+fn the_fill_is_off_for_a_large_frame_outside_main_and_otherwise_never_lifted() {
     if !can_fill() {
         return;
     }
-    let limits = "limits = { time = '300ms', memory = '64MiB', stack = '256MiB' }";
-    let project = Project::new(limits, &tests(["expect.exit = 0"]));
     let often = "int step(int n) { int tmp[100000]; tmp[0] = n; return tmp[0]; }\nint main(void) { for (int n = 0; n < 200000; n++) step(n); }";
-    let wide = "int main(void) { char wide[200000000]; wide[0] = 0; return wide[0]; }";
-    for right in [often, wide] {
-        project.write("p.c", right).run("s").success();
+    let waits_for_it = "int main(void) { char line[99999]; unsigned char unset[64]; while (unset[0] && unset[0] == unset[63]); return 0; }";
+    for build in ["", "build.command = ['sh', '-c', 'cc -c p.c && cc -o p p.o']"] {
+        let project =
+            Project::new(&format!("limits.time = '300ms'\n{build}"), &tests(["expect.exit = 0"]));
+        let said = project.write("w/p.c", often).output("s --program w", 0);
+        assert_says(&said, &["left to chance in this build, since `step` has over 16 KiB"]);
+        let said = project.write("w/p.c", waits_for_it).output("s --program w", 1);
+        assert_says(&said, &["time limit exceeded"]);
     }
-    let also_unset = "int step(int n) { int tmp[100000]; tmp[0] = n; return tmp[0]; }\nint main(void) { unsigned char unset[64]; for (int n = 0; n < 200000; n++) step(n); return unset[0] && unset[0] == unset[63]; }";
-    assert_says(&project.write("p.c", also_unset).output("s", 1), &["incorrect exit status"]);
-    let waits_for_it = "int main(void) { char line[9999]; unsigned char unset[64]; while (unset[0] && unset[0] == unset[63]); return 0; }";
-    assert_says(&project.write("p.c", waits_for_it).output("s", 1), &["time limit exceeded"]);
 }
 
 #[test]

@@ -1,9 +1,5 @@
 //! The `dryrun` binary, end to end, in throwaway projects.
 
-#[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
 mod archives;
 mod baseline;
 mod blanks;
@@ -24,10 +20,14 @@ mod installed;
 mod interactors;
 mod languages;
 mod lateness;
+#[cfg(target_os = "linux")]
+mod laws;
 mod luck;
+#[cfg(target_os = "linux")]
 mod machine;
 mod marking;
 mod marking_again;
+#[cfg(target_os = "linux")]
 mod misbehaving;
 mod packing;
 mod pairing;
@@ -37,6 +37,7 @@ mod records;
 mod reports;
 mod reviewing;
 mod roster;
+#[cfg(target_os = "linux")]
 mod sandbox;
 mod sanitizing;
 mod schemes;
@@ -50,6 +51,7 @@ mod stored;
 mod strength;
 mod suite_files;
 mod support;
+#[cfg(target_os = "linux")]
 mod surroundings;
 mod terminal;
 mod toolchains;

@@ -62,12 +62,14 @@ fn below_a_shown_cram_file_what_is_hidden_stays_closed_and_unpacked() {
     let reads = |name: &str| format!("  $ cat $TESTDIR/{name}\n  answer\n");
     project.script("fixtures/s/ref.sh", "echo answer").write("fixtures/s/data/open.txt", "open\n");
     project.write("fixtures/s/shown.t", "  $ cat $TESTDIR/data/open.txt\n  open\n  $ p\n");
-    project
-        .write("fixtures/s/secret1.t", reads("data/key.txt"))
-        .write("fixtures/s/late/secret2.t", reads("*.txt"));
+    project.write("fixtures/s/secret1.t", reads("data/open.txt")).script("p", "");
+    for command in ["s", PACK] {
+        project.run(command).code(2).stderr(contains("lies in the folder of a hidden cram file"));
+    }
+    project.shell("rm fixtures/s/secret1.t");
+    project.write("fixtures/s/late/secret2.t", reads("*.txt"));
     for name in [
-        "data/key.txt",
-        "data/key.txt~",
+        "late/key.dat",
         "late/a.txt",
         "secret1.t~",
         ".secret1.t.swp",
@@ -78,7 +80,8 @@ fn below_a_shown_cram_file_what_is_hidden_stays_closed_and_unpacked() {
         project.write(&format!("fixtures/s/{name}"), "answer\n");
     }
     project.script("p", "grep -rl answer $TESTDIR 2>/dev/null; true");
-    project.run("s --no-sandbox").code(1).stdout(contains("key.txt"));
+    project.run("s --no-sandbox").code(1).stdout(contains("key.dat"));
+    project.write("fixtures/s/sum.c~", "an old solution");
     assert_eq!(packed(&project), ["data/open.txt", "shown.t"]);
     in_every_sandbox(&mut project, |project| _ = project.run("s").success());
 }
@@ -147,22 +150,4 @@ fn the_finished_zip_is_checked_for_a_secret_under_another_name() {
         "copy.txt would be handed out, but it is a copy of fixtures/s/answer.txt",
     ));
     assert!(!project.has("t.zip"));
-}
-
-#[test]
-fn files_that_a_hidden_cram_file_names_by_a_loop_or_a_wildcard_are_secret() {
-    let corpora = "[[corpus]]\nglob = 'shown.t'\nformat = 'cram'\n\
-                   [[corpus]]\nglob = 'secret.t'\nformat = 'cram'\nhidden = true";
-    for (shown, hidden) in [
-        ("cat data/p1.txt", "for n in 1; do cat data/h$n.txt; done"),
-        ("cat data/p1.txt", "cat data/h*.txt"),
-        ("for t in p1; do cat data/$t.txt; done", "for t in h1; do cat data/\"${t}\".txt; done"),
-    ] {
-        let project = Project::new(corpora, "");
-        for (name, command) in [("shown", shown), ("secret", hidden)] {
-            project.write(&format!("fixtures/s/{name}.t"), format!("  $ cd $TESTDIR; {command}\n"));
-        }
-        project.write("fixtures/s/data/p1.txt", "").write("fixtures/s/data/h1.txt", "");
-        assert_eq!(packed(&project), ["data/p1.txt", "shown.t"], "{hidden}");
-    }
 }

@@ -121,15 +121,20 @@ fn a_line_is_recorded_and_repeated_by_hand_and_a_missing_tool_costs_no_mark() {
     project.edit("fixtures/s/tests.toml", |old| old.replace("tr o 0", "no-such-tool"));
     assert_says(&project.output("s", 1), &["stale golden"]);
     project.edit("fixtures/s/tests.toml", |old| old + "\nexpect.stdout = 'x'");
-    project.run("s").code(2).stderr(contains("calls no-such-tool, which is not in"));
+    project.run("s").code(2).stderr(contains("no-such-tool: not found"));
     project.run(MARK).code(2);
     assert_blank(&project, "ann", "no-such-tool");
 }
 
 #[test]
 fn a_mistake_in_the_line_itself_is_the_suites_whatever_the_test_expects() {
+    if !machine_can("! sh -c '[[ x ]]'", "what dash cannot read") {
+        return;
+    }
     for (line, words) in [
         ("p \"abc", "sh cannot read a test's `shell`"),
+        ("set -o pipefail; p", "Illegal option"),
+        ("if [[ $(p) = x ]]; then :; fi; false", "[[: not found"),
         ("./pp x", "never names the program"),
         ("p; sh run.sh", "calls no-such-tool"),
     ] {

@@ -149,21 +149,43 @@ fn a_stored_baseline_stays_whole_when_another_suite_is_added_to_it() {
 }
 
 #[test]
-fn a_golden_of_trimmed_input_says_so_and_how_to_keep_it() {
+fn a_golden_of_trimmed_input_is_stale_until_the_upgrade_step_is_taken() {
     let project = stored_by("64bc122");
     let before = goldens(&project);
     let said = project.output("spaces", 1);
-    let advice =
-        "To keep it, delete the spaces and tabs at line ends in fixtures/spaces/tests.toml";
-    assert_says(
-        &said,
-        &["001.transcript was recorded from trimmed input", advice, "1 tests passed"],
-    );
+    assert_says(&said, &["001.transcript was recorded for other input", "1 tests passed"]);
     project
         .edit("fixtures/spaces/tests.toml", |text| text.replace(" \n", "\n"))
         .run("spaces")
         .success();
     assert_eq!(goldens(&project), before);
-    project.edit("fixtures/spaces/tests.toml", |text| text.replace("a b", "a b c "));
-    assert_says(&project.output("spaces", 1), &["recorded for other input"]);
+}
+
+#[test]
+fn goldens_of_calls_screens_and_shell_lines_run_and_record_unchanged() {
+    if !has_tool("python3") {
+        return;
+    }
+    let project = stored_by("6caf2e9");
+    let before = goldens(&project);
+    assert!(project.output("", 0).ends_with("\n10 tests passed 0 tests failed\n"));
+    for suite in ["calls", "screens", "lines"] {
+        assert_says(&project.output(&format!("record {suite}"), 0), &["0 new, 0 changed"]);
+    }
+    assert_eq!(goldens(&project), before);
+}
+
+#[test]
+fn a_stored_roster_and_its_results_mean_the_same() {
+    if !has_tool("python3") {
+        return;
+    }
+    let project = stored_by("6caf2e9");
+    project.run("mark calls class --roster roster.csv --csv new.csv").success();
+    assert_eq!(project.read("new.csv"), project.read("marks.csv"));
+    project.run("report class.json --csv again.csv --json again.json").success();
+    assert_eq!(project.read("again.csv"), project.read("marks.csv"));
+    assert_keeps(&project.json("class.json"), &project.json("again.json"), &[]);
+    project.run("report run.json --json run-again.json").code(1);
+    assert_keeps(&project.json("run.json"), &project.json("run-again.json"), &[]);
 }

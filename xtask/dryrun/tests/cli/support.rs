@@ -18,7 +18,7 @@ pub fn reference_with((original, mistake): (&str, &str)) -> String {
     REFERENCE.replacen(original, mistake, 1)
 }
 
-/// The runner under test. `.ci/run` names the static one.
+/// The runner under test. `.ci/release` names the static one.
 pub fn binary() -> PathBuf {
     std::env::var_os("DRYRUN_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_dryrun").into()).into()
 }

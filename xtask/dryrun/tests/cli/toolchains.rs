@@ -10,7 +10,7 @@ type Work<'a> = (&'a str, &'a [(&'a str, &'a str)]);
 
 #[track_caller]
 fn all_get_full_marks(class: &[Work<'_>]) -> Project {
-    let project = expecting_ok("");
+    let project = expecting_ok("build.data = ['w.txt']\n");
     for (student, files) in class {
         for (name, text) in *files {
             project.write(&format!("class/{student}/{name}"), text);
@@ -33,7 +33,7 @@ fn c_in_folders() {
                 ("src/main.c", main),
                 ("src/lib/say.c", say),
                 ("include/say.h", header),
-                ("tests/junk.c", "?"),
+                ("tests/check.c", "int main(void) { ? }"),
             ],
         ),
         ("declared", &[("p.c", "void say(void); int main(void) { say(); }"), ("util/talk.c", say)]),

@@ -87,7 +87,7 @@ fn c_files_are_joined_only_as_far_as_they_need_to_be() {
     insta::assert_snapshot!(marks(&project), @"
     submission,passed,failed,automarks,note
     alone,1,0,100,all tests passed
-    clutter,1,0,100,all tests passed
+    clutter,,,,\"the program links neither alone nor with all of list.c, list_old.c: keep only the files that belong to it, or list them in [build] `files`\"
     droppings,1,0,100,all tests passed
     lacking,0,1,0,main.c did not compile
     main,1,0,100,all tests passed

@@ -35,17 +35,18 @@ const MOODLE: [&str; 3] = [
 ];
 
 #[test]
-fn a_worksheet_changes_only_in_the_grades_that_it_may() {
+fn a_worksheet_changes_only_in_its_grades() {
     let sheet = "\u{feff}Identifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Last modified (submission),Last modified (grade),Feedback comments\r\n\
         Participant 4,Di,No submission,,30.00,Yes,-,-,\r\n\
         Participant 2,Bo Ng,Submitted,7.00,30.00,No,-,-, =kept \r\n\
         Participant 1,Ann Lee,Submitted,,30.00,Yes,-,-,\"two\r\nlines, \"\"quoted\"\"\"\r\n";
     let written = upload(&class_of(&MOODLE), sheet, "");
-    let said =
-        written.strip_prefix(&sheet.replace("Submitted,,", "Submitted,10,")).expect(&written);
+    let said = written
+        .strip_prefix(&sheet.replace("Submitted,,", "Submitted,10,").replace("7.00", "10"))
+        .expect(&written);
     insta::assert_snapshot!(said, @"
-    up.csv: in 1 row, `Grade` is the automarks out of 12, scaled to the sheet's maximum of 30
-      1 left alone (locked): Bo Ng
+    up.csv: in 2 rows, `Grade` is the automarks out of 12, scaled to the sheet's maximum of 30
+      1 of them had another grade before
     warning: in.csv: Cy Oh has no row there
     ");
 }
@@ -62,11 +63,10 @@ fn a_worksheet_in_another_language_is_read_by_its_shape() {
     insta::assert_snapshot!(written + &upload(&project, sheet, "--column Be") + &upload(&project, sheet, "--column Status"), @"
     ID;Vollständiger Name;Status;Bewertung;Bestwertung;Bewertung kann geändert werden;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)
     Teilnehmer/in1;Ann Lee;Abgegeben;3,33;10,00;Ja;Dienstag, 5. Oktober 2026, 23:59;-
-    Teilnehmer/in2;Bo Ng;Abgegeben;;10,00;Nein;-;-
+    Teilnehmer/in2;Bo Ng;Abgegeben;3,33;10,00;Nein;-;-
     Teilnehmer/in3;Cy Oh;Abgegeben;3,33;10,00;Ja;-;-
-    up.csv: in 2 rows, `Bewertung` is the automarks out of 12, scaled to the sheet's maximum of 10
+    up.csv: in 3 rows, `Bewertung` is the automarks out of 12, scaled to the sheet's maximum of 10
       1 of them had another grade before
-      1 left alone (locked): Bo Ng
     dryrun: in.csv:1: `Be` does not name one column of grades; give --column one of: `Bewertung`, `Bestwertung`, `Bewertung kann geändert werden`
     dryrun: in.csv:1: no maximum grade follows `Status`; give --column the one for grades, which must be in points
     ");

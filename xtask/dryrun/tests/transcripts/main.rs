@@ -2,7 +2,7 @@
 //! `cargo xtask dryrun review --root xtask/dryrun/tests/transcripts` mends one that has failed.
 
 fn main() -> std::process::ExitCode {
-    // `.ci/run` names the static one.
+    // `.ci/release` names the static one.
     let program = std::env::var("DRYRUN_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_dryrun").into());
     // The dryrun under test makes a sandbox of its own, which it could not do inside another.
     let args = ["manual", "--root", "tests/transcripts", "--no-sandbox", "--program", &program];

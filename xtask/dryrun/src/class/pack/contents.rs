@@ -58,6 +58,7 @@ impl Contents {
         let defaults = members()
             .flat_map(|member| member.defaults_for(member.tests.iter().filter(is_kept)))
             .collect();
+        let mut inputs = BTreeSet::new();
         for member in members() {
             let (handout, goldens) = (
                 suite.handout(root, &member.name, &reference, &defaults, keeps_hidden)?,
@@ -69,20 +70,23 @@ impl Contents {
             listed.extend(handout.screens.iter().map(|path| files::tidy(path)));
             beside.extend(member.neighbours(member.tests.iter().filter(is_kept))?);
             for test in member.tests.iter().filter(is_kept) {
-                listed.extend(member.files_of(test)?.into_iter().chain(goldens_of(&goldens, test)));
+                inputs.extend(member.files_of(test)?);
+                listed.extend(goldens_of(&goldens, test));
             }
             secrets.0.extend(Secrets::of_reference(root, member)?.0);
             if !keeps_hidden {
                 secrets.0.extend(Secrets::of_hidden_tests(member, &goldens)?.0);
             }
         }
-        beside.retain(|path| !secrets.hold(path));
+        listed.extend(inputs.iter().cloned());
+        for checker in suite.checkers() {
+            inputs.remove(&files::tidy(checker));
+        }
+        beside.retain(|path| !secrets.hold(path) && !is_backup(path));
         beside.extend(secrets::of_checkers(root, suite)?);
         let contents = Self { folder, tests: kept.len(), secrets, listed };
         for path in contents.listed.iter().chain(&beside) {
-            let is_provided =
-                suite.recipe.provided.iter().any(|provided| files::tidy(provided) == *path);
-            contents.copy(root, path, is_provided)?;
+            contents.copy(root, path, inputs.contains(path))?;
         }
         contents.check(project, suite, &kept)?;
         Ok(contents)
@@ -102,17 +106,17 @@ impl Contents {
         Ok(())
     }
 
-    fn copy(&self, root: &Root, top: &Path, is_provided: bool) -> Result<()> {
+    fn copy(&self, root: &Root, top: &Path, is_input: bool) -> Result<()> {
         for entry in WalkDir::new(top).follow_links(true) {
             let entry = entry.at(top)?;
             let (path, copy) = (entry.path(), place(&self.folder, root, entry.path())?);
-            // What an editor leaves in a `provided` folder may be a stub as it was with the answer in it.
-            let is_backup = files::BACKUPS.iter().any(|ending| files::name(path).ends_with(ending));
-            if is_provided && path != top && is_backup {
+            // What an editor leaves may be a stub as it was with the answer in it. Only in a folder that
+            // a test is given is such a file a part of the test.
+            if !is_input && path != top && is_backup(path) {
                 continue;
             }
             let is_named = path == top && self.listed.contains(top);
-            if self.secrets.hold(path) && !(is_backup && is_named) {
+            if self.secrets.hold(path) && !(is_backup(path) && is_named) {
                 let needed = if path == top {
                     "it too".into()
                 } else {
@@ -167,6 +171,10 @@ impl Contents {
         }
         Ok(())
     }
+}
+
+fn is_backup(path: &Path) -> bool {
+    files::BACKUPS.iter().any(|ending| files::name(path).ends_with(ending))
 }
 
 /// Where a file of the root goes in the copy.

@@ -20,11 +20,14 @@ use crate::submission::Form;
 use crate::submission::names::{folder, stem};
 use memchr::memmem;
 use std::ffi::OsString;
-use std::sync::Arc;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock};
 
 /// In the working directory, until the driver has read it.
 const FILE: &str = ".dryrun-call";
-const REPORT: &[u8] = b"\x1edryrun ";
+/// Takes the place of `dryrun` in a driver's report, so that no program prints one by accident.
+static REPORT_NAME: LazyLock<String> =
+    LazyLock::new(|| format!("dryrun-{:08x}", RandomState::new().hash_one(0) as u32));
 
 impl Builder {
     /// Makes the command, which starts the program, one that makes the invocation's call instead.
@@ -54,10 +57,11 @@ impl Builder {
             }
             None => (started, None),
         };
+        let driver = &driver.replace("\\x1edryrun ", &format!("\\x1e{} ", *REPORT_NAME));
         let words = [flag, driver, if *as_json { "json" } else { "repr" }, FILE];
         command.args.extend(words.map(OsString::from));
         command.args.extend([path, package.unwrap_or_default().into()]);
-        Arc::make_mut(&mut invocation.own_files).insert(FILE.into(), text.clone());
+        Arc::make_mut(&mut invocation.program_files).insert(FILE.into(), text.clone());
         Ok(())
     }
 
@@ -79,9 +83,10 @@ pub fn take_call_report(run: &mut Finished) {
     // In a terminal, stderr is part of the screen.
     let said =
         if transcript.stderr.is_empty() { &mut transcript.stdout } else { &mut transcript.stderr };
-    let Some(at) = memmem::rfind(said, REPORT) else { return };
+    let start = format!("\x1e{} ", *REPORT_NAME);
+    let Some(at) = memmem::rfind(said, start.as_bytes()) else { return };
     let report = said.split_off(at);
-    let report = String::from_utf8_lossy(&report[REPORT.len()..]);
+    let report = String::from_utf8_lossy(&report[start.len()..]);
     match report.split_once('\x1f') {
         Some(("invalid", why)) => run.uncalled = Some(Uncalled::Invalid(why.into())),
         Some(("missing", names)) => {

@@ -1,7 +1,7 @@
 //! C and C++.
 
 use super::includes::{Includer, SUITE_FOLDER, is_c_text};
-use super::language::{BuildJob, Failed, LanguageRecipe, OUTPUT, as_argument};
+use super::language::{BuildJob, LanguageRecipe, OUTPUT, as_argument};
 use super::{preprocessor, spares};
 use crate::compile::step::{Files, Step};
 use crate::compile::tools::Tools;
@@ -124,13 +124,19 @@ impl LanguageRecipe for Dialect {
             step.more_files = objects.clone();
             step
         };
-        Ok([&Vec::new()].into_iter().chain(&sources.spares).map(|spares| attempt(spares)).collect())
+        let with_spares = (!sources.spares.is_empty()).then(|| attempt(&sources.spares));
+        Ok([attempt(&[])].into_iter().chain(with_spares).collect())
     }
 
-    fn after_failure(&self, messages: &str) -> Failed {
-        const MISSING: [&str; 3] = ["undefined reference", "undefined symbol", "Undefined symbols"];
-        let lacks_something = MISSING.iter().any(|words| messages.contains(words));
-        if lacks_something { Failed::ForWantOfMore } else { Failed::ForGood }
+    fn points_to_the_next_attempt(&self, messages: &str) -> bool {
+        messages.to_lowercase().contains("undefined ")
+    }
+
+    fn without_linking(&self, job: &BuildJob<'_>) -> Result<Option<Step>> {
+        let tool = job.tool(self)?;
+        let units = job.sources.units.iter().map(|unit| as_argument(unit));
+        let args = units.chain(self.flags(&tool, job)?).chain(["-c".into()]);
+        Ok(Some(Step::new(tool, args.collect())))
     }
 
     fn empty_program(&self) -> (&'static str, &'static str) {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 /// A JVM otherwise sizes its heap and its threads by the machine, and writes to /tmp.
 const SMALL: [&str; 3] = ["-XX:+UseSerialGC", "-XX:ActiveProcessorCount=2", "-XX:-UsePerfData"];
-/// What a JVM needs beside its heap, in MiB.
+/// What a JVM may need beside its heap, in MiB. A small program needs about 40.
 const OVERHEAD: u64 = 64;
 
 pub const JAVA: Quirks = Quirks {
@@ -27,7 +27,11 @@ pub const JAVA: Quirks = Quirks {
         Some(Path::new(home).join("bin").join(name))
     },
     sized_by: Some(runtime_flags),
-    out_of_memory: &["java.lang.OutOfMemoryError: Java heap space"],
+    on_full_heap: Some(|path| {
+        // The JVM would announce the command on stdout, even to a program that catches the error.
+        let quiet = ["-XX:+UnlockDiagnosticVMOptions", "-XX:-DisplayVMOutput"].map(String::from);
+        quiet.into_iter().chain([format!("-XX:OnOutOfMemoryError=: >'{path}'")]).collect()
+    }),
     // The locale decides how arguments and file names are read.
     env: &[("LC_ALL", "C.UTF-8")],
 };
@@ -38,12 +42,13 @@ pub const JAVAC: Quirks = Quirks {
         let flags = runtime_flags(limits).into_iter().chain(["-XX:TieredStopAtLevel=1".into()]);
         flags.map(|flag| format!("-J{flag}")).collect()
     }),
+    on_full_heap: None,
     ..JAVA
 };
 
 fn runtime_flags(limits: &Limits) -> Vec<String> {
     let memory = limits.memory >> 20;
-    let heap = memory.saturating_sub(OVERHEAD + memory / 64).max(8);
+    let heap = memory.saturating_sub(OVERHEAD + memory / 64).max(memory * 3 / 8).max(8);
     // One array must fit in the old generation, which gets what the young one leaves.
     let young = (heap / 16).clamp(2, 64);
     let encodings = ["file", "stdout", "stderr"].map(|stream| format!("-D{stream}.encoding=UTF-8"));
@@ -141,7 +146,7 @@ impl LanguageRecipe for Java {
             .chain(job.sources.units.iter().map(|unit| as_argument(unit)));
         let mut step = Step::new(job.tool(self)?, args.collect()).making(OUTPUT);
         // A resource is looked for beside its class, or from the top of the class path.
-        for (name, own) in &job.sources.data {
+        for (name, own) in &job.sources.resources {
             let name = name.rsplit("resources/").next().unwrap_or(name);
             for package in ["", folder(&job.sources.start)] {
                 step.more_files.insert(format!("{OUTPUT}/{package}{name}"), job.files[own].clone());

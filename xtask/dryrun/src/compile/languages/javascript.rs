@@ -1,6 +1,6 @@
 //! JavaScript, on Node.
 
-use super::language::{BuildJob, Failed, LanguageRecipe, as_argument};
+use super::language::{BuildJob, LanguageRecipe, as_argument};
 use super::mentioned::Modules;
 use crate::compile::step::Step;
 use crate::compile::tools::{Quirks, Tools};
@@ -22,7 +22,9 @@ pub const QUIRKS: Quirks = Quirks {
             format!("--stack-size={}", (limits.stack >> 10) * 3 / 4),
         ]
     }),
-    out_of_memory: &["JavaScript heap out of memory"],
+    on_full_heap: Some(|path| {
+        vec!["--report-on-fatalerror".into(), format!("--report-filename={path}")]
+    }),
     // They are Node's own, and change from one release to the next.
     env: &[("NODE_NO_WARNINGS", "1")],
 };
@@ -80,10 +82,8 @@ impl LanguageRecipe for JavaScript {
         Ok(attempts)
     }
 
-    fn after_failure(&self, messages: &str) -> Failed {
-        let is_about_modules =
-            ["import ", "export ", "await "].iter().any(|word| messages.contains(word));
-        if is_about_modules { Failed::ForWantOfMore } else { Failed::MostLikelyForGood }
+    fn points_to_the_next_attempt(&self, messages: &str) -> bool {
+        ["import ", "export ", "await "].iter().any(|word| messages.contains(word))
     }
 
     fn command(&self, job: &BuildJob<'_>) -> Result<Command> {

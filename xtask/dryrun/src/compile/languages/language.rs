@@ -43,14 +43,6 @@ impl BuildJob<'_> {
     }
 }
 
-/// What one failed attempt says about the next.
-pub enum Failed {
-    ForGood,
-    ForWantOfMore,
-    /// The next is tried, but if that fails too, this one's messages are shown.
-    MostLikelyForGood,
-}
-
 pub trait LanguageRecipe: Needs {
     /// The compiler or interpreter.
     fn tool(&self, sources: &Sources, recipe: &Recipe, tools: &Tools) -> Result<Command>;
@@ -58,8 +50,14 @@ pub trait LanguageRecipe: Needs {
     /// Ways to build it, the likeliest first.
     fn attempts(&self, job: &BuildJob<'_>) -> Result<Vec<Step>>;
 
-    fn after_failure(&self, _messages: &str) -> Failed {
-        Failed::ForGood
+    /// If every attempt fails, this chooses whose messages are shown. It changes no verdict.
+    fn points_to_the_next_attempt(&self, _messages: &str) -> bool {
+        false
+    }
+
+    /// A step that succeeds if the program's own units are right, whether or not they link.
+    fn without_linking(&self, _job: &BuildJob<'_>) -> Result<Option<Step>> {
+        Ok(None)
     }
 
     fn command(&self, _job: &BuildJob<'_>) -> Result<Command> {

@@ -16,7 +16,7 @@ mod staffs_main;
 mod table;
 
 pub use c::{lacks_define, own_files, with_defines};
-pub use language::{BuildJob, Failed, OUTPUT};
+pub use language::{BuildJob, OUTPUT};
 pub use python::ENV as PYTHON_ENV;
 pub use shared_objects::SharedObjects;
 pub use staffs_main::with_staffs_main;

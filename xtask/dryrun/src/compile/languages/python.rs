@@ -10,7 +10,7 @@ use crate::model::{Command, Language, Recipe, Variant};
 use crate::submission::names::{file_name, folder, stem};
 use crate::submission::sources::{Gathered, Sources};
 use crate::submission::{Needs, Overlay, kinds};
-use crate::text;
+use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
 
 pub const ENV: [(&str, &str); 2] = [
@@ -24,7 +24,7 @@ pub const QUIRKS: Quirks = Quirks {
     ask: &["-I", "-c", "import sys; print(sys.executable)"],
     locate: |answer, _| Some(answer.into()),
     sized_by: None,
-    out_of_memory: &[],
+    on_full_heap: None,
     env: &ENV,
 };
 
@@ -127,5 +127,5 @@ impl LanguageRecipe for Python {
 }
 
 fn imports_relatively(source: &[u8]) -> bool {
-    text::lines(source).any(|line| line.trim_ascii_start().starts_with(b"from ."))
+    source.lines_with_terminator().any(|line| line.trim_ascii_start().starts_with(b"from ."))
 }

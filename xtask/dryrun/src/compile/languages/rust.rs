@@ -1,6 +1,6 @@
 //! Rust, by rustc alone. A project with dependencies needs its own `command`.
 
-use super::language::{BuildJob, Failed, LanguageRecipe, OUTPUT, as_argument};
+use super::language::{BuildJob, LanguageRecipe, OUTPUT, as_argument};
 use super::mentioned::Modules;
 use crate::compile::step::Step;
 use crate::compile::tools::{self, Quirks, Tools};
@@ -14,7 +14,7 @@ pub const RUSTC: Quirks = Quirks {
     ask: &["--print", "sysroot"],
     locate: |sysroot, name| Some(Path::new(sysroot).join("bin").join(name)),
     sized_by: None,
-    out_of_memory: &[],
+    on_full_heap: None,
     env: &[],
 };
 
@@ -23,7 +23,7 @@ pub const CARGO: Quirks = Quirks {
     ask: &["--version"],
     locate: |_, name| (RUSTC.locate)(&tools::ask("rustc".as_ref(), RUSTC.ask)?, name),
     sized_by: None,
-    out_of_memory: &[],
+    on_full_heap: None,
     env: &[("CARGO_HOME", ".dryrun-cargo"), ("CARGO_NET_OFFLINE", "true")],
 };
 
@@ -72,13 +72,8 @@ impl LanguageRecipe for Rust {
             .collect())
     }
 
-    fn after_failure(&self, messages: &str) -> Failed {
-        // Some of what needs the later edition, such as how long a temporary lives, gives no hint.
-        if messages.contains("2024 or later") {
-            Failed::ForWantOfMore
-        } else {
-            Failed::MostLikelyForGood
-        }
+    fn points_to_the_next_attempt(&self, messages: &str) -> bool {
+        messages.contains("2024 or later")
     }
 
     fn empty_program(&self) -> (&'static str, &'static str) {

@@ -1,10 +1,11 @@
-//! The other C files of a submission, which are linked in only if the program lacks something.
+//! The other C files of a submission, which are all linked in if the program does not link alone.
 
 use super::includes::Includer;
 use super::preprocessor;
 use crate::model::{BuildFault, Language};
 use crate::submission::names::{file_name, folder, stem};
 use crate::submission::sources::{Gathered, Sources};
+use bstr::ByteSlice;
 use regex::bytes::Regex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
@@ -44,9 +45,8 @@ pub fn gather(
 
     // A program has one main, so other files that have one are other programs. But a module may keep
     // a main for its own tests behind an #if.
-    let is_module = |name: &str, text: &[u8]| {
-        has_header(name, &included) && memchr::memmem::find(text, b"#if").is_some()
-    };
+    let is_module =
+        |name: &str, text: &[u8]| has_header(name, &included) && text.contains_str(b"#if");
     let (mut mains, others): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|(name, text)| has_main(text) && !is_module(name, text));
     let (mut near, far): (Vec<_>, Vec<_>) = others.into_iter().partition(|(name, _)| is_near(name));
@@ -76,23 +76,9 @@ pub fn gather(
         .any(|unit| sources.staff.contains(unit) && has_main(&sources.files[unit]));
     sources.units.retain(|unit| (*unit == sources.start && !is_driven) || !included.contains(unit));
     spares.retain(|spare| !included.contains(spare));
-    // list.c is a likelier companion than list_old.c, if list.h is included.
-    let is_likely = |spare: &str| has_main(&sources.files[spare]) || has_header(spare, &included);
-    let those = |is_wanted: &dyn Fn(&str) -> bool| {
-        Vec::from_iter(spares.iter().filter(|spare| is_wanted(spare)).cloned())
-    };
-    let tiers = [
-        those(&|spare| is_near(spare) && is_likely(spare)),
-        those(&is_likely),
-        those(&is_near),
-        those(&|_| true),
-    ];
-    sources.guessed = those(&|spare| !is_likely(spare)).into_iter().collect();
-    for tier in tiers {
-        if !tier.is_empty() && !sources.spares.contains(&tier) {
-            sources.spares.push(tier);
-        }
-    }
+    let is_expected = |spare: &str| has_main(&sources.files[spare]) || has_header(spare, &included);
+    sources.guessed = spares.iter().filter(|spare| !is_expected(spare)).cloned().collect();
+    sources.spares = spares;
     Ok(())
 }
 
@@ -121,6 +107,6 @@ fn has_header(unit: &str, included: &[String]) -> bool {
 pub fn has_main(text: &[u8]) -> bool {
     static MAIN: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"(?m-u)(^|\b(int|void|auto)\s+)main\s*\(").ok());
-    memchr::memmem::find(text, b"main").is_some()
+    text.contains_str(b"main")
         && MAIN.as_ref().is_some_and(|main| main.is_match(&preprocessor::without_comments(text)))
 }

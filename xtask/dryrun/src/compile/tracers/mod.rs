@@ -18,19 +18,23 @@ mod marks;
 pub use marks::{Mark, MarkKind, take_marks};
 
 use super::builder::Builder;
+use super::hooks::{FOLDER, Hook};
 use super::own_lines::own_line;
-use super::step::{Files, LIMITS, Step};
-use super::toolchain::Tracer;
+use super::step::LIMITS;
 use super::variants::optimises;
-use crate::error::{AtPath, Result};
-use crate::exec::{self, BUILT, Mode, WORK};
-use crate::files;
+use crate::error::Result;
+use crate::exec::{BUILT, Mode, WORK};
 use crate::model::{Command, Invocation, Language, Pairs, SourceLine, Variant};
 use crate::submission::{Form, Sources, kinds};
-use std::io::{Cursor, Write};
 use std::sync::Arc;
 
-const FOLDER: &str = ".dryrun-trace";
+const TRACER: Hook = Hook {
+    name: "tracer",
+    c: Some(include_str!("tracer.c")),
+    python: include_str!("tracer.py"),
+    javascript: include_str!("tracer.js"),
+    java: ("DryrunTracer", include_str!("DryrunTracer.java")),
+};
 /// A call is marked if it starts no further than this before the byte of interest.
 const LOOK_BACK: usize = 8 << 10;
 /// The most that the marks add to the output.
@@ -41,38 +45,23 @@ impl Builder {
     pub fn traced(
         &self,
         invocation: &mut Invocation,
-        (descriptor, at): (u8, usize),
+        descriptor: i32,
+        at: usize,
     ) -> Result<Option<Command>> {
         let language = self.program.language().filter(|_| !self.program.is_for_another_compiler());
         let language = language.map(|one| if one.is_c() { Language::C } else { one });
         let Some(language) = language else { return Ok(None) };
-        let Some(tracer) = self.toolchain.tracers.get(language, || self.tracer(language))? else {
-            return Ok(None);
-        };
         let Some(mut command) = self.with_lines(&invocation.define)? else { return Ok(None) };
-        let (name, contents) = &*tracer;
-        let (folder, env) = (format!("{WORK}/{FOLDER}"), &mut command.env);
-        let path = format!("{folder}/{name}");
-        match language {
-            Language::C => _ = env.insert("LD_PRELOAD".into(), path),
-            Language::JavaScript => _ = env.insert("NODE_OPTIONS".into(), format!("-r \"{path}\"")),
-            Language::Python => {
-                let others = env.remove("PYTHONPATH").map(|others| format!(":{others}"));
-                env.insert("PYTHONPATH".into(), folder.clone() + &others.unwrap_or_default());
-            }
-            _ if command.path.ends_with("java") => {
-                command.args.insert(0, format!("-javaagent:{path}").into())
-            }
-            _ => return Ok(None),
+        if !self.load(&TRACER, language, &mut command, invocation)? {
+            return Ok(None);
         }
         let from = at.saturating_sub(LOOK_BACK);
-        env.insert("DRYRUN_TRACE".into(), format!("{descriptor} {from} {at}"));
-        let mut files = Files::from([(format!("{FOLDER}/{name}"), contents.clone())]);
+        command.env.insert("DRYRUN_TRACE".into(), format!("{descriptor} {from} {at}"));
         if invocation.is_piped() {
-            env.insert("DRYRUN_TRACE_INPUT".into(), format!("{folder}/input"));
-            files.insert(format!("{FOLDER}/input"), invocation.input.clone());
+            command.env.insert("DRYRUN_TRACE_INPUT".into(), format!("{WORK}/{FOLDER}/input"));
+            let input = invocation.input.clone();
+            Arc::make_mut(&mut invocation.program_files).insert(format!("{FOLDER}/input"), input);
         }
-        Arc::make_mut(&mut invocation.own_files).extend(files);
         invocation.limits.output += MARK_BYTES;
         Ok(Some(command))
     }
@@ -126,42 +115,5 @@ impl Builder {
         let said = String::from_utf8_lossy(&said);
         let places = said.lines().filter_map(|line| line.split(" (discriminator").next());
         Ok(places.map(String::from).collect())
-    }
-
-    fn tracer(&self, language: Language) -> Result<Option<Tracer>> {
-        let (name, contents) = match language {
-            Language::Python => ("sitecustomize.py", Some(include_str!("tracer.py").into())),
-            Language::JavaScript => ("tracer.cjs", Some(include_str!("tracer.js").into())),
-            Language::Java => ("tracer.jar", self.java_agent()?),
-            Language::Rust => return Ok(None),
-            Language::C | Language::Cpp => {
-                let built =
-                    self.toolchain.shared_library(include_str!("tracer.c"), &self.executor)?;
-                ("tracer.so", built.map(|path| std::fs::read(&path).at(&path)).transpose()?)
-            }
-        };
-        Ok(contents.map(|contents| Arc::new((name, contents))))
-    }
-
-    fn java_agent(&self) -> Result<Option<Vec<u8>>> {
-        const SOURCE: &str = "DryrunTracer.java";
-        let sources = Sources::lone(SOURCE, include_bytes!("DryrunTracer.java"));
-        let folder = exec::new_folder()?;
-        let (folder, javac) = (folder.path(), self.toolchain.tool(Language::Java, &sources)?);
-        let step = Step::new(javac, vec![SOURCE.into()]);
-        if !step.run(&sources.files, self.toolchain.recipe(), &self.executor, folder)?.succeeded {
-            return Ok(None);
-        }
-        let mut members =
-            vec![("META-INF/MANIFEST.MF".into(), b"Premain-Class: DryrunTracer\n".into())];
-        for path in files::list(folder)?.iter().filter(|path| path.is_file()) {
-            members.push((files::name(path), std::fs::read(path).at(path)?));
-        }
-        let mut jar = zip::ZipWriter::new(Cursor::new(Vec::new()));
-        for (name, contents) in members {
-            jar.start_file::<String, ()>(name, Default::default()).at(folder)?;
-            jar.write_all(&contents).at(folder)?;
-        }
-        Ok(Some(jar.finish().at(folder)?.into_inner()))
     }
 }

@@ -18,7 +18,7 @@
 
 #define FIND(type, name) ({ static void *found; (type)(found ? found : (found = dlsym(RTLD_NEXT, name))); })
 #define REAL(name) FIND(__typeof__(&name), #name)
-#define STAND_IN(type, name, ...) type ours_##name(__VA_ARGS__) __asm__(#name); type ours_##name(__VA_ARGS__)
+#define REPLACE(type, name, ...) type ours_##name(__VA_ARGS__) __asm__(#name); type ours_##name(__VA_ARGS__)
 
 enum { MOST_MARKS = 20000, MOST_READS = 5000, MOST_FRAMES = 32, ROOM = 18 * MOST_FRAMES + 1 };
 
@@ -119,24 +119,24 @@ static void closes(FILE *stream) {
 #define FORMAT(stream) PRINT_TO(stream, REAL(vfprintf)(stream, format, list), result)
 #define LIST va_list list; va_start(list, format);
 
-STAND_IN(int, printf, const char *format, ...) { LIST FORMAT(stdout) }
-STAND_IN(int, fprintf, FILE *stream, const char *format, ...) { LIST FORMAT(stream) }
-STAND_IN(int, vprintf, const char *format, va_list list) { FORMAT(stdout) }
-STAND_IN(int, vfprintf, FILE *stream, const char *format, va_list list) { FORMAT(stream) }
-STAND_IN(int, puts, const char *text) { PRINT_TO(stdout, REAL(puts)(text), strlen(text) + 1) }
-STAND_IN(int, fputs, const char *text, FILE *stream) { PRINT_TO(stream, REAL(fputs)(text, stream), strlen(text)) }
-STAND_IN(int, putchar, int byte) { PRINT_TO(stdout, REAL(fputc)(byte, stdout), 1) }
-STAND_IN(int, putc, int byte, FILE *stream) { PRINT_TO(stream, REAL(fputc)(byte, stream), 1) }
-STAND_IN(int, fputc, int byte, FILE *stream) { PRINT_TO(stream, REAL(fputc)(byte, stream), 1) }
-STAND_IN(size_t, fwrite, const void *bytes, size_t size, size_t count, FILE *stream) {
+REPLACE(int, printf, const char *format, ...) { LIST FORMAT(stdout) }
+REPLACE(int, fprintf, FILE *stream, const char *format, ...) { LIST FORMAT(stream) }
+REPLACE(int, vprintf, const char *format, va_list list) { FORMAT(stdout) }
+REPLACE(int, vfprintf, FILE *stream, const char *format, va_list list) { FORMAT(stream) }
+REPLACE(int, puts, const char *text) { PRINT_TO(stdout, REAL(puts)(text), strlen(text) + 1) }
+REPLACE(int, fputs, const char *text, FILE *stream) { PRINT_TO(stream, REAL(fputs)(text, stream), strlen(text)) }
+REPLACE(int, putchar, int byte) { PRINT_TO(stdout, REAL(fputc)(byte, stdout), 1) }
+REPLACE(int, putc, int byte, FILE *stream) { PRINT_TO(stream, REAL(fputc)(byte, stream), 1) }
+REPLACE(int, fputc, int byte, FILE *stream) { PRINT_TO(stream, REAL(fputc)(byte, stream), 1) }
+REPLACE(size_t, fwrite, const void *bytes, size_t size, size_t count, FILE *stream) {
     PRINT_TO(stream, REAL(fwrite)(bytes, size, count, stream), size * result)
 }
-STAND_IN(ssize_t, write, int file, const void *bytes, size_t size) {
+REPLACE(ssize_t, write, int file, const void *bytes, size_t size) {
     PRINT(file == descriptor, NULL, REAL(write)(file, bytes, size), result)
 }
 
 /* C++'s `sync_with_stdio(false)` would take its streams past the functions here. */
-STAND_IN(int, _ZNSt8ios_base15sync_with_stdioEb, int unused) { return 1; }
+REPLACE(int, _ZNSt8ios_base15sync_with_stdioEb, int unused) { return 1; }
 
 /* `format` is empty but for scanf. */
 static void noteRead(FILE *stream, int fellShort, const char *format) {
@@ -167,18 +167,18 @@ static int conversions(const char *format) {
 #define SCAN(prefix, stream) \
     READ(stream, FIND(__typeof__(&vfscanf), #prefix "vfscanf")(stream, format, list), result < conversions(format), format)
 #define SCANNERS(prefix) \
-    STAND_IN(int, prefix##scanf, const char *format, ...) { LIST SCAN(prefix, stdin) } \
-    STAND_IN(int, prefix##fscanf, FILE *stream, const char *format, ...) { LIST SCAN(prefix, stream) }
+    REPLACE(int, prefix##scanf, const char *format, ...) { LIST SCAN(prefix, stdin) } \
+    REPLACE(int, prefix##fscanf, FILE *stream, const char *format, ...) { LIST SCAN(prefix, stream) }
 
 SCANNERS()
 SCANNERS(__isoc99_)
 SCANNERS(__isoc23_)
-STAND_IN(int, getchar, void) { READ(stdin, REAL(fgetc)(stdin), result == EOF, "") }
-STAND_IN(int, getc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
-STAND_IN(int, fgetc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
-STAND_IN(char *, fgets, char *line, int room, FILE *stream) {
+REPLACE(int, getchar, void) { READ(stdin, REAL(fgetc)(stdin), result == EOF, "") }
+REPLACE(int, getc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
+REPLACE(int, fgetc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
+REPLACE(char *, fgets, char *line, int room, FILE *stream) {
     READ(stream, REAL(fgets)(line, room, stream), !result && feof(stream), "")
 }
-STAND_IN(ssize_t, getline, char **line, size_t *room, FILE *stream) {
+REPLACE(ssize_t, getline, char **line, size_t *room, FILE *stream) {
     READ(stream, REAL(getdelim)(line, room, '\n', stream), result < 0 && feof(stream), "")
 }

@@ -8,7 +8,8 @@ mod private_root;
 mod syscalls;
 
 use super::layout;
-use super::protocol::{Protection, Readable, Seen, Setup};
+use super::protocol::{Attention, Protection, Readable, Setup};
+use crate::model::Seen;
 use broker::calls::Kind;
 use broker::{Broker, Policy};
 use file_rules::FileRules;
@@ -129,27 +130,33 @@ impl Sandbox {
         self.broker.as_ref().map(Broker::take_seen).unwrap_or_default()
     }
 
+    /// Whether a signal has cut a held call short since the last run.
+    pub fn has_lost_a_call(&self) -> bool {
+        self.broker.as_ref().is_some_and(Broker::has_lost_a_call)
+    }
+
     /// Whether it is the sandbox that keeps the program waiting.
     pub fn is_busy(&self) -> bool {
         self.broker.as_ref().is_some_and(Broker::is_busy)
     }
 }
 
-/// Each held call takes some microseconds, so a supervisor holds no more than it must.
 fn kinds_to_hold(setup: &Setup, files: Option<&FileRules>) -> Vec<Kind> {
     let mut kinds = vec![Kind::Connects];
     if !setup.features.namespaces {
         kinds.push(Kind::Describes);
     }
-    // Without Landlock, no file is closed that would need a stand-in.
-    let Some(files) = files else { return kinds };
-    if setup.is_watchful {
-        kinds.extend([Kind::Moves, Kind::Writes, Kind::Reads]);
-    } else if !setup.features.namespaces {
-        kinds.extend([Kind::Moves, Kind::Writes]);
-    } else if !files.can_move {
+    if files.is_some_and(|files| !files.can_move) {
         kinds.push(Kind::Moves);
     }
+    // Without Landlock the machine's own /tmp is open, and so nothing is redirected.
+    let redirects = files.is_some() && !setup.features.namespaces;
+    kinds.extend(match setup.attention {
+        Attention::Least => &[][..],
+        Attention::Usual if redirects => &[Kind::Kills, Kind::Moves, Kind::Writes],
+        Attention::Usual => &[Kind::Kills],
+        Attention::Full => &[Kind::Kills, Kind::Moves, Kind::Writes, Kind::Reads],
+    });
     kinds
 }
 

@@ -1,6 +1,6 @@
 //! A root folder of our own: the machine's files, read-only, beside the fixed paths of `layout`.
 
-use crate::exec::layout::{DISPLACED, PRIVATE, TOP, WRITABLE};
+use crate::exec::layout::{DISPLACED, PRIVATE, TOP, WRITABLE, displaced};
 use crate::exec::sys;
 use rustix::mount::{
     MountFlags, MountPropagationFlags, mount, mount_bind, mount_bind_recursive, mount_change,
@@ -35,7 +35,7 @@ pub fn enter(top: &Path) -> io::Result<()> {
     let mut writable: Vec<(&str, PathBuf)> =
         WRITABLE.map(|name| (name, inside(TOP.as_ref()).join(name))).into();
     for (system, name) in PRIVATE.into_iter().filter(|(system, _)| Path::new(system).is_dir()) {
-        graft(&fs::canonicalize(system)?, &inside(DISPLACED.as_ref()).join(name))?;
+        graft(&fs::canonicalize(system)?, &inside(&displaced(system.as_ref())))?;
         writable.push((name, inside(system.as_ref())));
     }
     for (name, place) in &writable {

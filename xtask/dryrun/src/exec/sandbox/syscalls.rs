@@ -3,7 +3,7 @@
 use super::broker::calls::{self, Kind, WRITING};
 use crate::exec::sys::listener::Listener;
 use libc::c_long;
-use seccompiler::SeccompCmpOp::{MaskedEq, Ne};
+use seccompiler::SeccompCmpOp::{Eq, MaskedEq, Ne};
 use seccompiler::{
     BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
     SeccompFilter, SeccompRule,
@@ -46,7 +46,7 @@ pub fn refuse(kinds: &[Kind]) -> io::Result<()> {
 }
 
 pub fn hold(kinds: &[Kind], every_socket: bool) -> io::Result<Listener> {
-    // seccompiler has no action for this, so another stands in for it.
+    // seccompiler has no action for this, so another is put in and then replaced.
     let mut filter =
         filter(of_kinds(kinds), SeccompAction::Trace(0), every_socket).map_err(io::Error::other)?;
     for step in &mut filter {
@@ -100,6 +100,14 @@ fn conditions(call: c_long, flags: Option<u8>) -> Result<Vec<SeccompRule>, Backe
             let bits = (0..32).map(|at| 1 << at).filter(|bit| u64::from(WRITING.bits()) & bit != 0);
             bits.map(|bit| when(flags, MaskedEq(bit), bit)).collect()
         }
+        (
+            libc::SYS_kill
+            | libc::SYS_tkill
+            | libc::SYS_pidfd_send_signal
+            | libc::SYS_rt_sigqueueinfo,
+            _,
+        ) => Ok(vec![when(1, Eq, libc::SIGKILL as u64)?]),
+        (libc::SYS_tgkill, _) => Ok(vec![when(2, Eq, libc::SIGKILL as u64)?]),
         (libc::SYS_socketpair, _) => sends_anywhere.into_iter().collect(),
         (libc::SYS_socket, _) => {
             let others = [

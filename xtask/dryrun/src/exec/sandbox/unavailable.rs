@@ -1,6 +1,7 @@
-//! Stands in for the sandbox on systems other than Linux: there is never one.
+//! The sandbox on systems other than Linux, where there is never one.
 
-use crate::exec::protocol::{Protection, Readable, Seen, Setup};
+use crate::exec::protocol::{Protection, Readable, Setup};
+use crate::model::Seen;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,10 @@ impl Sandbox {
     }
 
     pub fn take_seen(&self) -> Seen {
+        match *self {}
+    }
+
+    pub fn has_lost_a_call(&self) -> bool {
         match *self {}
     }
 

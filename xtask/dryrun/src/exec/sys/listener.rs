@@ -8,7 +8,8 @@ pub struct Listener(OwnedFd);
 
 /// A system call that is being held.
 pub struct Held {
-    id: u64,
+    /// The kernel numbers a filter's calls one after another.
+    pub id: u64,
     pub thread: u32,
     pub number: libc::c_long,
     pub args: [u64; 6],
@@ -34,7 +35,15 @@ impl Listener {
             }
         };
         // From Linux 5.19, a signal need not cut a call short that is being answered.
-        install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))
+        let listener =
+            install(libc::SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV).or_else(|_| install(0))?;
+        // From Linux 6.6, the caller hands its processor straight to the broker, which is quicker.
+        const SYNC_WAKE_UP: libc::c_ulong = 1;
+        // SAFETY: this request takes a number, and no pointer.
+        unsafe {
+            libc::ioctl(listener.0.as_raw_fd(), libc::SECCOMP_IOCTL_NOTIF_SET_FLAGS, SYNC_WAKE_UP)
+        };
+        Ok(listener)
     }
 
     pub fn receive(&self) -> Result<Held, Errno> {
@@ -110,6 +119,14 @@ pub fn status_bytes(file: BorrowedFd<'_>, mask: Option<u32>) -> Result<Vec<u8>, 
             None => libc::syscall(libc::SYS_fstat, file, into),
         }
     };
+    checked(result as i32).map(|_| bytes)
+}
+
+/// The bytes that `statfs` gives a program.
+pub fn system_status_bytes(file: BorrowedFd<'_>) -> Result<Vec<u8>, Errno> {
+    let mut bytes = vec![0_u8; size_of::<libc::statfs>()];
+    // SAFETY: the buffer has the size of the structure that the kernel copies into it.
+    let result = unsafe { libc::syscall(libc::SYS_fstatfs, file.as_raw_fd(), bytes.as_mut_ptr()) };
     checked(result as i32).map(|_| bytes)
 }
 

@@ -2,17 +2,23 @@
 
 use super::tester::Tester;
 use crate::engine::Checked;
-use crate::error::MachineError;
+use crate::error::{MachineError, Result};
 use crate::model::{BuildFault, CaseKind, Fault, Sanitize};
 use crate::results::Outcome;
 use crate::suite::Test;
-use crate::text;
+use crate::{explain, text};
+use std::collections::BTreeSet;
 
 #[derive(Default)]
 pub struct Caveats {
     /// Where Markdown files have commands that were not run.
     passed_over: Vec<String>,
     doubt: Option<MachineError>,
+    has_failed: bool,
+    /// What the program did not find in its working folder, in the tests that it failed.
+    looked_for: BTreeSet<String>,
+    /// The same in hidden tests, where a name could give the test's input away.
+    looked_for_in_hidden: BTreeSet<String>,
 }
 
 impl Caveats {
@@ -20,11 +26,28 @@ impl Caveats {
         if self.doubt.is_none() {
             self.doubt = checked.doubt.clone();
         }
+        if let (Some(run), Some(_)) = (&checked.run, checked.verdict.fault()) {
+            let names =
+                if is_withheld { &mut self.looked_for_in_hidden } else { &mut self.looked_for };
+            names.extend(run.seen.absent_files.iter().cloned());
+            self.has_failed = true;
+        }
         if let (CaseKind::Shell(script), false) = (&checked.case.invocation.kind, is_withheld) {
             self.passed_over.extend(script.passed_over().map(|command| {
                 format!("{}:{} ({})", outcome.file, command.line, text::visible(&command.text[0]))
             }));
         }
+    }
+
+    /// The question to put to the suite's author, if the program may have failed for want of its own data.
+    pub fn undeclared_data(&self, tester: &Tester<'_>) -> Result<Option<String>> {
+        let undeclared = |names| tester.key.undeclared_data(tester.session.program(), names);
+        if !self.has_failed {
+            return Ok(None);
+        }
+        let names = undeclared(&self.looked_for)?;
+        let is_open = !names.is_empty() || !undeclared(&self.looked_for_in_hidden)?.is_empty();
+        Ok(is_open.then(|| explain::undeclared_data_words("the program", &names)))
     }
 
     /// `faults` has an entry for each of the `tests`.
@@ -60,6 +83,11 @@ impl Caveats {
                 program.label
             ));
         }
+        notes.extend(tester.session.builder().unfilled_for().map(|function| {
+            text::visible(format!(
+                "variables that are never set are left to chance in this build, since `{function}` has over 16 KiB of local variables, which would take too long to fill"
+            ))
+        }));
         notes.extend(self.doubt.map(|doubt| format!("the machine may be to blame: {doubt}")));
         notes
     }

@@ -12,7 +12,7 @@ use crate::text;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-pub struct Entry {
+pub struct HarnessTest {
     pub name: String,
     pub run: Box<dyn FnOnce() -> Result<Outcome> + Send>,
 }
@@ -29,7 +29,7 @@ pub fn entries(
     programs: &'static [PathBuf],
     baseline: Option<&Path>,
     sanitize: bool,
-) -> Result<Vec<Entry>> {
+) -> Result<Vec<HarnessTest>> {
     if programs.len() > 1 {
         return Err(Error::Usage("a test harness takes one --program".into()));
     }
@@ -56,7 +56,7 @@ pub fn entries(
                     .pop()
                     .ok_or_else(|| Error::machine("the test was interrupted"))
             };
-            entries.push(Entry {
+            entries.push(HarnessTest {
                 name: text::visible(format!("{}::{id}{name}", suite.name)),
                 run: Box::new(run),
             });

@@ -6,7 +6,7 @@ use super::lockdown::Lockdown;
 use super::parts::{Part, Parts, Selection};
 use super::relatives::{self, Fit};
 use super::request::Request;
-use super::schedule::run_tests;
+use super::schedule::{Tested, run_tests};
 use super::tester::{Options, Tester};
 use crate::engine::Checked;
 use crate::error::{Error, Result};
@@ -204,9 +204,15 @@ impl<'a> Plan<'a> {
         // With no Landlock a hidden test could leave its input in /tmp, for a shown one to print.
         let (last, first): (Vec<&Test>, Vec<&Test>) =
             part.tests.iter().partition(|test| lockdown.is_some() && test.identity.hidden);
-        let mut result = run_tests(&tester, &first, &mut take)?.result;
+        let mut run = |tests: &[&Test]| match run_tests(&tester, tests, &mut take)? {
+            Tested { undeclared_data: Some(question), .. } if request.is_marking => {
+                Err(Error::suite(question))
+            }
+            tested => Ok(tested.result),
+        };
+        let mut result = run(&first)?;
         if !last.is_empty() {
-            result.join(run_tests(&tester, &last, &mut take)?.result);
+            result.join(run(&last)?);
         }
         result.notes.extend(part.program.remarks.iter().map(explain::remark_words));
         let notes = self.notes(part, &result, &key.goldens, &commands, &strays);

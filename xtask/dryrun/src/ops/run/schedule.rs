@@ -22,6 +22,8 @@ pub struct Tested {
     pub result: SuiteResult,
     /// One for each of the result's tests.
     pub faults: Vec<Option<Fault>>,
+    /// The note which asks the suite to state `data`. No mark can be given until it does.
+    pub undeclared_data: Option<String>,
 }
 
 /// `announce` gets each outcome as soon as all before it are known. After Ctrl-C, the result has
@@ -63,6 +65,7 @@ pub fn run_tests(
     for test in by_id.extract_if(.., |test| !has_run(test)) {
         *not_run.entry(text::visible(&*test.identity.topic)).or_default() += 1;
     }
+    let undeclared_data = caveats.undeclared_data(tester)?;
     let mut result = SuiteResult {
         program: session.program().label.clone(),
         weight: tests.iter().map(|test| test.identity.weight).sum(),
@@ -72,7 +75,8 @@ pub fn run_tests(
         ..empty_result(suite)
     };
     unless_interrupted(diagnose(tester, &by_id, kept, &mut result))?;
-    Ok(Tested { result, faults })
+    result.notes.extend(undeclared_data.clone());
+    Ok(Tested { result, faults, undeclared_data })
 }
 
 fn unless_interrupted(result: Result<()>) -> Result<()> {

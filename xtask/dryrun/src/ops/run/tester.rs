@@ -11,6 +11,7 @@ use crate::project::Commands;
 use crate::results::{Failure, Outcome};
 use crate::suite::{Root, Test};
 use crate::text;
+use bstr::ByteSlice;
 use std::collections::HashSet;
 
 const MOST_HINT_LINES: usize = 40;
@@ -59,6 +60,7 @@ pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcom
         is_skipped: false,
         seconds: 0.0,
         peak_memory: None,
+        repeats: Vec::new(),
         is_nearly_right: false,
         failure: failure.map(Box::new),
     }
@@ -107,6 +109,7 @@ impl Tester<'_> {
             is_skipped: matches!(checked.verdict, Verdict::Skipped { .. }),
             seconds: checked.run.as_ref().map_or(0.0, |run| run.seconds),
             peak_memory: checked.run.as_ref().map(|run| run.peak_memory),
+            repeats: checked.run.as_ref().map(|run| run.repeats.clone()).unwrap_or_default(),
             is_nearly_right: self.key.suite.scheme.white_space > 0.0
                 && checked.is_wrong_only_in_white_space(),
             ..outcome(self.key.root, &test.identity, failure)
@@ -170,7 +173,7 @@ impl Tester<'_> {
     /// Of the whole transcript, where one would mark nothing that the rules forgive.
     fn diff(&self, test: &Test, checked: &Checked) -> Result<Vec<String>> {
         if let Some((old, new)) = pending::mended(checked) {
-            return Ok(explain::unified(&text::decode(old), &text::decode(&new), MOST_DIFF_LINES));
+            return Ok(explain::unified(&old.to_str_lossy(), &new.to_str_lossy(), MOST_DIFF_LINES));
         }
         let Some(actual) = pending::completed(checked) else { return Ok(Vec::new()) };
         let old = match &checked.expected {

@@ -56,10 +56,11 @@ pub fn lay_out(
     put("input".as_ref(), if is_pasted { &[] } else { &invocation.input })?;
     put("expected".as_ref(), expected.stdout())?;
     std::fs::create_dir_all(folder.join("files")).at(folder)?;
-    let [mut working, _] = session.program().data();
+    let mut working = session.program().data();
     working.retain(|name, _| !invocation.outputs.contains(name));
-    working
-        .extend(BTreeMap::clone(&invocation.own_files).into_iter().chain(invocation.files.clone()));
+    working.extend(
+        BTreeMap::clone(&invocation.program_files).into_iter().chain(invocation.files.clone()),
+    );
     for (inner, all) in
         [("src", compile::own_files(session.program(), &invocation.define)), ("files", working)]
     {

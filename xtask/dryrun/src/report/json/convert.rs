@@ -1,7 +1,7 @@
 //! Results into format 1, and back.
 
 use super::format1 as json;
-use crate::model::{Identity, Moment, Scheme, Shard};
+use crate::model::{Identity, Moment, Scheme, Shard, Spoilt};
 use crate::results::{
     Blank, ClassRow, Detail, Failure, Location, Outcome, Row, Score, Span, Step, SuiteResult, Topic,
 };
@@ -166,6 +166,16 @@ impl From<Outcome> for json::Test {
             tags: test.tags,
             seconds: test.seconds,
             peak_memory: test.peak_memory,
+            repeats: test
+                .repeats
+                .iter()
+                .map(|why| match why {
+                    Spoilt::Overload => json::Repeat::Overload,
+                    Spoilt::KilledFromOutside => json::Repeat::Killed,
+                    Spoilt::PathNeedsRedirecting => json::Repeat::Redirect,
+                    Spoilt::CallInterrupted => json::Repeat::Interrupted,
+                })
+                .collect(),
             nearly_right: test.is_nearly_right,
             failure: test.failure.map(|failure| Box::new((*failure).into())),
         }
@@ -188,6 +198,16 @@ impl From<json::Test> for Outcome {
             is_skipped: matches!(test.status, json::Status::Skipped),
             seconds: test.seconds,
             peak_memory: test.peak_memory,
+            repeats: test
+                .repeats
+                .iter()
+                .map(|why| match why {
+                    json::Repeat::Overload => Spoilt::Overload,
+                    json::Repeat::Killed => Spoilt::KilledFromOutside,
+                    json::Repeat::Redirect => Spoilt::PathNeedsRedirecting,
+                    json::Repeat::Interrupted => Spoilt::CallInterrupted,
+                })
+                .collect(),
             is_nearly_right: test.nearly_right,
             failure: test.failure.map(|failure| Box::new((*failure).into())),
         }
@@ -214,6 +234,7 @@ impl From<ClassRow> for json::ClassRow {
                 Blank::Refused => json::Blank::Refused,
                 Blank::Unread => json::Blank::Unread,
                 Blank::Ambiguous => json::Blank::Ambiguous,
+                Blank::UndeclaredData => json::Blank::UndeclaredData,
                 Blank::LaterFile => json::Blank::LaterFile,
                 Blank::LatenessUnknown => json::Blank::LatenessUnknown,
             }),
@@ -229,6 +250,7 @@ impl From<json::ClassRow> for ClassRow {
             _ if row.ambiguous => Err(Blank::Ambiguous),
             _ if row.has_later_file => Err(Blank::LaterFile),
             (Some(json::Blank::Refused), ..) => Err(Blank::Refused),
+            (Some(json::Blank::UndeclaredData), ..) => Err(Blank::UndeclaredData),
             (Some(json::Blank::Unread), ..) => Err(Blank::Unread),
             (Some(json::Blank::LatenessUnknown), ..) => Err(Blank::LatenessUnknown),
             (None, Some(passed), Some(failed), Some(automarks)) => {

@@ -55,6 +55,7 @@ pub enum Blank {
     Refused,
     Unread,
     Ambiguous,
+    UndeclaredData,
     LaterFile,
     LatenessUnknown,
 }
@@ -126,10 +127,21 @@ pub struct Test {
     pub seconds: f64,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub peak_memory: Option<u64>,
+    #[serde(default)]
+    pub repeats: Vec<Repeat>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub nearly_right: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Repeat {
+    Overload,
+    Killed,
+    Redirect,
+    Interrupted,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -24,7 +24,7 @@ pub struct Shared {
     pub given: Vec<Given>,
 }
 
-pub struct Entry {
+pub struct CorpusTest {
     pub shared: Arc<Shared>,
     /// From the glob's fixed folders.
     pub file: Arc<str>,
@@ -43,7 +43,7 @@ pub fn stem(file: &str) -> &str {
     &file[..file.len() - ending]
 }
 
-impl Entry {
+impl CorpusTest {
     pub fn name(&self) -> String {
         let start = if self.keeps_ending { &self.file } else { stem(&self.file) };
         self.number.map_or(start.into(), |number| format!("{start}:{number}"))
@@ -67,7 +67,7 @@ impl Entry {
     }
 }
 
-impl MakesVariables for Entry {
+impl MakesVariables for CorpusTest {
     fn variables(&self) -> Variables {
         let Shared { names, given, .. } = &*self.shared;
         let built_in = |name: &String| Some((name.clone(), Value::Text(self.built_in(name)?)));

@@ -4,6 +4,7 @@ use crate::error::Result;
 use crate::suite::compare::pattern;
 use crate::suite::document::Node;
 use crate::suite::template::{Template, Value, Variables};
+use bstr::ByteSlice;
 use regex::bytes::{Captures, Regex};
 
 pub struct Extractor {
@@ -83,9 +84,9 @@ impl Extractor {
     }
 
     fn replaced(&self, value: &[u8]) -> Vec<u8> {
-        self.replace.iter().fold(value.to_vec(), |value, (old, new)| {
-            crate::text::replaced(&value, old.as_bytes(), new.as_bytes())
-        })
+        self.replace
+            .iter()
+            .fold(value.to_vec(), |value, (old, new)| value.replace(old.as_bytes(), new.as_bytes()))
     }
 }
 

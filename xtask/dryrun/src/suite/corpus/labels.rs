@@ -1,6 +1,6 @@
 //! What the tests of a corpus are called, and what they count for.
 
-use super::entry::Entry;
+use super::entry::CorpusTest;
 use crate::error::Result;
 use crate::model::Identity;
 use crate::suite::document::{Content, Node};
@@ -51,7 +51,7 @@ impl<'a> Labels<'a> {
 
     pub fn identity(
         &self,
-        entry: &Entry,
+        entry: &CorpusTest,
         folder: &str,
         file: Arc<Path>,
         line: usize,

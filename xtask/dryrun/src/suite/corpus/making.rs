@@ -1,7 +1,7 @@
 //! The tests that a corpus makes of its files.
 
 use super::declared::{Declaration, is_wildcard};
-use super::entry::{self, BUILT_IN, Entry};
+use super::entry::{self, BUILT_IN, CorpusTest};
 use super::extract::Piece;
 use super::records::Record;
 use super::when::APART;
@@ -150,7 +150,7 @@ impl Maker<'_> {
             values.push((at, value));
         }
         let is_numbered = record.is_some() || corpus.extractor.splits_files();
-        let entry = Entry {
+        let entry = CorpusTest {
             shared: corpus.shared.clone(),
             file: file.name.clone(),
             keeps_ending: file.keeps_ending,

@@ -4,6 +4,7 @@ use super::{cram, markdown};
 use crate::error::{AtPath, Result};
 use crate::model::{Case, CaseKind, Dialect, Expectation, PROGRAM_PATH, Script};
 use crate::{files, text};
+use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -17,8 +18,9 @@ pub fn fill(
 ) -> Result<()> {
     let source = files::read(path, files::MAX_TEXT).at(path)?;
     let typed = text::as_typed(&source).at(path)?;
-    let lines =
-        Vec::from_iter(text::lines(&typed).map(|line| line.strip_suffix(b"\n").unwrap_or(line)));
+    let lines = Vec::from_iter(
+        typed.lines_with_terminator().map(|line| line.strip_suffix(b"\n").unwrap_or(line)),
+    );
     let (invocation, program) = (&mut case.invocation, files::name(program.as_ref()));
     let passed = invocation
         .pass_env

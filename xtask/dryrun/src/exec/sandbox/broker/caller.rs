@@ -71,13 +71,21 @@ impl<'a> Caller<'a> {
         })
     }
 
+    /// A file that is made for it must get the mode that it would have given the file itself.
+    pub fn with_its_umask<T>(&self, make: impl FnOnce() -> Result<T>) -> Result<T> {
+        let facts = std::fs::read_to_string(self.folder.join("status")).map_err(|_| Errno::SRCH)?;
+        let theirs = Mode::from_raw_mode(octal(&facts, "Umask:").ok_or(Errno::SRCH)?);
+        let ours = rustix::process::umask(theirs);
+        let made = make();
+        rustix::process::umask(ours);
+        made
+    }
+
     /// Those of one of its open files.
     pub fn flags(&self, file: i32) -> Result<OFlags> {
         let facts = std::fs::read_to_string(self.folder.join(format!("fdinfo/{file}")));
         let facts = facts.map_err(|_| Errno::BADF)?;
-        let octal = facts.lines().find_map(|line| line.strip_prefix("flags:"));
-        let bits = octal.and_then(|octal| u32::from_str_radix(octal.trim(), 8).ok());
-        bits.map(OFlags::from_bits_retain).ok_or(Errno::BADF)
+        octal(&facts, "flags:").map(OFlags::from_bits_retain).ok_or(Errno::BADF)
     }
 
     /// Gives it the file with these flags, under the number `at` or else a free one.
@@ -86,4 +94,10 @@ impl<'a> Caller<'a> {
         let closes_on_exec = flags.contains(OFlags::CLOEXEC);
         self.listener.hand_over(self.call, file.as_fd(), at, closes_on_exec).map(i64::from)
     }
+}
+
+/// One field of a file in /proc.
+fn octal(facts: &str, label: &str) -> Option<u32> {
+    let digits = facts.lines().find_map(|line| line.strip_prefix(label))?;
+    u32::from_str_radix(digits.trim(), 8).ok()
 }

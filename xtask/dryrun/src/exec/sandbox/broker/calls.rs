@@ -21,6 +21,8 @@ pub enum Call {
     Connect(Address),
     /// System V IPC, a message queue, `memfd`, or a pair of datagram sockets.
     Sharing,
+    /// Sending SIGKILL.
+    Kill,
 }
 
 /// A file as a program names it. Like every `u64` here, `text` is a place in the program's memory.
@@ -62,6 +64,12 @@ pub enum Action {
         into: u64,
         room: usize,
     },
+    /// Of its file system, as `statfs`.
+    SystemStatus {
+        into: u64,
+    },
+    /// The test's own files have none, since the broker lets none be set.
+    ListAttributes,
     Enter,
     Start,
 }
@@ -79,6 +87,8 @@ pub enum Kind {
     Connects,
     /// Without namespaces, nothing else would keep it to the program's own files.
     Describes,
+    /// It shows that a SIGKILL was the test's own doing.
+    Kills,
     Moves,
     Writes,
     /// It writes or reads, by the flags in this argument.
@@ -86,15 +96,16 @@ pub enum Kind {
     Reads,
 }
 
-pub type Entry = (c_long, Kind, fn([u64; 6]) -> Call);
+/// A call's number, why it is held, and how to read its arguments.
+pub type Holdable = (c_long, Kind, fn([u64; 6]) -> Call);
 
 pub const WRITING: OFlags = OFlags::WRONLY.union(OFlags::RDWR).union(OFlags::CREATE);
 
-pub fn all() -> impl Iterator<Item = &'static Entry> {
+pub fn all() -> impl Iterator<Item = &'static Holdable> {
     CALLS.iter().chain(OLDER_CALLS)
 }
 
-const CALLS: &[Entry] = &[
+const CALLS: &[Holdable] = &[
     (libc::SYS_socket, Connects, |a| Call::Socket { family: a[0] as i32, kind: a[1] as i32 }),
     (libc::SYS_bind, Connects, |a| Call::Bind(address(a))),
     (libc::SYS_connect, Connects, |a| Call::Connect(address(a))),
@@ -104,6 +115,11 @@ const CALLS: &[Entry] = &[
     (libc::SYS_msgget, Connects, |_| Sharing),
     (libc::SYS_semget, Connects, |_| Sharing),
     (libc::SYS_mq_open, Connects, |_| Sharing),
+    (libc::SYS_kill, Kills, |_| Call::Kill),
+    (libc::SYS_tkill, Kills, |_| Call::Kill),
+    (libc::SYS_tgkill, Kills, |_| Call::Kill),
+    (libc::SYS_rt_sigqueueinfo, Kills, |_| Call::Kill),
+    (libc::SYS_pidfd_send_signal, Kills, |_| Call::Kill),
     (libc::SYS_fchmod, Describes, |a| File(at(a[0], 0, 0), SetMode(a[1] as u32))),
     (libc::SYS_fchmodat, Describes, |a| File(at(a[0], a[1], 0), SetMode(a[2] as u32))),
     (FCHMODAT2, Describes, |a| File(at(a[0], a[1], a[3] as i32), SetMode(a[2] as u32))),
@@ -136,13 +152,16 @@ const CALLS: &[Entry] = &[
     (libc::SYS_faccessat, Reads, |a| File(at(a[0], a[1], 0), Access(a[2] as u32))),
     (libc::SYS_faccessat2, Reads, |a| File(at(a[0], a[1], a[3] as i32), Access(a[2] as u32))),
     (libc::SYS_readlinkat, Reads, |a| File(entry(a[0], a[1]), read_link(a[2], a[3]))),
+    (libc::SYS_statfs, Reads, |a| File(here(a[0], 0), SystemStatus { into: a[1] })),
+    (libc::SYS_listxattr, Reads, |a| File(here(a[0], 0), ListAttributes)),
+    (libc::SYS_llistxattr, Reads, |a| File(here(a[0], NOFOLLOW), ListAttributes)),
     (libc::SYS_chdir, Reads, |a| File(here(a[0], 0), Enter)),
     (libc::SYS_execve, Reads, |a| File(here(a[0], 0), Start)),
 ];
 
 /// Forms that newer processors never had.
 #[cfg(target_arch = "x86_64")]
-const OLDER_CALLS: &[Entry] = &[
+const OLDER_CALLS: &[Holdable] = &[
     (libc::SYS_chmod, Describes, |a| File(here(a[0], 0), SetMode(a[1] as u32))),
     (libc::SYS_chown, Describes, |a| File(here(a[0], 0), owner(a[1], a[2]))),
     (libc::SYS_lchown, Describes, |a| File(here(a[0], NOFOLLOW), owner(a[1], a[2]))),
@@ -166,7 +185,7 @@ const OLDER_CALLS: &[Entry] = &[
     (libc::SYS_readlink, Reads, |a| File(entry(CWD, a[0]), read_link(a[1], a[2]))),
 ];
 #[cfg(not(target_arch = "x86_64"))]
-const OLDER_CALLS: &[Entry] = &[];
+const OLDER_CALLS: &[Holdable] = &[];
 
 const FCHMODAT2: c_long = 452;
 const SETXATTRAT: c_long = 463;

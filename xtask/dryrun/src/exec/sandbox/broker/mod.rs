@@ -4,14 +4,13 @@
 
 mod caller;
 pub mod calls;
-mod own_files;
 mod paths;
 mod policy;
 mod sockets;
+mod test_folders;
 
-use crate::exec::protocol::Seen;
 use crate::exec::sys::listener::{Held, Listener};
-use crate::model::Denial;
+use crate::model::{Denial, Seen};
 use crate::parallel::lock;
 use caller::Caller;
 use calls::{Call, Kind};
@@ -19,13 +18,16 @@ use policy::Answer;
 pub use policy::Policy;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
+use rustix::net::{AddressFamily, SocketType};
 use std::io;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 
 pub struct Broker {
     listener: Arc<Listener>,
     policy: Arc<Mutex<Policy>>,
+    has_lost_a_call: Arc<AtomicBool>,
 }
 
 impl Broker {
@@ -37,15 +39,18 @@ impl Broker {
     ) -> io::Result<Self> {
         let policy = Arc::new(Mutex::new(policy));
         let (sender, receiver) = mpsc::channel::<Arc<Listener>>();
-        let theirs = policy.clone();
+        let has_lost_a_call = Arc::<AtomicBool>::default();
+        let theirs = (policy.clone(), has_lost_a_call.clone());
         std::thread::Builder::new().spawn(move || {
             if let Ok(listener) = receiver.recv() {
-                serve(&listener, &theirs);
+                serve(&listener, &theirs.0, &theirs.1);
             }
         })?;
         let listener = Arc::new(install()?);
         sender.send(listener.clone()).map_err(io::Error::other)?;
-        Ok(Self { listener, policy })
+        // The first number is a random one.
+        make_a_held_call();
+        Ok(Self { listener, policy, has_lost_a_call })
     }
 
     /// All that the next program may read.
@@ -53,9 +58,16 @@ impl Broker {
         lock(&self.policy).reach = reach;
     }
 
+    /// Until the broker has received a call, a signal can make it fail with EINTR. Such a call leaves
+    /// only a gap in the numbers, so we make one of our own to show any gap at the end.
+    pub fn has_lost_a_call(&self) -> bool {
+        make_a_held_call();
+        self.has_lost_a_call.swap(false, Ordering::SeqCst)
+    }
+
     /// Since the last time that it was asked.
     pub fn take_seen(&self) -> Seen {
-        std::mem::take(&mut lock(&self.policy).seen)
+        lock(&self.policy).take_seen()
     }
 
     /// A program that waits for the broker is not asleep, and that time is not its own.
@@ -65,13 +77,23 @@ impl Broker {
     }
 }
 
-fn serve(listener: &Listener, policy: &Mutex<Policy>) {
+/// Every filter holds this one, and the kernel then refuses it.
+fn make_a_held_call() {
+    let _ = rustix::net::socket(AddressFamily::UNSPEC, SocketType::STREAM, None);
+}
+
+fn serve(listener: &Listener, policy: &Mutex<Policy>, has_lost_a_call: &AtomicBool) {
+    let mut next_id = None;
     loop {
         match listener.receive() {
-            // The supervisor's own calls go through at once, since it may be holding the lock.
-            Ok(call) if call.thread == std::process::id() => listener.answer(&call, Ok(None)),
             Ok(call) => {
-                let answer = answer(&mut lock(policy), listener, &call);
+                if next_id.replace(call.id.wrapping_add(1)).is_some_and(|next| next != call.id) {
+                    has_lost_a_call.store(true, Ordering::SeqCst);
+                }
+                // The supervisor's own calls go through at once, since it may be holding the lock.
+                let is_own = call.thread == std::process::id();
+                let answer =
+                    if is_own { Ok(None) } else { answer(&mut lock(policy), listener, &call) };
                 listener.answer(&call, answer);
             }
             // A signal came, or the caller has died.
@@ -85,6 +107,9 @@ fn serve(listener: &Listener, policy: &Mutex<Policy>) {
 fn answer(policy: &mut Policy, listener: &Listener, held: &Held) -> Answer {
     let (_, kind, decode) =
         calls::all().find(|(number, ..)| *number == held.number).ok_or(Errno::NOSYS)?;
+    if *kind == Kind::Kills {
+        policy.seen.sent_kill = Some(true);
+    }
     let Some(caller) = Caller::of(listener, held, &policy.proc) else {
         // The program, or the system, keeps its memory from us.
         if !matches!(kind, Kind::Connects | Kind::Describes) {
@@ -102,6 +127,7 @@ fn answer(policy: &mut Policy, listener: &Listener, held: &Held) -> Answer {
         Call::Socket { family, kind } => policy.on_socket(&caller, family, kind),
         Call::Bind(address) => policy.on_bind(&caller, &address),
         Call::Connect(address) => policy.on_connect(&caller, &address),
+        Call::Kill => Ok(None),
         Call::Sharing => {
             policy.deny(Denial::Sharing);
             Err(Errno::PERM)

@@ -8,8 +8,8 @@
 
 use super::caller::Caller;
 use super::calls::Address;
-use super::own_files::{NOT_OWN, through};
 use super::policy::{Answer, Policy};
+use super::test_folders::{NOT_OWN, through};
 use crate::digest::Digest;
 use crate::model::Denial;
 use rustix::fs::OFlags;
@@ -23,6 +23,7 @@ use std::time::Duration;
 
 /// The C library asks these about users and hosts, and does without.
 const OPTIONAL_SERVICES: [&str; 5] = ["nscd", "systemd", "sss", "winbind", "/dev/log"];
+const USERS: &str = "/etc/passwd";
 
 enum Place {
     Loopback,
@@ -66,7 +67,7 @@ impl Policy {
             Place::File(path) => {
                 match self.own_place(&path, false) {
                     Some(own) => {
-                        self.seen.is_redirected = true;
+                        self.note_redirect(&path);
                         (self.file_for(own.as_os_str().as_bytes()), Some(own))
                     }
                     None if self.has_loopback => {
@@ -102,6 +103,10 @@ impl Policy {
         };
         let file = self.files.existing(&path, true);
         let shown = path.display().to_string();
+        // The C library tries this socket just before it reads the list of users.
+        if path.ends_with("nscd/socket") && self.own_place(USERS.as_ref(), true).is_some() {
+            self.note_redirect(USERS.as_ref());
+        }
         if matches!(file, Err(NOT_OWN)) && !OPTIONAL_SERVICES.iter().any(|one| shown.contains(one))
         {
             self.deny(Denial::Service(shown));

@@ -6,7 +6,7 @@
 
 use super::caller::Caller;
 use super::calls::{Action, WRITING};
-use crate::exec::sys::listener::status_bytes;
+use crate::exec::sys::listener::{status_bytes, system_status_bytes};
 use rustix::fs::{self, AtFlags, Gid, Mode, OFlags, RenameFlags, Timespec, Timestamps, Uid};
 use rustix::io::{Errno, Result};
 use std::ffi::OsString;
@@ -16,13 +16,13 @@ use std::path::{Path, PathBuf};
 /// What any path outside the test's own folders gives.
 pub const NOT_OWN: Errno = Errno::PERM;
 
-pub struct OwnFiles {
+pub struct TestFolders {
     /// The supervisor's folder. All of it may be read.
     pub top: PathBuf,
     pub writable: Vec<PathBuf>,
 }
 
-impl OwnFiles {
+impl TestFolders {
     pub fn act(
         &self,
         caller: &Caller<'_>,
@@ -33,12 +33,14 @@ impl OwnFiles {
         let read = || checked(path, follows_link, std::slice::from_ref(&self.top));
         let done = match action {
             Action::Open { flags, mode } => {
-                let file = self.open(path, follows_link, flags, Mode::from_raw_mode(mode))?;
+                let file = caller.with_its_umask(|| {
+                    self.open(path, follows_link, flags, Mode::from_raw_mode(mode))
+                })?;
                 return caller.give(&file, None, flags);
             }
             Action::MakeFolder { mode } => {
                 let (folder, name) = self.entry(path)?;
-                fs::mkdirat(folder, name, Mode::from_raw_mode(mode))
+                caller.with_its_umask(|| fs::mkdirat(folder, name, Mode::from_raw_mode(mode)))
             }
             Action::MakeLink { target } => {
                 let (folder, name) = self.entry(path)?;
@@ -69,6 +71,10 @@ impl OwnFiles {
                 let bytes = status_bytes(read()?.as_fd(), mask)?;
                 caller.write(into, &bytes).map(drop)
             }
+            Action::SystemStatus { into } => {
+                caller.write(into, &system_status_bytes(read()?.as_fd())?).map(drop)
+            }
+            Action::ListAttributes => read().map(drop),
             Action::Access(wanted) => {
                 fs::access(through(&read()?), fs::Access::from_bits_truncate(wanted as _))
             }

@@ -1,5 +1,5 @@
 //! Gets our flags to the compilers that a suite's own `command` calls. A Makefile may name its
-//! compiler and ignore CFLAGS, so each compiler gets a script on PATH that stands in for it.
+//! compiler and ignore CFLAGS, so each compiler is wrapped in a script on PATH.
 
 use super::languages::BuildJob;
 use super::step::Step;
@@ -30,11 +30,11 @@ pub fn add_flags(step: &mut Step, job: &BuildJob<'_>) -> Result<()> {
         job.recipe.command.iter().flat_map(|word| compilers_in(word.as_bytes())),
     );
     for word in &mut step.args {
-        *word = String::from_utf8_lossy(&with_stand_ins(word.as_bytes())).into();
+        *word = String::from_utf8_lossy(&with_wrappers(word.as_bytes())).into();
     }
     for (file, text) in &job.files {
         if is_makefile(file) {
-            step.more_files.insert(file.clone(), with_stand_ins(text));
+            step.more_files.insert(file.clone(), with_wrappers(text));
         }
         if is_makefile(file) || text.starts_with(b"#!") {
             names.extend(compilers_in(text));
@@ -55,7 +55,7 @@ pub fn add_flags(step: &mut Step, job: &BuildJob<'_>) -> Result<()> {
             last.join(" ")
         );
         tracing::debug!("`{name}` stands for {}", script.lines().last().unwrap_or_default());
-        step.more_files.insert(format!("{FOLDER}/{}", stand_in_name(name)), script.into());
+        step.more_files.insert(format!("{FOLDER}/{}", wrapper_name(name)), script.into());
     }
     step.search_first(vec![format!("{WORK}/{FOLDER}").into()]);
     Ok(())
@@ -82,15 +82,15 @@ fn as_compiler(word: &[u8]) -> Option<&str> {
     std::str::from_utf8(word).ok().filter(|word| is_compiler(word))
 }
 
-fn stand_in_name(compiler: &str) -> String {
+fn wrapper_name(compiler: &str) -> String {
     compiler.replace('/', "_")
 }
 
 /// A compiler that is called by its whole path is not looked for on PATH, so the call is changed.
-fn with_stand_ins(text: &[u8]) -> Vec<u8> {
+fn with_wrappers(text: &[u8]) -> Vec<u8> {
     let pieces = text.chunk_by(|a, b| is_separator(a) == is_separator(b));
     let changed = |piece: &[u8]| match as_compiler(piece) {
-        Some(compiler) => stand_in_name(compiler).into_bytes(),
+        Some(compiler) => wrapper_name(compiler).into_bytes(),
         None => piece.to_vec(),
     };
     pieces.flat_map(changed).collect()

@@ -13,13 +13,13 @@ const SLACK: Duration = Duration::from_millis(10);
 
 /// For one key.
 #[derive(Default)]
-pub struct Patience {
+pub struct Timers {
     timer_ends: Option<Instant>,
     /// When another of its threads was first found asleep, and how often that had slept.
     naps: Option<(Instant, u64)>,
 }
 
-impl Patience {
+impl Timers {
     /// Whether the timers that it had at its first wait have run out. It was `looked` at no earlier.
     pub fn is_over(&mut self, waiting: Waiting, looked: Instant, follows_escape: bool) -> bool {
         let longest = if follows_escape { LONGEST_ESCAPE_WAIT } else { LONGEST_FRAME };
