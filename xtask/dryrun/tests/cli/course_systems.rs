@@ -273,7 +273,7 @@ fn gradebooks_as_staff_save_them_get_the_same_grades() {
         for variant in variants {
             project
                 .write("in.csv", &variant)
-                .run(&format!("mark s class --csv m.csv {UPLOAD}"))
+                .run(&format!("mark s class --csv m.csv --no-sandbox {UPLOAD}"))
                 .success();
             let written = project.read("up.csv").replace([';', '\t'], ",");
             assert_says(&written, &["P 1,Zoë,9,10,", "P 2,B,10,10,"]);

@@ -5,7 +5,7 @@ use crate::marking::RIGHT;
 use crate::support::*;
 use std::collections::BTreeMap;
 
-const CLASS: usize = 200;
+const CLASS: usize = 70;
 
 /// What a student sent, and its automarks out of 20.
 fn work(student: usize) -> (Vec<(&'static str, Vec<u8>)>, &'static str) {

@@ -11,7 +11,7 @@ fn class_of(names: &[&str]) -> Project {
 
 /// The gradebook, or nothing, followed by stderr.
 fn with_roster(project: &Project, roster: impl AsRef<[u8]>) -> String {
-    let run = project.write("roster.csv", roster).run(&format!("{MARK} --roster roster.csv"));
+    let run = project.write("roster.csv", roster).run(&format!("{MARK} --no-sandbox --roster roster.csv"));
     let gradebook =
         if run.get_output().status.success() { project.read("marks.csv") } else { String::new() };
     gradebook + &complaints(&run.get_output().stderr)

@@ -97,7 +97,7 @@ fn every_language_with_a_recipe_takes_mistakes() {
         ("rustc", "p.rs", "fn main() { print!(\"{:?}\", std::env::args().nth(1)); }"),
     ];
     for (_, file, source) in sources.into_iter().filter(|(tool, ..)| has_tool(tool)) {
-        let project = suite(file, source, "", &[1]);
+        let project = suite(file, source, "generate.n = { min = 1, max = 2 }", &[1]);
         project.run("strength s --json s.json").code(predicates::ord::lt(2));
         assert!(
             project.json("s.json")["caught"].as_u64() >= Some(2),

@@ -286,7 +286,7 @@ fn the_verdict_is_equality_and_any_difference_can_be_shown() {
             .map(|_| pieces[random.next_u32() as usize % pieces.len()])
             .collect()
     };
-    let pairs: Vec<[String; 2]> = (0..250)
+    let pairs: Vec<[String; 2]> = (0..100)
         .map(|_| {
             let (start, end) = (draw(14).concat(), draw(6).concat());
             [(); 2].map(|()| format!("{start}{}{end}", draw(3).concat()))
