@@ -1,7 +1,6 @@
 //! `dryrun mark`.
 
-use super::cache::Cache;
-use super::changes::{self, Change};
+use super::cache::{self, Cache, Change};
 use super::discover::{Found, discover};
 use super::feedback;
 use super::marker::{Marker, SubmissionResult};
@@ -43,23 +42,23 @@ pub struct Marking {
 
 pub fn mark(
     project: &Project<'_>,
-    request: &Request<'_>,
+    request: &Request,
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<Marking> {
-    let Request { csv, shard, .. } = *request;
-    let mut suite = project.load(request.suite)?;
+    let Request { csv, shard, roster, gradebook, upload, .. } = request;
+    let mut suite = project.load(&request.suite)?;
     if request.sanitize {
         suite.sanitize();
     }
     let (ours, feedback) = (request.own_files(), request.feedback_path());
     let Found { download, submissions, warnings } =
-        discover(request.download, &ours, &suite.recipe.program)?;
+        discover(&request.download, &ours, &suite.recipe.program)?;
     let outputs = request.check_outputs(&suite, &submissions)?;
     let roster =
-        request.roster.map(|path| Roster::read(path, &suite.scheme, &submissions)).transpose()?;
-    let book = request.gradebook.map(|path| Recipients::read(path, &submissions)).transpose()?;
-    let target = match (&book, request.upload) {
-        (Some(book), Some(_)) => Some(Target::find(book, request.column)?),
+        roster.as_ref().map(|path| Roster::read(path, &suite.scheme, &submissions)).transpose()?;
+    let book = gradebook.as_ref().map(|path| Recipients::read(path, &submissions)).transpose()?;
+    let target = match (&book, upload) {
+        (Some(book), Some(_)) => Some(Target::find(book, request.column.as_deref())?),
         _ => None,
     };
 
@@ -73,7 +72,7 @@ pub fn mark(
     let ledger = request.ledger();
     outputs.iter().try_for_each(|path| ledger.check(path))?;
     if let (Some(book_path), Some(path)) =
-        (request.gradebook, request.upload.filter(|path| !ledger.lists(path)))
+        (gradebook, upload.as_ref().filter(|path| !ledger.lists(path)))
     {
         // Nothing says what dryrun put in it, so any grade there may be a person's.
         let original = Stamp::of_file(book_path);
@@ -81,7 +80,7 @@ pub fn mark(
             guard::check(path, Holds::Nothing)?;
         }
     }
-    let secrets = [&ours[..], &[request.download.into()]].concat();
+    let secrets = [&ours[..], &[request.download.clone()]].concat();
     let engine = safe_engine(project, &suite, &secrets)?;
     let marker = Marker::new(project, &suite, &cache)?;
 
@@ -139,11 +138,11 @@ pub fn mark(
     if feedback_folder.is_none() {
         replace(&ledger, &feedback, || feedback::write_zip(&feedback, &class, &share, &result_of))?;
     }
-    let upload = target.zip(request.upload);
-    let upload = upload
+    let upload = target
+        .zip(upload.as_ref())
         .map(|(target, path)| replace(&ledger, path, || target.write(path, &class)))
         .transpose()?;
-    let changes = changes::since_last_time(&cache.folder, &class)?;
+    let changes = cache::since_last_time(&cache.folder, &class)?;
     Ok(Marking { class, reused, feedback, troubles, changes, upload })
 }
 
@@ -154,7 +153,7 @@ fn replace<T>(ledger: &Ledger, path: &Path, write: impl FnOnce() -> Result<T>) -
 
 fn empty_class(
     suite: &Suite,
-    request: &Request<'_>,
+    request: &Request,
     digest: &str,
     submissions: &[Submission],
 ) -> Class {
@@ -200,7 +199,11 @@ fn safe_engine(
 
 pub fn check_sandbox(executor: &Executor) -> Result<()> {
     let missing = executor.missing().unwrap_or_default();
-    if missing.contains(&Protection::Files) || missing.contains(&Protection::Network) {
+    // Without the broker, a failure that the sandbox caused could not be told from any other.
+    if [Protection::Files, Protection::Network, Protection::Broker]
+        .iter()
+        .any(|one| missing.contains(one))
+    {
         return Err(Error::machine(
             "submissions cannot be sandboxed here; mark on Linux 5.13 or later, or accept the risk with --no-sandbox",
         ));

@@ -1,9 +1,7 @@
 //! All that staff do with a class: from the download to the upload, handing a suite out, and hunts.
 
 mod attempts;
-mod brightspace;
 mod cache;
-mod changes;
 mod discover;
 mod download;
 mod feedback;
@@ -27,6 +25,6 @@ mod totals;
 mod upload;
 mod zipper;
 
-pub use changes::Change;
+pub use cache::Change;
 pub use request::Request;
 pub use upload::Upload;

@@ -1,6 +1,6 @@
 //! Whose a file or a folder is, by the name that a course system gave it.
 
-use super::{brightspace, sakai};
+use super::sakai;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum System {
@@ -173,14 +173,6 @@ fn attempt(name: &str, takes_any_word: bool) -> Option<(&str, &str, &str)> {
     })
 }
 
-fn from_brightspace(name: &str, is_folder: bool) -> Option<Owner<'_>> {
-    let brightspace::Name { id, student, time, file } = brightspace::read(name)?;
-    if !is_folder && file.is_empty() {
-        return None;
-    }
-    Some(Owner { attempt: Some(time), ..Owner::new(System::Brightspace, student, Some(id), file) })
-}
-
 /// Downloaded without folders: `Surname, Name(id)_Submission attachment(s)_file`. Staff's own
 /// attachments are given no file, and so are left out.
 fn from_sakai(name: &str) -> Option<Owner<'_>> {
@@ -199,6 +191,49 @@ fn moodle(name: &str) -> Option<Owner<'_>> {
     let numbered = owner.rsplit_once('_').filter(|(_, id)| number(id).is_some());
     let (student, id) = numbered.map_or((owner, None), |(student, id)| (student, Some(id)));
     Some(Owner::new(System::Moodle, student, id, rest.split_once('_').map_or("", |(_, file)| file)))
+}
+
+/// Brightspace's names are `1001-77 - Full Name - Mar 1, 2026 459 PM` for the folder of one upload,
+/// and then ` - file` if the export is flat. 1001 is the student, and 77 the assignment.
+fn from_brightspace(name: &str, is_folder: bool) -> Option<Owner<'_>> {
+    let (numbers, rest) = name.split_once(" - ")?;
+    let (id, assignment) = numbers.split_once('-')?;
+    if !is_digits(id) || !is_digits(assignment) {
+        return None;
+    }
+    // The student's name and the file's may hold dashes too, so the time is found by its year.
+    rest.match_indices("- ")
+        .find_map(|(at, dash)| {
+            let after = &rest[at + dash.len()..];
+            let (time, file) = after.split_once("- ").unwrap_or((after, ""));
+            let numbers = Vec::from_iter(
+                time.split(|letter: char| !letter.is_ascii_digit()).filter(|run| !run.is_empty()),
+            );
+            let has_year =
+                numbers.iter().any(|number| number.len() == 4 && number.starts_with("20"));
+            let student = rest[..at].trim();
+            let owner = Owner::new(System::Brightspace, student, Some(id), file);
+            (has_year && numbers.len() >= 3)
+                .then(|| Owner { attempt: Some(with_colon(time)), ..owner })
+        })
+        .filter(|owner| is_folder || !owner.file.is_empty())
+}
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// A file's name cannot hold a colon. The clock is the last word that starts with a digit: `459`, `1659` or `4_59`.
+fn with_colon(time: &str) -> String {
+    let mut words = Vec::from_iter(time.split_whitespace().map(String::from));
+    let is_numeric = |word: &&mut String| word.starts_with(|first: char| first.is_ascii_digit());
+    if let Some(clock) = words.iter_mut().rfind(is_numeric) {
+        *clock = clock.replace('_', ":");
+        if is_digits(clock) && clock.len() > 2 {
+            clock.insert(clock.len() - 2, ':');
+        }
+    }
+    words.join(" ")
 }
 
 #[cfg(test)]

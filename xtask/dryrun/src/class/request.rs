@@ -12,25 +12,48 @@ use crate::suite::Suite;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    /// A folder or a zip.
-    pub download: &'a Path,
-    pub csv: &'a Path,
-    pub roster: Option<&'a Path>,
-    pub gradebook: Option<&'a Path>,
-    pub column: Option<&'a str>,
-    pub upload: Option<&'a Path>,
-    pub feedback: Option<&'a Path>,
-    pub html: Option<&'a Path>,
-    pub json: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// A download from Moodle, Canvas, Blackboard, Brightspace or Sakai, or a folder with one for each student
+    #[arg(value_name = "FOLDER_OR_ZIP")]
+    pub download: PathBuf,
+    /// The table of marks to write
+    #[arg(long, value_name = "FILE")]
+    pub csv: PathBuf,
+    /// A CSV of other marks, extensions and lateness, to be joined into a total
+    #[arg(long, value_name = "FILE")]
+    pub roster: Option<PathBuf>,
+    /// Moodle's grading worksheet or Canvas's gradebook, as downloaded
+    #[arg(long, value_name = "FILE")]
+    pub gradebook: Option<PathBuf>,
+    /// Write that sheet with its grades filled in
+    #[arg(long, value_name = "FILE", requires = "gradebook")]
+    pub upload: Option<PathBuf>,
+    /// The column to fill, whole or by its start [default: the only one for grades]
+    #[arg(long, value_name = "NAME", requires = "upload")]
+    pub column: Option<String>,
+    /// Where each student's feedback goes; a .zip is for Moodle [default: marks-feedback, for marks.csv]
+    #[arg(long, value_name = "DIR_OR_ZIP")]
+    pub feedback: Option<PathBuf>,
+    /// Write one self-contained web page about the class
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the results as JSON, which `report` can merge
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Fail C and C++ on memory errors and undefined behaviour
+    #[arg(long)]
     pub sanitize: bool,
+    /// Mark one part of the class, such as 2/8
+    #[arg(long, value_name = "I/N", default_value = "1/1")]
     pub shard: Shard,
 }
 
-impl Request<'_> {
+impl Request {
     pub(super) fn feedback_path(&self) -> PathBuf {
-        self.feedback.map_or_else(|| self.beside_csv("", "feedback"), PathBuf::from)
+        self.feedback.clone().unwrap_or_else(|| self.beside_csv("", "feedback"))
     }
 
     pub(super) fn progress_path(&self) -> PathBuf {
@@ -39,14 +62,14 @@ impl Request<'_> {
 
     /// All that it reads or writes but the download.
     pub(super) fn own_files(&self) -> Vec<PathBuf> {
-        let named =
-            [self.roster, self.gradebook, Some(self.csv), self.upload, self.html, self.json];
-        let named = named.into_iter().flatten().map(PathBuf::from);
-        named.chain([self.feedback_path(), self.progress_path()]).collect()
+        let named = [&self.roster, &self.gradebook, &self.upload, &self.html, &self.json];
+        let always = [self.csv.clone(), self.feedback_path(), self.progress_path()];
+        named.into_iter().flatten().cloned().chain(always).collect()
     }
 
-    pub(super) fn reports(&self) -> Outputs<'_> {
-        Outputs { csv: Some(self.csv), html: self.html, json: self.json, ..Outputs::default() }
+    pub(super) fn reports(&self) -> Outputs {
+        let (html, json) = (self.html.clone(), self.json.clone());
+        Outputs { csv: Some(self.csv.clone()), html, json, ..Outputs::default() }
     }
 
     /// Staff fill in blanks and add to feedback, and marking again must not undo that.
@@ -61,15 +84,15 @@ impl Request<'_> {
         suite: &Suite,
         submissions: &[Submission],
     ) -> Result<Vec<PathBuf>> {
-        let (feedback, mut outputs) = (self.feedback_path(), self.reports().of_class());
-        let mut texts = Vec::new();
+        let (feedback, reports) = (self.feedback_path(), self.reports());
+        let (mut outputs, mut texts) = (reports.of_class(), Vec::new());
         if feedback::is_zip(&feedback) || feedback.is_file() {
             outputs.push(Output { flag: "--feedback", path: &feedback, holds: feedback::ZIP });
         } else {
             texts.extend(submissions.iter().map(|one| feedback.join(feedback_name(&one.name))));
         }
         // What it may hold is known only once the gradebook has been read.
-        outputs.extend(self.upload.map(|path| Output {
+        outputs.extend(self.upload.iter().map(|path| Output {
             flag: "--upload",
             path,
             holds: Holds::Own,
@@ -80,9 +103,9 @@ impl Request<'_> {
             holds: kinds::FEEDBACK,
         }));
         let inputs = [
-            ("the download", Some(self.download)),
-            ("the roster", self.roster),
-            ("--gradebook", self.gradebook),
+            ("the download", Some(&*self.download)),
+            ("the roster", self.roster.as_deref()),
+            ("--gradebook", self.gradebook.as_deref()),
         ];
         let inputs =
             Vec::from_iter(inputs.into_iter().filter_map(|(name, path)| Some((name, path?))));

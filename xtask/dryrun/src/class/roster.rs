@@ -63,38 +63,32 @@ impl Columns {
     }
 
     fn warnings(&self, sheet: &Sheet, scheme: &Scheme) -> Vec<String> {
-        let others = scheme.other.iter().map(|(name, _)| name.as_str());
-        let ours = Vec::from_iter([DAYS_LATE, EXTENSION, SUBMITTED].into_iter().chain(others));
-        let of_lateness = [self.days_late, self.extension, self.submitted];
-        let unused = sheet
-            .table
-            .columns()
-            .filter(|&column| self.other.iter().all(|&(used, _)| used != column));
-        let unused = unused.filter_map(|column| {
-            let why = match (of_lateness.contains(&Some(column)), sheet.resembles(column, &ours)?) {
-                (true, _) if !scheme.minds_lateness() => {
-                    "it costs nothing, as [marks] has no `late_penalty` or `late_caps`".into()
-                }
-                (true, EXTENSION) if self.days_late.is_none() && scheme.due.is_none() => {
-                    "it is not used, as [marks] has no `due`".into()
-                }
-                (true, _) => return None,
-                (false, SUBMITTED) if scheme.due.is_none() => {
-                    "it is not used, as [marks] has no `due`".into()
-                }
-                (false, name) => format!("it is not used; only one called `{name}` is"),
-            };
-            Some(text::visible(format!(
-                "{} has a column `{}`, but {why}",
-                sheet.table.file,
-                sheet.table.title(column)
-            )))
-        });
+        let (table, mut unused) = (&sheet.table, Vec::new());
+        let mut warnings = Vec::new();
+        for column in table.columns().filter(|&column| !table.title(column).is_empty()) {
+            let (title, is) =
+                (format!("`{}`", table.title(column)), |one: Option<usize>| one == Some(column));
+            if !(is(self.days_late) || is(self.extension) || is(self.submitted) || is(self.due)) {
+                let is_a_mark = self.other.iter().any(|&(used, _)| used == column);
+                unused.extend((!is_a_mark && !sheet.names_students(column)).then_some(title));
+            } else if !scheme.minds_lateness() {
+                warnings.push(format!("{} has a column {title}, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`", table.file));
+            } else if self.days_late.is_none() && scheme.due.is_none() {
+                unused.push(title);
+            }
+        }
+        warnings.extend((!unused.is_empty()).then(|| {
+            format!(
+                "{} has columns that this scheme does not use: {}",
+                table.file,
+                text::shorten(&unused.join(", "), 400)
+            )
+        }));
         let is_unknown =
             self.days_late.is_none() && scheme.due.is_none() && scheme.minds_lateness();
         let nobody = is_unknown
             .then(|| format!("{} has no {DAYS_LATE} column, so nobody is late", sheet.table.file));
-        nobody.into_iter().chain(unused).collect()
+        nobody.into_iter().chain(warnings).map(text::visible).collect()
     }
 
     fn entry(

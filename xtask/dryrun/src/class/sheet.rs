@@ -87,23 +87,9 @@ impl Sheet {
         (!self.columns(name).is_empty()).then(|| self.require(name)).transpose()
     }
 
-    /// Which of these names a column's title is a slip for, or holds as a word.
-    pub fn resembles<'n>(&self, column: usize, names: &[&'n str]) -> Option<&'n str> {
-        let (title, key) =
-            (self.table.title(column).to_lowercase(), column_key(self.table.title(column)));
-        let words = Vec::from_iter(title.split(|letter: char| !letter.is_alphabetic()));
-        names.iter().copied().filter(|_| !NAME_COLUMNS.contains(&&*key)).find(|&name| {
-            let is_near = |word: &str| {
-                strsim::damerau_levenshtein(&text::shorten(word, 64), &column_key(name))
-                    <= name.len() / 4
-            };
-            is_near(&key)
-                || words.iter().any(|word| is_near(word))
-                || (name == DAYS_LATE && self.is_about_lateness(column))
-                || (name == EXTENSION
-                    && words.iter().any(|word| ["ext", "extn", "extended"].contains(word)))
-                || (name == SUBMITTED && key.starts_with("submission"))
-        })
+    pub fn names_students(&self, column: usize) -> bool {
+        let key = column_key(self.table.title(column));
+        NAME_COLUMNS.iter().chain(&["firstname", "lastname", "surname"]).any(|name| *name == key)
     }
 
     /// By whole words, since "template" and "latest" are not.

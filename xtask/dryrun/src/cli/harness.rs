@@ -1,11 +1,10 @@
 //! A run as the tests of `cargo test` and cargo-nextest.
 
 use super::args::{Cli, Command};
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::{Error, Result};
 use crate::ops::run::harness::{self, HarnessTest, leak};
-use crate::project::{Host, Options, Project};
+use crate::project::{Host, Project};
 use crate::report::console::Console;
 use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -21,7 +20,7 @@ pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
             ));
         }
     };
-    if !args.reports.outputs().of_run().is_empty()
+    if !args.reports.of_run().is_empty()
         || args.shard.is_some()
         || args.watch
         || args.failed
@@ -29,13 +28,12 @@ pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
     {
         return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --sanitize, --root and --no-sandbox".into()));
     }
-    super::log::start()?;
-    let options = Options { root: shared.root.as_deref(), jobs: None, sandbox: !shared.no_sandbox };
-    let project = leak(Project::open(leak(host), &options, output.notify())?);
+    super::output::start_log()?;
+    let project = leak(Project::open(leak(host), shared, output.notify())?);
     let entries = harness::entries(
         project,
         leak(args.selection.words()),
-        &args.program,
+        &args.programs,
         args.baseline.as_deref(),
         args.sanitize,
     )?;

@@ -1,8 +1,6 @@
 //! `dryrun hunt`.
 
-use super::args;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::class::hunt::{Alike, ClassHunt, ClassProgress, Standing, hunt_class};
 use crate::error::Result;
 use crate::project::Project;
@@ -10,29 +8,17 @@ use crate::search::hunt::{self, Hunted, Progress, Request};
 use crate::search::{Finding, NewTest, Saved, save};
 use crate::{files, text};
 use std::path::Path;
-use std::time::Duration;
 
-pub fn hunt(project: &Project<'_>, args: &args::Hunt, output: &Output) -> Result<Status> {
-    if args.save {
+pub fn hunt(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
+    if request.save {
         project.root.check_writable()?;
     }
-    let request = Request {
-        suite: &args.suite,
-        program: args.program.as_deref(),
-        reference: args.reference.as_deref(),
-        seed: args.seed,
-        time: args.time.map(Duration::from_millis),
-        cases: args.cases.map(usize::from),
-        findings: args.findings.into(),
-        from: args.from.as_deref(),
-        reveal: args.reveal,
+    let (status, tests) = match &request.class {
+        Some(download) => in_class(project, request, download, output)?,
+        None => in_program(project, request, output)?,
     };
-    let (status, tests) = match &args.class {
-        Some(download) => in_class(project, &request, download, args.save, output)?,
-        None => in_program(project, &request, output)?,
-    };
-    if args.save && !tests.is_empty() {
-        let saved = save(project, request.suite, request.reference, &tests)?;
+    if request.save && !tests.is_empty() {
+        let saved = save(project, &request.suite, request.reference.as_deref(), &tests)?;
         show_saved(&saved, &tests, output)?;
     }
     Ok(status)
@@ -69,7 +55,7 @@ fn saved_line(saved: &Saved, test: &NewTest) -> String {
 
 fn in_program(
     project: &Project<'_>,
-    request: &Request<'_>,
+    request: &Request,
     output: &Output,
 ) -> Result<(Status, Vec<NewTest>)> {
     let Hunted { tried, dropped, fails_own_test, tests, not_built } =
@@ -84,7 +70,7 @@ fn in_program(
                 output.lines(command.map(|command| format!("To shrink that: {command}")))
             }
             Progress::Starting { program, reference, seed: None, .. } => {
-                let test = text::visible(request.from.unwrap_or_default());
+                let test = text::visible(request.from.as_deref().unwrap_or_default());
                 output.line(format!("Shrinking test {test} of {program} against {reference}"))
             }
             Progress::Searching { tried, done, total } => {
@@ -98,7 +84,7 @@ fn in_program(
                     text::count(tried, "case")
                 ))
             }
-            Progress::Found { finding, number } if request.findings > 1 => {
+            Progress::Found { finding, number } if request.findings.get() > 1 => {
                 show(&format!("Finding {number}"), finding, output)
             }
             Progress::Found { finding, .. } => show("The smallest input found", finding, output),
@@ -114,7 +100,7 @@ fn in_program(
             output.line(format!("It fails that test, but none of {cases}"))?
         }
         None if tests.is_empty() => output.line(format!("No difference in {cases}"))?,
-        None if request.findings > 1 => {
+        None if request.findings.get() > 1 => {
             output.line(format!("{} in {cases}", text::count(tests.len(), "distinct cause")))?
         }
         None => {}
@@ -134,12 +120,12 @@ fn show(title: &str, finding: &Finding, output: &Output) -> Result<()> {
 
 fn in_class(
     project: &Project<'_>,
-    request: &Request<'_>,
+    request: &Request,
     download: &Path,
-    saves: bool,
+
     output: &Output,
 ) -> Result<(Status, Vec<NewTest>)> {
-    let hunted = hunt_class(project, request, (download, saves), |progress| match progress {
+    let hunted = hunt_class(project, request, download, |progress| match progress {
         ClassProgress::Starting { submissions, cases, seed, varied_from } => output.line(format!(
             "Testing {}, and hunting in each that passes, with {} of seed {seed}{}",
             text::count(submissions, "submission"),

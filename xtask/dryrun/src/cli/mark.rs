@@ -1,39 +1,23 @@
 //! `dryrun mark`.
 
-use super::output::Output;
-use super::status::Status;
-use super::{args, report};
+use super::output::{Output, Status};
+use super::report;
 use crate::class::mark::{self, Marking, Progress};
 use crate::class::{Change, Request, Upload};
 use crate::error::Result;
-use crate::model::Shard;
 use crate::project::Project;
 use crate::results::Class;
 use crate::{files, text};
 use std::collections::BTreeSet;
 use std::path::Path;
 
-pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result<Status> {
-    let request = Request {
-        suite: &args.suite,
-        download: &args.download,
-        gradebook: args.gradebook.as_deref(),
-        column: args.column.as_deref(),
-        upload: args.upload.as_deref(),
-        csv: &args.csv,
-        roster: args.roster.as_deref(),
-        feedback: args.feedback.as_deref(),
-        html: args.html.as_deref(),
-        json: args.json.as_deref(),
-        sanitize: args.sanitize,
-        shard: args.shard.unwrap_or(Shard::WHOLE),
-    };
+pub fn mark(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
     let Marking { class, reused, feedback, troubles, changes, upload } =
-        mark::mark(project, &request, |progress| match progress {
+        mark::mark(project, request, |progress| match progress {
             Progress::Starting { total } => output.line(format!(
                 "Marking {} with suite {}",
                 text::count(total, "submission"),
-                text::visible(&args.suite)
+                text::visible(&request.suite)
             )),
             Progress::Marked { row, was_reused, done, total } => {
                 let mark = row.automarks().map_or(String::new(), |mark| text::mark(mark) + ", ");
@@ -49,13 +33,13 @@ pub fn mark(project: &Project<'_>, args: &args::Mark, output: &Output) -> Result
     output.end_progress();
     output.lines(changes.as_deref().map(describe_changes).unwrap_or_default())?;
     output.lines(report::concerns(&class))?;
-    if let Some((upload, path)) = upload.zip(request.upload) {
+    if let Some((upload, path)) = upload.zip(request.upload.as_ref()) {
         output.lines(describe_upload(&upload, path, &class))?;
     }
     output.line(text::visible(format!(
         "{} marked, {reused} unchanged since last time. Marks: {}. Feedback: {}",
         class.rows.len() - reused - class.blanks().count(),
-        files::shown(&args.csv),
+        files::shown(&request.csv),
         files::shown(&feedback)
     )))?;
     let causes: BTreeSet<String> = troubles.iter().map(ToString::to_string).collect();

@@ -3,7 +3,6 @@
 mod args;
 mod harness;
 mod hunt;
-mod log;
 mod mark;
 mod narrator;
 mod output;
@@ -14,7 +13,6 @@ mod review;
 mod run;
 mod runner;
 mod show;
-mod status;
 mod strength;
 mod suites;
 mod watch;

@@ -1,16 +1,15 @@
 //! What a run prints as it goes, so that its last screen is the useful one.
 
-use super::args;
 use super::output::Output;
 use crate::error::Result;
 use crate::model::Shard;
-use crate::ops::run::Progress;
+use crate::ops::run::{Progress, Request};
 use crate::report::console::Console;
 use crate::results::{Run, SuiteResult};
 use crate::{files, text};
 
 pub struct Narrator<'a> {
-    args: &'a args::RunFlags,
+    request: &'a Request,
     output: &'a Output,
     /// Test lines, for as long as no test has had a program to run. Then `None`.
     unbuilt: Option<Vec<String>>,
@@ -19,8 +18,8 @@ pub struct Narrator<'a> {
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(args: &'a args::RunFlags, output: &'a Output) -> Self {
-        Self { args, output, unbuilt: None, put_off: Vec::new() }
+    pub fn new(request: &'a Request, output: &'a Output) -> Self {
+        Self { request, output, unbuilt: None, put_off: Vec::new() }
     }
 
     pub fn tell(&mut self, progress: Progress<'_>) -> Result<()> {
@@ -28,14 +27,14 @@ impl<'a> Narrator<'a> {
         match progress {
             Progress::Starting { suite, program } => {
                 self.unbuilt = Some(Vec::new());
-                let shard = self.args.shard.filter(|&shard| shard != Shard::WHOLE);
+                let shard = self.request.shard.filter(|&shard| shard != Shard::WHOLE);
                 let shard = shard
                     .map_or(String::new(), |one| format!(", shard {}/{}", one.index, one.count));
                 output.line(format!("Testing {program} with suite {}{shard}", text::visible(suite)))
             }
             Progress::Tested { outcome, done, total } => {
                 output.progress(done, total, || format!("{done} of {total} tests"));
-                let is_told = !self.args.quiet || outcome.fails_the_run();
+                let is_told = !self.request.quiet || outcome.fails_the_run();
                 let line = is_told.then(|| output.console.test_line(outcome));
                 if let Some(held) = self.unbuilt.as_mut().filter(|_| outcome.was_not_built()) {
                     held.extend(line);
@@ -64,21 +63,21 @@ impl<'a> Narrator<'a> {
     }
 
     pub fn end(self, run: &Run, notes: &[String]) -> Result<()> {
-        let console = Console { in_full: self.args.verbose, ..self.output.console };
+        let console = Console { in_full: self.request.verbose, ..self.output.console };
         self.output.lines(run.contests().iter().flat_map(|contest| console.contest(contest)))?;
         self.output.lines(self.put_off.into_iter().chain(console.notes(notes)))
     }
 
     fn finished(&mut self, console: Console, result: &SuiteResult, is_last: bool) -> Result<()> {
         let output = self.output;
-        if self.args.quiet && !result.never_built() {
+        if self.request.quiet && !result.never_built() {
             return output.lines(console.notes(&result.notes));
         }
         output.lines(console.warnings(&result.warnings))?;
         output.lines(console.explanations(result))?;
         let ending = console.ending(result);
         let has_failed = result.new_failures().next().is_some();
-        if is_last || !has_failed || !self.put_off.is_empty() || self.args.program.len() > 1 {
+        if is_last || !has_failed || !self.put_off.is_empty() || self.request.programs.len() > 1 {
             return output.lines(ending);
         }
         self.put_off =

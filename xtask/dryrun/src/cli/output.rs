@@ -1,16 +1,18 @@
-//! Everything that reaches the terminal or the log.
+//! Everything that reaches the terminal or the log, and the exit status.
 
 use crate::error::{AtPath, Error, Result};
 use crate::parallel::lock;
 use crate::project::{Notice, Notify};
 use crate::report::console::Console;
 use crate::report::github;
+use crate::results::Run;
 use crate::{files, text};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::collections::HashSet;
 use std::io::{self, IsTerminal, Write};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
+use tracing::level_filters::LevelFilter;
 
 /// Shorter work needs no progress bar.
 const BAR_DELAY: Duration = Duration::from_millis(700);
@@ -166,5 +168,40 @@ impl Output {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
+    }
+}
+
+/// `DRYRUN_LOG=debug` shows on stderr each command that dryrun runs.
+pub fn start_log() -> Result<()> {
+    let wanted = std::env::var("DRYRUN_LOG").unwrap_or_default();
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let level: LevelFilter = wanted.parse().map_err(|_| {
+        Error::Usage(format!("DRYRUN_LOG is `{wanted}`; set it to `debug`, or leave it unset"))
+    })?;
+    let log = tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr);
+    // A binary that embeds the runner may have a subscriber of its own, which then gets the events.
+    let _ = log.with_timer(tracing_subscriber::fmt::time::uptime()).with_target(false).try_init();
+    Ok(())
+}
+
+#[derive(Clone, Copy)]
+pub enum Status {
+    Success = 0,
+    /// A test failed, or something differed or was refused.
+    Failure = 1,
+    CouldNotRun = 2,
+    /// What a shell reports for a program that SIGPIPE ended.
+    ClosedPipe = 141,
+}
+
+impl Status {
+    pub fn of(all_is_well: bool) -> Self {
+        if all_is_well { Self::Success } else { Self::Failure }
+    }
+
+    pub fn of_run(run: &Run) -> Self {
+        if run.tested_nothing() { Self::CouldNotRun } else { Self::of(run.is_success()) }
     }
 }

@@ -1,8 +1,6 @@
 //! `dryrun record`.
 
-use super::args;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::Result;
 use crate::ops::record::{self, Change, RecordSummary, Recorded, Request};
 use crate::project::Project;
@@ -11,20 +9,14 @@ use crate::{results, text};
 /// Further changed goldens are only named; git shows the rest.
 const MOST_DIFFS: usize = 3;
 
-pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Result<Status> {
-    let request = Request {
-        suite: &args.suite,
-        words: &args.tests,
-        reference: args.reference.as_deref(),
-        only_check: args.check,
-    };
-    let [doing, new_word, changed_word] = if args.check {
+pub fn record(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
+    let [doing, new_word, changed_word] = if request.check {
         ["Checking", "missing or damaged", "different"]
     } else {
         ["Recording", "new", "changed"]
     };
-    let RecordSummary { tests: all, notes } = record::record(project, &request, |reference| {
-        output.line(format!("{doing} suite {} from {reference}", text::visible(&args.suite)))
+    let RecordSummary { tests: all, notes } = record::record(project, request, |reference| {
+        output.line(format!("{doing} suite {} from {reference}", text::visible(&request.suite)))
     })?;
     let (mut new, mut changed, mut refused) = (0, 0, 0);
     for one in &all {
@@ -53,7 +45,7 @@ pub fn record(project: &Project<'_>, args: &args::Record, output: &Output) -> Re
     output.line(format!(
         "{new} {new_word}, {changed} {changed_word}, {unchanged} unchanged, {refused} refused"
     ))?;
-    Ok(Status::of(refused == 0 && (!args.check || new + changed == 0)))
+    Ok(Status::of(refused == 0 && (!request.check || new + changed == 0)))
 }
 
 /// What in a new golden may be a broken reference and not the right answer.

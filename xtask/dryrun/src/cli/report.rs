@@ -1,8 +1,7 @@
 //! `dryrun report`, and the reports that end any run.
 
 use super::args;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::{Error, Result};
 use crate::ops::merge;
 use crate::report::json::Saved;
@@ -15,7 +14,7 @@ use std::path::Path;
 const MOST_WARNINGS: usize = 100;
 
 pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
-    let outputs = Outputs { csv: args.csv.as_deref(), ..args.reports.outputs() };
+    let outputs = Outputs { csv: args.csv.clone(), ..args.reports.clone() };
     let merged = merge::merge(&args.parts)?;
     let written =
         if matches!(merged, Saved::Run(_)) { outputs.of_run() } else { outputs.of_class() };
@@ -46,7 +45,11 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
             )?;
             Ok(Status::of_run(&run))
         }
-        Saved::Class(..) if outputs.junit.or(outputs.markdown).or(outputs.gradescope).is_some() => {
+        Saved::Class(..)
+            if outputs.junit.is_some()
+                || outputs.markdown.is_some()
+                || outputs.gradescope.is_some() =>
+        {
             Err(Error::Usage("a marked class can be written as --csv, --html or --json".into()))
         }
         Saved::Class(class, results) => {
@@ -63,7 +66,7 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
 pub fn finish(
     run: &Run,
     stop: &str,
-    outputs: &Outputs<'_>,
+    outputs: &Outputs,
     root: Option<&Path>,
     output: &Output,
 ) -> Result<()> {

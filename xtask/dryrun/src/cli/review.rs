@@ -1,8 +1,7 @@
 //! `dryrun review`.
 
 use super::args;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::{AtPath, Result};
 use crate::ops::review::{self, Group, Obstacle, Orphans};
 use crate::project::Project;

@@ -1,15 +1,14 @@
 //! From a command line to the subcommand that it names.
 
-use super::args::{self, Cli, Command};
-use super::output::Output;
-use super::status::Status;
-use super::words;
+use super::args::{Cli, Command};
+use super::output::{self, Output, Status};
 use super::{
-    harness, hunt, log, mark, pack, record, report, review, run, show, strength, suites, watch,
+    harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch, words,
 };
 use crate::error::{Error, Result};
 use crate::exec;
-use crate::project::{self, Host, Options, Project};
+use crate::ops::run::Request;
+use crate::project::{self, Host, Project};
 use crate::report::gradescope;
 use clap::{CommandFactory, Parser};
 use std::ffi::OsString;
@@ -138,14 +137,9 @@ impl Runner {
 
     fn dispatch(&self, cli: Cli, output: &'static Output) -> Result<Status> {
         exec::leave_cleanly_on_signals();
-        log::start()?;
-        let options = Options {
-            root: cli.shared.root.as_deref(),
-            jobs: cli.shared.jobs.map(|jobs| jobs.get().into()),
-            sandbox: !cli.shared.no_sandbox,
-        };
-        let project = || Project::open(&self.host, &options, output.notify());
-        let run = |args: &args::RunFlags| {
+        output::start_log()?;
+        let project = || Project::open(&self.host, &cli.shared, output.notify());
+        let run = |args: &Request| {
             if args.watch {
                 return watch::watch(&project()?, args, output);
             }
@@ -163,9 +157,13 @@ impl Runner {
             Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
             Some(Command::Pack(args)) => pack::pack(&project()?, args, output),
             Some(Command::Report(args)) => report::report(args, output),
-            Some(Command::Init { name, reference }) => {
-                suites::init(name, reference.as_deref(), options.root, &self.host.command, output)
-            }
+            Some(Command::Init { name, reference }) => suites::init(
+                name,
+                reference.as_deref(),
+                cli.shared.root.as_deref(),
+                &self.host.command,
+                output,
+            ),
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "dryrun", &mut script);

@@ -1,17 +1,13 @@
 //! `dryrun show`.
 
-use super::args;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::Result;
 use crate::ops::show::{self, Request, Shown};
 use crate::project::Project;
 use crate::text;
 
-pub fn show(project: &Project<'_>, args: &args::Show, output: &Output) -> Result<Status> {
-    let (program, into) = (args.program.as_deref(), args.into.as_deref());
-    let request = Request { suite: &args.suite, test: &args.test, program, into };
-    let Shown { title, sections, script } = show::show(project, &request)?;
+pub fn show(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
+    let Shown { title, sections, script } = show::show(project, request)?;
     output.line(&title)?;
     for (heading, lines) in sections {
         let heading = output.console.paint(anstyle::Style::new().bold(), &heading);

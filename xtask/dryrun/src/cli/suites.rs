@@ -1,11 +1,9 @@
 //! `dryrun list` and `dryrun init`.
 
-use super::args::Selection;
-use super::output::Output;
-use super::status::Status;
+use super::output::{Output, Status};
 use crate::error::Result;
 use crate::ops::init;
-use crate::project::{self, Project, named_root};
+use crate::project::{self, Project, Selection, named_root};
 use crate::{files, results, text};
 use std::path::Path;
 

@@ -1,20 +1,20 @@
 //! `dryrun --watch`.
 
-use super::output::Output;
-use super::status::Status;
-use super::{args, run};
+use super::output::{Output, Status};
+use super::run;
 use crate::error::{Error, Result};
+use crate::ops::run::Request;
 use crate::ops::watch::{Changes, History, Saves};
 use crate::project::Project;
 use crate::{exec, text};
 
 /// It ends only by Ctrl-C, or when it cannot go on.
-pub fn watch(project: &Project<'_>, args: &args::RunFlags, output: &Output) -> Result<Status> {
-    let mut saves = Saves::new(project, &args.selection.words(), &args.program)?;
+pub fn watch(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
+    let mut saves = Saves::new(project, &request.selection.words(), &request.programs)?;
     let mut history = History::default();
     loop {
         saves.listen()?;
-        let ran = run::once(project, args, output);
+        let ran = run::once(project, request, output);
         if exec::interrupted().is_some() {
             return Ok(Status::Failure);
         }

@@ -1,17 +1,22 @@
-//! Running the steps of one build, and finding whose trouble it is if they fail.
+//! Running the steps of one build, and the control runs that tell whose trouble it is if it fails or
+//! cannot be loaded.
 
-use super::builder::Builder;
+use super::builder::{Builder, real_path};
 use super::languages::{self, BuildJob};
 use super::step::{Step, StepResult};
 use super::{custom, fill};
 use crate::error::{Error, Result};
-use crate::exec::{self, Protection};
+use crate::exec::{self, Mode, Protection};
 use crate::guard::{self, Holds};
-use crate::model::{BuildFault, Command, Language, Variant};
+use crate::model::{BuildFault, Command, Ending, Invocation, Language, Variant};
 use crate::submission::{Form, Program, Sources, kinds};
 use crate::{files, text};
 use bstr::ByteSlice;
-use std::path::Path;
+use elf::ElfStream;
+use elf::endian::AnyEndian;
+use std::fs::File;
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
 
 impl Builder {
     /// A shell that cannot read its script exits with 2, which from a testlib checker is a rejection.
@@ -162,4 +167,37 @@ impl Builder {
             None => Ok(()),
         }
     }
+
+    /// Asks the system's loader whether it can find the libraries. None of the program's own code is run,
+    /// so all that is printed is the loader's.
+    pub fn check_libraries(&self, control: &Invocation) -> Result<()> {
+        let Ok(program) = self.get(Variant::Judged, &control.define)? else { return Ok(()) };
+        // An interpreter is tried with an empty program instead.
+        let loader = (!program.is_interpreter).then(|| loader_of(&real_path(&program)));
+        let Some(path) = loader.flatten() else { return Ok(()) };
+        let args = vec!["--list".into(), program.path.clone().into()];
+        let command = Command { path, args, is_interpreter: true, ..Command::clone(&program) };
+        let ran = self.executor.run((&command, control), Mode::Plain, |_, _| Ok(()))?;
+        // Of a library that is too old, glibc's loader only complains, and exits with 0.
+        match ran.map(|run| run.transcript) {
+            Ok(said) if matches!(said.ending, Ending::Exit(_)) && !said.stderr.is_empty() => {
+                Err(Error::machine(format!(
+                    "the system cannot load a library for the program; install it, or add its folder to the suite's `readable`: {}",
+                    text::visible_lines(&said.stderr, 1)[0]
+                )))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// Only glibc's or musl's, which both take `--list`.
+fn loader_of(executable: &Path) -> Option<PathBuf> {
+    let file = File::open(executable).ok()?;
+    let headers = ElfStream::<AnyEndian, _>::open_stream(&file).ok()?;
+    let segment = headers.segments().iter().find(|one| one.p_type == elf::abi::PT_INTERP)?;
+    let mut name = vec![0; segment.p_filesz.min(4096) as usize];
+    file.read_exact_at(&mut name, segment.p_offset).ok()?;
+    let path = PathBuf::from(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_str().ok()?);
+    crate::files::name(&path).starts_with("ld-").then_some(path)
 }

@@ -9,7 +9,6 @@ mod exceptions;
 mod fill;
 mod hooks;
 mod languages;
-mod libraries;
 mod own_lines;
 mod sanitizer;
 mod step;

@@ -1,15 +1,21 @@
-//! The runner's side of one run: its job to a supervisor, and its result and files back.
+//! The runner's side of one supervisor: starting it, sending it a job, and getting a result and files back.
 
-use super::handle::Handle;
 use super::job::{job, server_key};
 use super::partner::Ends;
-use super::protocol::{Bytes, Job, Reply};
+use super::protocol::{Attention, Bytes, Job, Link, Ready, Reply, SUPERVISE, Setup};
 use super::servers::ServerCode;
-use super::{layout, shell, shell_line, signs};
+use super::spawning::spawning;
+use super::workplace::Workplace;
+use super::{layout, scratch, shell, signs};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{CaseKind, Command, Entry, Finished, Invocation};
+use crate::model::{CaseKind, Command, Entry, Finished, Invocation, PROGRAM_PATH};
 use crate::{files, text};
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
+use std::os::unix::net::UnixStream;
+use std::os::unix::process::CommandExt;
 use std::path::Path;
+use std::process::{Child, Stdio};
 
 /// The kernel counts a supervisor's peak memory as its programs', so one that has held more input and
 /// output than this is not used again.
@@ -46,7 +52,7 @@ pub fn run(
     if let Entry::Shell { text, program } = &invocation.entry {
         tracing::debug!("as `{program}`, for the line {}", text::visible(text));
         let (launcher, own) =
-            shell_line::wrap(&mut job, text, command.crash_watch.is_some(), real_top.as_deref())?;
+            shell::wrap_line(&mut job, text, command.crash_watch.is_some(), real_top.as_deref())?;
         workplace.show_launcher(program, launcher).at(workplace.top())?;
         workplace.equip_shell(program, command.crash_watch.as_deref()).at(workplace.top())?;
         marker = Some(own);
@@ -89,7 +95,7 @@ pub fn run(
     }
     match (marker, &invocation.kind) {
         (Some(marker), CaseKind::Shell(script)) => marker.split(&mut finished.transcript, script),
-        (Some(marker), _) => shell_line::read(&mut finished, &marker, command),
+        (Some(marker), _) => shell::read_line_run(&mut finished, &marker, command),
         (None, _) => {}
     }
     if let Some(top) = &real_top {
@@ -127,5 +133,56 @@ fn cannot_start(command: &Command, errno: Option<i32>, message: &str) -> Error {
             Error::machine(format!("{problem}; it needs a loader that is not installed"))
         }
         _ => Error::machine(problem),
+    }
+}
+
+pub struct Handle {
+    pub link: Link,
+    process: Child,
+    pub workplace: Workplace,
+    /// Whether it has been asked for a fork server.
+    pub has_servers: bool,
+    pub attention: Attention,
+}
+
+impl Handle {
+    pub fn start(workplace: Workplace, setup: &Setup) -> std::io::Result<(Self, Ready)> {
+        let _spawning = spawning();
+        let (ours, theirs) = UnixStream::pair()?;
+        // The link still leads to this very program after a rebuild has replaced the file.
+        let link = Path::new("/proc/self/exe");
+        let process = std::process::Command::new(if link.exists() {
+            link.into()
+        } else {
+            std::env::current_exe()?
+        })
+        .arg0("dryrun")
+        .arg(SUPERVISE)
+        .env_clear()
+        .env("PATH", PROGRAM_PATH)
+        // Makes glibc return the memory of one flood of output before the next.
+        .env("MALLOC_MMAP_THRESHOLD_", "131072")
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .spawn()?;
+        let mut supervisor = Self {
+            link: Link::new(ours),
+            process,
+            workplace,
+            has_servers: false,
+            attention: setup.attention,
+        };
+        scratch::register(supervisor.process.id(), supervisor.link.socket())?;
+        supervisor.link.send(setup)?;
+        let ready: std::result::Result<Ready, String> = supervisor.link.receive()?;
+        Ok((supervisor, ready.map_err(std::io::Error::other)?))
+    }
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let _ = self.link.socket().shutdown(Shutdown::Write);
+        let _ = self.process.wait();
+        scratch::unregister(self.process.id());
     }
 }

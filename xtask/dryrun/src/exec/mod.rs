@@ -5,46 +5,38 @@
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
 mod capacity;
-mod channel;
 mod clock;
-mod conversation;
 mod emulator;
 mod exchange;
 mod executor;
 mod folders;
-mod handle;
 mod job;
 mod layout;
 mod partner;
-mod paste;
 mod pipes;
 mod processes;
 mod protocol;
 mod pty;
 mod relay;
 mod reused_folder;
-mod rlimits;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
 mod scratch;
 mod screen;
 mod servers;
 mod shell;
-mod shell_line;
 mod signs;
 mod spawning;
 mod streams;
 mod supervisor;
 mod sys;
 mod terminal;
-mod timers;
 mod typist;
 mod watchdog;
 mod workplace;
 
 pub use capacity::shortfall;
-pub use conversation::converse;
-pub use executor::{Executor, Isolation, Mode};
+pub use executor::{Executor, Isolation, Mode, converse};
 pub use layout::{BUILT, WORK};
 pub use protocol::Protection;
 pub use sandbox::system_folders;

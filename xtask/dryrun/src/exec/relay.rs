@@ -1,13 +1,12 @@
 //! A program that talks with an interactor. All that they say passes through here, so that it can be
 //! bounded and shown, and so that neither learns of the other's end before its order is settled.
 
-use super::channel::Channel;
 use super::partner::{Ends, pipe_source, word};
 use super::processes::{Tracker, Waiting};
 use super::streams::{Answer, Capture, Streams, drain, is_readable};
 use crate::model::{Conversation, ConversationEnd, Finished, Limits, Speaker};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::ioctl_fionbio;
+use rustix::io::{Errno, ioctl_fionbio};
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
@@ -266,5 +265,38 @@ impl Streams for Relay {
             (std::mem::take(&mut self.last_turns), self.end.unwrap_or_default());
         run.conversation =
             Some(Conversation { last_turns, end, reply: Finished::default() }.into());
+    }
+}
+
+/// One direction of a conversation.
+pub struct Channel {
+    pub speaker: Speaker,
+    pub source: OwnedFd,
+    /// `None` once the listener has been told of the end, or has gone.
+    pub sink: Option<OwnedFd>,
+    pub said: Vec<u8>,
+    passed: usize,
+}
+
+impl Channel {
+    pub fn open(speaker: Speaker, source: OwnedFd, sink: OwnedFd) -> io::Result<Self> {
+        ioctl_fionbio(&source, true).and_then(|()| ioctl_fionbio(&sink, true))?;
+        Ok(Self { speaker, source, sink: Some(sink), said: Vec::new(), passed: 0 })
+    }
+
+    pub fn has_more_to_pass(&self) -> bool {
+        self.sink.is_some() && self.passed < self.said.len()
+    }
+
+    /// Says whether anything was.
+    pub fn pass_on(&mut self) -> io::Result<bool> {
+        let (Some(sink), true) = (&self.sink, self.has_more_to_pass()) else { return Ok(false) };
+        match rustix::io::write(sink, &self.said[self.passed..]) {
+            Ok(count) => self.passed += count,
+            Err(Errno::AGAIN | Errno::INTR) => return Ok(false),
+            Err(Errno::PIPE) => self.sink = None,
+            Err(error) => return Err(error.into()),
+        }
+        Ok(true)
     }
 }

@@ -1,17 +1,23 @@
-//! A shell transcript as one run of `sh`, and that run's output as each command's reply.
+//! A shell transcript or a test's `shell` as one run of `sh`, and what that shell said of it.
 
-use super::layout::{self, TOP};
+use super::layout::{self, CRASH_WATCH, TOP};
 use super::protocol::{Bytes, Job};
-use crate::model::{Dialect, Invocation, Reading, Reply, Script, ScriptCommand, Transcript};
+use super::signs;
+use super::supervisor::ending_by;
+use crate::error::{Error, Result};
+use crate::model::{
+    Command, Dialect, Ending, Finished, Invocation, Reading, Reply, Script, ScriptCommand,
+    Transcript, signal,
+};
 use crate::text;
 use bstr::ByteSlice;
 use memchr::memmem;
 use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 
-pub const SHELL: &str = "/bin/sh";
+const SHELL: &str = "/bin/sh";
 /// Linux takes an argument of 128 KiB at most.
-pub const LONGEST_ARGUMENT: usize = 120 << 10;
+const LONGEST_ARGUMENT: usize = 120 << 10;
 
 /// What the program's name on PATH stands for.
 #[derive(Clone, PartialEq)]
@@ -93,7 +99,7 @@ pub fn wrap(
 }
 
 /// Puts the folder for the job's program on its PATH, and gives what is to stand in there.
-pub fn put_on_path(job: &mut Job, real_top: Option<&Path>) -> Launcher {
+fn put_on_path(job: &mut Job, real_top: Option<&Path>) -> Launcher {
     let bin = real_top.unwrap_or(TOP.as_ref()).join("bin");
     for (_, search) in job.env.iter_mut().filter(|(name, _)| name == "PATH") {
         *search = Bytes([&Bytes::of(&bin).0[..], b":", &search.0].concat());
@@ -232,5 +238,49 @@ impl Marker {
         for reply in &mut transcript.replies {
             reply.output = reply.output.replace(folder, name_of_folder(script.dialect).1);
         }
+    }
+}
+
+/// Turns the job of starting the program into that of running the text. `real_top` is as for `job`.
+///
+/// A shell passes on only the status of its last command, and there a crash looks like any other
+/// number. So a library in the shell, compile/crash_watch.c, leaves a sign for each signal that
+/// one of its commands died of.
+pub fn wrap_line(
+    job: &mut Job,
+    text: &[u8],
+    is_watched: bool,
+    real_top: Option<&Path>,
+) -> Result<(Launcher, Marker)> {
+    if text.len() > LONGEST_ARGUMENT || text.contains(&0) {
+        return Err(Error::suite(
+            "a test's `shell` is over 120 KiB, or holds a NUL; put such data in `stdin` or `files`",
+        ));
+    }
+    let (launcher, top) = (put_on_path(job, real_top), real_top.unwrap_or(TOP.as_ref()));
+    job.executable = Bytes::of(SHELL);
+    let marker = Marker::new();
+    job.argv =
+        vec![Bytes::of("sh"), Bytes::of("-c"), Bytes(text.into()), Bytes::of(marker.shell_name())];
+    if is_watched && job.env.iter().all(|(name, _)| name != "LD_PRELOAD") {
+        job.env.push(("LD_PRELOAD".into(), Bytes::of(top.join(CRASH_WATCH))));
+        job.env.push(("DRYRUN_CRASHES".into(), Bytes::of(top.join("shm").join(signs::SIGNAL))));
+    }
+    Ok((launcher, marker))
+}
+
+/// Adds to the run what the shell itself had to say.
+pub fn read_line_run(run: &mut Finished, marker: &Marker, command: &Command) {
+    let complaints =
+        run.transcript.outputs_mut().flat_map(|output| marker.take_complaints(output, "sh"));
+    run.shell_complaints = complaints.collect();
+    // Without the library, only a crash of the last command can be seen.
+    let ending = &mut run.transcript.ending;
+    let mut crashes = signal::CRASHES.iter().map(|(_, number)| *number);
+    if command.crash_watch.is_none()
+        && let Some(number) =
+            crashes.find(|number| *ending == Ending::Exit(signal::IN_A_SHELL + number))
+    {
+        *ending = ending_by(number);
     }
 }

@@ -1,12 +1,12 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
+use super::capacity;
 use super::partner::Partner;
 use super::pipes::Pipes;
 use super::processes::Tracker;
 use super::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
 use super::pty::Pty;
 use super::relay::Relay;
-use super::rlimits;
 use super::sandbox::Sandbox;
 use super::screen::Screen;
 use super::servers::Servers;
@@ -77,7 +77,7 @@ struct Supervisor<'a> {
 impl<'a> Supervisor<'a> {
     fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Protection>)> {
         let features = setup.features;
-        rlimits::lift_own();
+        capacity::lift_own();
         let sandbox =
             if features.sandbox && features.linux { Sandbox::enter(setup)? } else { None };
         let missing = match &sandbox {
@@ -92,7 +92,7 @@ impl<'a> Supervisor<'a> {
         };
         let tracker = Tracker::new(features.linux)?;
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
-        rlimits::set_for_all_programs()?;
+        capacity::set_for_all_programs()?;
         let (signals, handler_end) = UnixStream::pair()?;
         signals.set_nonblocking(true)?;
         // The last three only wake us: we stop when the runner does, so as to clean up first.
@@ -247,7 +247,7 @@ impl<'a> Supervisor<'a> {
             limits.milliseconds += 500 * job.input.len() as u64;
         }
         let rlimits =
-            rlimits::for_program(limits, self.sandbox.as_ref().map(Sandbox::spare_processes));
+            capacity::for_program(limits, self.sandbox.as_ref().map(Sandbox::spare_processes));
         let rules = |sandbox| Sandbox::file_rules(sandbox, &job.readable, terminal);
         let landlock = self.sandbox.as_mut().map(rules).transpose()?.flatten();
         self.tracker.spawn(&Launch {

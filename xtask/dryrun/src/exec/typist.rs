@@ -1,6 +1,5 @@
 //! Decides what to type each time that a program waits at its terminal.
 
-use super::paste;
 use crate::model::Feed;
 use bstr::ByteSlice;
 
@@ -79,11 +78,11 @@ impl<'a> Typist<'a> {
         let paste = Vec::from_iter(paste.map(<[u8]>::trim_ascii_end));
         let mut shown = Vec::from_iter(screen.split(|&byte| byte == b'\n'));
         let cursor_line = shown.pop().unwrap_or_default();
-        let Some(at) = paste::line_of_cursor(&paste, &shown, cursor_line, is_loose) else {
+        let Some(at) = line_of_cursor(&paste, &shown, cursor_line, is_loose) else {
             return MISMATCH;
         };
         let (line, is_last) = (paste[at], at + 1 == paste.len());
-        let Some(rest) = paste::rest_of_line(line, cursor_line, is_loose) else { return MISMATCH };
+        let Some(rest) = rest_of_line(line, cursor_line, is_loose) else { return MISMATCH };
         let printed =
             self.last_typed_at.map_or(!screen.is_empty(), |(_, echoed)| screen.len() != echoed);
         let holds = |text: &[u8], prompt: &str| String::from_utf8_lossy(text).contains(prompt);
@@ -100,6 +99,55 @@ impl<'a> Typist<'a> {
             Action::Type([rest, b"\n"].concat())
         }
     }
+}
+
+/// In a loose paste, this stands for any lines. Following a paste only chooses what to type: the whole
+/// screen is judged afterwards.
+const GAP: &[u8] = b"...";
+
+/// The paste's line for the cursor's, below the `shown` ones.
+pub fn line_of_cursor(
+    paste: &[&[u8]],
+    shown: &[&[u8]],
+    cursor_line: &[u8],
+    is_loose: bool,
+) -> Option<usize> {
+    let has_its_pieces = |pasted: &[u8], line: &[u8]| {
+        let [pasted, line] = [pasted, line.trim_ascii_end()].map(String::from_utf8_lossy);
+        pasted == line
+            || pasted.contains("[..]") && pasted.split("[..]").all(|piece| line.contains(piece))
+    };
+    let mut at = 0;
+    for line in shown {
+        let pasted = *paste.get(at)?;
+        at += match paste.get(at + 1) {
+            Some(next) if is_loose && pasted == GAP => 2 * usize::from(has_its_pieces(next, line)),
+            _ if is_loose || pasted == line.trim_ascii_end() => 1,
+            _ => return None,
+        };
+    }
+    // With no prompt, nothing says that the gap is over.
+    let is_in_a_gap = is_loose && paste.get(at) == Some(&GAP);
+    Some(at + usize::from(is_in_a_gap))
+        .filter(|&at| at < paste.len() && !(is_in_a_gap && cursor_line.is_empty()))
+}
+
+/// What the paste's `line` has after the cursor.
+pub fn rest_of_line<'a>(line: &'a [u8], cursor_line: &[u8], is_loose: bool) -> Option<&'a [u8]> {
+    if line == cursor_line.trim_ascii_end() {
+        return Some(b"");
+    }
+    // The longest end of the prompt that the paste has too.
+    let after_its_end = || {
+        let starts = cursor_line.len().saturating_sub(200)..cursor_line.trim_ascii_end().len();
+        starts.map(|start| &cursor_line[start..]).find_map(|end| {
+            match memchr::memmem::rfind(line, end) {
+                Some(at) => Some(&line[at + end.len()..]),
+                None => line.ends_with(end.trim_ascii_end()).then_some(&b""[..]),
+            }
+        })
+    };
+    line.strip_prefix(cursor_line).or_else(|| is_loose.then(after_its_end)?)
 }
 
 #[cfg(test)]

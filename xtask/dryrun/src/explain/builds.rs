@@ -1,6 +1,6 @@
 //! Why there was no program to run.
 
-use super::denials::denial_words;
+use super::endings::denial_words;
 use super::excerpt::most_lines;
 use super::reason::Reason;
 use crate::model::{ArchiveProblem, BuildFault, Remark};

@@ -1,7 +1,7 @@
-//! How a program ended, in a beginner's words.
+//! How a run ended, or what kept it from its end, in a beginner's words.
 
 use super::misuse::misuse_words;
-use crate::model::{Diagnosis, Ending, Limit, Limits};
+use crate::model::{Denial, Diagnosis, Ending, Limit, Limits, Uncalled};
 use crate::text;
 
 /// A sentence without its subject.
@@ -84,4 +84,52 @@ fn signal_words(signal: i32) -> (String, &'static str) {
         _ => return (format!("signal {signal}"), ""),
     };
     (name.into(), hint)
+}
+
+/// `whom` is such as "the program".
+pub fn denial_words(denial: &Denial, whom: &str) -> String {
+    let what = match denial {
+        Denial::Network => "the network".into(),
+        Denial::Sharing => {
+            "System V IPC, a message queue, `memfd` or a kind of socket other than a local stream"
+                .into()
+        }
+        Denial::Service(path) => format!("the socket {path}, which is not the test's own"),
+        Denial::Read(path) => format!("{path}; if it is needed, add it to the suite's `readable`"),
+        Denial::BesideProgram(name) => {
+            format!(
+                "the right to write {name} beside its own files; only its working folder and /tmp can be written to"
+            )
+        }
+        Denial::SharedFolder(path) => format!(
+            "that use of {path}, as this system has no namespaces; a path that starts from $TMPDIR or the working folder would do"
+        ),
+        Denial::Unnamed => "something that this system does not let dryrun see".into(),
+    };
+    text::visible(format!("the sandbox refused {whom} {}", text::shorten(&what, 400)))
+}
+
+pub fn uncalled_words(who: &str, uncalled: &Uncalled) -> String {
+    let shown = |words: &str| text::shorten(&text::visible(words), 200);
+    match uncalled {
+        Uncalled::Missing { name, defined } => {
+            let others =
+                Vec::from_iter(defined.iter().take(8).map(|name| format!("`{}`", shown(name))));
+            let others = if others.is_empty() {
+                String::new()
+            } else {
+                format!("; it defines {}", others.join(", "))
+            };
+            format!("{who} has no function or other value named `{}`{others}", shown(name))
+        }
+        Uncalled::NotImported => format!(
+            "{who} stopped while it was imported, before the call. Code that starts it belongs under a guard: `if __name__ == \"__main__\":`, or `if (require.main === module)`"
+        ),
+        Uncalled::OtherArguments(why) => {
+            format!("{who}'s function does not take the test's arguments: {}", shown(why))
+        }
+        Uncalled::Invalid(why) => {
+            format!("the test's `call` cannot be read ({}); mend it", shown(why))
+        }
+    }
 }

@@ -1,19 +1,15 @@
 //! A fault as a failure that reports can show.
 
 use super::builds::build_failure;
-use super::calls::uncalled_words;
-use super::conversation::{DEADLOCK, last_exchanges};
-use super::denials::denial_words;
-use super::difference;
-use super::endings::diagnosed_ending_words;
+use super::endings::{denial_words, diagnosed_ending_words, uncalled_words};
 use super::excerpt::most_lines;
 use super::input::describe_input;
 use super::miss::letters;
 use super::misuse::{misuse_deed, misuse_words, show_misuse};
-use super::reading_ahead::blame_reading_ahead;
 use super::reason::Reason;
-use super::saving::signs_of_an_editor;
-use super::{script, spans, step};
+use super::screens::{DEADLOCK, last_exchanges};
+use super::unseen_causes::{blame_reading_ahead, signs_of_an_editor};
+use super::{difference, script, spans, step};
 use crate::digest::Digest;
 use crate::judge::{self, View};
 use crate::model::{

@@ -1,8 +1,6 @@
 //! Why a test had nothing to be compared with, or could be given nothing.
 
-use super::calls::uncalled_words;
-use super::denials::denial_words;
-use super::endings::ending_words;
+use super::endings::{denial_words, ending_words, uncalled_words};
 use super::reason::Reason;
 use crate::model::{Damage, GoldenProblem, Refusal};
 use crate::results::Failure;

@@ -1,9 +1,6 @@
 //! Puts a fault into words and rows, at the fault's own location. It decides no verdict.
 
 mod builds;
-mod calls;
-mod conversation;
-mod denials;
 mod diagnosis;
 mod diff;
 mod difference;
@@ -18,14 +15,13 @@ mod misuse;
 mod near_miss;
 mod note;
 mod patterns;
-mod reading_ahead;
 mod reason;
-mod saving;
 mod screens;
 mod script;
 mod source;
 mod spans;
 mod step;
+mod unseen_causes;
 
 pub use builds::{build_failure, build_summary, remark_words, undeclared_data_words};
 pub use diff::{change_key, unified, unified_with_commands};

@@ -151,11 +151,5 @@ fn wrong_output(reason: Reason, exchange: &Exchange<'_>, in_full: bool) -> Failu
     {
         failure.summary += "; in this file, a blank line stands for an output's last newline";
     }
-    let has_refusal =
-        |lines: &[Vec<u8>]| lines.iter().any(|line| line.contains_str(b"Permission denied"));
-    if has_refusal(&printed) && !has_refusal(&wanted) {
-        failure.summary +=
-            "; it was denied a file, so see whether the suite's `readable` should name it";
-    }
     Failure { only_white_space: false, ..failure }
 }

@@ -4,9 +4,7 @@
 //! [`check_outputs`] before it starts, which refuses any that is one of its inputs.
 
 mod ledger;
-mod outputs;
 mod writing;
 
 pub use ledger::Ledger;
-pub use outputs::{Output, check_outputs};
-pub use writing::{Holds, Stamp, check, remove, rename, write, write_with};
+pub use writing::{Holds, Output, Stamp, check, check_outputs, remove, rename, write, write_with};

@@ -1,12 +1,13 @@
-//! Writing a file whole or not at all, and only over what may be replaced.
+//! Writing a file whole or not at all, and only over what may be replaced. A command checks its outputs
+//! before it starts.
 
 use crate::digest::sha256;
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use std::fs::{self, File, Permissions};
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::path::{Path, PathBuf};
 
 /// What a file may hold if it is to be replaced. It may always be absent or empty.
 #[derive(Clone, Copy)]
@@ -108,4 +109,59 @@ pub(super) fn is_stream(path: &Path) -> bool {
 
 pub(super) fn has_nothing_to_lose(path: &Path) -> bool {
     is_stream(path) || !fs::metadata(path).is_ok_and(|found| found.len() > 0)
+}
+
+/// A file that the user named for a command to write.
+#[derive(Clone, Copy)]
+pub struct Output<'a> {
+    pub flag: &'a str,
+    pub path: &'a Path,
+    pub holds: Holds<'a>,
+}
+
+/// `inputs` each have what messages call them. `is_of_a_suite` is asked about files that exist.
+pub fn check_outputs(
+    outputs: &[Output<'_>],
+    inputs: &[(&str, &Path)],
+    is_of_a_suite: impl Fn(&Path) -> bool,
+) -> Result<()> {
+    for Output { flag, path, .. } in outputs {
+        if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+            let path = files::shown(path);
+            return Err(Error::Guarded(format!(
+                "{flag} takes a file's name, but {path} is a folder"
+            )));
+        }
+    }
+    let mut taken = Vec::from_iter(inputs.iter().map(|&(name, path)| (name, Place::of(path))));
+    for &Output { flag, path, holds } in outputs.iter().filter(|one| !is_stream(one.path)) {
+        let place = Place::of(path);
+        let other = taken.iter().find(|(_, other)| *other == place).map(|(name, _)| *name);
+        let of_suite = || (path.is_file() && is_of_a_suite(path)).then_some("a file of the suite");
+        if let Some(other) = other.or_else(of_suite) {
+            let path = files::shown(path);
+            return Err(Error::Guarded(format!(
+                "{flag} would overwrite {other}, {path}; give it another name"
+            )));
+        }
+        check(path, holds).map_err(|refusal| Error::Guarded(format!("{flag}: {refusal}")))?;
+        taken.push((flag, place));
+    }
+    Ok(())
+}
+
+/// Equal for two names of one file.
+#[derive(PartialEq)]
+enum Place {
+    Existing { device: u64, inode: u64 },
+    New(PathBuf),
+}
+
+impl Place {
+    fn of(path: &Path) -> Self {
+        match path.metadata() {
+            Ok(found) => Self::Existing { device: found.dev(), inode: found.ino() },
+            Err(_) => Self::New(files::tidy(&std::path::absolute(path).unwrap_or_default())),
+        }
+    }
 }

@@ -4,7 +4,6 @@ mod bytes;
 mod gaps;
 mod json;
 mod number;
-mod obstacle;
 mod patterns;
 pub mod script;
 mod tokens;

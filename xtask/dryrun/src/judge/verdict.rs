@@ -1,6 +1,6 @@
 //! The verdict: a pure function of an expectation and a transcript.
 
-use super::{bytes, json, obstacle, patterns, script, tokens, unordered, wildcards};
+use super::{bytes, json, patterns, script, tokens, unordered, wildcards};
 use crate::model::{
     Case, CaseKind, Comparison, Difference, Expectation, Fault, GoldenProblem, Mismatch, Pattern,
     Rules, Stream, Transcript, Verdict, wildcard,
@@ -21,7 +21,8 @@ pub fn verdict(
             return Verdict::Skipped { file: script.label.clone() };
         }
         if let Some(fault) = script::fault(script, actual, case.rules.ignore) {
-            if let Some(damage) = obstacle::behind(&fault, script, actual, case.rules.ignore) {
+            if let Some(damage) = script::obstacle_behind(&fault, script, actual, case.rules.ignore)
+            {
                 let file = script.label.clone();
                 return Verdict::Unjudged(GoldenProblem::Damaged { file, damage });
             }

@@ -1,7 +1,7 @@
 //! What came of looking for a program in a submission, and of building it.
 
 use super::recipe::Language;
-use super::seen::Denial;
+use super::transcript::Denial;
 
 /// Why a submission gives no program to run, on a machine that could have made one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]

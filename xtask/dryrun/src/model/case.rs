@@ -1,8 +1,7 @@
 //! A test with its templates filled in: what the program is given, and how it is judged.
 
-use super::entry::Entry;
 use super::expectation::Expectation;
-use super::invocation::{CaseKind, Invocation};
+use super::invocation::{CaseKind, Entry, Invocation};
 use super::recipe::Language;
 use super::rules::Rules;
 use borsh::BorshSerialize;

@@ -1,7 +1,6 @@
 //! What is known of a failure beyond its verdict. None of it can change that.
 
-use super::misuse::{Misuse, SourceLine};
-use super::transcript::Finished;
+use super::transcript::{Finished, Misuse, SourceLine};
 
 #[derive(Default)]
 pub struct Diagnosis {

@@ -1,10 +1,9 @@
 //! What a program must do to pass.
 
-use super::misuse::MisuseKind;
 use super::pattern::Pattern;
 use super::rules::{Masks, Rules};
 use super::signal;
-use super::transcript::{Ending, Transcript};
+use super::transcript::{Ending, MisuseKind, Transcript};
 use borsh::BorshSerialize;
 
 /// A part that is `None` is not judged.

@@ -6,20 +6,17 @@ mod case;
 mod command;
 pub mod decimal;
 mod diagnosis;
-mod entry;
 mod expectation;
 mod frames;
 mod identity;
 mod invocation;
 mod keys;
-mod misuse;
 mod moment;
 mod pattern;
 mod recipe;
 mod rules;
 mod scheme;
 mod script;
-mod seen;
 mod shard;
 pub mod signal;
 mod transcript;
@@ -30,22 +27,20 @@ pub use build_fault::{ArchiveProblem, BuildFault, Remark};
 pub use case::{Case, Steps};
 pub use command::{Command, PROGRAM_PATH};
 pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset};
-pub use entry::{Entry, Uncalled};
 pub use expectation::{Expectation, ExpectedEnding};
 pub use frames::{COLUMNS, Frames, ROWS};
 pub use identity::{Identity, Key};
-pub use invocation::{CaseKind, Feed, Invocation, Limits, Pairs, ProgramFiles};
+pub use invocation::{CaseKind, Entry, Feed, Invocation, Limits, Pairs, ProgramFiles, Uncalled};
 pub use keys::{Keystroke, NAMED_KEYS};
-pub use misuse::{Misuse, MisuseKind, SourceLine};
 pub use moment::{DayOrder, Moment};
 pub use pattern::{Demand, Pattern, Stream};
 pub use recipe::{Language, Recipe, Sanitize, Variant};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::Scheme;
 pub use script::{Damage, Dialect, ExpectedLine, ExpectedStatus, Reading, Script, ScriptCommand};
-pub use seen::{Denial, Seen, Spoilt};
 pub use shard::Shard;
 pub use transcript::{
-    Conversation, ConversationEnd, Ending, Finished, Limit, Reply, Speaker, Transcript,
+    Conversation, ConversationEnd, Denial, Ending, Finished, Limit, Misuse, MisuseKind, Reply,
+    Seen, SourceLine, Speaker, Spoilt, Transcript,
 };
 pub use verdict::{Difference, Fault, GoldenProblem, Mismatch, Refusal, Verdict};

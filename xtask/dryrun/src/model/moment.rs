@@ -1,6 +1,7 @@
 //! A date and a time of day, as suites, exports and spreadsheets write them.
 
 use chrono::{DateTime, FixedOffset, NaiveDateTime};
+use serde::{Deserialize, Serialize};
 
 const CLEAR_DAYS: [&str; 6] =
     ["%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%d-%B-%Y", "%B %d %Y", "%d.%m.%Y"];
@@ -24,7 +25,8 @@ impl DayOrder {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Moment {
     clock: NaiveDateTime,
     zone: Option<FixedOffset>,
@@ -79,6 +81,20 @@ impl std::fmt::Display for Moment {
     fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(output, "{}", self.clock)?;
         self.zone.iter().try_for_each(|zone| write!(output, "{zone}"))
+    }
+}
+
+impl From<Moment> for String {
+    fn from(moment: Moment) -> Self {
+        moment.to_string()
+    }
+}
+
+impl TryFrom<String> for Moment {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Self::read(&text).ok_or("a time cannot be read")
     }
 }
 

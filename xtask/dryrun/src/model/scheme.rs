@@ -1,8 +1,9 @@
 //! How passed tests become marks.
 
 use super::moment::Moment;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, borsh::BorshSerialize)]
+#[derive(Debug, Clone, PartialEq, borsh::BorshSerialize, Serialize, Deserialize)]
 pub struct Scheme {
     pub out_of: f64,
     /// Points of (percentage of the weight passed, marks), joined by straight lines.
@@ -16,15 +17,19 @@ pub struct Scheme {
     pub due: Option<Moment>,
     /// The percentage of the mark earned that each day costs.
     #[borsh(skip)]
+    #[serde(default)]
     pub late_penalty: f64,
     /// Whether the tests' weights were made from shares for their topics.
     #[borsh(serialize_with = "crate::digest::if_set")]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_by_topic: bool,
     /// Topics that earn nothing unless all their tests pass.
     #[borsh(serialize_with = "crate::digest::if_set")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub all_or_nothing: Vec<String>,
     /// The share of its weight that a test earns if it is wrong only in white space.
     #[borsh(serialize_with = "crate::digest::if_set")]
+    #[serde(default)]
     pub white_space: f64,
 }
 

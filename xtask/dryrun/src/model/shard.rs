@@ -1,7 +1,9 @@
 //! A part of a run, or of a class.
 
+use serde::{Deserialize, Serialize};
+
 /// One of several equal parts of a run, numbered from 1.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shard {
     pub index: u16,
     pub count: u16,

@@ -1,13 +1,10 @@
 //! How a test came out, and where the fault is. Words are made from this last, in `explain`.
 
 use super::build_fault::BuildFault;
-use super::entry::Uncalled;
-use super::invocation::Limits;
-use super::misuse::Misuse;
+use super::invocation::{Limits, Uncalled};
 use super::pattern::{Demand, Stream};
 use super::script::Damage;
-use super::seen::Denial;
-use super::transcript::{Ending, Limit, Transcript};
+use super::transcript::{Denial, Ending, Limit, Misuse, Transcript};
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -14,12 +14,19 @@ const MOST_DIFF_LINES: usize = 40;
 /// In milliseconds: what a program that hangs may cost before the limits are worth a word.
 const DEAR: u64 = 60_000;
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub words: &'a [String],
-    pub reference: Option<&'a Path>,
-    /// Write nothing.
-    pub only_check: bool,
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// A number, a range such as 3-7, part of a name, a topic or a tag
+    #[arg(value_name = "TEST")]
+    pub tests: Vec<String>,
+    /// Record from this program instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Write nothing; fail if the reference no longer prints the goldens
+    #[arg(long)]
+    pub check: bool,
 }
 
 pub enum Change {
@@ -70,21 +77,24 @@ impl Change {
 /// `announce` gets the reference's name before it first runs. Tests with no golden are passed over.
 pub fn record(
     project: &Project<'_>,
-    request: &Request<'_>,
+    request: &Request,
     announce: impl FnOnce(&str) -> Result<()>,
 ) -> Result<RecordSummary> {
-    let _turn = if request.only_check { None } else { Some(project.lock_for_writing()?) };
-    let suite = project.load(request.suite)?;
-    let mut tests = suite.select(request.words)?;
+    let _turn = if request.check { None } else { Some(project.lock_for_writing()?) };
+    let suite = project.load(&request.suite)?;
+    let mut tests = suite.select(&request.tests)?;
     tests.retain(|test| test.has_golden());
-    if tests.is_empty() && request.reference.or(suite.recipe.reference.as_deref()).is_none() {
+    if tests.is_empty() && request.reference.is_none() && suite.recipe.reference.is_none() {
         return Err(Error::Usage(
             "these tests state what they expect, so there is nothing to record".into(),
         ));
     }
     let engine = project.engine(&suite, &[])?;
-    let reference =
-        &engine.session(project.reference(&suite, engine.opener(), request.reference)?);
+    let reference = &engine.session(project.reference(
+        &suite,
+        engine.opener(),
+        request.reference.as_deref(),
+    )?);
     announce(&reference.program().label)?;
     let (key, staged) = (&project.answer_key(&suite)?, exec::new_folder()?);
     let goldens = &key.goldens;
@@ -110,7 +120,7 @@ pub fn record(
             one.change = Change::Refused { why, stderr: Vec::new() };
         }
     }
-    if !request.only_check {
+    if !request.check {
         recorder.write(&tests, &mut all, varies.contains(&true), project.jobs)?;
         let kept = all.iter().filter(|one| !matches!(one.change, Change::Refused { .. }));
         let kept = kept.map(|one| one.test.key()).collect();

@@ -1,4 +1,4 @@
-//! Commands that a user can paste.
+//! The words of a command line: those that choose tests, and those that a user can paste.
 
 use crate::text;
 use std::path::Path;
@@ -18,6 +18,21 @@ pub const SUBCOMMANDS: [&str; 13] = [
     "completions",
     "help",
 ];
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// The suite [default: all of them]
+    pub suite: Option<String>,
+    /// A number, a range such as 3-7, part of a name, a topic or a tag
+    #[arg(value_name = "TEST")]
+    pub tests: Vec<String>,
+}
+
+impl Selection {
+    pub fn words(&self) -> Vec<String> {
+        self.suite.iter().chain(&self.tests).cloned().collect()
+    }
+}
 
 /// The words that run a suite, even one that is named like a subcommand.
 pub fn run_words(suite: &str) -> String {

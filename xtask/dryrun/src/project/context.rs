@@ -13,6 +13,7 @@ use crate::suite::{self, Embedded, Root, Suite};
 use crate::{cache, compile, explain, files, text};
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
@@ -33,10 +34,17 @@ pub struct Host {
     pub build_programs: Option<fn() -> std::io::Result<PathBuf>>,
 }
 
-pub struct Options<'a> {
-    pub root: Option<&'a Path>,
-    pub jobs: Option<usize>,
-    pub sandbox: bool,
+#[derive(clap::Args)]
+pub struct Options {
+    /// Holds fixtures/ and golden/ [default: DRYRUN_ROOT, the nearest one upward, the built-in suites]
+    #[arg(long, global = true, help_heading = "For every command", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub root: Option<PathBuf>,
+    /// How many programs to run at once [default: one for each processor, three in a search]
+    #[arg(short, long, global = true, help_heading = "For every command", value_name = "N")]
+    pub jobs: Option<NonZeroU16>,
+    /// Let programs reach your files and the network; the limits still hold
+    #[arg(long, global = true, help_heading = "For every command")]
+    pub no_sandbox: bool,
 }
 
 /// Something that the user should hear of at once, although the work goes on.
@@ -72,8 +80,8 @@ pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
 }
 
 impl<'a> Project<'a> {
-    pub fn open(host: &'a Host, options: &Options<'_>, notify: Notify) -> Result<Self> {
-        let named = named_root(options.root);
+    pub fn open(host: &'a Host, options: &Options, notify: Notify) -> Result<Self> {
+        let named = named_root(options.root.as_deref());
         let root = match named.as_deref().map(Root::at).transpose()?.or_else(Root::nearest) {
             Some(root) => root,
             None if host.builtin.is_empty() => {
@@ -81,13 +89,14 @@ impl<'a> Project<'a> {
             }
             None => builtin_root(host.builtin)?,
         };
-        if let Some(asked) = options.jobs.filter(|&asked| asked > MOST_JOBS) {
+        let asked = options.jobs.map(|jobs| usize::from(jobs.get()));
+        if let Some(asked) = asked.filter(|&asked| asked > MOST_JOBS) {
             notify(Notice::JobsCapped { asked, most: MOST_JOBS });
         }
         let processors = std::thread::available_parallelism().map_or(1, usize::from);
-        let jobs = |each: usize| options.jobs.unwrap_or(each * processors).min(MOST_JOBS);
+        let jobs = |each: usize| asked.unwrap_or(each * processors).min(MOST_JOBS);
         let shared_flags = path_flag("--root", named.as_deref())
-            + if options.sandbox { "" } else { " --no-sandbox" };
+            + if options.no_sandbox { " --no-sandbox" } else { "" };
         Ok(Self {
             root,
             jobs: jobs(1),
@@ -97,7 +106,7 @@ impl<'a> Project<'a> {
                 shared_flags,
                 run_flags: String::new(),
             },
-            sandbox: options.sandbox,
+            sandbox: !options.no_sandbox,
             host,
             notify,
             built_programs: Mutex::default(),

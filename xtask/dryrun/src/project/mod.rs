@@ -4,5 +4,5 @@ mod commands;
 mod context;
 pub mod secrets;
 
-pub use commands::{Commands, SUBCOMMANDS, path_flag, run_words};
+pub use commands::{Commands, SUBCOMMANDS, Selection, path_flag, run_words};
 pub use context::{AS_PLAIN_RUNNER, Host, Notice, Notify, Options, Project, WITHHELD, named_root};

@@ -4,41 +4,54 @@ use super::{gradebook, gradescope, html, json, junit, kinds, markdown};
 use crate::error::Result;
 use crate::guard::{self, Holds, Output};
 use crate::results::{Class, ResultOf, Run};
-use std::path::Path;
+use std::path::PathBuf;
 
-#[derive(Default)]
-pub struct Outputs<'a> {
-    pub json: Option<&'a Path>,
-    pub junit: Option<&'a Path>,
-    pub markdown: Option<&'a Path>,
-    pub html: Option<&'a Path>,
-    pub gradescope: Option<&'a Path>,
-    pub csv: Option<&'a Path>,
+#[derive(Default, Clone, clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Outputs {
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write Markdown
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Write one self-contained web page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write Gradescope's results.json, even if the run fails
+    #[arg(long, value_name = "FILE")]
+    pub gradescope: Option<PathBuf>,
+    /// Only a class has one.
+    #[arg(skip)]
+    pub csv: Option<PathBuf>,
 }
 
-impl<'a> Outputs<'a> {
-    pub fn of_run(&self) -> Vec<Output<'a>> {
+impl Outputs {
+    pub fn of_run(&self) -> Vec<Output<'_>> {
         given([
-            ("--json", self.json, kinds::RUN_JSON),
-            ("--junit", self.junit, kinds::JUNIT),
-            ("--markdown", self.markdown, kinds::MARKDOWN),
-            ("--html", self.html, kinds::RUN_HTML),
-            ("--gradescope", self.gradescope, kinds::GRADESCOPE),
+            ("--json", &self.json, kinds::RUN_JSON),
+            ("--junit", &self.junit, kinds::JUNIT),
+            ("--markdown", &self.markdown, kinds::MARKDOWN),
+            ("--html", &self.html, kinds::RUN_HTML),
+            ("--gradescope", &self.gradescope, kinds::GRADESCOPE),
         ])
     }
 
-    pub fn of_class(&self) -> Vec<Output<'a>> {
+    pub fn of_class(&self) -> Vec<Output<'_>> {
         given([
-            ("--csv", self.csv, kinds::MARKS),
-            ("--html", self.html, kinds::CLASS_HTML),
-            ("--json", self.json, kinds::CLASS_JSON),
+            ("--csv", &self.csv, kinds::MARKS),
+            ("--html", &self.html, kinds::CLASS_HTML),
+            ("--json", &self.json, kinds::CLASS_JSON),
         ])
     }
 
     /// If a run cannot be made, an earlier one's report must not be taken for it.
     pub fn remove_stale(&self) -> Result<()> {
         for Output { path, holds, .. } in self.of_run() {
-            if Some(path) == self.gradescope {
+            if Some(path) == self.gradescope.as_deref() {
                 gradescope::write_unfinished(path)?;
             } else if path.symlink_metadata().is_ok_and(|found| found.is_file()) {
                 guard::remove(path, holds)?;
@@ -50,27 +63,33 @@ impl<'a> Outputs<'a> {
     pub fn write_run(&self, run: &Run) -> Result<()> {
         type Render = fn(&Run) -> String;
         let formats: [(_, _, Render); 4] = [
-            (self.junit, kinds::JUNIT, junit::render),
-            (self.markdown, kinds::MARKDOWN, |run| markdown::render(run, markdown::MOST_BYTES)),
-            (self.html, kinds::RUN_HTML, html::render_run),
-            (self.gradescope, kinds::GRADESCOPE, gradescope::render),
+            (&self.junit, kinds::JUNIT, junit::render),
+            (&self.markdown, kinds::MARKDOWN, |run| markdown::render(run, markdown::MOST_BYTES)),
+            (&self.html, kinds::RUN_HTML, html::render_run),
+            (&self.gradescope, kinds::GRADESCOPE, gradescope::render),
         ];
-        self.json.map(|path| json::write_run(path, run)).transpose()?;
+        self.json.as_ref().map(|path| json::write_run(path, run)).transpose()?;
         for (path, holds, render) in formats {
-            path.map(|path| guard::write(path, holds, render(run))).transpose()?;
+            path.as_ref().map(|path| guard::write(path, holds, render(run))).transpose()?;
         }
         Ok(())
     }
 
     pub fn write_class(&self, class: &Class, result_of: ResultOf<'_>) -> Result<()> {
-        self.csv.map(|path| gradebook::write_csv(path, class)).transpose()?;
-        self.html.map(|path| html::write_class(path, class, result_of)).transpose()?;
-        self.json.map(|path| json::write_class(path, class, result_of)).transpose().map(drop)
+        self.csv.as_ref().map(|path| gradebook::write_csv(path, class)).transpose()?;
+        self.html.as_ref().map(|path| html::write_class(path, class, result_of)).transpose()?;
+        self.json
+            .as_ref()
+            .map(|path| json::write_class(path, class, result_of))
+            .transpose()
+            .map(drop)
     }
 }
 
-fn given<'a, const N: usize>(all: [(&'a str, Option<&'a Path>, Holds<'a>); N]) -> Vec<Output<'a>> {
+fn given<'a, const N: usize>(
+    all: [(&'a str, &'a Option<PathBuf>, Holds<'a>); N],
+) -> Vec<Output<'a>> {
     all.into_iter()
-        .filter_map(|(flag, path, holds)| Some(Output { flag, path: path?, holds }))
+        .filter_map(|(flag, path, holds)| Some(Output { flag, path: path.as_ref()?, holds }))
         .collect()
 }

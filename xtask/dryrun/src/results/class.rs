@@ -3,12 +3,13 @@
 use super::run::SuiteResult;
 use crate::error::Result;
 use crate::model::{Scheme, Shard};
+use serde::{Deserialize, Serialize};
 
 /// Fetches one submission's result, so that a class never has to be in memory at once.
 pub type ResultOf<'a> = &'a dyn Fn(&ClassRow) -> Result<SuiteResult>;
 
 /// Only the gradebook. Each row's `SuiteResult` is loaded when needed, to keep memory flat.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Class {
     pub suite: String,
     pub shard: Shard,
@@ -17,6 +18,7 @@ pub struct Class {
     pub scheme: Scheme,
     pub has_roster: bool,
     pub warnings: Vec<String>,
+    #[serde(skip)]
     pub rows: Vec<ClassRow>,
 }
 
@@ -37,7 +39,8 @@ pub struct ClassRow {
 }
 
 /// Why a submission could not be judged. A 0 is only for work that was read and failed, or for none.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Blank {
     /// The machine's or the suite's. It is the only kind that a person's choice does not settle.
     Trouble,

@@ -1,6 +1,9 @@
 //! Why a test failed, in words and rows that any report can show.
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum FailureKind {
     Output,
     Exit,
@@ -16,7 +19,7 @@ pub enum FailureKind {
     Sandbox,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     /// A few words, for the test's own line.
@@ -25,16 +28,21 @@ pub struct Failure {
     /// A key, equal for failures that look like one mistake.
     pub cause: String,
     /// Words for what went wrong that hold for anyone who makes this mistake, if it is of a known kind.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub mistake: Option<String>,
     /// A key, equal for programs that printed the same but for white space.
+    #[serde(default)]
     pub behaviour: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub location: Option<Location>,
     /// Staff's own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
     pub only_white_space: bool,
     /// The lower, the plainer an example: bytes of input and expected output.
     pub size: usize,
     /// Its test needs a `#define` changed, so a student cannot repeat it with their usual build.
+    #[serde(default)]
     pub changes_define: bool,
     /// Commands: to run this test again, and to mend or review its golden.
     pub repeat: Option<String>,
@@ -43,12 +51,13 @@ pub struct Failure {
 }
 
 /// The one line of the student's source that a failure shows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Location {
     /// By its name in the submission.
     pub file: String,
     pub line: usize,
     /// From the working directory, if the file lies below that.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
 }
 
@@ -66,9 +75,11 @@ impl Failure {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Detail {
     /// What lies behind the failure, such as an exception or a memory error.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub lead: Option<String>,
     /// The line of the program that the first sentence speaks of.
     pub source: Vec<String>,
@@ -96,7 +107,7 @@ impl Detail {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Step {
     /// From 1; 0 is everything before the first step.
     pub number: usize,
@@ -106,14 +117,14 @@ pub struct Step {
     pub label: String,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Span {
     pub text: String,
     pub changed: bool,
 }
 
 /// A side is `None` where it has no such line.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Row {
     /// The line's number in the expected output.
     pub line: usize,

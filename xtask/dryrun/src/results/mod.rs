@@ -1,5 +1,8 @@
 //! What a command found, as plain data: the only link between the runner and the reports. All text
 //! in here is already free of control characters.
+//!
+//! These types are also JSON format 1, which other people's scripts read. A field may be added if it
+//! has a default, but none may be renamed or removed. tests/cli/stored.rs holds each release's JSON.
 
 mod class;
 mod failure;

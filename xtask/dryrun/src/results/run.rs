@@ -3,9 +3,10 @@
 use super::failure::{Failure, FailureKind};
 use crate::model::{Identity, Scheme, Shard, Spoilt};
 use crate::text;
+use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Run {
     pub shard: Shard,
     /// Equal for the shards of one run.
@@ -14,6 +15,7 @@ pub struct Run {
     pub failed: usize,
     /// Left out by `--fail-fast`, or after time-outs.
     pub not_run: usize,
+    #[serde(skip)]
     pub suites: Vec<SuiteResult>,
 }
 
@@ -80,7 +82,7 @@ pub fn total(passed: usize, failed: usize) -> String {
     format!("{passed} tests passed {failed} tests failed")
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct SuiteResult {
     pub suite: String,
     pub program: String,
@@ -89,38 +91,51 @@ pub struct SuiteResult {
     pub weight: f64,
     pub notes: Vec<String>,
     /// The compiler's, each as its lines.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Vec<String>>,
     /// The topics that the suite puts first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub topic_order: Vec<String>,
     /// How many tests of each topic were left when the run stopped. No saved result has it.
+    #[serde(skip)]
     pub not_run: Vec<(String, usize)>,
+    #[serde(skip)]
     pub tests: Vec<Outcome>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outcome {
     pub id: u32,
     pub name: String,
     /// The start of its input, if it has no name of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
     /// Where the test is written, from the root.
     pub file: String,
     pub line: usize,
+    #[serde(default)]
     pub topic: String,
+    #[serde(default)]
     pub tags: Vec<String>,
     pub weight: f64,
     pub hidden: bool,
     /// The baseline has an entry for it.
+    #[serde(skip)]
     pub is_listed: bool,
     /// It neither passed nor failed.
+    #[serde(skip)]
     pub is_skipped: bool,
     pub seconds: f64,
     /// In bytes, if the program ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub peak_memory: Option<u64>,
     /// Why each run of it but the last did not count.
+    #[serde(default)]
     pub repeats: Vec<Spoilt>,
     /// It failed, but earns the scheme's share for being wrong only in white space.
+    #[serde(rename = "nearly_right", default, skip_serializing_if = "std::ops::Not::not")]
     pub is_nearly_right: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,
 }
 

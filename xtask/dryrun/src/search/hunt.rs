@@ -1,10 +1,9 @@
 //! `dryrun hunt`, in one program.
 
 use super::finding::{Cause, Finding};
-use super::given::given_test;
 use super::input::Drawn;
 use super::new_test::NewTest;
-use super::own_tests;
+use super::own_tests::{self, given_test};
 use super::pair::{Compared, Pair};
 use super::seeds;
 use super::setup::{self, Search};
@@ -14,10 +13,11 @@ use crate::error::Result;
 use crate::project::{Project, path_flag};
 use crate::results::{self, Failure};
 use crate::submission::Audience;
-use crate::{explain, parallel, text};
+use crate::{explain, parallel, suite, text};
 use std::collections::HashMap;
+use std::num::NonZeroUsize;
 use std::ops::ControlFlow::{Break, Continue};
-use std::path::Path;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 const USUAL_TIME: Duration = Duration::from_secs(10);
@@ -25,18 +25,40 @@ const USUAL_TIME: Duration = Duration::from_secs(10);
 const MOST_ALIKE: usize = 3;
 const MOST_REPEATS: usize = 100;
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub program: Option<&'a Path>,
-    pub reference: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// An executable, a source file or a folder [default: the suite's program, in this folder]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
+    /// Compare with this program instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Repeat the hunt that had this seed [default: a new one]
+    #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Give up after this long [default: 10s, unless --cases is given]
+    #[arg(long, value_parser = suite::duration)]
     pub time: Option<Duration>,
-    pub cases: Option<usize>,
-    pub findings: usize,
-    /// A test to shrink, in place of a search.
-    pub from: Option<&'a str>,
-    /// Show what was varied from hidden tests.
+    /// Give up after this many cases
+    #[arg(long, value_name = "N")]
+    pub cases: Option<NonZeroUsize>,
+    /// Shrink this failing test instead of searching
+    #[arg(long, value_name = "TEST")]
+    pub from: Option<String>,
+    /// Go on until this many distinct causes are found
+    #[arg(long, value_name = "N", default_value = "1")]
+    pub findings: NonZeroUsize,
+    /// Hunt in those of a class that pass every test
+    #[arg(long, value_name = "FOLDER_OR_ZIP", conflicts_with_all = ["program", "from", "findings"])]
+    pub class: Option<PathBuf>,
+    /// Show what was varied from hidden tests
+    #[arg(long)]
     pub reveal: bool,
+    /// Add the findings to the suite as its next tests
+    #[arg(long)]
+    pub save: bool,
 }
 
 pub enum Progress<'a> {
@@ -83,14 +105,18 @@ pub struct Hunted {
 
 type Report<'a> = &'a mut (dyn FnMut(Progress<'_>) -> Result<()> + Send);
 
-pub fn hunt(project: &Project<'_>, request: &Request<'_>, report: Report<'_>) -> Result<Hunted> {
-    let suite = &project.load(request.suite)?;
-    let search = Search::open(project, suite, request.reference, &[])?;
-    let program =
-        project.program(suite, search.engine.opener(), request.program, Audience::Author)?;
+pub fn hunt(project: &Project<'_>, request: &Request, report: Report<'_>) -> Result<Hunted> {
+    let suite = &project.load(&request.suite)?;
+    let search = Search::open(project, suite, request.reference.as_deref(), &[])?;
+    let program = project.program(
+        suite,
+        search.engine.opener(),
+        request.program.as_deref(),
+        Audience::Author,
+    )?;
     let session = search.engine.session(program);
     let (program, reference) = (&search.shortcut(&session), &search.shortcut(&search.reference));
-    let (source, given) = match request.from {
+    let (source, given) = match &request.from {
         Some(word) => given_test(suite, &search, word, project.jobs)
             .map(|(source, drawn)| (source, Some(drawn)))?,
         None => (
@@ -130,7 +156,7 @@ pub fn hunt(project: &Project<'_>, request: &Request<'_>, report: Report<'_>) ->
 
 struct Hunter<'a> {
     project: &'a Project<'a>,
-    request: &'a Request<'a>,
+    request: &'a Request,
     pair: Pair<'a>,
     /// The test to shrink, until it is taken.
     given: Option<Drawn>,
@@ -163,7 +189,7 @@ impl Hunter<'_> {
 
     fn run(&mut self) -> Result<()> {
         let (pair, started, mut causes) = (self.pair, Instant::now(), Vec::new());
-        while causes.len() < self.request.findings && self.repeats < MOST_REPEATS {
+        while causes.len() < self.request.findings.get() && self.repeats < MOST_REPEATS {
             let Some((drawn, comparison)) = self.next(started)? else { break };
             let found = match comparison {
                 Compared::Same => continue,
@@ -210,7 +236,7 @@ impl Hunter<'_> {
     /// Cases are taken in order of number, so which one it stops at does not depend on the jobs.
     fn search(&mut self, seed: u64, started: Instant) -> Result<Option<(Drawn, Compared)>> {
         let time = self.request.time.or(self.request.cases.is_none().then_some(USUAL_TIME));
-        let (most, first) = (self.request.cases.unwrap_or(usize::MAX), self.hunted.tried);
+        let (most, first) = (self.request.cases.map_or(usize::MAX, usize::from), self.hunted.tried);
         if first > 0 && time.is_some_and(|time| started.elapsed() > time) {
             return Ok(None);
         }
@@ -260,15 +286,18 @@ impl Hunter<'_> {
     fn command(&self, findings: usize) -> String {
         let origin = match self.seed {
             Some(seed) => format!(" --seed {seed} --cases {}", self.hunted.tried),
-            None => format!(" --from {}", text::quote(self.request.from.unwrap_or_default())),
+            None => {
+                format!(" --from {}", text::quote(self.request.from.as_deref().unwrap_or_default()))
+            }
         };
         let findings = if findings > 1 { format!(" --findings {findings}") } else { String::new() };
         self.with_programs(origin + &findings)
     }
 
     fn with_programs(&self, words: String) -> String {
-        let Request { suite, program, reference, .. } = *self.request;
-        let flags = path_flag("--program", program) + &path_flag("--reference", reference);
+        let Request { suite, program, reference, .. } = self.request;
+        let flags = path_flag("--program", program.as_deref())
+            + &path_flag("--reference", reference.as_deref());
         self.project.commands.subcommand("hunt", suite, &(words + &flags))
     }
 }

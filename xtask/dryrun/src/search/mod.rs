@@ -3,18 +3,15 @@
 
 mod carry;
 mod choices;
-mod chunks;
 mod cover;
 mod dice;
 mod finding;
 mod generate;
-mod given;
 pub mod hunt;
 mod input;
 mod new_test;
 mod own_tests;
 mod pair;
-mod patience;
 mod pool;
 mod save;
 mod seeds;

@@ -3,7 +3,7 @@
 use super::carry::carried;
 use super::dice::Dice;
 use super::input::{self, Input, Texts};
-use super::patience::Patience;
+use super::shortcut::Patience;
 use super::vary::{Daring, Variations};
 use crate::engine::Session;
 use crate::error::{Error, Result};

@@ -4,16 +4,16 @@
 //! fork server makes of the very program that tests run. Nothing is reported on a preview's word:
 //! [`Shortcut::confirm`] runs the case as a test would.
 
-use super::patience::Patience;
 use crate::engine::{Answer, Checked, Session};
 use crate::error::Result;
 use crate::exec::{Mode, ServerCode};
-use crate::model::{Case, Ending, Expectation, Language, Variant};
+use crate::model::{Case, Ending, Expectation, Finished, Language, Limits, Variant};
 use crate::parallel::{Memo, lock};
 use crate::submission::Form;
 use bstr::ByteSlice;
 use std::path::PathBuf;
 use std::sync::Mutex;
+use std::time::Duration;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Start {
@@ -121,4 +121,37 @@ fn can_be_served(session: &Session) -> bool {
         && !recipe.flags.iter().any(loads_none)
         && !builder.is_sanitized(Variant::Judged)
         && !sources.files.values().any(may_have_destructor)
+}
+
+/// How long a search waits for a program, and how much it lets it print.
+///
+/// A search meets the same hang again and again, and cannot wait out the limits each time. So it
+/// leaves only ample room for what has been seen of runs that ended. That costs no program anything:
+/// what runs out of room is a suspicion, which an ordinary run then settles.
+#[derive(Clone, Copy, Default)]
+pub struct Patience {
+    milliseconds: u64,
+    bytes: u64,
+    /// By the clock.
+    pub took: Duration,
+}
+
+impl Patience {
+    /// It leaves the limits as they are.
+    pub const ENDLESS: Self = Self { milliseconds: 1 << 40, bytes: 1 << 40, took: Duration::ZERO };
+
+    pub fn for_runs_like(run: &Finished) -> Self {
+        let bytes = (run.transcript.stdout.len() + run.transcript.stderr.len()) as u64;
+        Self { milliseconds: run.milliseconds, bytes, took: Duration::from_secs_f64(run.seconds) }
+    }
+
+    pub fn and(self, other: Self) -> Self {
+        let milliseconds = self.milliseconds.max(other.milliseconds);
+        Self { milliseconds, bytes: self.bytes.max(other.bytes), took: self.took.max(other.took) }
+    }
+
+    pub fn narrow(self, limits: &mut Limits) {
+        limits.milliseconds = limits.milliseconds.min(30 + 10 * self.milliseconds);
+        limits.output = limits.output.min((1 << 16) + 4 * self.bytes);
+    }
 }

@@ -1,4 +1,6 @@
-//! What it means for one input to be smaller than another.
+//! What it means for one input to be smaller than another, and where to cut one.
+
+use std::ops::Range;
 
 /// The fields are compared in order.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,4 +28,16 @@ impl Size {
         self.sides += side;
         self.short_grids += usize::from(cells.len() != side * side);
     }
+}
+
+/// The stretches of a list that are worth trying to drop.
+/// All of `0..length`, then its halves, its quarters and so on; the last of each first.
+pub fn chunks(length: usize) -> impl Iterator<Item = Range<usize>> {
+    let sizes = std::iter::successors(Some(length), |&size| (size > 1).then(|| size.div_ceil(2)))
+        .filter(|&size| size > 0);
+    // Only the coarse cuts of a long input, as each candidate is a copy of it.
+    let ranges = sizes.flat_map(move |size| {
+        (0..length).step_by(size).rev().map(move |start| start..length.min(start + size))
+    });
+    ranges.take(512)
 }

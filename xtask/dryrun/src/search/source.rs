@@ -2,9 +2,8 @@
 
 use super::generate::Inputs;
 use super::input::{Drawn, Input};
-use super::patience::Patience;
 use super::seeds::{Seed, Seeds};
-use super::shortcut::Shortcut;
+use super::shortcut::{Patience, Shortcut};
 use super::vary::{self, Daring, Novelty};
 use crate::engine::Answer;
 use crate::error::{Error, Result};

@@ -6,7 +6,6 @@ mod choose;
 mod data;
 mod declared;
 pub mod kinds;
-mod left_out;
 mod locate;
 pub mod names;
 mod opener;

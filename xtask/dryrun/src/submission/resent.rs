@@ -1,10 +1,10 @@
 //! The loose files of a flat export, which renames any that is sent again.
 
+use super::choose;
 use super::names::{self, is_archive, is_litter};
 use super::program::Program;
 use super::sources::is_work;
-use super::tree::Tree;
-use super::{choose, left_out};
+use super::tree::{self, Tree};
 use crate::files;
 use crate::model::{Language, Recipe, Remark};
 use bstr::ByteSlice;
@@ -78,7 +78,7 @@ pub fn lay_into(tree: &mut Tree, loose: &[Loose], recipe: &Recipe) -> Vec<Remark
         let mut add = |name: &String, file: &Loose| {
             let is_link = file.path.is_symlink();
             let path = if is_link {
-                Err(left_out::fault(&file.path, name))
+                Err(tree::fault_of_link(&file.path, name))
             } else {
                 Ok(file.path.clone())
             };

@@ -1,6 +1,5 @@
 //! The files that a submission offers, by name. None is read yet.
 
-use super::left_out;
 use super::names::{is_litter, is_made_by_a_tool};
 use super::sources::is_work;
 use crate::error::{AtPath, Result};
@@ -177,7 +176,7 @@ impl Tree {
                     // A script may have any ending, but lies near the top.
                     _ if count > MOST_LISTED && depth > 2 && !is_work(&own) => continue,
                     _ if kind.is_symlink() => {
-                        inside(&path, top, &closed).ok_or_else(|| left_out::fault(&path, &name))
+                        inside(&path, top, &closed).ok_or_else(|| fault_of_link(&path, &name))
                     }
                     _ => Ok(path),
                 };
@@ -212,4 +211,23 @@ fn inside(path: &Path, top: &Path, closed: &[PathBuf]) -> Option<PathBuf> {
     path.canonicalize().ok().filter(|real| {
         real.starts_with(top) && !closed.iter().any(|secret| real.starts_with(secret))
     })
+}
+
+/// A file that was not unpacked leaves a link in its place that starts so, leads nowhere and says why.
+/// The submission then still has its name, and whatever turns out to need the file is told the reason.
+const NOT_UNPACKED: &str = "/not unpacked: ";
+
+pub fn mark_as_left_out(path: &Path, why: &str) {
+    // It fails where no file can have that name, and then nothing can ask for one either.
+    let _ = std::fs::remove_file(path);
+    let _ = std::os::unix::fs::symlink(format!("{NOT_UNPACKED}{}", text::shorten(why, 150)), path);
+}
+
+/// For a link that leads to no file of the submission, in which it is called `name`.
+pub fn fault_of_link(link: &Path, name: &str) -> BuildFault {
+    let target = link.read_link().unwrap_or_default();
+    match target.to_string_lossy().strip_prefix(NOT_UNPACKED) {
+        Some(why) => BuildFault::Unreadable { file: name.into(), why: why.into() },
+        None => BuildFault::LinkLeadsOutside { file: name.into() },
+    }
 }

@@ -1,8 +1,8 @@
 //! Writes the chosen members of an archive to a folder. An archive is never trusted.
 
 use super::budget::{Budget, Choice, Member};
-use super::left_out;
 use super::sources::{Gathered, Obstacle, is_work};
+use super::tree;
 use crate::error::{self, AtPath};
 use crate::files::{self, MIB};
 use crate::model::{ArchiveProblem, BuildFault};
@@ -113,7 +113,7 @@ impl Unpacker {
     }
 
     pub(super) fn finish(&mut self) {
-        self.left_out.drain(..).for_each(|(path, why)| left_out::mark(&path, &why));
+        self.left_out.drain(..).for_each(|(path, why)| tree::mark_as_left_out(&path, &why));
         for (target, path) in self.links.drain(..) {
             // It fails where a file or a folder has the same name, and that then stands.
             let _ = std::os::unix::fs::symlink(target, path);

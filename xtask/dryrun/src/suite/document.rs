@@ -1,6 +1,5 @@
 //! TOML as a tree in which every value knows its file and line, so that any error can name them.
 
-use super::bulk;
 use super::template::Value;
 use crate::error::{Error, Result};
 use crate::{files, text};
@@ -8,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 #[derive(Debug, Clone)]
 pub struct Place {
@@ -43,7 +44,7 @@ pub fn read(path: &Path) -> Result<Node> {
 }
 
 pub fn parse(source: String, file: Arc<Path>) -> Result<Node> {
-    bulk::check(&source).map_err(|(offset, problem)| {
+    check_bulk(&source).map_err(|(offset, problem)| {
         Place { file: file.clone(), line: text::line_number(source.as_bytes(), offset) }
             .error(problem)
     })?;
@@ -236,4 +237,42 @@ impl Node {
         }
         self.place = over.place;
     }
+}
+
+pub const MOST_TESTS: usize = 100_000;
+const MOST_TABLES: usize = 600_000;
+const MOST_TOKENS: usize = 6_000_000;
+
+/// Refuses a file that would take too much memory, with the offset at which it passes a limit. Parsing
+/// costs up to a kilobyte for each table, so the limit on its bytes is not enough.
+fn check_bulk(source: &str) -> std::result::Result<(), (usize, String)> {
+    // Each of the things counted takes a byte at least, and a test nine.
+    if source.len() <= MOST_TABLES {
+        return Ok(());
+    }
+    let (mut tests, mut tables) = (0, 0);
+    for (tokens, token) in Source::new(source).lex().enumerate() {
+        let offset = token.span().start();
+        match token.kind() {
+            TokenKind::LeftSquareBracket if source[offset..].starts_with("[[test]]") => tests += 1,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket | TokenKind::Dot => {
+                tables += 1;
+            }
+            _ => {}
+        }
+        if tests > MOST_TESTS {
+            return Err((offset, too_many_tests()));
+        }
+        if tables > MOST_TABLES || tokens > MOST_TOKENS {
+            let problem = format!(
+                "a file may hold {MOST_TABLES} tables and lists, and {MOST_TOKENS} words and signs, at most; split it"
+            );
+            return Err((offset, problem));
+        }
+    }
+    Ok(())
+}
+
+pub fn too_many_tests() -> String {
+    format!("a suite may hold {MOST_TESTS} [[test]] tables at most; split it into several suites")
 }

@@ -1,9 +1,8 @@
 //! All of a suite's tests, from all of its files.
 
-use super::corpus::Inherited;
+use super::corpus::{self, Inherited};
 use super::document::{self, Node, Place};
 use super::test::{self, Test};
-use super::{bulk, corpus};
 use crate::error::Result;
 use crate::files;
 use std::collections::{BTreeSet, HashMap};
@@ -123,8 +122,8 @@ pub fn holds_tests(path: &Path) -> bool {
 
 fn in_order_of_id(mut tests: Vec<Test>) -> Result<Vec<Test>> {
     let place = |test: &Test| Place { file: test.identity.file.clone(), line: test.identity.line };
-    if let Some(extra) = tests.get(bulk::MOST_TESTS) {
-        return Err(place(extra).error(bulk::too_many_tests()));
+    if let Some(extra) = tests.get(document::MOST_TESTS) {
+        return Err(place(extra).error(document::too_many_tests()));
     }
     tests.sort_by_key(|test| test.identity.id);
     if let Some([first, second]) =

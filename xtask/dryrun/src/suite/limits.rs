@@ -1,11 +1,11 @@
-//! Reading `limits`.
+//! `limits`, and times and sizes as people write them.
 
 use super::document::Node;
-use super::quantity::{self, DURATION, milliseconds};
 use crate::error::Result;
 use crate::files::MIB;
 use crate::model::{Language, Limits};
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 type ByLanguage = BTreeMap<Language, u64>;
 
@@ -13,7 +13,7 @@ pub fn apply(limits: &mut Limits, by_language: &mut ByLanguage, table: &Node) ->
     table.allow_only(&["time", "memory", "output", "file_size", "processes", "stack"])?;
     for node in table.entries()? {
         let size = |most: u64| {
-            let bytes = node.text().ok().and_then(|text| quantity::bytes(text, most));
+            let bytes = node.text().ok().and_then(|text| bytes(text, most));
             bytes.ok_or_else(|| {
                 node.must_be(&format!("a size such as \"8MiB\", up to {}", crate::text::size(most)))
             })
@@ -55,4 +55,28 @@ fn apply_time(default: &mut u64, by_language: &mut ByLanguage, node: &Node) -> R
         }
     }
     Ok(())
+}
+
+pub const DURATION: &str = "a time such as \"500ms\", \"2s\" or \"1m\", up to 24h";
+
+pub fn milliseconds(text: &str) -> Option<u64> {
+    quantity(text, &[("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)], 86_400_000)
+}
+
+/// For the command line.
+pub fn duration(text: &str) -> std::result::Result<Duration, String> {
+    milliseconds(text).map(Duration::from_millis).ok_or(format!("it must be {DURATION}"))
+}
+
+pub fn bytes(text: &str, most: u64) -> Option<u64> {
+    let binary = [("KiB", 1 << 10), ("MiB", 1 << 20), ("GiB", 1 << 30)];
+    let decimal = [("B", 1), ("KB", 1000), ("MB", 1_000_000), ("GB", 1_000_000_000)];
+    quantity(text, &[&binary[..], &decimal].concat(), most)
+}
+
+fn quantity(text: &str, units: &[(&str, u64)], most: u64) -> Option<u64> {
+    let (number, unit) = text.split_at(text.find(|c: char| c.is_ascii_alphabetic())?);
+    let (_, scale) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
+    let amount = (number.trim().parse::<f64>().ok()? * *scale as f64).round() as u64;
+    (1..=most).contains(&amount).then_some(amount)
 }

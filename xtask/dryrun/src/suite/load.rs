@@ -89,14 +89,14 @@ pub fn declared_default(root: &Root) -> Result<Option<String>> {
 }
 
 /// The suites that this one extends, and those that extend it. Only their suite.toml is read.
-pub fn relatives(root: &Root, suite: &Suite) -> Result<Vec<String>> {
+pub fn relatives(root: &Root, suite: &Suite) -> Vec<String> {
     let extends_it = |name: &String| {
         let mut lineage = vec![name.clone()];
         read_with_ancestors(root, &mut lineage, &mut Vec::new()).is_ok()
             && lineage[1..].contains(&suite.name)
     };
-    let descendants = root.suite_names()?.into_iter().filter(extends_it);
-    Ok(suite.ancestors.iter().cloned().chain(descendants).collect())
+    let descendants = root.suite_names().into_iter().flatten().filter(extends_it);
+    suite.ancestors.iter().cloned().chain(descendants).collect()
 }
 
 /// Reads the last suite of `lineage`, laid over those that it extends, whose names it adds.

@@ -1,6 +1,5 @@
 //! Reads suites into cases, and selects tests. Nothing here runs anything.
 
-mod bulk;
 mod compare;
 mod content;
 mod corpus;
@@ -19,7 +18,6 @@ mod limits;
 mod load;
 mod patterns;
 mod placed;
-mod quantity;
 mod recipe;
 mod root;
 mod scheme;
@@ -34,8 +32,8 @@ mod written_out;
 
 pub use definition::Suite;
 pub use generators::{Generator, Grid};
+pub use limits::duration;
 pub use load::{declared_default, load, relatives};
-pub use quantity::{DURATION, milliseconds};
 pub use root::{Embedded, Root};
 pub use select::is_number_or_range;
 pub use template::{Value, Variables};

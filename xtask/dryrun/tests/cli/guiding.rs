@@ -59,7 +59,6 @@ fn an_empty_main_is_sent_to_the_first_test_at_the_usual_size() {
         &["Fix first, in printBoard:", "nothing was printed", "SIZE=4"],
     );
     assert_says(&output, &["has no `#define SIZE`"]);
-    assert!(!output.contains("fits this program"));
 }
 
 #[test]

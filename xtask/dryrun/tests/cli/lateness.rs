@@ -61,7 +61,7 @@ fn an_unknown_time_is_never_on_time() {
 }
 
 #[test]
-fn a_column_that_looks_like_ours_is_reported_unless_it_is_a_mark() {
+fn a_column_that_is_not_used_is_named() {
     let cases = [
         (RULES, "name,days_late,Extention,Hours late,Submission date,tutor\na,1,1,1,x,y"),
         ("", "name,days_late,submitted\na,1,2026-03-09 10:00"),
@@ -70,13 +70,11 @@ fn a_column_that_looks_like_ours_is_reported_unless_it_is_a_mark() {
     insta::assert_snapshot!(cases.map(|(marks, roster)| marked(marks, &["a/p"], roster)).concat(), @r#"
     submission,passed,failed,automarks,note,days_late,total
     a,"; 1 day late, so 10% off",1,18
-    warning: roster.csv has a column `Extention`, but it is not used; only one called `extension` is
-    warning: roster.csv has a column `Hours late`, but it is not used; only one called `days_late` is
-    warning: roster.csv has a column `Submission date`, but it is not used; only one called `submitted` is
+    warning: roster.csv has columns that this scheme does not use: `Extention`, `Hours late`, `Submission date`, `tutor`
     submission,passed,failed,automarks,note,days_late,total
     a,,1,20
     warning: roster.csv has a column `days_late`, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`
-    warning: roster.csv has a column `submitted`, but it is not used, as [marks] has no `due`
+    warning: roster.csv has columns that this scheme does not use: `submitted`
     submission,passed,failed,automarks,note,extension,days_late,total
     a,"; 1 day late, so 10% off",5,1,22.5
     "#);

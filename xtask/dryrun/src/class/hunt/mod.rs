@@ -3,7 +3,6 @@
 mod outcome;
 mod search;
 mod students;
-mod tests_to_save;
 mod votes;
 
 pub use outcome::{Alike, ClassHunt, Standing};

@@ -1,8 +1,7 @@
 //! The course of a hunt in a class: every case to every student, and then a finding for each who is wrong.
 
 use super::outcome::{ClassHunt, Standing};
-use super::students::Students;
-use super::tests_to_save::fewest_tests;
+use super::students::{Students, fewest_tests};
 use super::votes::{self, Votes};
 use crate::class::discover::discover;
 use crate::class::mark::check_sandbox;
@@ -39,13 +38,13 @@ struct Swept {
 
 pub fn hunt_class(
     project: &Project<'_>,
-    request: &Request<'_>,
-    (download, saves): (&Path, bool),
+    request: &Request,
+    download: &Path,
     mut report: impl FnMut(ClassProgress<'_>) -> Result<()> + Send,
 ) -> Result<ClassHunt> {
-    let (suite, seed) = (&project.load(request.suite)?, search::seed_or_new(request.seed));
+    let (suite, seed) = (&project.load(&request.suite)?, search::seed_or_new(request.seed));
     let found = &discover(download, &[], &suite.recipe.program)?;
-    let search = &Search::open(project, suite, request.reference, &[download.into()])?;
+    let search = &Search::open(project, suite, request.reference.as_deref(), &[download.into()])?;
     check_sandbox(&search.engine.executor)?;
     let source = &search
         .source(suite, Daring::Class, project.jobs)?
@@ -54,8 +53,9 @@ pub fn hunt_class(
         (if source.is_varied() { USUAL_VARIED_CASES } else { USUAL_CASES }, project.search_jobs);
     let time =
         request.time.unwrap_or(if request.cases.is_some() { Duration::MAX } else { USUAL_TIME });
-    let count =
-        request.cases.unwrap_or(if request.time.is_some() { 50 * USUAL_CASES } else { usual });
+    let count = request
+        .cases
+        .map_or(if request.time.is_some() { 50 * USUAL_CASES } else { usual }, usize::from);
     let draw = |case: u64| source.random(seed, case, false);
     let pool = &Pool::draw(source, &search.shortcut(&search.reference), draw, (count, time), jobs)?;
     let (total, varied_from) =
@@ -119,7 +119,7 @@ pub fn hunt_class(
             Err(error) => Standing::Unknown(error),
         };
     }
-    let tests = if saves { fewest_tests(&students, pool, &standings)? } else { Vec::new() };
+    let tests = if request.save { fewest_tests(&students, pool, &standings)? } else { Vec::new() };
     for (standing, submission) in standings.iter_mut().zip(&found.submissions) {
         match standing {
             Standing::Wrong(finding, _) if !request.reveal => finding.withhold(),

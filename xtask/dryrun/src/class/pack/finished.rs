@@ -28,9 +28,9 @@ fn is_pack(path: &Path, first: &str) -> bool {
     names.first().is_some_and(|name| name == first) && names.iter().any(|name| name == "fixtures/")
 }
 
-pub fn check_output(request: &Request<'_>, suite: &Suite, holds: Holds<'_>) -> Result<()> {
-    let output = Output { flag: "--out", path: request.out, holds };
-    let inputs = Vec::from_iter(request.runner.map(|path| ("the runner", path)));
+pub fn check_output(request: &Request, suite: &Suite, holds: Holds<'_>) -> Result<()> {
+    let output = Output { flag: "--out", path: &request.out, holds };
+    let inputs = Vec::from_iter(request.runner.as_deref().map(|path| ("the runner", path)));
     guard::check_outputs(&[output], &inputs, |path| suite.is_made_from(path))
 }
 

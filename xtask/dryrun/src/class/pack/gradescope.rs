@@ -22,10 +22,10 @@ chmod 700 "$top/source"
 chmod 700 "$top/source/dryrun"
 "#;
 
-pub fn for_gradescope(project: &Project<'_>, request: &Request<'_>) -> Result<Packed> {
-    let suite = project.load(request.suite)?;
+pub fn for_gradescope(project: &Project<'_>, request: &Request) -> Result<Packed> {
+    let suite = project.load(&request.suite)?;
     finished::check_output(request, &suite, FOR_GRADESCOPE)?;
-    let runner = Runner::read(project, request.runner)?;
+    let runner = Runner::read(project, request.runner.as_deref())?;
     if let Some(why) = runner.unfit_for_gradescope() {
         return Err(Error::Usage(format!(
             "{} could not run on Gradescope's Ubuntu 22.04, since {why}; give --runner the dryrun from the x86_64-linux archive or wheel, which `cargo xtask dist` makes",
@@ -52,7 +52,7 @@ fi
 "#
     );
     // The rest is for starting, and for writing what is known by then.
-    let seconds = (request.time / 1000 * 9 / 10).max(1);
+    let seconds = (request.time.as_secs() * 9 / 10).max(1);
     let run = format!(
         r#"{PROLOGUE}mkdir -p "$top/results"
 cd "$top/submission"
@@ -63,14 +63,14 @@ timeout {seconds} {dryrun} run {name} --root "$top/source" --program "$top/submi
     --jobs 1 --gradescope "$top/results/results.json" || test -s "$top/results/results.json"
 "#
     );
-    let zip = zipper::make(request.out, |zip| {
+    let zip = zipper::make(&request.out, |zip| {
         zip.add("setup.sh", setup.as_bytes(), true)?;
         zip.add("run_autograder", run.as_bytes(), true)?;
         zip.add("dryrun", &runner.bytes, true)?;
         contents.add_to(zip)
     })?;
     let files =
-        finished::write((request.out, FOR_GRADESCOPE), &zip, &contents, (&project.root, &suite))?;
+        finished::write((&request.out, FOR_GRADESCOPE), &zip, &contents, (&project.root, &suite))?;
     let mut notes = vec![format!("give the autograder {} points", text::mark(suite.scheme.out_of))];
     notes.extend(
         suite

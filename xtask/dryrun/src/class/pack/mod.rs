@@ -8,5 +8,5 @@ mod runner;
 mod students;
 
 pub use gradescope::for_gradescope;
-pub use request::{Packed, Request};
+pub use request::{Packed, Recipient, Request};
 pub use students::for_students;

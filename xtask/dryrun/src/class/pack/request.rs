@@ -1,14 +1,34 @@
 //! What `dryrun pack` is given, and what it answers.
 
-use std::path::Path;
+use crate::suite;
+use std::path::PathBuf;
+use std::time::Duration;
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub out: &'a Path,
-    /// A dryrun to put in, in place of this one.
-    pub runner: Option<&'a Path>,
-    /// What Gradescope gives the autograder, in milliseconds.
-    pub time: u64,
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// Who gets it
+    #[arg(long = "for", value_name = "WHOM")]
+    pub recipient: Recipient,
+    /// The zip to write
+    #[arg(long, value_name = "FILE")]
+    pub out: PathBuf,
+    /// The dryrun to put in it [default: this one]
+    #[arg(long, value_name = "PATH")]
+    pub runner: Option<PathBuf>,
+    /// Also print every file that it holds
+    #[arg(long)]
+    pub list: bool,
+    /// The time-out that the autograder has on Gradescope
+    #[arg(long, value_parser = suite::duration, default_value = "10m")]
+    pub time: Duration,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Recipient {
+    Students,
+    Gradescope,
 }
 
 pub struct Packed {

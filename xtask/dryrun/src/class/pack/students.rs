@@ -8,11 +8,11 @@ use crate::class::zipper;
 use crate::error::Result;
 use crate::project::{Project, run_words};
 
-pub fn for_students(project: &Project<'_>, request: &Request<'_>) -> Result<Packed> {
-    let suite = project.load(request.suite)?;
+pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> {
+    let suite = project.load(&request.suite)?;
     finished::check_output(request, &suite, FOR_STUDENTS)?;
     let contents = Contents::gather(project, &suite, false)?;
-    let Runner { bytes, flag, .. } = Runner::read(project, request.runner)?;
+    let Runner { bytes, flag, .. } = Runner::read(project, request.runner.as_deref())?;
     let (name, program) = (run_words(&suite.name), &suite.recipe.program);
     let readme = format!(
         "Tests for {program}\n\nPut your work in this folder, and run\n\n    ./dryrun {name}\n\n\
@@ -20,7 +20,7 @@ pub fn for_students(project: &Project<'_>, request: &Request<'_>) -> Result<Pack
          For work that lies elsewhere, add --program PATH.\n\n\
          If ./dryrun does not start on your system, ask your course for one that does.\n"
     );
-    let zip = zipper::make(request.out, |zip| {
+    let zip = zipper::make(&request.out, |zip| {
         zip.add("README.txt", readme.as_bytes(), false)?;
         if flag.is_empty() {
             zip.add("dryrun", &bytes, true)?;
@@ -33,7 +33,7 @@ pub fn for_students(project: &Project<'_>, request: &Request<'_>) -> Result<Pack
         contents.add_to(zip)
     })?;
     let files =
-        finished::write((request.out, FOR_STUDENTS), &zip, &contents, (&project.root, &suite))?;
+        finished::write((&request.out, FOR_STUDENTS), &zip, &contents, (&project.root, &suite))?;
     let withheld = suite.tests.len() - contents.tests;
     Ok(Packed { tests: contents.tests, withheld, files, notes: Vec::new() })
 }

@@ -12,12 +12,10 @@ mod python;
 mod rust;
 mod shared_objects;
 mod spares;
-mod staffs_main;
 mod table;
 
-pub use c::{lacks_define, own_files, with_defines};
+pub use c::{lacks_define, own_files, with_defines, with_staffs_main};
 pub use language::{BuildJob, OUTPUT};
 pub use python::ENV as PYTHON_ENV;
 pub use shared_objects::SharedObjects;
-pub use staffs_main::with_staffs_main;
 pub use table::{opener, quirks, recipe_for};

@@ -2,7 +2,6 @@
 
 #[cfg(target_os = "linux")]
 mod procfs;
-mod ps;
 mod tracker;
 mod usage;
 #[cfg(target_os = "linux")]

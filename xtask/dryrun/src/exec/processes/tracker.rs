@@ -1,14 +1,13 @@
 //! One way of following a program's processes for Linux, and one for any other system.
 
-use super::ps;
 use super::usage::{Source, Usage, Waiting};
-#[cfg(target_os = "linux")]
 use super::{procfs, waiting};
 use crate::exec::sys::{self, Children, Launch};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 use std::io;
+use std::process::{Command, Stdio};
 use std::time::Duration;
-
+#[cfg(target_os = "linux")]
 #[derive(Clone, Copy)]
 pub enum Tracker {
     /// Orphans come to us, so the program is exactly our descendants.
@@ -48,7 +47,7 @@ impl Tracker {
         match self {
             #[cfg(target_os = "linux")]
             Self::Linux => procfs::usage(pid, memory_limit, others),
-            Self::Portable => ps::usage(pid),
+            Self::Portable => usage_by_ps(pid),
         }
     }
 
@@ -65,7 +64,7 @@ impl Tracker {
         match self {
             #[cfg(target_os = "linux")]
             Self::Linux => waiting::look(source),
-            Self::Portable if ps::usage(pid).is_runnable => Waiting::default(),
+            Self::Portable if usage_by_ps(pid).is_runnable => Waiting::default(),
             // `ps` cannot tell a read from any other sleep.
             Self::Portable => Waiting::PERHAPS,
         }
@@ -101,4 +100,29 @@ impl Tracker {
             };
         }
     }
+}
+
+/// Measures a process group with `ps`, where there is no /proc.
+/// Without `ps` the program counts as asleep, so the time limit is by the clock.
+pub fn usage_by_ps(group: i32) -> Usage {
+    let columns =
+        ["pid=", "pgid=", "rss=", "time=", "stat="].into_iter().flat_map(|column| ["-o", column]);
+    let output = Command::new("ps").arg("-A").args(columns).stdin(Stdio::null()).output();
+    let listing = output.map(|output| output.stdout).unwrap_or_default();
+    let mut usage = Usage::default();
+    for line in String::from_utf8_lossy(&listing).lines() {
+        if let [pid, pgid, resident, time, state] = line.split_whitespace().collect::<Vec<_>>()[..]
+            && pgid.parse() == Ok(group)
+        {
+            let seconds =
+                time.split(':').fold(0.0, |total, part| total * 60.0 + part.parse().unwrap_or(0.0));
+            usage.tasks += 1;
+            usage.memory += resident.parse().unwrap_or(0) * 1024;
+            usage.cpu += Duration::try_from_secs_f64(seconds).unwrap_or_default();
+            // A leader that has just ended must not be taken for one that waits.
+            usage.is_runnable |=
+                state.starts_with(['R', 'D', 'U']) || (state.starts_with('Z') && pid == pgid);
+        }
+    }
+    usage
 }

@@ -1,7 +1,6 @@
 //! Starting a program quickly, and making namespaces.
 
-use super::launch::{Launch, detach_and_limit};
-use super::reaping::{Children, reap};
+use super::children::{Children, Launch, detach_and_limit, reap};
 use rustix::process::{Signal, chdir, set_parent_process_death_signal};
 use std::convert::Infallible;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};

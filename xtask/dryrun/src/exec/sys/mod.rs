@@ -3,16 +3,14 @@
 //! Apart from [`is_ignored`], these run only in a supervisor.
 #![allow(unsafe_code)]
 
-mod launch;
+mod children;
 #[cfg(target_os = "linux")]
 mod linux;
 #[cfg(target_os = "linux")]
 pub mod listener;
-mod reaping;
 
-pub use launch::Launch;
-use launch::detach_and_limit;
-pub use reaping::{Children, Reaped, reap};
+use children::detach_and_limit;
+pub use children::{Children, Launch, Reaped, reap};
 use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;

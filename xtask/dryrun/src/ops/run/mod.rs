@@ -9,10 +9,8 @@ mod lockdown;
 mod parts;
 mod pending;
 mod plan;
-mod relatives;
 mod request;
 mod schedule;
-mod streaks;
 mod tester;
 
 pub use plan::{Plan, Progress};

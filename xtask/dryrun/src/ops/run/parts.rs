@@ -5,6 +5,7 @@ use super::request::Request;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::project::Project;
+use crate::report::github;
 use crate::submission::{Audience, Program};
 use crate::suite::{self, Suite, Test};
 use crate::text;
@@ -25,13 +26,13 @@ pub struct Parts<'a> {
     pub notes: Vec<String>,
 }
 
-pub struct Selection<'a> {
+pub struct Chosen<'a> {
     pub suites: &'a [Suite],
     pub words: &'a [String],
-    pub request: &'a Request<'a>,
+    pub request: &'a Request,
 }
 
-impl<'a> Selection<'a> {
+impl<'a> Chosen<'a> {
     /// Finds every program before any test runs.
     pub fn parts(&self, project: &Project<'_>) -> Result<Parts<'a>> {
         let (mut parts, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
@@ -40,7 +41,7 @@ impl<'a> Selection<'a> {
         if programs.is_empty() {
             programs.push(None);
         }
-        let audience = if self.request.is_marking { Audience::Marker } else { Audience::Author };
+        let audience = if self.request.is_marking() { Audience::Marker } else { Audience::Author };
         let (suites, mut notes) = self.at_hand(project)?;
         for suite in suites {
             let mut tests = suite.select(self.words)?;
@@ -81,8 +82,11 @@ impl<'a> Selection<'a> {
     fn at_hand(&self, project: &Project<'_>) -> Result<(Vec<&'a Suite>, Vec<String>)> {
         let all = Vec::from_iter(self.suites);
         // Where a run is a gate, a suite whose program is missing has to be an error.
-        let Request { is_in_ci, is_marking, shard, baseline, .. } = *self.request;
-        let needs_every_suite = is_in_ci || is_marking || shard.is_some() || baseline.is_some();
+        let Request { shard, baseline, .. } = self.request;
+        let needs_every_suite = github::is_active()
+            || self.request.is_marking()
+            || shard.is_some()
+            || baseline.is_some();
         if all.len() < 2 || !self.request.programs.is_empty() || needs_every_suite {
             return Ok((all, Vec::new()));
         }
@@ -127,7 +131,7 @@ impl<'a> Selection<'a> {
         project: &Project<'_>,
         parts: &mut Vec<Part<'a>>,
     ) -> Option<String> {
-        if !self.request.only_failed && !self.request.failed_first {
+        if !self.request.failed && !self.request.watch {
             return None;
         }
         let mut counts = Vec::new();
@@ -136,7 +140,7 @@ impl<'a> Selection<'a> {
             part.tests.sort_by_cached_key(|test| !last.has(test));
             counts.push(part.tests.partition_point(|test| last.has(test)));
         }
-        if !self.request.only_failed {
+        if !self.request.failed {
             return None;
         }
         // Running nothing would look like a pass.

@@ -3,8 +3,7 @@
 use super::baseline::{Baseline, Known};
 use super::last_failures::LastFailures;
 use super::lockdown::Lockdown;
-use super::parts::{Part, Parts, Selection};
-use super::relatives::{self, Fit};
+use super::parts::{Chosen, Part, Parts};
 use super::request::Request;
 use super::schedule::{Tested, run_tests};
 use super::tester::{Options, Tester};
@@ -50,35 +49,37 @@ pub enum Progress<'a> {
 /// The suites are loaded apart from the run, which borrows their tests.
 pub struct Plan<'a> {
     project: &'a Project<'a>,
-    request: &'a Request<'a>,
+    request: &'a Request,
     pub suites: Vec<Suite>,
-    words: &'a [String],
+    words: Vec<String>,
     baseline: Option<Baseline>,
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(project: &'a Project<'a>, request: &'a Request<'a>) -> Result<Self> {
-        if request.programs.len() > 1 && (request.baseline.is_some() || request.is_marking) {
+    pub fn new(project: &'a Project<'a>, request: &'a Request) -> Result<Self> {
+        if request.programs.len() > 1 && (request.baseline.is_some() || request.is_marking()) {
             return Err(Error::Usage(
                 "--baseline and --gradescope are for one --program at a time".into(),
             ));
         }
         // One program can hardly be every suite's, so it goes with the default suite if there is one.
-        let has_only_a_program = !request.programs.is_empty() && request.words.is_empty();
+        let words = &request.selection.words();
+        let has_only_a_program = !request.programs.is_empty() && words.is_empty();
         let default =
             if has_only_a_program { suite::declared_default(&project.root)? } else { None };
         let (mut suites, words) = match default {
-            Some(name) => (vec![project.load(&name)?], request.words),
-            None => project.select(request.words)?,
+            Some(name) => (vec![project.load(&name)?], &words[..]),
+            None => project.select(words)?,
         };
         if request.sanitize {
             suites.iter_mut().for_each(Suite::sanitize);
         }
         let baseline = request
             .baseline
+            .as_ref()
             .map(|path| Baseline::read(path, request.update_baseline))
             .transpose()?;
-        Ok(Self { project, request, suites, words, baseline })
+        Ok(Self { project, request, suites, words: words.into(), baseline })
     }
 
     /// Also returns notes on what was selected. After Ctrl-C, the run is what was done by then.
@@ -86,9 +87,9 @@ impl<'a> Plan<'a> {
         &self,
         mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
     ) -> Result<(Run, Vec<String>)> {
-        let request @ &Request { shard, baseline, .. } = self.request;
-        let selection = Selection { suites: &self.suites, words: self.words, request };
-        let Parts { parts, digest, notes } = selection.parts(self.project)?;
+        let request @ Request { shard, baseline, .. } = self.request;
+        let chosen = Chosen { suites: &self.suites, words: &self.words, request };
+        let Parts { parts, digest, notes } = chosen.parts(self.project)?;
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
         let options = self.options(total);
         let (mut results, mut done) = (Vec::new(), 0);
@@ -149,17 +150,17 @@ impl<'a> Plan<'a> {
         let request = self.request;
         let is_whole = request.shard.is_none_or(|shard| shard == Shard::WHOLE);
         let needs_all =
-            request.for_reports || request.baseline.is_some() || request.shard.is_some();
+            request.is_for_reports() || request.baseline.is_some() || request.shard.is_some();
         Options {
             jobs: self.project.jobs,
             // An update takes each failure as known, so there is none to stop at.
             fail_fast: request.fail_fast && !request.update_baseline,
             in_full: request.verbose || (total == request.programs.len().max(1) && is_whole),
-            for_reports: request.for_reports,
+            for_reports: request.is_for_reports(),
             reveal: request.reveal,
             writes_pending: !self.project.root.is_builtin && request.programs.len() < 2,
-            needs_certainty: request.is_marking || request.update_baseline,
-            is_feedback: request.is_marking,
+            needs_certainty: request.is_marking() || request.update_baseline,
+            is_feedback: request.is_marking(),
             stops_at_hangs: !request.keep_going && !needs_all,
         }
     }
@@ -175,7 +176,7 @@ impl<'a> Plan<'a> {
         let run_flags = path_flag("--program", part.given)
             + flag(" --sanitize", request.sanitize)
             + flag(" --reveal", request.reveal);
-        let commands = if request.is_marking {
+        let commands = if request.is_marking() {
             Commands::for_students()
         } else {
             Commands { run_flags, ..project.commands.clone() }
@@ -183,7 +184,7 @@ impl<'a> Plan<'a> {
         let (mut engine, key) = (project.engine(suite, &[])?, project.answer_key(suite)?);
         let Known { ids, strays } =
             self.baseline.as_ref().map(|baseline| baseline.known(suite)).unwrap_or_default();
-        let lockdown = if request.is_marking {
+        let lockdown = if request.is_marking() {
             Lockdown::unless_sandboxed(project, suite, &mut engine.executor)?
         } else {
             None
@@ -205,7 +206,7 @@ impl<'a> Plan<'a> {
         let (last, first): (Vec<&Test>, Vec<&Test>) =
             part.tests.iter().partition(|test| lockdown.is_some() && test.identity.hidden);
         let mut run = |tests: &[&Test]| match run_tests(&tester, tests, &mut take)? {
-            Tested { undeclared_data: Some(question), .. } if request.is_marking => {
+            Tested { undeclared_data: Some(question), .. } if request.is_marking() => {
                 Err(Error::suite(question))
             }
             tested => Ok(tested.result),
@@ -234,7 +235,7 @@ impl<'a> Plan<'a> {
         let (request, suite, mut notes) = (self.request, part.suite, Vec::new());
         let listed = |names: &[String]| text::shorten(&names.join(", "), 300);
         // They are for the suite's author, and may name hidden files.
-        if !request.is_marking {
+        if !request.is_marking() {
             notes.extend(suite.notes.iter().cloned());
         }
         let orphans = Orphans::of(suite, goldens).labels();
@@ -245,7 +246,7 @@ impl<'a> Plan<'a> {
                 "no test uses {orphans}; to remove goldens whose test is gone: {review}"
             ));
         }
-        if let Some(path) = request.baseline
+        if let Some(path) = &request.baseline
             && !strays.is_empty()
             && !request.update_baseline
             && self.suites.len() == 1
@@ -254,17 +255,15 @@ impl<'a> Plan<'a> {
             notes.push(format!("{path} lists what is no test of this suite: {strays}"));
         }
         // Whoever has a baseline, a shard or a mark to give has chosen the suite already.
-        if request.baseline.is_none()
-            && request.shard.is_none()
-            && !request.is_marking
-            && let Some(Fit { suite: other, passed, tried }) =
-                relatives::better_fit(self.project, suite, &part.program.path, result)
-        {
-            notes.push(format!(
-                "suite {other} fits this program better: of {} that failed here, {passed} passed there. Try: {}",
-                text::count(tried, "test"),
-                commands.run(&other, "")
-            ));
+        let is_chosen =
+            request.baseline.is_some() || request.shard.is_some() || request.is_marking();
+        if !is_chosen && !result.never_built() && 2 * result.passed() < result.tests.len() {
+            notes.extend(suite::relatives(&self.project.root, suite).iter().map(|other| {
+                format!(
+                    "if the program follows suite {other} instead, try: {}",
+                    commands.run(other, "")
+                )
+            }));
         }
         notes
     }

@@ -4,38 +4,72 @@ use super::baseline::Baseline;
 use crate::error::Result;
 use crate::guard::{self, Holds, Output};
 use crate::model::Shard;
+use crate::project::Selection;
+use crate::report::{Outputs, github};
 use crate::suite::Suite;
 use std::path::{Path, PathBuf};
 
-pub struct Request<'a> {
-    /// A suite's name, and then words that pick its tests.
-    pub words: &'a [String],
-    /// With none, each suite's own is looked for.
-    pub programs: &'a [PathBuf],
-    pub shard: Option<Shard>,
-    /// Of the tests that failed last time: whether to run only those, or those first.
-    pub only_failed: bool,
-    pub failed_first: bool,
-    pub baseline: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Request {
+    #[command(flatten)]
+    pub selection: Selection,
+    /// An executable, a source file, a folder or an archive; give several to compare them [default: the suite's program, in this folder]
+    #[arg(long = "program", value_name = "PATH")]
+    pub programs: Vec<PathBuf>,
+    /// The tests that are known to fail, one a line; they must, and no others
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Rewrite the baseline from this run
+    #[arg(long, requires = "baseline")]
     pub update_baseline: bool,
-    pub fail_fast: bool,
+    /// Run only the tests that failed last time
+    #[arg(long, conflicts_with_all = ["shard", "gradescope"])]
+    pub failed: bool,
+    /// Run again on each save, failures first
+    #[arg(long, conflicts_with_all = ["shard", "gradescope", "update_baseline"])]
+    pub watch: bool,
+    /// Run every test, even after time-outs in a row
+    #[arg(long, conflicts_with = "fail_fast")]
     pub keep_going: bool,
+    /// Stop at the first failure
+    #[arg(long)]
+    pub fail_fast: bool,
+    /// Fail C and C++ for memory errors and undefined behaviour
+    #[arg(long)]
     pub sanitize: bool,
+    /// Print only the failed tests and the total
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Explain every failure, in full
+    #[arg(short, long)]
     pub verbose: bool,
+    /// Show what is for staff: hidden tests, and a checker's own message
+    #[arg(long)]
     pub reveal: bool,
-    pub for_reports: bool,
-    pub is_in_ci: bool,
-    /// The result becomes a mark.
-    pub is_marking: bool,
+    /// Run one part of the tests, such as 2/8
+    #[arg(long, value_name = "I/N")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub reports: Outputs,
 }
 
-impl Request<'_> {
+impl Request {
+    /// Whether every failure's detail is kept, for a report or a CI log.
+    pub fn is_for_reports(&self) -> bool {
+        !self.reports.of_run().is_empty() || github::is_active()
+    }
+
+    /// Whether the result becomes a mark.
+    pub fn is_marking(&self) -> bool {
+        self.reports.gradescope.is_some()
+    }
+
     /// Refuses reports, or a baseline to update, that would take the place of something else.
-    pub fn check_outputs(&self, reports: Vec<Output<'_>>, suites: &[Suite]) -> Result<()> {
+    pub fn check_outputs(&self, suites: &[Suite]) -> Result<()> {
         let is_baseline = |path: &Path| suites.is_empty() || Baseline::is_in(path, suites);
         let programs = self.programs.iter().map(|path| ("the program", path.as_path()));
-        let (mut inputs, mut outputs) = (Vec::from_iter(programs), reports);
-        match self.baseline {
+        let (mut inputs, mut outputs) = (Vec::from_iter(programs), self.reports.of_run());
+        match self.baseline.as_deref() {
             Some(path) if self.update_baseline => {
                 let holds = Holds::Earlier("a baseline", &is_baseline);
                 outputs.insert(0, Output { flag: "--baseline", path, holds });

@@ -11,11 +11,18 @@ use std::path::{Path, PathBuf};
 
 const MOST_LINES: usize = 3000;
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub test: &'a String,
-    pub program: Option<&'a Path>,
-    pub into: Option<&'a Path>,
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// A number, or a name that one test has
+    pub test: String,
+    /// Leave a debug build, the input and a run.sh that repeats the test
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub into: Option<PathBuf>,
+    /// What to build [default: the suite's program, in this folder]
+    #[arg(long, value_name = "PATH")]
+    pub program: Option<PathBuf>,
 }
 
 pub struct Shown {
@@ -26,9 +33,9 @@ pub struct Shown {
     pub script: Option<std::result::Result<PathBuf, Box<Failure>>>,
 }
 
-pub fn show(project: &Project<'_>, request: &Request<'_>) -> Result<Shown> {
-    let suite = project.load(request.suite)?;
-    let test = only_test(&suite, request.test)?;
+pub fn show(project: &Project<'_>, request: &Request) -> Result<Shown> {
+    let suite = project.load(&request.suite)?;
+    let test = only_test(&suite, &request.test)?;
     let (case, expected) = project.answer_key(&suite)?.case(test)?;
     let mut expected =
         expected.map_err(|problem| Error::suite(explain::golden_summary(&problem)))?;
@@ -69,8 +76,10 @@ pub fn show(project: &Project<'_>, request: &Request<'_>) -> Result<Shown> {
     } else if case.rules.comparison != Comparison::Bytes || case.rules.checker.is_some() {
         sections.push(("The suite also accepts some other outputs".into(), Vec::new()));
     }
-    let into = |folder: &Path| lay_out(project, &suite, request.program, &case, &expected, folder);
-    let script = request.into.map(into).transpose()?;
+    let into = |folder: &Path| {
+        lay_out(project, &suite, request.program.as_deref(), &case, &expected, folder)
+    };
+    let script = request.into.as_deref().map(into).transpose()?;
     Ok(Shown { title: results::title(&test.identity), sections, script })
 }
 

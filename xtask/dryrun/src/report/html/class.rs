@@ -1,15 +1,13 @@
 //! The page for a class: what to check, and then what to teach.
 
 use super::lessons::Lessons;
-use super::mistakes;
-use super::parts::{END, causes, heaviest, start, table};
+use super::parts::{END, causes, explanation, gauge, heaviest, start, table};
 use crate::error::{AtPath, Result};
-use crate::guard;
-use crate::report::gradebook;
-use crate::report::kinds;
+use crate::report::console::capitalised;
 use crate::report::markup::{escape, with_code};
-use crate::results::{Class, ClassRow, Groups, ResultOf};
-use crate::text;
+use crate::report::{gradebook, kinds};
+use crate::results::{Class, ClassRow, Group, Groups, ResultOf};
+use crate::{guard, text};
 use std::path::Path;
 
 const BINS: usize = 10;
@@ -31,7 +29,7 @@ pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Resul
         to_check(class),
         spread(class),
         lessons.topics(class.scheme.out_of),
-        mistakes::render(&groups.ranked(), lessons.tested, link),
+        render(&groups.ranked(), lessons.tested, link),
         marks(class),
     ];
     guard::write_with(path, kinds::CLASS_HTML, |output| {
@@ -125,4 +123,34 @@ fn marks(class: &Class) -> String {
     });
     let table = table(&Vec::from_iter(header.iter().map(String::as_str)), rows);
     format!("<h2>Marks</h2>\n<div class=\"marks\">{table}</div>\n")
+}
+
+/// The class's mistakes, the commonest first, each with one example.
+const MOST_GROUPS: usize = 20;
+
+/// `tested` submissions had a program to run.
+pub fn render(groups: &[Group], tested: usize, link: impl Fn(usize) -> String) -> String {
+    let mut html = String::from("<h2>What went wrong</h2>\n");
+    for (at, Group { heading, members, example }) in groups.iter().take(MOST_GROUPS).enumerate() {
+        let who = Vec::from_iter(members.iter().map(|&index| link(index)));
+        html += &format!(
+            "<details class=\"cause\"{}><summary>{}<b>{}</b>: {}</summary>\n\
+             <p>For example, {} in {}:</p>\n{}<p class=\"who\">{}</p></details>\n",
+            if at == 0 { " open" } else { "" },
+            gauge("failed", who.len() as f64 / tested as f64),
+            text::count(who.len(), "submission"),
+            with_code(&capitalised(heading)),
+            link(example.0),
+            escape(&example.1.title()),
+            example.1.failure.as_deref().map(explanation).unwrap_or_default(),
+            who.join(", "),
+        );
+    }
+    html + &match groups.len().saturating_sub(MOST_GROUPS) {
+        0 if groups.is_empty() => "<p>No test failed.</p>\n".into(),
+        0 => String::new(),
+        rest => {
+            format!("<p>And {}, under each submission.</p>\n", text::count(rest, "smaller group"))
+        }
+    }
 }

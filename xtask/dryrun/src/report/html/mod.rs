@@ -2,7 +2,6 @@
 
 mod class;
 mod lessons;
-mod mistakes;
 mod parts;
 mod run;
 

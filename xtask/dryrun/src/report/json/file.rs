@@ -1,7 +1,6 @@
 //! The versioned envelope around a run or a class.
 
-use super::convert::all;
-use super::format1 as json;
+use super::format1::{Row, Suite, all};
 use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::guard::{self, Holds};
@@ -21,11 +20,27 @@ struct Envelope<'a, T> {
     contents: T,
 }
 
+#[derive(Serialize, Deserialize)]
+struct WholeRun<R> {
+    #[serde(flatten)]
+    run: R,
+    suites: Vec<Suite>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct WholeClass<C, S> {
+    #[serde(flatten)]
+    class: C,
+    rows: Vec<Row>,
+    /// A suite for each row, in the same order.
+    results: S,
+}
+
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 enum Contents {
-    Run(json::Run<Vec<json::Suite>>),
-    Class(json::Class<Vec<json::Suite>>),
+    Run(WholeRun<Run>),
+    Class(WholeClass<Class, Vec<Suite>>),
 }
 
 pub enum Saved {
@@ -40,31 +55,19 @@ impl Serialize for OneAtATime<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
         for row in &self.0.rows {
-            list.serialize_element(&json::Suite::from(self.1(row).map_err(S::Error::custom)?))?;
+            list.serialize_element(&Suite::from(self.1(row).map_err(S::Error::custom)?))?;
         }
         list.end()
     }
 }
 
 pub fn write_run(path: &Path, run: &Run) -> Result<()> {
-    let Run { shard, ref plan, passed, failed, not_run, ref suites } = *run;
-    let suites: Vec<json::Suite> = all(suites.iter().cloned());
-    write(
-        path,
-        ("run", kinds::RUN_JSON),
-        json::Run { shard: shard.into(), plan: plan.clone(), passed, failed, not_run, suites },
-    )
+    write(path, ("run", kinds::RUN_JSON), WholeRun { run, suites: all(run.suites.clone()) })
 }
 
 pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Result<()> {
-    let Class { suite, shard, plan, scheme, has_roster, warnings, rows } = class.clone();
-    let (shard, scheme, rows, results) =
-        (shard.into(), scheme.into(), all(rows), OneAtATime(class, result_of));
-    write(
-        path,
-        ("class", kinds::CLASS_JSON),
-        json::Class { suite, shard, plan, scheme, has_roster, warnings, rows, results },
-    )
+    let (rows, results) = (all(class.rows.clone()), OneAtATime(class, result_of));
+    write(path, ("class", kinds::CLASS_JSON), WholeClass { class, rows, results })
 }
 
 fn write(path: &Path, (kind, holds): (&str, Holds<'_>), contents: impl Serialize) -> Result<()> {
@@ -97,25 +100,15 @@ pub fn read(path: &Path) -> Result<Saved> {
         ));
     }
     Ok(match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Contents::Run(run) => {
-            Saved::Run(Run::new(run.shard.into(), run.plan, run.not_run, all(run.suites)))
+        Contents::Run(WholeRun { run, suites }) => {
+            Saved::Run(Run::new(run.shard, run.plan, run.not_run, all(suites)))
         }
-        Contents::Class(json::Class {
-            suite,
-            shard,
-            plan,
-            scheme,
-            has_roster,
-            warnings,
-            rows,
-            results,
-        }) => {
-            let (shard, scheme) = (shard.into(), scheme.into());
+        Contents::Class(WholeClass { class, rows, results }) => {
             let (mut rows, results): (Vec<ClassRow>, Vec<SuiteResult>) = (all(rows), all(results));
             for (row, result) in rows.iter_mut().zip(&results) {
                 row.score.iter_mut().for_each(|score| score.has_run = !result.never_built());
             }
-            Saved::Class(Class { suite, shard, plan, scheme, has_roster, warnings, rows }, results)
+            Saved::Class(Class { rows, ..class }, results)
         }
     })
 }

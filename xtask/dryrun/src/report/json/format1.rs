@@ -1,235 +1,149 @@
-//! JSON format 1, frozen. Other people's scripts read these names: a field may be added if it has
-//! a default, but none may be renamed or removed, whatever becomes of the types in `results`.
+//! What JSON format 1 has beyond the fields of `results`, or in another shape.
 
-use crate::results::FailureKind;
+use crate::model::Identity;
+use crate::results::{Blank, ClassRow, Outcome, Score, SuiteResult, Topic};
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
-pub struct Run<S> {
-    pub shard: Shard,
-    pub plan: String,
-    pub passed: usize,
-    pub failed: usize,
-    pub not_run: usize,
-    pub suites: S,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Class<S> {
-    pub suite: String,
-    pub shard: Shard,
-    pub plan: String,
-    pub scheme: Scheme,
-    pub has_roster: bool,
-    pub warnings: Vec<String>,
-    pub rows: Vec<ClassRow>,
-    /// A suite for each row, in the same order.
-    pub results: S,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct ClassRow {
-    pub submission: String,
-    pub passed: Option<usize>,
-    pub failed: Option<usize>,
-    pub automarks: Option<f64>,
-    pub note: String,
-    pub other: Vec<Option<f64>>,
-    pub days_late: Option<f64>,
-    pub total: Option<f64>,
-    pub id: Option<String>,
-    #[serde(default)]
-    pub ambiguous: bool,
-    #[serde(default)]
-    pub has_later_file: bool,
-    #[serde(default)]
-    pub blank: Option<Blank>,
-    #[serde(default)]
-    pub draft: bool,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Blank {
-    Trouble,
-    Refused,
-    Unread,
-    Ambiguous,
-    UndeclaredData,
-    LaterFile,
-    LatenessUnknown,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Shard {
-    pub index: u16,
-    pub count: u16,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Scheme {
-    pub out_of: f64,
-    pub curve: Vec<(f64, f64)>,
-    pub other: Vec<(String, f64)>,
-    pub late_caps: Vec<f64>,
-    pub due: Option<String>,
-    #[serde(default)]
-    pub late_penalty: f64,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_by_topic: bool,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub all_or_nothing: Vec<String>,
-    #[serde(default)]
-    pub white_space: f64,
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct Suite {
-    pub suite: String,
-    pub program: String,
-    pub scheme: Scheme,
-    pub weight: f64,
-    pub notes: Vec<String>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<Vec<String>>,
+    #[serde(flatten)]
+    result: SuiteResult,
     #[serde(default)]
-    pub topics: Vec<Topic>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub topic_order: Vec<String>,
-    pub tests: Vec<Test>,
+    topics: Vec<Tally>,
+    tests: Vec<Test>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Topic {
-    pub topic: String,
-    pub passed: usize,
-    pub failed: usize,
+struct Tally {
+    topic: String,
+    passed: usize,
+    failed: usize,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Test {
-    pub id: u32,
-    pub name: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub label: Option<String>,
-    pub file: String,
-    pub line: usize,
-    pub weight: f64,
-    pub hidden: bool,
-    pub topic: Option<String>,
-    #[serde(default)]
-    pub tags: Vec<String>,
-    pub status: Status,
+struct Test {
+    status: Status,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub known: bool,
+    known: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub fixed: bool,
-    pub seconds: f64,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub peak_memory: Option<u64>,
-    #[serde(default)]
-    pub repeats: Vec<Repeat>,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub nearly_right: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub failure: Option<Box<Failure>>,
+    fixed: bool,
+    #[serde(flatten)]
+    outcome: Outcome,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Repeat {
-    Overload,
-    Killed,
-    Redirect,
-    Interrupted,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Status {
+enum Status {
     Passed,
     Failed,
     Skipped,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Failure {
-    #[serde(with = "Kind")]
-    pub kind: FailureKind,
-    pub reason: String,
-    pub summary: String,
-    pub cause: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub mistake: Option<String>,
-    #[serde(default)]
-    pub behaviour: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub location: Option<Location>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub hint: Option<String>,
-    pub only_white_space: bool,
-    pub size: usize,
-    #[serde(default)]
-    pub changes_define: bool,
-    pub repeat: Option<String>,
-    pub mend: Option<String>,
-    pub detail: Detail,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "FailureKind", rename_all = "snake_case")]
-enum Kind {
-    Output,
-    Exit,
-    Crash,
-    Time,
-    Limit,
-    Build,
-    Golden,
-    Sandbox,
-    Sanitizer,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Detail {
-    pub input: Vec<String>,
-    pub step: Option<Step>,
-    pub before: Vec<String>,
-    pub rows: Vec<Row>,
-    pub messages: Vec<String>,
-    pub diff: Vec<String>,
-    pub source: Vec<String>,
-    pub trace: Vec<String>,
-    pub exchanges: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub lead: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Location {
-    pub file: String,
-    pub line: usize,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub path: Option<String>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Step {
-    pub number: usize,
-    pub input: Option<String>,
-    pub label: String,
-}
-
-#[derive(Serialize, Deserialize)]
 pub struct Row {
-    pub line: usize,
-    pub expected: Option<Vec<Span>>,
-    pub actual: Option<Vec<Span>>,
+    submission: String,
+    passed: Option<usize>,
+    failed: Option<usize>,
+    automarks: Option<f64>,
+    note: String,
+    other: Vec<Option<f64>>,
+    days_late: Option<f64>,
+    total: Option<f64>,
+    id: Option<String>,
+    #[serde(default)]
+    ambiguous: bool,
+    #[serde(default)]
+    has_later_file: bool,
+    blank: Option<Blank>,
+    #[serde(default)]
+    draft: bool,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct Span {
-    pub text: String,
-    pub changed: bool,
+pub fn all<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
+    items.into_iter().map(B::from).collect()
+}
+
+impl From<SuiteResult> for Suite {
+    fn from(mut result: SuiteResult) -> Self {
+        let tally = |Topic { name, passed, total }| Tally {
+            topic: name.into(),
+            passed,
+            failed: total - passed,
+        };
+        let topics = result.topics().into_iter().map(tally).collect();
+        Self { topics, tests: all(std::mem::take(&mut result.tests)), result }
+    }
+}
+
+impl From<Suite> for SuiteResult {
+    fn from(saved: Suite) -> Self {
+        Self { tests: all(saved.tests), ..saved.result }
+    }
+}
+
+impl From<Outcome> for Test {
+    fn from(outcome: Outcome) -> Self {
+        let status = match outcome.failure {
+            Some(_) => Status::Failed,
+            None if outcome.is_skipped => Status::Skipped,
+            None => Status::Passed,
+        };
+        Self { status, known: outcome.is_known(), fixed: outcome.is_fixed(), outcome }
+    }
+}
+
+impl From<Test> for Outcome {
+    fn from(Test { status, known, fixed, mut outcome }: Test) -> Self {
+        // The first files of this format have no topics.
+        if outcome.topic.is_empty() {
+            outcome.topic = Identity::topic_of(outcome.file.as_ref());
+        }
+        Self { is_listed: known || fixed, is_skipped: status == Status::Skipped, ..outcome }
+    }
+}
+
+impl From<ClassRow> for Row {
+    fn from(row: ClassRow) -> Self {
+        let (score, blank) = (row.score.ok(), row.score.err());
+        Self {
+            submission: row.submission,
+            passed: score.map(|score| score.passed),
+            failed: score.map(|score| score.failed),
+            automarks: score.map(|score| score.automarks),
+            note: row.note,
+            other: row.other,
+            days_late: row.days_late,
+            total: row.total,
+            id: row.id,
+            ambiguous: blank == Some(Blank::Ambiguous),
+            has_later_file: blank == Some(Blank::LaterFile),
+            blank,
+            draft: row.is_draft,
+        }
+    }
+}
+
+impl From<Row> for ClassRow {
+    fn from(row: Row) -> Self {
+        let score = match (row.blank, row.passed, row.failed, row.automarks) {
+            (Some(blank), ..) => Err(blank),
+            // A file with no `blank` has these flags beside a mark that nobody had decided on.
+            _ if row.ambiguous => Err(Blank::Ambiguous),
+            _ if row.has_later_file => Err(Blank::LaterFile),
+            (None, Some(passed), Some(failed), Some(automarks)) => {
+                Ok(Score { passed, failed, automarks, has_run: true })
+            }
+            _ => Err(Blank::Trouble),
+        };
+        Self {
+            submission: row.submission,
+            id: row.id,
+            score,
+            note: row.note,
+            other: row.other,
+            days_late: row.days_late,
+            total: score.ok().and(row.total),
+            is_draft: row.draft,
+        }
+    }
 }

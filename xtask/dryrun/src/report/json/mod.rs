@@ -1,6 +1,5 @@
 //! `--json`: results written, and read back.
 
-mod convert;
 mod file;
 mod format1;
 

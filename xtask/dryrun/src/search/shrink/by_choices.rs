@@ -6,9 +6,9 @@ use super::shape::{self, Shape};
 use super::simpler;
 use crate::error::Result;
 use crate::search::choices::Choice;
-use crate::search::chunks::chunks;
 use crate::search::generate::Inputs;
 use crate::search::input::{Drawn, Input};
+use crate::search::size::chunks;
 use crate::suite::{Generator, Variables};
 
 struct ByChoices<'a> {

@@ -4,9 +4,8 @@ use super::descend::{Candidates, Failing, Passes, StillFails, descend};
 use super::grid::Cells;
 use super::shape::{self, Shape};
 use crate::error::Result;
-use crate::search::chunks::chunks;
 use crate::search::input::{Drawn, Input, Part};
-use crate::search::size::Size;
+use crate::search::size::{Size, chunks};
 use crate::search::vary;
 use crate::suite::{Suite, Value, Variables};
 

@@ -116,7 +116,7 @@ impl<'a> Cells<'a> {
 
     pub fn fewer_cells(&self) -> Vec<Variables> {
         let filled = self.filled();
-        let blanked = crate::search::chunks::chunks(filled.len()).map(|chunk| {
+        let blanked = crate::search::size::chunks(filled.len()).map(|chunk| {
             self.edited(|cells| {
                 filled[chunk].iter().for_each(|&index| cells[index] = self.shape.blank.clone())
             })

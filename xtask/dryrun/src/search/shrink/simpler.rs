@@ -2,7 +2,7 @@
 
 use super::descend::Candidates;
 use crate::search::choices::{Choice, GridChoice, Items};
-use crate::search::chunks::chunks;
+use crate::search::size::chunks;
 use crate::suite::Generator;
 use std::iter::{empty, once};
 use std::ops::Range;

@@ -12,17 +12,18 @@ use crate::search::cover::cover;
 use crate::search::finding::{self, Finding};
 use crate::search::new_test::NewTest;
 use crate::search::pair::{Compared, Pair};
-use crate::search::patience::Patience;
 use crate::search::pool::Pool;
 use crate::search::save;
 use crate::search::setup::{self, Search};
+use crate::search::shortcut::Patience;
 use crate::search::source::{Kind, Sample, Source};
 use crate::search::vary::Daring;
-use crate::suite::Suite;
+use crate::suite::{self, Suite};
 use crate::{explain, parallel, text};
 use std::ops::ControlFlow::Continue;
-use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 const CASES: usize = 2000;
@@ -32,14 +33,28 @@ const MOST_TIME_FOR_CASES: Duration = Duration::from_secs(5);
 /// Shrinking serves only the report, and nobody reads more inputs than this.
 const MOST_SHRUNK: usize = 20;
 
-pub struct Request<'a> {
-    pub suite: &'a str,
-    pub reference: Option<&'a Path>,
-    pub saves: bool,
-    /// Show what was varied from hidden tests.
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite
+    pub suite: String,
+    /// Plant the mistakes in this source instead of the suite's reference
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+    /// Add tests that close the holes
+    #[arg(long)]
+    pub save: bool,
+    /// Show what was varied from hidden tests
+    #[arg(long)]
     pub reveal: bool,
+    /// Start on no further mistake after this long
+    #[arg(long, value_parser = suite::duration, default_value = "10m")]
     pub time: Duration,
+    /// Repeat the measurement that had this seed [default: a new one]
+    #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
+    /// Write the results as JSON
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
 }
 
 pub enum Progress<'a> {
@@ -49,21 +64,21 @@ pub enum Progress<'a> {
 
 pub fn measure(
     project: &Project<'_>,
-    request: &Request<'_>,
+    request: &Request,
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<(Strength, Vec<NewTest>)> {
     let (deadline, seed, jobs) =
         (Instant::now() + request.time, setup::seed_or_new(request.seed), project.search_jobs);
-    let suite = &project.load(request.suite)?;
-    if request.saves {
+    let suite = &project.load(&request.suite)?;
+    if request.save {
         project.root.check_writable()?;
     }
-    if request.saves && !suite.generators.is_empty() {
+    if request.save && !suite.generators.is_empty() {
         save::check_takes_goldens(suite)?;
     }
-    let search = Search::open(project, suite, request.reference, &[])?;
+    let search = Search::open(project, suite, request.reference.as_deref(), &[])?;
     let inputs = search.source(suite, Daring::Tests, project.jobs)?;
-    if request.saves && inputs.is_none() {
+    if request.save && inputs.is_none() {
         return Err(setup::nothing_to_vary(suite));
     }
     let (reference, source) = (&search.shortcut(&search.reference), search.reference.program());
@@ -91,7 +106,7 @@ pub fn measure(
         .as_ref()
         .map(|inputs| Pool::draw(inputs, reference, |case| draw(inputs, case), bounds, jobs));
     let pool = pool.transpose()?.unwrap_or_default();
-    let tester = MutantTester { tests: &tests, pool: &pool, wants_all: request.saves, deadline };
+    let tester = MutantTester { tests: &tests, pool: &pool, wants_all: request.save, deadline };
     let session_of = |one: &Planted| {
         search.engine.session(source.mutated(&one.file, one.mutant.apply(&one.source).into()))
     };
@@ -174,7 +189,7 @@ pub fn measure(
     };
     let grown = inputs
         .as_ref()
-        .filter(|_| request.saves)
+        .filter(|_| request.save)
         .map(|inputs| new_tests(inputs, &pool, &tests, &holes));
     Ok((strength, grown.transpose()?.unwrap_or_default()))
 }

@@ -1,9 +1,8 @@
 //! Texts that are smaller than a given one: by lines, by words, by characters, and then by their numbers.
 
 use super::pieces::{self, Level, Pieces};
-use crate::search::chunks::chunks;
 use crate::search::input::Part;
-use crate::search::size::Size;
+use crate::search::size::{Size, chunks};
 
 pub const PASSES: usize = 4;
 const MOST_TIED: usize = 20;

@@ -1,9 +1,10 @@
-//! A program in a terminal that asks for more input when it should answer.
+//! Two causes of a difference that its lines do not show: a read that goes too far, and a test's file that
+//! an editor changed.
 
 use super::miss::quoted;
 use crate::model::{Difference, Stream};
 use crate::results::Failure;
-use crate::text::line_start;
+use crate::text::{self, line_start};
 use bstr::ByteSlice;
 
 /// The sign is a wait where a line should have come, and that very line once more was typed.
@@ -39,4 +40,22 @@ pub fn blame_reading_ahead(
             return;
         }
     }
+}
+
+/// A test's own file counts byte for byte, and so also what the editor that saved it put in.
+/// For a program whose output differs.
+pub fn signs_of_an_editor(input: &[u8], expected: &[u8], printed: &[u8]) -> Option<String> {
+    let sign = |bytes: &[u8]| match bytes {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("is in UTF-16"),
+        _ if bytes.starts_with(text::BYTE_ORDER_MARK) => Some("starts with a byte-order mark"),
+        _ if bytes.ends_with(b"\r\n") => Some("has Windows line ends"),
+        _ => None,
+    };
+    let of_expected = sign(expected)
+        .filter(|_| sign(printed) != sign(expected))
+        .map(|sign| ("expected output", sign));
+    let (what, sign) = of_expected.or(sign(input).map(|sign| ("input", sign)))?;
+    Some(format!(
+        "The test's {what} {sign}. If its author did not mean that, its file needs saving as plain UTF-8"
+    ))
 }

@@ -1,10 +1,10 @@
-//! Hands numbered work out to threads, and its results on in order.
+//! Work on several threads, with the results taken in order, and what those threads share.
 
-use super::shared::lock;
 use crate::error::Result;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
+use std::hash::Hash;
 use std::ops::ControlFlow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Calls `work` for `0..count` and hands the results to `take` in that order, until it breaks or
 /// an error is next. What `take` sees therefore never depends on `jobs`.
@@ -41,6 +41,25 @@ pub fn in_order<T: Send>(
     queue.into_inner().unwrap_or_else(PoisonError::into_inner).stopped.unwrap_or(Ok(()))
 }
 
+/// `work` on every item, with the results in the items' order.
+pub fn map<I: Sync, T: Send>(
+    items: &[I],
+    jobs: usize,
+    work: impl Fn(&I) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let mut results = Vec::with_capacity(items.len());
+    in_order(
+        items.len(),
+        jobs,
+        |index| work(&items[index]),
+        |result| {
+            results.push(result);
+            Ok(ControlFlow::Continue(()))
+        },
+    )?;
+    Ok(results)
+}
+
 struct Queue<'a, T> {
     unclaimed: std::ops::Range<usize>,
     finished: BTreeMap<usize, Result<T>>,
@@ -64,6 +83,32 @@ impl<T> Queue<'_, T> {
                 // `next` stays behind, so nothing later is delivered.
                 last => self.stopped = Some(last.map(drop)),
             }
+        }
+    }
+}
+
+/// A poisoned lock means that a panic is already on its way out; a second would only hide it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    /// Others who ask for the same key wait meanwhile. An error is not kept, since trouble with the
+    /// machine may pass.
+    pub fn get(&self, key: K, work: impl FnOnce() -> Result<V>) -> Result<V> {
+        let slot = lock(&self.0).entry(key).or_default().clone();
+        let mut slot = lock(&slot);
+        match &*slot {
+            Some(known) => Ok(known.clone()),
+            None => Ok(slot.insert(work()?).clone()),
         }
     }
 }
