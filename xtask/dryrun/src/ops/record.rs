@@ -101,12 +101,15 @@ pub fn record(
     let recorder = Recorder { suite: &suite, reference, goldens, staged: staged.path() };
     let (mut all, varies): (Vec<Recorded>, Vec<bool>) =
         parallel::map(&tests, project.jobs, |test| recorder.survey(test))?.into_iter().unzip();
-    let mut notes = Vec::from_iter(never_written(&all));
+
     let looked_for = all.iter().flat_map(|one| one.looked_for.iter().cloned()).collect();
-    let undeclared = key.undeclared_data(reference.program(), &looked_for)?;
-    if !undeclared.is_empty() {
-        notes.push(explain::undeclared_data_words("the reference", &undeclared));
-    }
+    let mut undeclared = key.undeclared_data(reference.program(), &looked_for)?;
+    undeclared.retain(|_| suite.recipe.data.is_none());
+    let mut notes = if undeclared.is_empty() {
+        Vec::from_iter(never_written(&all))
+    } else {
+        vec![explain::undeclared_data_words("the reference", &undeclared)]
+    };
     // What it printed for want of such a file must not become the right answer.
     for one in &mut all {
         if one

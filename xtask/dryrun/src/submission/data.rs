@@ -74,16 +74,15 @@ pub fn gather(overlay: &Overlay, home: &str, recipe: &Recipe, sources: &mut Sour
     if recipe.is_handed_out {
         return Ok(());
     }
-    if recipe.data.is_none() {
-        for name in others.iter().copied().chain(named.iter().map(String::as_str)) {
-            let is_quoted = named.contains(name)
-                && !overlay.tree.path(name).is_some_and(|path| kinds::is_binary(&path));
-            let is_given = sources.data.contains_key(nearest_name(name, home));
-            for own in names_from_above(name, home).filter(|own| !sources.data.contains_key(*own)) {
-                sources
-                    .undeclared
-                    .insert(own.into(), is_quoted && !is_given && own == nearest_name(name, home));
-            }
+    for name in others.iter().copied().chain(named.iter().map(String::as_str)) {
+        let is_quoted = recipe.data.is_none()
+            && named.contains(name)
+            && !overlay.tree.path(name).is_some_and(|path| kinds::is_binary(&path));
+        let is_given = sources.data.contains_key(nearest_name(name, home));
+        for own in names_from_above(name, home).filter(|own| !sources.data.contains_key(*own)) {
+            sources
+                .undeclared
+                .insert(own.into(), is_quoted && !is_given && own == nearest_name(name, home));
         }
     }
     note_litter(overlay, &quoted, sources);
@@ -154,7 +153,7 @@ fn note_litter(overlay: &Overlay, quoted: &Quoted<'_>, sources: &mut Sources) {
     let is_node = Language::of(&sources.start) == Some(Language::JavaScript);
     let is_wanted =
         |name: &&String| quoted.parts.contains(&***name) || is_node && *name == "node_modules";
-    let why = "files of this kind are passed over";
+    let why = "dot files, backups and what tools make are never handed to a program; rename it, or do without it";
     let litter = overlay.tree.litter.iter().filter(is_wanted);
     sources
         .left_out

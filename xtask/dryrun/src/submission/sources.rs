@@ -58,8 +58,8 @@ pub struct Sources {
     pub data: BTreeMap<String, String>,
     /// The names by which it knows the files that lie beside it, each with its name in `files`.
     pub resources: BTreeMap<String, String>,
-    /// Unless the suite states `data`: the names that its other files would have in the working folder,
-    /// and whether its source has each in quotes.
+    /// The names that its other files would have in the working folder. Unless the suite states `data`,
+    /// each says whether its source has it in quotes.
     pub undeclared: BTreeMap<String, bool>,
     /// What may be needed, but could not be taken.
     pub left_out: Vec<BuildFault>,

@@ -39,13 +39,22 @@ impl Caveats {
         }
     }
 
-    /// The question to put to the suite's author, if the program may have failed for want of its own data.
+    /// A note if the program may have failed for want of its own data. Unless the suite states `data`,
+    /// that is a question for the suite's author.
     pub fn undeclared_data(&self, tester: &Tester<'_>) -> Result<Option<String>> {
         let undeclared = |names| tester.key.undeclared_data(tester.session.program(), names);
         if !self.has_failed {
             return Ok(None);
         }
         let names = undeclared(&self.looked_for)?;
+        if tester.key.suite.recipe.data.is_some() {
+            let names = text::visible(text::shorten(&names.join(", "), 200));
+            return Ok((!names.is_empty()).then(|| {
+                format!(
+                    "the program looked for {names}, which the suite's `data` does not let it bring"
+                )
+            }));
+        }
         let is_open = !names.is_empty() || !undeclared(&self.looked_for_in_hidden)?.is_empty();
         Ok(is_open.then(|| explain::undeclared_data_words("the program", &names)))
     }

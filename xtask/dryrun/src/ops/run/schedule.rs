@@ -75,7 +75,11 @@ pub fn run_tests(
     };
     unless_interrupted(diagnose(tester, &by_id, kept, &mut result))?;
     result.notes.extend(undeclared_data.clone());
-    Ok(Tested { result, faults, undeclared_data })
+    Ok(Tested {
+        result,
+        faults,
+        undeclared_data: undeclared_data.filter(|_| suite.recipe.data.is_none()),
+    })
 }
 
 fn unless_interrupted(result: Result<()>) -> Result<()> {
