@@ -1,7 +1,7 @@
 //! The command line, as clap reads it. Most commands' flags are the fields of the request that their room takes.
 
 use crate::class::{self, pack};
-use crate::ops::{record, run, show};
+use crate::ops::{add, init, record, run, show};
 use crate::project::{Options, Selection};
 use crate::report::Outputs;
 use crate::search::{hunt, strength};
@@ -10,15 +10,17 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-  dryrun 2048                        test 2048.c, or 2048, in this folder
-  dryrun 2048 41                     one test, explained in full
-  dryrun 2048 3-7 merge              a range, and every test with \"merge\" in its name
-  dryrun 2048 moveLeft --watch       one topic, again on each save
-  dryrun show 2048 41 --into debug   one test, ready for gdb
-  dryrun 2048 --program mine.c       test another source file or executable
-  dryrun init sort                   start a suite of your own
-  dryrun hunt 2048 --reference PATH  search for a mistake that the tests miss
-  dryrun mark 2048 class --csv m.csv mark a folder of submissions
+    dryrun init todo --run \"python -m todo\"   start a suite for your own project
+  dryrun add todo empty-list -- list        save a run as a test
+  dryrun                                    run the tests
+  dryrun review                             accept or reject what changed
+  dryrun 2048                               test 2048.c, or 2048, in this folder
+  dryrun 2048 41                            one test, explained in full
+  dryrun 2048 3-7 merge                     a range, and each test with \"merge\" in its name
+  dryrun 2048 moveLeft --watch              one topic, again on each save
+  dryrun show 2048 41 --into debug          one test, ready for gdb
+  dryrun 2048 --program mine.c              test another source file or executable
+  dryrun hunt 2048 --reference PATH         search for a mistake that the tests miss
 
 Exit status: 0 all passed; 1 a test failed; 2 the run could not be made.
 The manual starts at README.md, in the repository or in share/doc/dryrun of an archive or a wheel.";
@@ -58,7 +60,7 @@ pub enum Command {
     Review(Review),
     /// Search for an input on which the program differs from the reference
     #[command(
-        after_help = "Examples:\n  dryrun hunt sort --program mine.c --save\n  dryrun hunt sort --from 30\n  dryrun hunt sort --class submissions\n  dryrun hunt 2048 --reference ~/.local/bin/2048"
+        after_help = "Examples:\n  dryrun hunt sort --program mine.c --save\n  dryrun hunt sort --from 30\n  dryrun hunt sort --class class.zip\n  dryrun hunt 2048 --reference ~/.local/bin/2048"
     )]
     Hunt(hunt::Request),
     /// Plant small mistakes in the reference, and count those that the suite catches
@@ -71,7 +73,7 @@ pub enum Command {
         after_help = "Examples:\n  dryrun mark 2048 submissions --csv marks.csv --roster tutors.csv --html class.html\n  dryrun mark 2048 moodle.zip --csv marks.csv --gradebook sheet.csv --upload filled.csv --feedback feedback.zip"
     )]
     Mark(class::Request),
-    /// Zip a suite for students, without its secrets, or for Gradescope
+    /// Zip a suite to hand out, without its secrets, or for Gradescope
     #[command(
         after_help = "Examples:\n  dryrun pack 2048 --for students --out tests.zip\n  dryrun pack 2048 --for gradescope --out autograder.zip"
     )]
@@ -80,14 +82,15 @@ pub enum Command {
     #[command(after_help = "Example:\n  dryrun report 1.json 2.json --junit all.xml")]
     Report(Report),
     /// Start a suite
-    #[command(after_help = "Example:\n  dryrun init wordcount --reference model.py")]
-    Init {
-        /// The suite's name, which is also its program's
-        name: String,
-        /// A program whose output is right: a file or a folder
-        #[arg(long, value_name = "PATH")]
-        reference: Option<PathBuf>,
-    },
+    #[command(
+        after_help = "Examples:\n  dryrun init todo --run \"python -m todo\"\n  dryrun init wordcount --reference model.py"
+    )]
+    Init(init::Request),
+    /// Run the program once, and save that as a test
+    #[command(
+        after_help = "Examples:\n  dryrun add todo empty-list -- list\n  echo milk | dryrun add todo piped -- add --from items.txt\n  dryrun add 2048 short-game --terminal -- 7"
+    )]
+    Add(add::Request),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example, as a line of ~/.bashrc:\n  eval \"$(dryrun completions bash)\""

@@ -26,17 +26,11 @@ pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
         || args.failed
         || args.update_baseline
     {
-        return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --sanitize, --root and --no-sandbox".into()));
+        return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --repeat, --sanitize, --root and --no-sandbox".into()));
     }
     super::output::start_log()?;
     let project = leak(Project::open(leak(host), shared, output.notify())?);
-    let entries = harness::entries(
-        project,
-        leak(args.selection.words()),
-        &args.programs,
-        args.baseline.as_deref(),
-        args.sanitize,
-    )?;
+    let entries = harness::entries(project, args)?;
     let (total, skipped) = (entries.len(), leak(AtomicUsize::new(0)));
     let trials = entries.into_iter().map(|entry| trial(entry, skipped)).collect();
     let conclusion = libtest_mimic::run(&Arguments::from_args(), trials);

@@ -29,7 +29,9 @@ pub fn show_saved(saved: &[Saved], tests: &[NewTest], output: &Output) -> Result
     output.lines(all().map(|(saved, test)| saved_line(saved, test)))?;
     let is_a_guess = all()
         .any(|(saved, test)| matches!(saved, Saved::As { .. }) && !test.input.texts.is_empty());
-    output.lines(is_a_guess.then(|| "Read what was saved before anyone is marked by it: only you know which inputs the assignment allows".into()))
+    output.lines(
+        is_a_guess.then(|| "Read what was saved: only you know which inputs are allowed".into()),
+    )
 }
 
 fn saved_line(saved: &Saved, test: &NewTest) -> String {
@@ -37,9 +39,10 @@ fn saved_line(saved: &Saved, test: &NewTest) -> String {
         Saved::As { id, file } => {
             let purpose =
                 if test.purpose.is_empty() { String::new() } else { format!(": {}", test.purpose) };
-            let warning = test.novelties.as_ref().map(|new| {
-                format!(". It has {new}; delete it if the assignment does not allow that")
-            });
+            let warning = test
+                .novelties
+                .as_ref()
+                .map(|new| format!(". It has {new}; delete it if that is not allowed"));
             text::visible(format!(
                 "Saved as test {id} in {}{purpose}{}",
                 files::shown(file),

@@ -1,5 +1,6 @@
 //! Arguments in, printing, and an exit code out. The work is in `ops`.
 
+mod add;
 mod args;
 mod harness;
 mod hunt;

@@ -5,6 +5,7 @@ use crate::error::Result;
 use crate::model::Shard;
 use crate::ops::run::{Progress, Request};
 use crate::report::console::Console;
+use crate::report::{LOG_ROOM, github};
 use crate::results::{Run, SuiteResult};
 use crate::{files, text};
 
@@ -15,11 +16,13 @@ pub struct Narrator<'a> {
     unbuilt: Option<Vec<String>>,
     /// The ending of the first suite that failed, when others follow it.
     put_off: Vec<String>,
+    /// How many more bytes of diffs a CI log may get.
+    room: usize,
 }
 
 impl<'a> Narrator<'a> {
     pub fn new(request: &'a Request, output: &'a Output) -> Self {
-        Self { request, output, unbuilt: None, put_off: Vec::new() }
+        Self { request, output, unbuilt: None, put_off: Vec::new(), room: LOG_ROOM }
     }
 
     pub fn tell(&mut self, progress: Progress<'_>) -> Result<()> {
@@ -70,6 +73,9 @@ impl<'a> Narrator<'a> {
 
     fn finished(&mut self, console: Console, result: &SuiteResult, is_last: bool) -> Result<()> {
         let output = self.output;
+        if github::is_in_any_ci() {
+            output.lines(console.every_diff(result, &mut self.room))?;
+        }
         if self.request.quiet && !result.never_built() {
             return output.lines(console.notes(&result.notes));
         }

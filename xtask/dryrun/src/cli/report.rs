@@ -5,7 +5,7 @@ use super::output::{Output, Status};
 use crate::error::{Error, Result};
 use crate::ops::merge;
 use crate::report::json::Saved;
-use crate::report::{Outputs, github};
+use crate::report::{LOG_ROOM, Outputs, github};
 use crate::results::{Blank, Class, Concern, Run};
 use crate::suite::Root;
 use crate::{guard, text};
@@ -25,9 +25,13 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
             Err(Error::Usage("--csv is for the JSON that `mark` writes; these are of a run".into()))
         }
         Saved::Run(run) => {
+            let mut room = LOG_ROOM;
             for result in &run.suites {
                 output.line(format!("Tested {} with suite {}", result.program, result.suite))?;
                 output.lines(result.failures().map(|(test, _)| output.console.test_line(test)))?;
+                if github::is_in_any_ci() {
+                    output.lines(output.console.every_diff(result, &mut room))?;
+                }
                 output.lines(output.console.suite(result))?;
             }
             output
@@ -61,7 +65,7 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
     }
 }
 
-/// Writes the reports, then prints the total, which is always the last line. `stop` says why tests
+/// Writes the reports, then prints the total. `stop` says why tests
 /// were not run, should there be any.
 pub fn finish(
     run: &Run,

@@ -3,8 +3,10 @@
 use super::args;
 use super::output::{Output, Status};
 use crate::error::{AtPath, Result};
-use crate::ops::review::{self, Group, Obstacle, Orphans};
+use crate::ops::orphans::Orphans;
+use crate::ops::review::{self, Group, Obstacle};
 use crate::project::Project;
+use crate::suite::Suite;
 use crate::{results, text};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +25,9 @@ pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Re
         .find_map(|(given, answer)| given.then_some(answer));
     let ([mut accepted, mut rejected, mut skipped], mut all_allowed) = ([0; 3], true);
     for suite in &suites {
+        if words.is_empty() && preset != Some(Answer::Reject) {
+            offer_to_rename(project, suite, preset.is_none(), output)?;
+        }
         let goldens = project.answer_key(suite)?.goldens;
         for group in review::groups(suite, words, &goldens)? {
             show(&suite.name, &group, output)?;
@@ -63,6 +68,7 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
         results::title(&group.tests[0].identity)
     ))?;
     output.lines(group.input.clone())?;
+    output.lines(group.is_new.then(|| "This test is new, and has no snapshot yet.".into()))?;
     match group.obstacle {
         Some(obstacle) => output.line(format!(
             "This cannot be accepted: {}.",
@@ -86,6 +92,33 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
             text::ranges(&others)
         )
     }))
+}
+
+/// Nothing is lost by it, so `--accept` does it unasked.
+fn offer_to_rename(
+    project: &Project<'_>,
+    suite: &Suite,
+    may_ask: bool,
+    output: &Output,
+) -> Result<()> {
+    let goldens = &project.answer_key(suite)?.goldens;
+    for renaming in Orphans::of(suite, goldens).renamings()? {
+        let ([old, new], title) =
+            (renaming.labels(goldens), results::title(&renaming.test.identity));
+        output.line(format!(
+            "=== {}: {title} has the input of {old}, whose test is gone",
+            text::visible(&suite.name)
+        ))?;
+        output.line(if may_ask {
+            format!("Rename that to {new}?")
+        } else {
+            format!("It is renamed to {new}")
+        })?;
+        if !may_ask || ask(&[("yes", true), ("no", false)], output)? == Some(true) {
+            renaming.carry_out(goldens)?;
+        }
+    }
+    Ok(())
 }
 
 /// Never without asking: a test file that is only misplaced would cost all its goldens.

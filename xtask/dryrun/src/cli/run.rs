@@ -6,7 +6,7 @@ use super::report;
 use crate::error::Result;
 use crate::ops::run::{Plan, Request};
 use crate::project::Project;
-use crate::report::gradescope;
+use crate::report::{github, gradescope};
 use crate::results::Run;
 use crate::{exec, text};
 
@@ -38,6 +38,17 @@ pub fn once(project: &Project<'_>, request: &Request, output: &Output) -> Result
             format!("Stopped after time-outs in a row; {not_run} not run, which --keep-going runs")
         };
         report::finish(&run, &stop, outputs, Some(&project.root.path), output)?;
+        let is_pending = run
+            .suites
+            .iter()
+            .flat_map(|suite| suite.new_failures())
+            .any(|(_, failure)| failure.is_pending);
+        if is_pending && github::is_in_any_ci() {
+            output.line(format!(
+                "To accept these changes, in your checkout: {}",
+                plan.command_to_accept()
+            ))?;
+        }
         Ok(run)
     })
 }

@@ -3,7 +3,8 @@
 use super::args::{Cli, Command};
 use super::output::{self, Output, Status};
 use super::{
-    harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch, words,
+    add, harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch,
+    words,
 };
 use crate::error::{Error, Result};
 use crate::exec;
@@ -157,13 +158,10 @@ impl Runner {
             Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
             Some(Command::Pack(args)) => pack::pack(&project()?, args, output),
             Some(Command::Report(args)) => report::report(args, output),
-            Some(Command::Init { name, reference }) => suites::init(
-                name,
-                reference.as_deref(),
-                cli.shared.root.as_deref(),
-                &self.host.command,
-                output,
-            ),
+            Some(Command::Init(request)) => {
+                suites::init(request, cli.shared.root.as_deref(), &self.host.command, output)
+            }
+            Some(Command::Add(request)) => add::add(&project()?, request, output),
             Some(Command::Completions { shell }) => {
                 let mut script = Vec::new();
                 clap_complete::generate(*shell, &mut Cli::command(), "dryrun", &mut script);

@@ -28,15 +28,14 @@ pub fn list(project: &Project<'_>, selection: &Selection, output: &Output) -> Re
 }
 
 pub fn init(
-    name: &str,
-    reference: Option<&Path>,
+    request: &init::Request,
     root: Option<&Path>,
     runner: &str,
     output: &Output,
 ) -> Result<Status> {
-    let named = named_root(root);
+    let (named, init::Request { name, reference, run }) = (named_root(root), request);
     let flag = project::path_flag("--root", named.as_deref());
-    let started = init::create(named.as_deref(), name, reference)?;
+    let started = init::create(named.as_deref(), request)?;
     let tests = files::shown(&started.folder.join("tests.toml"));
     let language =
         started.language.map_or(String::new(), |language| format!(", in {}", language.name()));
@@ -52,6 +51,15 @@ pub fn init(
             files::shown(copy)
         ))
     }))?;
+    if run.is_some() {
+        let file = files::shown(&started.folder.join("suite.toml"));
+        output.line(text::visible(format!(
+            "Started suite {name}, in {file}. To make a test of a run with some arguments:"
+        )))?;
+        return output
+            .line(format!("  {runner} add {name} help{flag} -- --help"))
+            .map(|()| Status::Success);
+    }
     output.lines([
         text::visible(format!(
             "Started suite {name}{language}. Write your tests in {tests}, then:"

@@ -18,6 +18,8 @@ pub fn subcommand_first(mut args: Vec<OsString>) -> Vec<OsString> {
 
 /// For a flag that matters even when the command line is wrong.
 pub fn value_of(flag: &str, args: &[OsString]) -> Option<PathBuf> {
+    // What follows `--` is for the program under test.
+    let args = args.split(|arg| arg == "--").next()?;
     let attached = args.iter().find_map(|arg| arg.to_str()?.strip_prefix(flag)?.strip_prefix('='));
     let apart = || args.windows(2).find(|pair| pair[0] == flag && !is_flag(&pair[1]));
     attached.map(PathBuf::from).or_else(|| Some(PathBuf::from(&apart()?[1])))

@@ -149,6 +149,9 @@ impl Builder {
         let (Self { toolchain, program, .. }, (_, define)) = (self, build);
         let sources = match &program.form {
             Form::Sources(_, sources) | Form::Custom(sources) => sources,
+            Form::InProject(project) => {
+                return custom::in_project(project, &toolchain.tools).map(Ok);
+            }
             Form::InPlace(path) => {
                 toolchain.interpreter_of(path, program)?;
                 let shebang = kinds::shebang(path);

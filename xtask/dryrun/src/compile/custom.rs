@@ -1,17 +1,17 @@
-//! A submission that the suite's own `command` builds and its `run` starts.
+//! A program that the suite's own words build or start: `[build] command` and `run`, or `[project] run`.
 
 use super::compiler_wrappers;
 use super::languages::BuildJob;
 use super::step::Step;
 use super::tools::{self, Tools};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::{BUILT, WORK};
-use crate::model::{BuildFault, Command, Recipe};
+use crate::model::{BuildFault, Command, PROGRAM_PATH, Recipe};
 use crate::submission::sources::is_makefile;
-use crate::submission::{Sources, kinds, names};
+use crate::submission::{InProject, Sources, kinds, names};
 use crate::{files, text};
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// `None` if the suite has only `run`.
 pub fn step(job: &BuildJob<'_>) -> Result<Option<Step>> {
@@ -85,6 +85,47 @@ pub fn command(
     };
     command.args.extend(words[1..].iter().map(|word| found(word).unwrap_or(word.clone()).into()));
     Ok(Ok(command))
+}
+
+/// It finds its dependencies as it would when its author starts it, although it has another home.
+pub fn in_project(project: &InProject, tools: &Tools) -> Result<Command> {
+    let (InProject { top, words }, first) = (project, Path::new(&project.words[0]));
+    let (shown, shebang) = (text::visible(files::shown(first)), kinds::shebang(first));
+    let mut command = match first.is_absolute() {
+        false => tools
+            .find(&words[0])
+            .map_err(|error| error.with("or not on your PATH; is its environment active?"))?,
+        true if !first.is_file() => {
+            return Err(Error::Usage(format!(
+                "there is no {shown}; build it first, or mend the suite's [project] `run`"
+            )));
+        }
+        true if shebang.is_some() => tools.for_script(shebang.as_deref(), first.into())?,
+        // An interpreter finds its libraries from its own path, which a test's `argv0` would hide.
+        true if project.language().is_some() => tools.find(&words[0])?,
+        true if kinds::is_executable(first) => tools.for_script(None, first.into())?,
+        true => {
+            return Err(Error::Usage(format!(
+                "{shown} is not executable, and has no #! line; put its interpreter before it in the suite's [project] `run`"
+            )));
+        }
+    };
+    command.args.extend(words[1..].iter().map(Into::into));
+    let search = std::env::var("PATH").unwrap_or(PROGRAM_PATH.into());
+    command.readable.extend(
+        std::env::split_paths(&search).chain([top.clone()]).chain(project.paths().map(Into::into)),
+    );
+    command.env.insert("PATH".into(), search);
+    if words.iter().any(|word| word == "-m") {
+        command.env.insert("PYTHONPATH".into(), top.display().to_string());
+    }
+    let of_user = std::env::var_os("PYTHONUSERBASE")
+        .map(Into::into)
+        .or(files::home().map(|home| home.join(".local")));
+    command
+        .env
+        .extend(of_user.map(|path: PathBuf| ("PYTHONUSERBASE".into(), path.display().to_string())));
+    Ok(Command { project: Some(top.clone()), ..command })
 }
 
 /// The programs that a build left.

@@ -25,7 +25,7 @@ const REPORTS: [(Language, &str, &str); 5] = [
     ),
     (
         Language::JavaScript,
-        r"(?m)^(?<words>[A-Za-z]*Error\b.*)\n(?: +at .*\n)+|^/.*:[0-9]+\n.*\n.*\^\n+(?<thrown>.+)\n\(Use `node",
+        r"(?m)^(?<words>[A-Za-z]*Error\b.*)\n(?:Require stack:\n(?:- .*\n)+)?(?: +at .*\n)+|^/.*:[0-9]+\n.*\n.*\^\n+(?<thrown>.+)\n\(Use `node",
         r"(?m)(?:^|at (?:.*\()?)(?:file://)?(/.*?):([0-9]+)(?::[0-9]+\)?)?$",
     ),
     (Language::Rust, r"panicked at .*:\n(?<words>.*)", r"panicked at (.*?):([0-9]+)"),
@@ -45,7 +45,9 @@ pub fn exception_in(transcript: &Transcript, program: &Program) -> Option<Except
         LazyLock::new(|| compiled(3)),
         LazyLock::new(|| compiled(4)),
     ];
-    let language = program.written_in().filter(|_| {
+    // An executable does not say what it was written in, and only Rust's report could be of one.
+    let of_executable = program.is_in_project().then_some(Language::Rust);
+    let language = program.written_in().or(of_executable).filter(|_| {
         matches!(transcript.ending, Ending::Exit(1..) | Ending::Signal(libc::SIGABRT))
     })?;
     let [report, frame] = PATTERNS[REPORTS.iter().position(|one| one.0 == language)?].as_ref()?;

@@ -68,6 +68,7 @@ impl Toolchain {
         let recipe = self.recipe();
         Ok(match &program.form {
             Form::InPlace(path) => self.interpreter_of(path, program)?.into_iter().collect(),
+            Form::InProject(_) => Vec::new(),
             Form::Sources(language, sources) => vec![self.tool(*language, sources)?],
             Form::Custom(_) => {
                 let firsts = [recipe.command.first(), recipe.run.first()].into_iter().flatten();

@@ -89,6 +89,7 @@ impl<M: Machine> Session<M> {
         let unredirected =
             watched.seen.redirected.filter(|_| has_mattered).map(Denial::SharedFolder);
         run.seen.denial = run.seen.denial.take().or(watched.seen.denial).or(unredirected);
+        run.seen.closed = watched.seen.closed;
         run.seen.absent_files = watched.seen.absent_files;
         run.seen.absent_commands = watched.seen.absent_commands;
         Ok(())

@@ -4,9 +4,10 @@ use crate::error::{Error, MachineError, Result};
 use crate::explain::Evidence;
 use crate::judge;
 use crate::model::{
-    Case, Diagnosis, Ending, Expectation, Fault, Finished, GoldenProblem, Transcript, Verdict,
+    Case, Diagnosis, Ending, Exception, Expectation, Fault, Finished, GoldenProblem, Transcript,
+    Verdict,
 };
-use crate::results::Failure;
+use crate::results::{Failure, Runs};
 
 pub type Expected = std::result::Result<Expectation, GoldenProblem>;
 
@@ -22,11 +23,24 @@ pub struct Checked {
     /// What the machine lacks that might have caused a failure.
     pub doubt: Option<MachineError>,
     pub diagnosis: Diagnosis,
+    /// Of all the runs, if the test was asked for several times. This is then the first that failed.
+    pub runs: Option<Runs>,
+    /// Whether those runs printed different things.
+    pub is_unsteady: bool,
 }
 
 impl Checked {
     pub fn without_run(case: Case, expected: Expected, verdict: Verdict) -> Self {
-        Self { case, expected, run: None, verdict, doubt: None, diagnosis: Diagnosis::default() }
+        Self {
+            case,
+            expected,
+            run: None,
+            verdict,
+            doubt: None,
+            diagnosis: Diagnosis::default(),
+            runs: None,
+            is_unsteady: false,
+        }
     }
 
     pub fn actual(&self) -> Option<&Transcript> {
@@ -45,6 +59,14 @@ impl Checked {
             in_full,
         };
         evidence.explain(fault)
+    }
+
+    /// Whether the program was kept from something that it needed: by the sandbox, or by running as a copy.
+    pub fn was_hindered(&self) -> bool {
+        let has_met_the_sandbox =
+            |run: &Finished| run.seen.denial.is_some() || run.seen.closed.is_some();
+        self.run.as_ref().is_some_and(has_met_the_sandbox)
+            || self.diagnosis.exception.as_ref().is_some_and(Exception::is_of_a_missing_module)
     }
 
     pub fn is_wrong_only_in_white_space(&self) -> bool {

@@ -5,7 +5,9 @@ use super::session::{Session, Timing};
 use super::{interactors, rule};
 use crate::error::{Error, Result};
 use crate::exec::Mode;
-use crate::model::{Case, Ending, Finished, Refusal, Transcript, Variant, Verdict};
+use crate::model::{
+    BuildFault, Case, Denial, Ending, Finished, Refusal, Transcript, Variant, Verdict,
+};
 use crate::{explain, parallel};
 
 /// How often two builds must disagree in the same way before their fill is blamed, and not chance.
@@ -122,16 +124,18 @@ impl<M: Machine + Send + Sync> Session<M> {
     }
 }
 
+pub(super) fn not_built(fault: &BuildFault) -> Error {
+    let failure = explain::build_failure(fault, false);
+    Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
+}
+
 fn as_answer(case: &Case, ran: Ran) -> Result<Answer> {
-    let mut run = ran.map_err(|fault| {
-        let failure = explain::build_failure(&fault, false);
-        Error::suite([vec![failure.summary], failure.detail.messages].concat().join("\n"))
-    })?;
+    let mut run = ran.map_err(|fault| not_built(&fault))?;
     if let Some(uncalled) = run.uncalled.take() {
         return Ok(Err(Refusal::Uncalled(uncalled)));
     }
     rule::check_the_test_itself(case, &run)?;
-    if let Some(denial) = run.seen.denial.take() {
+    if let Some(denial) = run.seen.denial.take().or(run.seen.closed.take().map(Denial::Read)) {
         return Ok(Err(Refusal::Denied(denial)));
     }
     if let (Some(interactor), Some(talk)) = (&case.rules.interactor, &run.conversation)

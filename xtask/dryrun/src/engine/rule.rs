@@ -57,7 +57,7 @@ pub fn verdict(
 pub fn check_the_test_itself(case: &Case, run: &Finished) -> Result<()> {
     let problem = match (&run.uncalled, &case.invocation.entry) {
         (Some(invalid @ Uncalled::Invalid(_)), _) => {
-            Some(explain::refusal_words(&Refusal::Uncalled(invalid.clone())))
+            Some(explain::refusal_words(&Refusal::Uncalled(invalid.clone()), "the program"))
         }
         (_, Entry::Shell { text, program }) => {
             run.shell_complaints.iter().find_map(|said| mistake_in_line(said, text, program))

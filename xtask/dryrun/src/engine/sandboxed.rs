@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::compile::{self, Builder, Toolchain};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{self, Executor, Mode, Protection};
+use crate::exec::{self, Executor, Mode, Protection, Typed};
 use crate::model::{
     BuildFault, Case, CaseKind, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
     Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
@@ -89,6 +89,19 @@ impl Sandboxed {
             finished.transcript.stdout = frames.changed(|screen| masks.apply(screen)).text();
         }
         Ok(Ok(finished))
+    }
+
+    /// Lets the user type at the program themselves.
+    pub(super) fn by_hand(
+        &self,
+        case: &Case,
+    ) -> Result<std::result::Result<Typed, Arc<BuildFault>>> {
+        match self.builder.get(Variant::Judged, &case.invocation.define)? {
+            Ok(command) => {
+                exec::by_hand(&self.builder.executor, &command, &case.invocation).map(Ok)
+            }
+            Err(fault) => Ok(Err(fault)),
+        }
     }
 
     /// With what a checker, a shell line or a call needs besides.
@@ -216,8 +229,10 @@ impl Machine for Sandboxed {
     }
 
     fn has_command(&self, name: &str) -> bool {
+        let own = std::env::var("PATH").ok().filter(|_| self.builder.program.is_in_project());
         name == self.builder.toolchain.recipe().program
-            || std::env::split_paths(PROGRAM_PATH).any(|folder| folder.join(name).exists())
+            || std::env::split_paths(own.as_deref().unwrap_or(PROGRAM_PATH))
+                .any(|folder| folder.join(name).exists())
     }
 
     fn check_libraries(&self, case: &Case) -> Result<()> {

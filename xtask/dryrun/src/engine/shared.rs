@@ -1,14 +1,15 @@
 //! What all the sessions of one suite share: its toolchain, its sandbox and its checkers.
 
+use super::reference::not_built;
 use super::sandboxed::{Runtimes, Sandboxed};
 use super::session;
 use super::surroundings::{Surroundings, machine_identity};
 use crate::compile::{self, Builder, OnUnfilled, Toolchain};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::exec::Executor;
+use crate::exec::{Executor, Typed};
 use crate::explain;
-use crate::model::{Pairs, Recipe, Variant};
+use crate::model::{Case, Exception, Pairs, Recipe, Transcript, Variant};
 use crate::submission::{Opener, Program};
 use crate::suite::{Root, Suite};
 use std::collections::{BTreeMap, BTreeSet};
@@ -86,6 +87,15 @@ impl Session {
 
     pub fn program(&self) -> &Program {
         &self.builder().program
+    }
+
+    /// Runs the case on the user's own terminal, and gives what they typed.
+    pub fn by_hand(&self, case: &Case) -> Result<Typed> {
+        self.machine.by_hand(&self.plan(case.clone()))?.map_err(|fault| not_built(&fault))
+    }
+
+    pub fn exception_in(&self, transcript: &Transcript) -> Option<Exception> {
+        compile::exception_in(transcript, self.program())
     }
 
     pub fn builds_with_all(&self, defines: &BTreeSet<Pairs>) -> Result<bool> {

@@ -101,6 +101,9 @@ pub fn run(
     if let Some(top) = &real_top {
         layout::use_fixed_paths(&mut finished.transcript, top);
     }
+    if let Some(top) = &command.project {
+        layout::hide_project(&mut finished.transcript, top);
+    }
     let held =
         job.input.len() + finished.transcript.stdout.len() + finished.transcript.stderr.len();
     // A closed port stays taken for a while, so a network serves one test only.

@@ -32,27 +32,22 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
-/// What the program wrote of `outputs`. A folder stands for its whole tree.
-pub fn collect(folder: &Path, outputs: &[String], limit: u64) -> Result<Vec<(String, Vec<u8>)>> {
-    let mut written = Vec::new();
-    for output in outputs {
-        let top = folder.join(output);
-        if !top.symlink_metadata().is_ok_and(|found| found.is_dir()) || !is_inside(&top, folder) {
-            written.extend(read_inside(&top, folder, limit)?.map(|bytes| (output.clone(), bytes)));
-            continue;
-        }
-        for entry in WalkDir::new(&top).sort_by_file_name() {
-            let Some(entry) = unless_spoilt(entry.map_err(io::Error::from), &top)? else {
-                continue;
-            };
-            let path: std::path::PathBuf = entry.path().components().collect();
-            let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy();
-            if entry.file_type().is_dir() {
-                written.push((format!("{name}/"), Vec::new()));
-            } else {
-                written
-                    .extend(read_inside(&path, folder, limit)?.map(|bytes| (name.into(), bytes)));
-            }
+/// What the program wrote of one of its outputs. A folder stands for its whole tree.
+pub fn collect(folder: &Path, output: &str, limit: u64) -> Result<Vec<(String, Vec<u8>)>> {
+    let (top, mut written) = (folder.join(output), Vec::new());
+    if !top.symlink_metadata().is_ok_and(|found| found.is_dir()) || !is_inside(&top, folder) {
+        return Ok(Vec::from_iter(
+            read_inside(&top, folder, limit)?.map(|bytes| (output.into(), bytes)),
+        ));
+    }
+    for entry in WalkDir::new(&top).sort_by_file_name() {
+        let Some(entry) = unless_spoilt(entry.map_err(io::Error::from), &top)? else { continue };
+        let path: std::path::PathBuf = entry.path().components().collect();
+        let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy();
+        if entry.file_type().is_dir() {
+            written.push((format!("{name}/"), Vec::new()));
+        } else {
+            written.extend(read_inside(&path, folder, limit)?.map(|bytes| (name.into(), bytes)));
         }
     }
     Ok(written)

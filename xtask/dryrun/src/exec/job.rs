@@ -4,7 +4,7 @@ use super::layout::{self, HOME, TOP, USER};
 use super::protocol::{Bytes, Job, Readable};
 use super::{emulator, signs};
 use crate::digest::Digest;
-use crate::model::{Command, Feed, Invocation, Limits, PROGRAM_PATH};
+use crate::model::{Command, Feed, IN_HOME, Invocation, Limits, PROGRAM_PATH};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
@@ -44,7 +44,10 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         ];
         env.extend(usual.map(|(name, value)| (name.into(), ours(value.as_ref()))));
     }
-    if let Feed::Screen { .. } = invocation.feed() {
+    if invocation.files.keys().chain(&invocation.outputs).any(|name| name.starts_with(IN_HOME)) {
+        env.insert("HOME".into(), ours(HOME.as_ref()));
+    }
+    if let Feed::Screen { .. } | Feed::ByHand { .. } = invocation.feed() {
         // ncurses would otherwise wait a whole second after a lone Escape, and draw boxes as letters.
         let own = [
             ("TERM", emulator::TERM),
@@ -79,6 +82,7 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
                 .chain(&command.in_place)
                 .map(|path| Bytes::of(outside(path)))
                 .collect(),
+            is_everything: command.project.is_some(),
             neighbours: None,
         },
         // That input is the interactor's secret.

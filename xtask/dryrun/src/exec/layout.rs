@@ -47,3 +47,43 @@ pub fn use_fixed_paths(transcript: &mut Transcript, top: &Path) {
         }
     }
 }
+
+/// Puts `[PROJECT]` for the path of a project, which is another in each checkout.
+pub fn hide_project(transcript: &mut Transcript, top: &Path) {
+    let is_in_a_name = |byte: Option<&u8>| {
+        byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte))
+    };
+    for path in [&displaced(top), top].into_iter().filter(|path| path.parent().is_some()) {
+        let path = path.as_os_str().as_encoded_bytes();
+        for output in transcript.outputs_mut() {
+            let (mut hidden, mut done) = (Vec::new(), 0);
+            for at in output.find_iter(path) {
+                if !is_in_a_name(output[..at].last()) && !is_in_a_name(output.get(at + path.len()))
+                {
+                    hidden.extend([&output[done..at], b"[PROJECT]"].concat());
+                    done = at + path.len();
+                }
+            }
+            output.splice(..done, hidden);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Ending;
+
+    #[test]
+    fn only_the_whole_path_of_a_project_is_hidden() {
+        let printed =
+            "/tmp/app/a file:///dryrun-outside/tmp/app. /tmp/apple /var/tmp/app '/tmp/app'";
+        let mut transcript =
+            Transcript { stdout: printed.into(), ..Transcript::empty(Ending::Exit(0)) };
+        hide_project(&mut transcript, "/tmp/app".as_ref());
+        assert_eq!(
+            transcript.stdout.as_bstr(),
+            "[PROJECT]/a file://[PROJECT]. /tmp/apple /var/tmp/app '[PROJECT]'"
+        );
+    }
+}

@@ -4,6 +4,7 @@
 //! runs at once. A supervisor sets the sandbox up once and then serves test after test, which is
 //! why the sandbox costs so little. It outlives a killed runner just long enough to clean up.
 
+mod by_hand;
 mod capacity;
 mod clock;
 mod emulator;
@@ -35,6 +36,7 @@ mod typist;
 mod watchdog;
 mod workplace;
 
+pub use by_hand::{Typed, by_hand};
 pub use capacity::shortfall;
 pub use executor::{Executor, Isolation, Mode, converse};
 pub use layout::{BUILT, WORK};

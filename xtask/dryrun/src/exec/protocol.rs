@@ -129,6 +129,8 @@ impl Protection {
 #[derive(Clone, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
 pub struct Readable {
     pub paths: Vec<Bytes>,
+    /// Secrets too.
+    pub is_everything: bool,
     /// A cram file's folder, which may be a secret itself, and the endings that stay closed in it.
     pub neighbours: Option<(Bytes, Vec<String>)>,
 }

@@ -49,9 +49,10 @@ impl Pty {
 
         let mut modes = termios::tcgetattr(&slave)?;
         // With no emulator, newlines stay as printed, so that a program's own CRLF is a difference.
-        modes
-            .output_modes
-            .set(OutputModes::OPOST, matches!(feed, Feed::Screen { .. } | Feed::Paste { .. }));
+        modes.output_modes.set(
+            OutputModes::OPOST,
+            matches!(feed, Feed::Screen { .. } | Feed::Paste { .. } | Feed::ByHand { .. }),
+        );
         modes.local_modes.remove(match feed {
             Feed::Terminal { keys: true } | Feed::Paste { keys: true, .. } => LocalModes::ICANON,
             Feed::Paced { .. } => LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN,

@@ -1,5 +1,6 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
+use super::by_hand::Handed;
 use super::capacity;
 use super::partner::Partner;
 use super::pipes::Pipes;
@@ -129,6 +130,9 @@ impl<'a> Supervisor<'a> {
                 job,
                 runner,
             ),
+            Feed::ByHand { ref device } => {
+                self.run_afresh(Handed(runner.ask_for_ends()?), Some(device.as_ref()), job, runner)
+            }
             Feed::Screen { last_only } => {
                 let (pty, device) = Pty::open(&job.feed)?;
                 self.run_afresh(Screen::new(pty, &job.input, last_only), Some(&device), job, runner)

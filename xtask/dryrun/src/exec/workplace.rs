@@ -5,7 +5,7 @@ use super::reused_folder::ReusedFolder;
 use super::shell::Launcher;
 use super::{capacity, folders, spawning};
 use crate::error::Result;
-use crate::model::{CaseKind, Command, Ending, Entry, Invocation, Limit, Transcript};
+use crate::model::{CaseKind, Command, Ending, Entry, IN_HOME, Invocation, Limit, Transcript};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -53,11 +53,18 @@ impl Workplace {
         self.writable[3].path()
     }
 
+    /// The folder in which a test's file lies, and its name there.
+    fn folder_of<'n>(&self, name: &'n str) -> (&Path, &'n str) {
+        name.strip_prefix(IN_HOME)
+            .map_or((self.work(), name), |inside| (self.writable[1].path(), inside))
+    }
+
     /// Returns the room that they take, which is not the program's to answer for.
     pub fn place_files(&mut self, invocation: &Invocation) -> Result<u64> {
         self.has_new_files |= !invocation.files.is_empty() || !invocation.program_files.is_empty();
         let place = |(name, contents): (&String, &Vec<u8>)| {
-            folders::place(self.work(), name, contents, invocation.executables.contains(name))?;
+            let (folder, inside) = self.folder_of(name);
+            folders::place(folder, inside, contents, invocation.executables.contains(name))?;
             Ok(contents.len() as u64 + folders::ENTRY_BYTES)
         };
         let own = program_files(invocation);
@@ -82,7 +89,14 @@ impl Workplace {
         }
         if transcript.ending != Ending::Stopped(Limit::FileSize) {
             capacity::lacks_space(self.work(), LEAST_SPACE).map_or(Ok(()), Err)?;
-            transcript.files = folders::collect(self.work(), outputs, limit)?;
+            for output in outputs {
+                let (folder, inside) = self.folder_of(output);
+                let start = &output[..output.len() - inside.len()];
+                let written = folders::collect(folder, inside, limit)?.into_iter();
+                transcript
+                    .files
+                    .extend(written.map(|(name, contents)| (format!("{start}{name}"), contents)));
+            }
         }
         Ok(())
     }

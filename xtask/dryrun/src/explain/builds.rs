@@ -36,14 +36,14 @@ pub fn build_summary(fault: &BuildFault) -> String {
     let listed = |files: &[String]| text::shorten(&files.join(", "), 200);
     text::visible(match fault {
         BuildFault::Missing { wanted, found } if found.is_empty() => {
-            format!("{wanted} is missing: the submission is empty")
+            format!("{wanted} is missing: there are no files")
         }
         BuildFault::Missing { wanted, found } => {
             format!("{wanted} is missing: found only {}", listed(found))
         }
         BuildFault::SeveralCandidates(files) => {
             format!(
-                "more than one file could be the program ({}): keep one and mark again",
+                "more than one file could be the program ({}): keep one, and try again",
                 listed(files)
             )
         }
@@ -56,11 +56,13 @@ pub fn build_summary(fault: &BuildFault) -> String {
             "the submission is a link, which is not followed: put a copy in its place".into()
         }
         BuildFault::LinkLeadsOutside { file } => {
-            format!("{file} is a link that leads outside the submission, or nowhere")
+            format!("{file} is a link that leads outside the program's folder, or nowhere")
         }
-        BuildFault::TooManyFiles { most } => format!("the submission holds more than {most} files"),
+        BuildFault::TooManyFiles { most } => {
+            format!("the program's folder holds more than {most} files")
+        }
         BuildFault::TooLarge { most } => {
-            format!("the submission's files come to more than {}", text::size(*most))
+            format!("the program's files come to more than {}", text::size(*most))
         }
         BuildFault::NotMade { wanted, made } if made.is_empty() => {
             format!("the build did not make {wanted}")

@@ -101,6 +101,9 @@ pub fn denial_words(denial: &Denial, whom: &str) -> String {
                 "the right to write {name} beside its own files; only its working folder and /tmp can be written to"
             )
         }
+        Denial::Write(path) => format!(
+            "the right to write {path}; only its working folder, its HOME and /tmp can be written to"
+        ),
         Denial::SharedFolder(path) => format!(
             "that use of {path}, as this system has no namespaces; a path that starts from $TMPDIR or the working folder would do"
         ),

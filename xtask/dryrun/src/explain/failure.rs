@@ -3,7 +3,7 @@
 use super::builds::build_failure;
 use super::endings::{denial_words, diagnosed_ending_words, uncalled_words};
 use super::excerpt::most_lines;
-use super::input::describe_input;
+use super::input::{describe_input, describe_output};
 use super::miss::letters;
 use super::misuse::{misuse_deed, misuse_words, show_misuse};
 use super::reason::Reason;
@@ -160,6 +160,14 @@ impl Evidence<'_> {
         if reason != Reason::ErrorOutput && expected.stderr.as_ref() != Some(&actual.stderr) {
             failure.detail.messages = text::visible_lines(&actual.stderr, most_lines(8, in_full));
         }
+        if matches!(fault, Fault::WrongEnding(_))
+            && failure.detail.rows.is_empty()
+            && failure.detail.before.is_empty()
+        {
+            let mut unshown = actual.clone();
+            unshown.stderr.retain(|_| failure.detail.messages.is_empty());
+            failure.detail.output = describe_output(&unshown, most_lines(8, in_full));
+        }
         failure
     }
 
@@ -239,9 +247,9 @@ pub fn for_staff(fault: &Fault, reveal: bool) -> Option<String> {
     let said = text::shorten(&text::visible(for_staff.trim_ascii()), 1000);
     (!said.is_empty()).then(|| {
         if reveal {
-            format!("For staff: {said}")
+            format!("Its private message: {said}")
         } else {
-            "It has a message for staff, which --reveal shows".into()
+            "It has a private message, which --reveal shows".into()
         }
     })
 }

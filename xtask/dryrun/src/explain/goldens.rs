@@ -1,19 +1,39 @@
 //! Why a test had nothing to be compared with, or could be given nothing.
 
 use super::endings::{denial_words, ending_words, uncalled_words};
+use super::excerpt::most_lines;
+use super::input::{describe_input, describe_output};
 use super::reason::Reason;
-use crate::model::{Damage, GoldenProblem, Refusal};
+use crate::digest::Digest;
+use crate::model::{Damage, GoldenProblem, Invocation, Refusal, Transcript};
 use crate::results::Failure;
 use crate::text;
 
 pub fn golden_failure(problem: &GoldenProblem) -> Failure {
     let reason = match problem {
-        GoldenProblem::Missing { .. } | GoldenProblem::NoSnapshotYet => Reason::NoGolden,
+        GoldenProblem::Missing { .. } => Reason::NoGolden,
+        GoldenProblem::NoSnapshotYet => Reason::NewSnapshot,
         GoldenProblem::Damaged { .. } => Reason::DamagedGolden,
         GoldenProblem::OtherInput { .. } => Reason::StaleGolden,
         GoldenProblem::SnapshotBesideTranscript { .. } => Reason::TwoGoldens,
     };
     reason.failure(golden_summary(problem), &())
+}
+
+/// For a test whose output waits to become its snapshot. Each is a cause of its own, to be read.
+pub fn snapshot_failure(
+    problem: &GoldenProblem,
+    invocation: &Invocation,
+    actual: &Transcript,
+    in_full: bool,
+) -> Failure {
+    let mut failure = golden_failure(problem);
+    failure.summary +=
+        &format!("; the program {}", ending_words(&actual.ending, invocation.limits));
+    failure.cause = Digest::default().add(&failure.cause).add(invocation.hash()).finish();
+    failure.detail.input = describe_input(invocation, most_lines(12, in_full), 300);
+    failure.detail.output = describe_output(actual, most_lines(20, in_full));
+    failure
 }
 
 pub fn golden_summary(problem: &GoldenProblem) -> String {
@@ -32,15 +52,20 @@ pub fn golden_summary(problem: &GoldenProblem) -> String {
     })
 }
 
-pub fn refusal_words(refusal: &Refusal) -> String {
+/// `whom` is such as "the reference".
+pub fn refusal_words(refusal: &Refusal, whom: &str) -> String {
     match refusal {
         Refusal::Failed(transcript, limits) => {
-            format!("the reference {}", ending_words(&transcript.ending, *limits))
+            format!("{whom} {}", ending_words(&transcript.ending, *limits))
         }
-        Refusal::Denied(denial) => denial_words(denial, "the reference"),
-        Refusal::Uncalled(uncalled) => uncalled_words("the reference", uncalled),
-        Refusal::Rejected => "the interactor did not accept the reference".into(),
-        Refusal::Unrepeatable => "the reference printed something else the second time; does it use the time, or random numbers?".into(),
-        Refusal::UnsetVariable => "the reference reads a variable that it never set: what it does changes with what that variable starts as. `cc -Wall -O2` may name it".into(),
+        Refusal::Denied(denial) => denial_words(denial, whom),
+        Refusal::Uncalled(uncalled) => uncalled_words(whom, uncalled),
+        Refusal::Rejected => format!("the interactor did not accept {whom}"),
+        Refusal::Unrepeatable => format!(
+            "{whom} printed something else the second time; does it use the time, or random numbers?"
+        ),
+        Refusal::UnsetVariable => format!(
+            "{whom} reads a variable that it never set: what it does changes with what that variable starts as. `cc -Wall -O2` may name it"
+        ),
     }
 }

@@ -54,7 +54,8 @@ pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize)
     let (named, others): (Vec<_>, Vec<_>) =
         invocation.files.iter().partition(|(name, _)| is_named(name));
     for (name, contents) in named {
-        lines.push(format!("(and the file {})", text::visible(name)));
+        let kind = if name.ends_with('/') { "folder" } else { "file" };
+        lines.push(format!("(and the {kind} {})", text::visible(name)));
         lines.extend(whole(contents, most_lines / 3, widest));
     }
     if !others.is_empty() {
@@ -101,11 +102,20 @@ pub fn describe_expected(expected: &Expectation, most_lines: usize) -> Vec<(Stri
 
 /// All that a program did, under a heading that starts with its name.
 pub fn describe_run(name: &str, transcript: &Transcript, limits: Limits) -> Vec<String> {
+    let printed = describe_output(transcript, 400).into_iter().map(|line| format!("  {line}"));
+    [format!("{name} {}", ending_words(&transcript.ending, limits))]
+        .into_iter()
+        .chain(printed)
+        .collect()
+}
+
+/// Each line starts with the name of its stream or file.
+pub fn describe_output(transcript: &Transcript, most_lines: usize) -> Vec<String> {
     let files = transcript.files.iter().map(|(name, text)| (text::visible(name), text));
     let streams = [("stdout".into(), &transcript.stdout), ("stderr".into(), &transcript.stderr)];
-    let mut lines = vec![format!("{name} {}", ending_words(&transcript.ending, limits))];
+    let mut lines = Vec::new();
     for (label, bytes) in streams.into_iter().chain(files) {
-        lines.extend(whole(bytes, 400, 2000).iter().map(|line| format!("  {label}| {line}")));
+        lines.extend(whole(bytes, most_lines, 2000).iter().map(|line| format!("{label}| {line}")));
     }
     lines
 }

@@ -20,6 +20,7 @@ pub enum Reason {
     Leak,
     NotCompiled,
     NotRun,
+    NewSnapshot,
     NoGolden,
     DamagedGolden,
     StaleGolden,
@@ -99,6 +100,7 @@ impl Reason {
             changes_define: false,
             repeat: None,
             mend: None,
+            is_pending: false,
             detail: Detail::default(),
         }
     }
@@ -127,6 +129,7 @@ impl Reason {
             Self::NotRun => (FailureKind::Build, "not run"),
             Self::Denied => (FailureKind::Sandbox, "refused by the sandbox"),
             Self::Deadlock => (FailureKind::Time, "both sides waited"),
+            Self::NewSnapshot => (FailureKind::Golden, "new snapshot"),
             Self::NoGolden => (FailureKind::Golden, "no golden"),
             Self::DamagedGolden => (FailureKind::Golden, "damaged golden"),
             Self::StaleGolden => (FailureKind::Golden, "stale golden"),

@@ -35,7 +35,12 @@ pub fn explain(
             let complaint = text::shorten(&text::visible(complaint), 200);
             reason.failure(format!("the shell could not run this command: {complaint}"), &complaint)
         }
-        (Fault::Command { only_status: true, .. }, _) => wrong_status(reason, &exchange),
+        (Fault::Command { only_status: true, .. }, _) => {
+            let mut failure = wrong_status(reason, &exchange);
+            let printed = actual.replies.get(index).map_or(&[][..], |reply| &reply.output);
+            failure.detail.output = text::visible_lines(printed, most_lines(8, in_full));
+            failure
+        }
         (Fault::Command { .. }, _) if index >= actual.replies.len() => {
             let last = script.live().nth(actual.replies.len().saturating_sub(1))?.line;
             reason.failure(

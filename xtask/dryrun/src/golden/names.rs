@@ -3,7 +3,7 @@
 use crate::model::Key;
 use crate::text;
 
-/// Holds the goldens that go by a name.
+/// Holds the goldens of corpora.
 pub const CORPUS: &str = "corpus/";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -31,7 +31,10 @@ impl Kind {
 pub fn file_name(key: &Key, kind: Kind) -> String {
     match key {
         Key::Id(id) => format!("{id:03}{}", kind.ending()),
-        Key::Name(name) => format!("{CORPUS}{}{}", escape(name), kind.ending()),
+        // A name of digits must not pass for an id.
+        Key::Name(name) if is_digits(name) => format!("%3{name}{}", kind.ending()),
+        Key::Name(name) => escape(name).replace('/', "%2F") + kind.ending(),
+        Key::InCorpus(name) => format!("{CORPUS}{}{}", escape(name), kind.ending()),
     }
 }
 
@@ -39,10 +42,15 @@ pub fn parse(file: &str) -> Option<(Key, Kind)> {
     let (stem, kind) =
         Kind::ALL.into_iter().find_map(|kind| Some((file.strip_suffix(kind.ending())?, kind)))?;
     let key = match stem.strip_prefix(CORPUS) {
-        Some(name) => Key::Name(unescape(name)?),
-        None => Key::Id(stem.parse().ok()?),
+        Some(name) => Key::InCorpus(unescape(name)?),
+        None if is_digits(stem) => Key::Id(stem.parse().ok()?),
+        None => Key::Name(unescape(stem)?),
     };
     (file_name(&key, kind) == file).then_some((key, kind))
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// `%XX` stands for what some file system refuses, and for what would lead out of the folder.
@@ -84,9 +92,20 @@ mod tests {
             ("../é 5%", "%2E./é 5%25"),
             ("/a//b", "%2Fa/%2Fb"),
         ] {
-            let key = Key::Name(name.into());
+            let key = Key::InCorpus(name.into());
             assert_eq!(file_name(&key, Kind::Pending), format!("corpus/{file}.snap.new"));
             assert_eq!(parse(&file_name(&key, Kind::Pending)), Some((key, Kind::Pending)));
+        }
+    }
+
+    #[test]
+    fn a_named_test_has_a_golden_beside_those_of_ids() {
+        for (name, file) in
+            [("add milk", "add milk"), ("007", "%3007"), ("corpus/a", "corpus%2Fa"), (".x", "%2Ex")]
+        {
+            let key = Key::Name(name.into());
+            assert_eq!(file_name(&key, Kind::Snapshot), format!("{file}.snap"));
+            assert_eq!(parse(&format!("{file}.snap")), Some((key, Kind::Snapshot)));
         }
     }
 }

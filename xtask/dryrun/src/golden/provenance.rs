@@ -22,7 +22,7 @@ struct Provenance {
     recorded: Vec<Source>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 struct Source {
     reference: String,
     sha256: String,
@@ -30,15 +30,30 @@ struct Source {
     /// Those from a corpus.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     names: BTreeSet<String>,
+    /// Tests that go by their own name. One source has all that no other lists, so that two branches
+    /// which each add such a test leave this file alone.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    named: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    all_other_named: bool,
 }
 
-impl Source {
-    fn covers(&self, key: &Key) -> bool {
-        let id = match key {
-            Key::Id(id) => *id,
-            Key::Name(name) => return self.names.contains(name),
-        };
-        self.tests.split_whitespace().filter_map(text::id_range).any(|ids| ids.contains(&id.into()))
+impl Provenance {
+    /// The position of the source that a test was recorded from.
+    fn source_of(&self, key: &Key) -> Option<usize> {
+        let find = |is_it: &dyn Fn(&Source) -> bool| self.recorded.iter().position(is_it);
+        match key {
+            Key::Id(id) => find(&|source| {
+                source
+                    .tests
+                    .split_whitespace()
+                    .filter_map(text::id_range)
+                    .any(|ids| ids.contains(&(*id).into()))
+            }),
+            Key::InCorpus(name) => find(&|source| source.names.contains(name)),
+            Key::Name(name) => find(&|source| source.named.contains(name))
+                .or_else(|| find(&|source| source.all_other_named)),
+        }
     }
 }
 
@@ -60,30 +75,36 @@ pub fn note<'a>(
     let (before, mut provenance) = read(&path)?;
     let Recording { reference, sha256, tests } = recording;
     let is_ours = |source: &Source| source.reference == *reference && source.sha256 == *sha256;
-    if !provenance.recorded.iter().any(is_ours) {
+    let ours = provenance.recorded.iter().position(is_ours).unwrap_or(provenance.recorded.len());
+    if ours == provenance.recorded.len() {
         let (reference, sha256) = (reference.clone(), sha256.clone());
-        provenance.recorded.push(Source {
-            reference,
-            sha256,
-            tests: String::new(),
-            names: BTreeSet::new(),
-        });
+        provenance.recorded.push(Source { reference, sha256, ..Source::default() });
     }
-    let all: BTreeSet<&Key> = present.chain(tests).collect();
-    for source in &mut provenance.recorded {
-        let (mut ids, mut names) = (Vec::new(), BTreeSet::new());
-        for key in all
-            .iter()
-            .filter(|key| if tests.contains(key) { is_ours(source) } else { source.covers(key) })
-        {
+    let mut credited = vec![BTreeSet::new(); provenance.recorded.len()];
+    for key in present.chain(tests) {
+        if let Some(at) = if tests.contains(key) { Some(ours) } else { provenance.source_of(key) } {
+            credited[at].insert(key);
+        }
+    }
+    let mut has_the_rest = false;
+    for (source, keys) in provenance.recorded.iter_mut().zip(&credited) {
+        let mut ids = Vec::new();
+        (source.names, source.named) = Default::default();
+        for key in keys {
             match key {
                 Key::Id(id) => ids.push(*id),
-                Key::Name(name) => _ = names.insert(name.clone()),
+                Key::Name(name) => _ = source.named.insert(name.clone()),
+                Key::InCorpus(name) => _ = source.names.insert(name.clone()),
             }
         }
-        (source.tests, source.names) = (text::ranges(&ids), names);
+        source.tests = text::ranges(&ids);
+        source.all_other_named = !has_the_rest && !source.named.is_empty();
+        if source.all_other_named {
+            (source.named, has_the_rest) = (BTreeSet::new(), true);
+        }
     }
-    provenance.recorded.retain(|source| !source.tests.is_empty() || !source.names.is_empty());
+    let mut credited = credited.iter();
+    provenance.recorded.retain(|_| credited.next().is_some_and(|keys| !keys.is_empty()));
     let table = toml::to_string(&provenance).unwrap_or_default();
     let after = format!(
         "# Written by `dryrun record`: what these transcripts were recorded from.\n\n{table}"

@@ -6,7 +6,7 @@ use super::{format, snapshot};
 use crate::error::{self, AtPath, Result};
 use crate::files::{self, MIB};
 use crate::guard::{self, Holds};
-use crate::model::{Damage, GoldenProblem, Key, Transcript};
+use crate::model::{Damage, GoldenProblem, Identity, Key, Transcript};
 use crate::text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -152,19 +152,22 @@ impl Goldens {
         self.remove(key, Kind::Pending)
     }
 
-    pub fn write_pending(
+    /// `fixture` is the test's file, and `input` what it gives the program. Both are only for a reader.
+    pub fn write_snapshot(
         &self,
-        key: &Key,
+        (test, kind): (&Identity, Kind),
         fixture: &str,
-        name: &str,
         input: &[String],
         encoded: &str,
     ) -> Result<()> {
-        guard::write(
-            &self.path(key, Kind::Pending),
-            Holds::Own,
-            snapshot::with_header(fixture, name, input, encoded),
-        )
+        let text = snapshot::with_header(fixture, &test.name, input, encoded);
+        guard::write(&self.path(&test.key(), kind), Holds::Own, text)
+    }
+
+    pub fn rename(&self, [old, new]: [&Key; 2], kind: Kind) -> Result<()> {
+        let path = self.path(new, kind);
+        std::fs::create_dir_all(path.with_file_name("")).at(&path)?;
+        guard::rename(&self.path(old, kind), &path, Holds::Nothing)
     }
 
     pub fn remove(&self, key: &Key, kind: Kind) -> Result<()> {

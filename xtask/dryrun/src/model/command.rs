@@ -29,6 +29,8 @@ pub struct Command {
     pub built: Option<PathBuf>,
     /// A program that is started where it lies, as `path` or among the `args`.
     pub in_place: Option<PathBuf>,
+    /// The top of its author's own project. Such a program may read whatever its user may.
+    pub project: Option<PathBuf>,
     /// The other paths beyond the system's that it needs to read.
     pub readable: Vec<PathBuf>,
     /// For a shell line: the library that makes the shell tell of its commands' crashes.

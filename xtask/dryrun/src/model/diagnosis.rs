@@ -58,3 +58,10 @@ pub enum InputUse {
         format: Vec<u8>,
     },
 }
+
+impl Exception {
+    /// In Python's words or Node's.
+    pub fn is_of_a_missing_module(&self) -> bool {
+        self.words.starts_with("ModuleNotFoundError") || self.words.contains(": Cannot find ")
+    }
+}

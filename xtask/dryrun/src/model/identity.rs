@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 #[derive(Debug, Clone, borsh::BorshSerialize)]
 pub struct Identity {
-    /// For a corpus test this is only its number for the run.
+    /// Unless it `has_id`, this is only its number for the run.
     pub id: u32,
     pub name: String,
     /// The start of its input, if it has no name of its own and is not hidden.
@@ -14,6 +14,8 @@ pub struct Identity {
     /// Staff's words for whoever fails it.
     #[borsh(skip)]
     pub hint: Option<Arc<str>>,
+    /// Without one it goes by its name, as every test of a corpus does.
+    pub has_id: bool,
     pub is_from_corpus: bool,
     /// Where the test is written.
     #[borsh(skip)]
@@ -30,6 +32,7 @@ pub struct Identity {
 pub enum Key {
     Id(u32),
     Name(String),
+    InCorpus(String),
 }
 
 impl Identity {
@@ -42,7 +45,22 @@ impl Identity {
             .filter(|topic| rest.len() < stem.len() && !topic.is_empty());
         topic.unwrap_or(&stem).into()
     }
+
     pub fn key(&self) -> Key {
-        if self.is_from_corpus { Key::Name(self.name.clone()) } else { Key::Id(self.id) }
+        match (self.has_id, self.is_from_corpus) {
+            (true, _) => Key::Id(self.id),
+            (false, false) => Key::Name(self.name.clone()),
+            (false, true) => Key::InCorpus(self.name.clone()),
+        }
+    }
+
+    /// What selects this test on a command line, whatever tests are added.
+    pub fn word(&self) -> String {
+        let could_be_misread = self.name.starts_with('-') || self.name.parse::<i64>().is_ok();
+        match self.has_id {
+            true => self.id.to_string(),
+            false if could_be_misread => format!("./{}", self.name),
+            false => self.name.clone(),
+        }
     }
 }

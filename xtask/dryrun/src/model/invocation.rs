@@ -6,6 +6,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+/// How a name in `files` or `outputs` starts if it lies in the test's `HOME`.
+pub const IN_HOME: &str = "~/";
+
 pub type Pairs = BTreeMap<String, String>;
 /// By name. A folder's ends in `/`.
 pub type ProgramFiles = Arc<BTreeMap<String, Vec<u8>>>;
@@ -80,6 +83,8 @@ pub enum Feed {
     Interactor,
     /// It is the interactor, and exits with this status if it accepts.
     Partner { accepts: i32 },
+    /// The user types at it, through the terminal with this path.
+    ByHand { device: String },
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]

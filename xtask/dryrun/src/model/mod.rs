@@ -30,7 +30,9 @@ pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset};
 pub use expectation::{Expectation, ExpectedEnding};
 pub use frames::{COLUMNS, Frames, ROWS};
 pub use identity::{Identity, Key};
-pub use invocation::{CaseKind, Entry, Feed, Invocation, Limits, Pairs, ProgramFiles, Uncalled};
+pub use invocation::{
+    CaseKind, Entry, Feed, IN_HOME, Invocation, Limits, Pairs, ProgramFiles, Uncalled,
+};
 pub use keys::{Keystroke, NAMED_KEYS};
 pub use moment::{DayOrder, Moment};
 pub use pattern::{Demand, Pattern, Stream};

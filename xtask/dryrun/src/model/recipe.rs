@@ -43,6 +43,9 @@ pub struct Recipe {
     /// Globs for the files of a submission that go in each test's working folder, if the suite has said.
     #[borsh(serialize_with = "crate::digest::if_set")]
     pub data: Option<Vec<String>>,
+    /// `[project] run`: the words that start its author's own program where it lies.
+    #[borsh(skip)]
+    pub in_project: Vec<String>,
 }
 
 /// Which build of a program. They differ only for C and C++, and for Rust under a debugger.

@@ -186,6 +186,8 @@ pub enum MisuseKind {
 pub struct Seen {
     /// The first thing that the sandbox refused.
     pub denial: Option<Denial>,
+    /// The first of the suite's own files, or other secret, that the program tried to read.
+    pub closed: Option<String>,
     /// The first path, such as one in /tmp, that had to be led to a file of the test's own.
     pub redirected: Option<String>,
     /// A signal cut short a call that the sandbox was holding, which the kernel alone would have made.
@@ -224,6 +226,8 @@ pub enum Denial {
     Read(String),
     /// Writing this file in the folder of what was built.
     BesideProgram(String),
+    /// Writing this file, by a program that may read everything.
+    Write(String),
     /// A use of this path in /tmp that only a namespace could have given.
     SharedFolder(String),
     /// This system does not let us see what it was.

@@ -6,8 +6,8 @@ use crate::exec::{Executor, Isolation};
 use crate::guard::{self, Holds};
 use crate::model::{BuildFault, Language, Recipe, Remark};
 use crate::project::SUBCOMMANDS;
-use crate::submission::Program;
-use crate::suite::{Root, is_number_or_range};
+use crate::submission::{InProject, Program};
+use crate::suite::{Root, SHELL_SIGNS, TESTS, is_number_or_range};
 use crate::{explain, files};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,11 @@ const OTHER_SETTINGS: &str = r#"# What every test is given. Each {word} is fille
 # memory = "512MiB"
 "#;
 
-const TESTS: &str = r#"# Any other .toml file in this folder holds tests. An id names its golden, so never renumber.
+const ATTRIBUTES: &str =
+    "# A test's files count byte for byte, so git must not change their line ends.\n* -text\n";
+const IGNORED: &str = "# Snapshots that wait for `dryrun review`.\n*.snap.new\n";
+
+const SAMPLE_TESTS: &str = r#"# Any other .toml file in this folder holds tests. A test's id, or else its name, names its golden.
 
 [[test]]
 id = 0
@@ -62,6 +66,18 @@ name = "no input at all"
 # stdin = "first answer\nsecond answer\n"
 "#;
 
+#[derive(clap::Args)]
+pub struct Request {
+    /// The suite's name, which is also its program's
+    pub name: String,
+    /// How you start your own program from this folder, such as "python -m todo"
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Option<String>,
+    /// A program whose output is right: a file or a folder
+    #[arg(long, value_name = "PATH")]
+    pub reference: Option<PathBuf>,
+}
+
 pub struct Started {
     pub folder: PathBuf,
     /// The reference's.
@@ -70,10 +86,14 @@ pub struct Started {
     pub copy: Option<PathBuf>,
 }
 
-/// With no root named or found, it starts one here.
-pub fn create(named_root: Option<&Path>, name: &str, reference: Option<&Path>) -> Result<Started> {
-    let root =
-        named_root.map(PathBuf::from).or_else(|| Some(Root::nearest()?.path)).unwrap_or_default();
+/// With no root named or found, it starts one here, or for a project in `tests`.
+pub fn create(named_root: Option<&Path>, request: &Request) -> Result<Started> {
+    let (name, reference) = (request.name.as_str(), request.reference.as_deref());
+    let found =
+        named_root.map_or_else(Root::nearest, |path| Root::at(path).ok()).map(|root| root.path);
+    let root = found
+        .or(named_root.map(PathBuf::from))
+        .unwrap_or_else(|| if request.run.is_some() { TESTS } else { "" }.into());
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
     if !is_plain || SUBCOMMANDS.contains(&name) || (name.contains('-') && is_number_or_range(name))
@@ -83,26 +103,48 @@ pub fn create(named_root: Option<&Path>, name: &str, reference: Option<&Path>) -
         )));
     }
     let folder = root.join("fixtures").join(name);
-    if !files::list(&folder)?.is_empty() {
+    // A project may keep other tests' data there, which is in nobody's way unless it reads as tests.
+    let is_in_the_way =
+        |path: &PathBuf| request.run.is_none() || path.extension() == Some("toml".as_ref());
+    if files::list(&folder)?.iter().any(is_in_the_way) {
         return Err(Error::Usage(format!(
             "{} already exists; choose another name",
             files::shown(&folder)
         )));
     }
+    let run =
+        request.run.as_deref().map(|command| words_from_the_top(command, &root)).transpose()?;
     let executor = Executor::new(Isolation { sandbox: true, ..Isolation::default() })?;
     let mut recipe = Recipe { program: name.into(), ..Recipe::default() };
     let model = reference.map(|path| recognise(path, &mut recipe, &executor)).transpose()?;
-    guard::write(&folder.join("tests.toml"), Holds::Nothing, TESTS)?;
+    for (path, text) in [
+        (folder.join(".gitattributes"), ATTRIBUTES),
+        (root.join("golden").join(name).join(".gitignore"), IGNORED),
+    ] {
+        if !path.exists() {
+            guard::write(&path, Holds::Nothing, text)?;
+        }
+    }
     let copy = match &model {
         Some(model) => copy_in(model, &root, &folder.join("reference"))?,
         None => None,
     };
-    let reference = match copy.as_deref().or(reference) {
-        Some(path) => {
-            format!("reference = {}", toml::Value::from(as_seen_from(&folder, &root, path)?))
-        }
-        None => format!("# reference = \"reference/{name}.c\""),
+    let started = Started {
+        folder: folder.clone(),
+        language: model.and_then(|model| model.language()),
+        copy: copy.clone(),
     };
+    let reference =
+        copy.as_deref().or(reference).map(|path| as_seen_from(&folder, &root, path)).transpose()?;
+    let reference = reference.map(|path| format!("reference = {}", toml::Value::from(path)));
+    if let Some(run) = run {
+        let (program, run) = (toml::Value::from(name), toml::Value::from(run));
+        let reference = reference.map_or(String::new(), |line| line + "\n");
+        let text = format!("program = {program}\n{reference}\n[project]\nrun = {run}\n");
+        return guard::write(&folder.join("suite.toml"), Holds::Nothing, text).map(|()| started);
+    }
+    guard::write(&folder.join("tests.toml"), Holds::Nothing, SAMPLE_TESTS)?;
+    let reference = reference.unwrap_or(format!("# reference = \"reference/{name}.c\""));
     let [program, command, run] = [
         toml::Value::from(&*recipe.program),
         recipe.command.clone().into(),
@@ -117,7 +159,28 @@ pub fn create(named_root: Option<&Path>, name: &str, reference: Option<&Path>) -
     parts
         .extend(recipe.is_custom().then(|| format!("[build]\ncommand = {command}\nrun = {run}\n")));
     guard::write(&folder.join("suite.toml"), Holds::Nothing, parts.join("\n"))?;
-    Ok(Started { folder, language: model.and_then(|model| model.language()), copy })
+    Ok(started)
+}
+
+/// The words of a command that was typed here, with its paths as seen from the project's top.
+fn words_from_the_top(command: &str, root: &Path) -> Result<Vec<String>> {
+    let is_plain = |words: &Vec<String>| {
+        words.first().is_some_and(|first| !first.contains('='))
+            && !words.iter().any(|word| SHELL_SIGNS.contains(&&**word))
+    };
+    let words = shlex::split(command).filter(is_plain).ok_or_else(|| {
+        Error::Usage("--run takes a program and its first arguments, such as \"python -m todo\"; no shell reads it, so set variables in the suite's `env`".into())
+    })?;
+    let here = std::env::current_dir().at(".".as_ref())?;
+    let root = files::tidy(&here.join(root));
+    let top = if root.ends_with(TESTS) { root.with_file_name("") } else { root };
+    let from_top = |(typed, absolute): (&String, &String)| match Path::new(absolute)
+        .strip_prefix(&top)
+    {
+        Ok(inside) if here != top || typed.starts_with('/') => format!("./{}", inside.display()),
+        _ => typed.clone(),
+    };
+    Ok(words.iter().zip(&InProject::new(&here, &words).words).map(from_top).collect())
 }
 
 /// Makes the recipe fit the reference, and opens that.

@@ -66,7 +66,7 @@ impl Change {
             Refusal::Failed(transcript, _) => text::visible_lines(&transcript.stderr, 8),
             _ => Vec::new(),
         };
-        Self::Refused { why: explain::refusal_words(refusal), stderr }
+        Self::Refused { why: explain::refusal_words(refusal, "the reference"), stderr }
     }
 
     fn is_due(&self) -> bool {
@@ -160,7 +160,7 @@ fn dear_limits(all: &[Recorded], language: Option<Language>) -> Option<String> {
     );
     let times = Vec::from_iter(keys.iter().map(|key| format!("{key} = \"{enough}ms\""))).join(", ");
     Some(format!(
-        "no test took the reference over {} ms, but under these time limits each submission that hangs would cost a class {} s. To make that cheap, put limits.time = {{ {times} }} in suite.toml",
+        "no test took the reference over {} ms, but under these time limits a program that hangs in every test would take {} s. To make that cheap, put limits.time = {{ {times} }} in suite.toml",
         slowest + 1,
         cost / 1000
     ))

@@ -4,10 +4,9 @@ use crate::error::{Error, Result};
 use crate::golden::{self, Goldens, Kind};
 use crate::guard::{self, Holds, Stamp};
 use crate::model::CaseKind;
-use crate::model::Key;
 use crate::suite::{Suite, Test};
 use crate::{explain, text};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 const MOST_DIFF_LINES: usize = 1000;
@@ -20,6 +19,7 @@ pub struct Group<'a> {
     /// The command behind it. A shell transcript's diff shows its own.
     pub input: Vec<String>,
     pub obstacle: Option<Obstacle>,
+    pub is_new: bool,
     /// For each test, as they were when the diff was made: the file that would change, and the pending one.
     stamps: Vec<[Stamp; 2]>,
 }
@@ -70,6 +70,7 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
                     explain::describe_input(&invocation, 12, 300)
                 },
                 obstacle: pending.err(),
+                is_new: old.is_empty(),
                 stamps: Vec::new(),
             });
         }
@@ -117,39 +118,5 @@ impl Group<'_> {
 
     pub fn reject(&self, goldens: &Goldens) -> Result<()> {
         self.tests.iter().try_for_each(|test| goldens.remove(&test.identity.key(), Kind::Pending))
-    }
-}
-
-/// The goldens whose test is gone.
-pub struct Orphans<'a> {
-    goldens: &'a Goldens,
-    files: Vec<(Key, Kind)>,
-}
-
-impl<'a> Orphans<'a> {
-    pub fn of(suite: &Suite, goldens: &'a Goldens) -> Self {
-        let is_kept = |test: &Test| test.has_golden() || test.is_script();
-        let from_corpora =
-            suite.tests.iter().filter(|test| test.identity.is_from_corpus && is_kept(test));
-        let names = HashSet::<&str>::from_iter(from_corpora.map(|test| &*test.identity.name));
-        let is_wanted = |key: &Key| match key {
-            Key::Name(name) => names.contains(&**name),
-            Key::Id(id) => {
-                let found = suite
-                    .tests
-                    .binary_search_by_key(id, |test| test.identity.id)
-                    .map(|at| &suite.tests[at]);
-                found.is_ok_and(|test| !test.identity.is_from_corpus && is_kept(test))
-            }
-        };
-        Self { goldens, files: goldens.orphans(is_wanted) }
-    }
-
-    pub fn labels(&self) -> Vec<String> {
-        self.files.iter().map(|(key, kind)| self.goldens.label(key, *kind)).collect()
-    }
-
-    pub fn remove(&self) -> Result<()> {
-        self.files.iter().try_for_each(|(key, kind)| self.goldens.remove(key, *kind))
     }
 }

@@ -4,7 +4,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::project::Project;
 use crate::results::Run;
-use crate::submission::{self, Tree};
+use crate::submission::{self, InProject, Tree};
 use notify::event::{Event, EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::HashMap;
@@ -36,14 +36,32 @@ impl Saves {
             if path.is_dir() { here.join(path) } else { here.join(path).with_file_name("") }
         };
         let mut tops = Vec::from_iter(given.iter().map(folder));
-        tops.extend(given.is_empty().then(|| here.clone()));
+        let top = Some(project.root.top()).filter(|top| here.starts_with(top));
+        tops.extend(given.is_empty().then(|| top.unwrap_or(&here).into()));
         let fixtures = project.root.fixtures();
         tops.push(fixtures.clone());
         let (mut programs, mut endings) =
             (Vec::from_iter(given.iter().map(|path| files::name(path))), Vec::new());
         for suite in project.select(words)?.0 {
             let recipe = suite.recipe;
-            let named = recipe.files.iter().chain(&recipe.run).chain(&recipe.command);
+            if given.is_empty() && !recipe.in_project.is_empty() {
+                // What a project's own tool builds lies in a folder that is otherwise passed over.
+                for path in InProject::new(project.root.top(), &recipe.in_project)
+                    .paths()
+                    .filter(|path| path.starts_with(project.root.top()))
+                {
+                    tops.extend(path.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from));
+                    programs.push(files::name(path));
+                }
+            }
+            let scripts = suite.tests.iter().filter(|test| test.is_script());
+            programs.extend(scripts.map(|test| files::name(&test.identity.file)));
+            let named = recipe
+                .files
+                .iter()
+                .chain(&recipe.run)
+                .chain(&recipe.command)
+                .chain(&recipe.in_project);
             endings.extend(named.filter_map(|word| Some(word[word.rfind('.')?..].to_owned())));
             programs.push(recipe.program);
         }

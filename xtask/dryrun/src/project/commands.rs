@@ -3,7 +3,7 @@
 use crate::text;
 use std::path::Path;
 
-pub const SUBCOMMANDS: [&str; 13] = [
+pub const SUBCOMMANDS: [&str; 14] = [
     "run",
     "show",
     "list",
@@ -15,6 +15,7 @@ pub const SUBCOMMANDS: [&str; 13] = [
     "pack",
     "report",
     "init",
+    "add",
     "completions",
     "help",
 ];

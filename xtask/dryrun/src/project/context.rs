@@ -8,7 +8,7 @@ use crate::exec::{self, Executor, Isolation, Protection};
 use crate::golden::Recording;
 use crate::model::Key;
 use crate::parallel::lock;
-use crate::submission::{self, Audience, Opener, Program};
+use crate::submission::{self, Audience, Form, InProject, Opener, Program};
 use crate::suite::{self, Embedded, Root, Suite};
 use crate::{cache, compile, explain, files, text};
 use std::collections::BTreeSet;
@@ -36,7 +36,7 @@ pub struct Host {
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Holds fixtures/ and golden/ [default: DRYRUN_ROOT, the nearest one upward, the built-in suites]
+    /// Holds fixtures/ and golden/ [default: DRYRUN_ROOT, the nearest one upward or its tests/, the built-in suites]
     #[arg(long, global = true, help_heading = "For every command", value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     pub root: Option<PathBuf>,
     /// How many programs to run at once [default: one for each processor, three in a search]
@@ -85,7 +85,7 @@ impl<'a> Project<'a> {
         let root = match named.as_deref().map(Root::at).transpose()?.or_else(Root::nearest) {
             Some(root) => root,
             None if host.builtin.is_empty() => {
-                return Err(Error::Usage("no fixtures/ folder is here or above; use --root DIR, or start a suite with `init NAME`".into()));
+                return Err(Error::Usage("no fixtures/ or tests/fixtures/ is here or above; use --root DIR, or start a suite with `init NAME --run COMMAND`".into()));
             }
             None => builtin_root(host.builtin)?,
         };
@@ -152,7 +152,7 @@ impl<'a> Project<'a> {
         compile::opener(suite.recipe.clone(), &self.closed_places(suite, more_secrets))
     }
 
-    /// The program at the `given` path, or else the one that is found here.
+    /// The program at the `given` path, or else the project's own, or else the one that is found here.
     pub fn program(
         &self,
         suite: &Suite,
@@ -160,6 +160,12 @@ impl<'a> Project<'a> {
         given: Option<&Path>,
         audience: Audience,
     ) -> Result<Program> {
+        if let (None, Audience::Author, run @ [_, ..]) =
+            (given, audience, &suite.recipe.in_project[..])
+        {
+            let form = Form::InProject(InProject::new(self.root.top(), run));
+            return Ok(Program::new(text::visible(run.join(" ")), form));
+        }
         let found =
             given.map_or_else(|| self.find_program(suite, opener), |path| Ok(Some(path.into())))?;
         let Some(path) = found else {
@@ -167,7 +173,7 @@ impl<'a> Project<'a> {
             let places =
                 Vec::from_iter(self.places(suite)?.iter().map(|place| place.display().to_string()));
             return Err(Error::Usage(format!(
-                "no program for suite {}: looked for {} in {}; go to its folder, give it one of those names, or say where it is with --program PATH",
+                "no program for suite {}: looked for {} in {}; go to its folder, give it one of those names, or say where it is with --program PATH or the suite's [project] `run`",
                 suite.name,
                 names.join(", "),
                 places.join(" and ")
@@ -222,8 +228,11 @@ impl<'a> Project<'a> {
     }
 
     fn places(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let top =
+            Some(self.root.top().to_owned()).filter(|top| here.starts_with(top) && here != *top);
+        let here = [here].into_iter().chain(top);
         // What a suite builds with commands of its own is not among the host's programs.
-        let here = std::env::current_dir().into_iter();
         let (Some(build), false) = (self.host.build_programs, suite.recipe.is_custom()) else {
             return Ok(here.collect());
         };
@@ -236,7 +245,7 @@ impl<'a> Project<'a> {
     pub fn closed_places(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
         // A suite's folders may be links to elsewhere, so each is named too.
         let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
-        let shared = [self.root.fixtures(), self.root.golden(), self.root.path.join(".git")];
+        let shared = [self.root.fixtures(), self.root.golden(), self.root.top().join(".git")];
         let other_copies =
             cache::folder("suites").filter(|copies| !self.root.path.starts_with(copies));
         let all = shared

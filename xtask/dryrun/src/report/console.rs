@@ -75,6 +75,10 @@ impl Console {
                 .into_iter()
                 .map(|line| format!("{INDENT}{line}").trim_end().into()),
         );
+        if !failure.detail.output.is_empty() {
+            lines.push(format!("{INDENT}{}", self.paint(bold, "It printed")));
+            lines.extend(failure.detail.output.iter().map(|line| format!("{INDENT}{line}")));
+        }
         if !failure.detail.messages.is_empty()
             && failure.kind != FailureKind::Build
             && failure.kind != FailureKind::Golden
@@ -86,10 +90,10 @@ impl Console {
         lines.extend(
             failure.repeat.iter().map(|command| format!("{INDENT}To repeat it: {command}")),
         );
-        let purpose = if failure.kind == FailureKind::Golden {
-            "To mend it"
-        } else {
-            "If the change is right"
+        let purpose = match (failure.kind, failure.is_pending) {
+            (FailureKind::Golden, true) => "If that is right",
+            (FailureKind::Golden, false) => "To mend it",
+            _ => "If the change is right",
         };
         lines.extend(failure.mend.iter().map(|command| format!("{INDENT}{purpose}: {command}")));
         lines

@@ -11,6 +11,13 @@ use std::path::{Path, PathBuf};
 const MOST_ANNOTATIONS: usize = 10;
 const LONGEST_MESSAGE: usize = 3500;
 
+/// Nearly every CI service sets `CI`.
+pub fn is_in_any_ci() -> bool {
+    is_active()
+        || std::env::var("CI")
+            .is_ok_and(|value| !["", "0", "false"].contains(&&*value.to_lowercase()))
+}
+
 pub fn is_active() -> bool {
     std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true")
 }

@@ -5,11 +5,12 @@ use super::markup::escape;
 use crate::results::Run;
 
 pub fn render(run: &Run) -> String {
+    let with_orphans = run.suites.iter().filter(|result| result.orphans.is_some()).count();
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml += &format!(
         "<testsuites name=\"dryrun\" tests=\"{}\" failures=\"{}\">\n",
-        run.tests().count(),
-        run.tests().filter(|test| test.fails_the_run()).count()
+        run.tests().count() + with_orphans,
+        run.tests().filter(|test| test.fails_the_run()).count() + with_orphans
     );
     for result in &run.suites {
         let is_shared = run.suites.iter().filter(|other| other.suite == result.suite).count() > 1;
@@ -18,8 +19,9 @@ pub fn render(run: &Run) -> String {
         } else {
             result.suite.clone()
         });
-        let (tests, failures) =
-            (result.tests.len(), result.tests.iter().filter(|test| test.fails_the_run()).count());
+        let tests = result.tests.len() + result.orphans.iter().count();
+        let failures = result.tests.iter().filter(|test| test.fails_the_run()).count()
+            + result.orphans.iter().count();
         let skipped = result.tests.iter().filter(|test| test.is_known() || test.is_skipped).count();
         let seconds: f64 = result.tests.iter().map(|test| test.seconds).sum();
         xml += &format!(
@@ -57,6 +59,7 @@ pub fn render(run: &Run) -> String {
             }
             xml += "</testcase>\n";
         }
+        xml.extend(result.orphans.iter().map(|problem| format!("<testcase classname=\"{suite}\" name=\"every golden has its test\"><failure message=\"{}\"/></testcase>\n", escape(problem))));
         xml += "</testsuite>\n";
     }
     xml + "</testsuites>\n"

@@ -1,8 +1,9 @@
 //! `--markdown`, and the step summary of GitHub Actions.
 
 use super::console::Console;
-use crate::results::{Cause, Run, SuiteResult};
+use crate::results::{Cause, Failure, Run, SuiteResult};
 use crate::text;
+use std::collections::HashSet;
 
 /// GitHub drops a step summary whole if it is any larger.
 pub const MOST_BYTES: usize = 1 << 20;
@@ -41,7 +42,7 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
         result.causes().into_iter().map(move |cause| section(&owner(run, result), &cause))
     });
     for part in
-        causes.chain(run.suites.iter().flat_map(|result| other_diffs(owner(run, result), result)))
+        causes.chain(run.suites.iter().flat_map(|result| repetitions(owner(run, result), result)))
     {
         if page.len() + part.len() + CUT.len() > most_bytes {
             page += CUT;
@@ -78,24 +79,30 @@ fn owner(run: &Run, result: &SuiteResult) -> String {
 }
 
 fn section(owner: &str, cause: &Cause<'_>) -> String {
-    let heading = format!("\n### {}: {}\n", escape(owner), escape(&cause.example.title()));
-    heading
-        + &fenced("text", &Console::PLAIN.cause(cause)[1..])
-        + &fenced("diff", &cause.failure.detail.diff)
+    format!("\n### {}: {}\n{}", escape(owner), escape(&cause.example.title()), body(cause.failure))
 }
 
-fn other_diffs(owner: String, result: &SuiteResult) -> impl Iterator<Item = String> {
-    let shown: std::collections::HashSet<u32> =
-        result.causes().iter().map(|cause| cause.example.id).collect();
-    let others = result.new_failures().filter(move |(test, failure)| {
-        !shown.contains(&test.id) && !failure.detail.diff.is_empty()
-    });
+/// A diff takes the place of all that would show the same output again.
+fn body(failure: &Failure) -> String {
+    let mut shown = failure.clone();
+    let detail = &mut shown.detail;
+    let diff = std::mem::take(&mut detail.diff);
+    if !diff.is_empty() {
+        (detail.rows, detail.before, detail.output) = Default::default();
+        detail.messages.retain(|message| !diff.iter().any(|line| line.ends_with(message)));
+    }
+    fenced("text", &Console::PLAIN.failure("", &shown)[1..]) + &fenced("diff", &diff)
+}
+
+/// The failures that are like one which has a section, each folded away.
+fn repetitions(owner: String, result: &SuiteResult) -> impl Iterator<Item = String> {
+    let shown = HashSet::<u32>::from_iter(result.causes().iter().map(|cause| cause.example.id));
+    let others = result
+        .new_failures()
+        .filter(move |(test, _)| !shown.contains(&test.id) && !test.was_not_built());
     others.map(move |(test, failure)| {
         let title = super::markup::escape(&format!("{owner}: {}", test.title()));
-        format!(
-            "\n<details><summary>{title}</summary>\n{}\n</details>\n",
-            fenced("diff", &failure.detail.diff)
-        )
+        format!("\n<details><summary>{title}</summary>\n{}\n</details>\n", body(failure))
     })
 }
 

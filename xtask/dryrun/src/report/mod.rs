@@ -18,3 +18,4 @@ pub mod strength;
 mod summary;
 
 pub use outputs::Outputs;
+pub use summary::LOG_ROOM;

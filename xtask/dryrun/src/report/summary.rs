@@ -6,6 +6,8 @@ use crate::results::{Cause, FailureKind, MOST_EXPLAINED, SuiteResult};
 use crate::text;
 use anstyle::{AnsiColor, Style};
 
+/// How many bytes of diffs a CI log gets.
+pub const LOG_ROOM: usize = 1 << 20;
 const MOST_LISTED: usize = 20;
 const MOST_WARNINGS: usize = 10;
 /// A screen of 50 lines, less those that a whole run may add: its own notes, and the total.
@@ -32,6 +34,37 @@ impl Console {
         let rest = warnings.len() - shown;
         lines.extend((rest > 0).then(|| format!("  and {rest} more, which --verbose shows")));
         lines.push(String::new());
+        lines
+    }
+
+    /// For a CI log, which is all that a reviewer may have. `room` is in bytes, and is used up.
+    pub fn every_diff(self, result: &SuiteResult, room: &mut usize) -> Vec<String> {
+        let (mut lines, mut left_out) = (Vec::new(), 0);
+        for (test, failure) in
+            result.new_failures().filter(|(_, failure)| !failure.detail.diff.is_empty())
+        {
+            let title = format!("=== Diff of {}: {}", result.suite, test.title());
+            let command = failure
+                .detail
+                .input
+                .first()
+                .filter(|line| line.starts_with("$ ") && failure.detail.step.is_none());
+            let mut part = vec![String::new(), self.paint(Style::new().bold(), &title)];
+            part.extend(command.cloned().into_iter().chain(self.diff(&failure.detail.diff)));
+            match room.checked_sub(part.iter().map(|line| line.len() + 1).sum()) {
+                Some(left) => {
+                    *room = left;
+                    lines.extend(part)
+                }
+                None => left_out += 1,
+            }
+        }
+        lines.extend((left_out > 0).then(|| {
+            format!(
+                "{} left out, to keep the log's diffs within 1 MiB; --json has all",
+                text::count(left_out, "diff")
+            )
+        }));
         lines
     }
 
@@ -105,10 +138,10 @@ impl Console {
             let detail = &mut failure.detail;
             match cut {
                 0 => detail.before.clear(),
-                1 => [&mut detail.input, &mut detail.messages]
+                1 => [&mut detail.input, &mut detail.output, &mut detail.messages]
                     .into_iter()
                     .for_each(|part| keep_ends(part, room / 2)),
-                _ => [&mut detail.input, &mut detail.messages]
+                _ => [&mut detail.input, &mut detail.output, &mut detail.messages]
                     .into_iter()
                     .for_each(|part| keep_ends(part, 3)),
             }

@@ -47,6 +47,9 @@ pub struct Failure {
     /// Commands: to run this test again, and to mend or review its golden.
     pub repeat: Option<String>,
     pub mend: Option<String>,
+    /// It left something for `review` to accept.
+    #[serde(default, rename = "pending", skip_serializing_if = "std::ops::Not::not")]
+    pub is_pending: bool,
     pub detail: Detail,
 }
 
@@ -94,6 +97,9 @@ pub struct Detail {
     pub before: Vec<String>,
     /// Expected and actual, side by side.
     pub rows: Vec<Row>,
+    /// What the program printed, where no row shows it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub output: Vec<String>,
     /// The program's stderr, or the compiler's.
     pub messages: Vec<String>,
     /// A unified diff of the whole transcript.

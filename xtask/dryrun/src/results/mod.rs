@@ -16,7 +16,7 @@ pub use class::{Blank, Class, ClassRow, Concern, ResultOf, Score};
 pub use failure::{Detail, Failure, FailureKind, Location, Row, Span, Step};
 pub use groups::{Group, Groups};
 pub use run::{
-    Cause, MOST_EXPLAINED, Outcome, Rank, Run, SuiteResult, TopicOrder, mention, title, total,
+    Cause, MOST_EXPLAINED, Outcome, Rank, Run, Runs, SuiteResult, TopicOrder, mention, title, total,
 };
 pub use strength::{Strength, Survivor};
 pub use topics::{Contest, Topic};

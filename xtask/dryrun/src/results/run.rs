@@ -32,6 +32,7 @@ impl Run {
 
     pub fn is_success(&self) -> bool {
         !self.tests().any(Outcome::fails_the_run)
+            && self.suites.iter().all(|suite| suite.orphans.is_none())
     }
 
     /// Whether no test passed or failed. Of one shard among several, that says nothing of the run.
@@ -39,7 +40,8 @@ impl Run {
         self.shard == Shard::WHOLE && self.passed + self.failed == 0
     }
 
-    /// What the total leaves unsaid: skipped tests, and what a baseline makes of the failures.
+    /// What the total leaves unsaid: skipped tests, what a baseline makes of the failures, and goldens
+    /// that have no test.
     pub fn beside_total(&self) -> Vec<String> {
         let (known, fixed) = (
             self.tests().filter(|test| test.is_known()).count(),
@@ -57,7 +59,8 @@ impl Run {
         let skipped = self.tests().filter(|test| test.is_skipped).count();
         let skipped = (skipped > 0).then(|| format!("{} skipped", text::count(skipped, "test")));
         let nothing = self.tested_nothing().then(|| "Nothing was tested, which is no pass".into());
-        known.into_iter().chain(fixed).chain(skipped).chain(nothing).collect()
+        let orphans = self.suites.iter().filter_map(|suite| suite.orphans.clone());
+        known.into_iter().chain(fixed).chain(skipped).chain(nothing).chain(orphans).collect()
     }
 
     pub fn total(&self) -> String {
@@ -93,6 +96,9 @@ pub struct SuiteResult {
     /// The compiler's, each as its lines.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<Vec<String>>,
+    /// Says which goldens have no test, if any have none. That fails the run, since a test may be lost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub orphans: Option<String>,
     /// The topics that the suite puts first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub topic_order: Vec<String>,
@@ -132,11 +138,20 @@ pub struct Outcome {
     /// Why each run of it but the last did not count.
     #[serde(default)]
     pub repeats: Vec<Spoilt>,
+    /// Only under `--repeat`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub runs: Option<Runs>,
     /// It failed, but earns the scheme's share for being wrong only in white space.
     #[serde(rename = "nearly_right", default, skip_serializing_if = "std::ops::Not::not")]
     pub is_nearly_right: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure: Option<Box<Failure>>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Runs {
+    pub passed: usize,
+    pub total: usize,
 }
 
 impl Outcome {
@@ -179,12 +194,16 @@ impl Outcome {
     }
 
     pub fn verdict(&self) -> String {
-        match (&self.failure, self.is_known() || self.is_fixed()) {
+        let words: String = match (&self.failure, self.is_known() || self.is_fixed()) {
             (None, _) if self.is_skipped => "skipped".into(),
             (None, false) => "passed".into(),
             (None, true) => "passed, but the baseline lists it".into(),
             (Some(failure), false) => format!("failed ({})", failure.reason),
             (Some(failure), true) => format!("known failure ({})", failure.reason),
+        };
+        match self.runs {
+            Some(Runs { passed, total }) => format!("{words}; {passed} of {total} runs passed"),
+            None => words,
         }
     }
 }
@@ -235,6 +254,7 @@ impl SuiteResult {
         if self.warnings.is_empty() {
             self.warnings = other.warnings;
         }
+        self.orphans = self.orphans.take().or(other.orphans);
         self.not_run.extend(other.not_run);
         self.tests.extend(other.tests);
         self.tests.sort_by_key(|test| test.id);

@@ -142,10 +142,7 @@ impl Finding {
         if !pair.source.is_varied()
             && pair.source.seed_of(&input).is_some_and(|seed| seed.texts != input.texts)
         {
-            notes.push(
-                "the reference takes this smaller input; check that the assignment allows it"
-                    .into(),
-            );
+            notes.push("the reference takes this smaller input; check that it is allowed".into());
         }
         let is_unlike_the_tests = pair.source.is_bold(&input);
         let expected = checked.expected.unwrap_or_default();
@@ -173,9 +170,9 @@ pub fn origin(source: &Source<'_>, input: &Input) -> Option<String> {
     let test = source.test_of(input).filter(|_| source.is_varied())?;
     let from = format!("this input was varied from {}", results::mention(&test.identity));
     Some(match source.novelties_in_words(input) {
-        None => format!("{from}; check that the assignment allows it"),
+        None => format!("{from}; check that it is allowed"),
         Some(new) => {
-            format!("{from}. Unlike any test, it has {new}, which the assignment may not allow")
+            format!("{from}. Unlike any test, it has {new}, which may not be allowed")
         }
     })
 }

@@ -151,6 +151,11 @@ pub fn hunt(project: &Project<'_>, request: &Request, report: Report<'_>) -> Res
     if hunter.hunted.dropped == hunter.hunted.tried {
         return Err(source.nothing_is_taken());
     }
+    if let (Some(seed), Hunted { tests, not_built: None, tried, .. }) = (seed, &hunter.hunted)
+        && tests.is_empty()
+    {
+        hunter.pair.check_reference_works(seed, *tried)?;
+    }
     Ok(hunter.hunted)
 }
 
@@ -179,7 +184,7 @@ impl Hunter<'_> {
         };
         self.hunted.fails_own_test = true;
         let command = (seeds::has_own_input(test) && !test.identity.hidden)
-            .then(|| self.with_programs(format!(" --from {}", test.identity.id)));
+            .then(|| self.with_programs(format!(" --from {}", text::quote(&test.identity.word()))));
         (self.report)(Progress::FailsOwnTest {
             test: &results::mention(&test.identity),
             reason: &reason,

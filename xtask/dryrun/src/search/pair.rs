@@ -6,7 +6,7 @@ use super::source::{Answered, Sample, Source};
 use crate::engine::Checked;
 use crate::error::{Error, Result};
 use crate::exec::Mode;
-use crate::model::{BuildFault, Expectation, Fault, Refusal, Transcript};
+use crate::model::{BuildFault, Ending, Expectation, Fault, Limits, Refusal, Transcript};
 use crate::{explain, text};
 use std::sync::Arc;
 
@@ -61,6 +61,30 @@ impl Pair<'_> {
         compare(input, answered, |sample| self.program.confirm(sample.case, sample.expected))
     }
 
+    /// Two programs that fail alike on every case, as for a slip in the suite, have not been compared.
+    pub fn check_reference_works(&self, seed: u64, cases: usize) -> Result<()> {
+        let mut first: Option<(Transcript, Limits)> = None;
+        for number in 0..cases as u64 {
+            let input = self.source.random(seed, number, false)?.input;
+            let Ok((Sample { case, .. }, answer)) = self.source.preview(self.reference, &input)?
+            else {
+                continue;
+            };
+            let (first, _) = first.get_or_insert((answer.clone(), case.invocation.limits));
+            if !matches!(answer.ending, Ending::Exit(1..))
+                || (&answer.stdout, &answer.files) != (&first.stdout, &first.files)
+            {
+                return Ok(());
+            }
+        }
+        let Some((answer, limits)) = first.filter(|_| cases > 1) else { return Ok(()) };
+        let mut lines = vec![format!(
+            "the reference failed with the same output on all {cases} cases, so they show nothing; check the suite's `args`, `files` and [generate]"
+        )];
+        lines.extend(explain::describe_run("On the first, it", &answer, limits));
+        Err(Error::suite(lines.join("\n")))
+    }
+
     /// With the input, and all that each side made of it.
     pub fn blame_reference(&self, input: &Input, refusal: &Refusal) -> Result<Error> {
         let what = match refusal {
@@ -70,7 +94,7 @@ impl Pair<'_> {
         };
         let mut lines = vec![format!(
             "the reference itself failed ({}) on this input; mend it, or narrow [generate]:",
-            what.unwrap_or_else(|| explain::refusal_words(refusal))
+            what.unwrap_or_else(|| explain::refusal_words(refusal, "the reference"))
         )];
         lines.extend(crate::suite::write::variables(&input.variables).lines().map(text::visible));
         if let Refusal::Failed(transcript, limits) = refusal {

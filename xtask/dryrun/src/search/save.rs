@@ -67,7 +67,9 @@ pub fn save(
             match golden {
                 Ok(golden) => encoded[at] = golden,
                 Err(refusal) => {
-                    outcomes[at] = Some(Saved::Refused { why: explain::refusal_words(&refusal) })
+                    outcomes[at] = Some(Saved::Refused {
+                        why: explain::refusal_words(&refusal, "the reference"),
+                    })
                 }
             }
         }
@@ -76,8 +78,7 @@ pub fn save(
     }
     let family =
         all.iter().filter(|other| gains_them(other) || suite.ancestors.contains(&other.name));
-    let written =
-        family.flat_map(|other| &other.tests).filter(|test| !test.identity.is_from_corpus);
+    let written = family.flat_map(|other| &other.tests).filter(|test| test.identity.has_id);
     let (mut last, mut new) = (written.map(|test| test.identity.id).max(), Vec::new());
     for (at, outcome) in outcomes.iter_mut().enumerate().filter(|(_, outcome)| outcome.is_none()) {
         let next = last.map_or(Some(0), |last| last.checked_add(1));

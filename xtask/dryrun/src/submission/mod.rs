@@ -5,6 +5,7 @@ mod budget;
 mod choose;
 mod data;
 mod declared;
+mod in_project;
 pub mod kinds;
 mod locate;
 pub mod names;
@@ -20,6 +21,7 @@ mod unpacker;
 
 pub use budget::Member;
 pub use choose::{Audience, file_names};
+pub use in_project::InProject;
 pub use locate::Needs;
 pub use names::is_archive;
 pub use opener::Opener;

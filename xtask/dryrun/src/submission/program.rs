@@ -1,5 +1,6 @@
 //! A program that has been opened, and can be built or started.
 
+use super::in_project::InProject;
 use super::sources::Sources;
 use super::{kinds, names};
 use crate::digest::{Digest, sha256};
@@ -35,6 +36,7 @@ pub struct Program {
 pub enum Form {
     /// An executable or a script, started where it lies.
     InPlace(PathBuf),
+    InProject(InProject),
     Sources(Language, Sources),
     /// For the suite's own `command` and `run`.
     Custom(Sources),
@@ -43,7 +45,7 @@ pub enum Form {
 impl Program {
     pub fn new(label: String, form: Form) -> Self {
         let left_out = match &form {
-            Form::InPlace(_) => Vec::new(),
+            Form::InPlace(_) | Form::InProject(_) => Vec::new(),
             Form::Sources(_, sources) | Form::Custom(sources) => sources.left_out.clone(),
         };
         Self {
@@ -72,7 +74,7 @@ impl Program {
 
     pub fn sources(&self) -> Option<&Sources> {
         match &self.form {
-            Form::InPlace(_) => None,
+            Form::InPlace(_) | Form::InProject(_) => None,
             Form::Sources(_, sources) | Form::Custom(sources) => Some(sources),
         }
     }
@@ -80,7 +82,7 @@ impl Program {
     /// For the suite's own commands, that of most of the files.
     pub fn language(&self) -> Option<Language> {
         match &self.form {
-            Form::InPlace(_) => None,
+            Form::InPlace(_) | Form::InProject(_) => None,
             Form::Sources(language, _) => Some(*language),
             Form::Custom(sources) => {
                 let count = |language: &Language| {
@@ -113,6 +115,7 @@ impl Program {
     pub fn written_in(&self) -> Option<Language> {
         match &self.form {
             Form::InPlace(path) => kinds::language_of_shebang(&kinds::shebang(path)?),
+            Form::InProject(project) => project.language(),
             _ if self.is_for_another_compiler() => None,
             _ => self.language(),
         }
@@ -159,11 +162,16 @@ impl Program {
         let speaks_of_it = |text: &[u8]| text.starts_with(b"#!") && text.contains_str(b"python");
         match &self.form {
             Form::InPlace(path) => speaks_of_it(&files::read(path, files::MIB).unwrap_or_default()),
+            Form::InProject(_) => true,
             Form::Sources(language, _) => *language == Language::Python,
             Form::Custom(sources) => sources.files.iter().any(|(name, text)| {
                 Language::of(name) == Some(Language::Python) || speaks_of_it(text)
             }),
         }
+    }
+
+    pub fn is_in_project(&self) -> bool {
+        matches!(self.form, Form::InProject(_))
     }
 
     pub fn is_built(&self) -> bool {
@@ -177,6 +185,7 @@ impl Program {
             Form::InPlace(path) => digest
                 .add(files::read(path, 1 << 30).at(path)?)
                 .add([u8::from(kinds::is_executable(path))]),
+            Form::InProject(project) => digest.add_fields(&project.words),
             Form::Sources(language, sources) => digest.add_fields(&(language, sources)),
             Form::Custom(sources) => digest.add_fields(sources),
         };

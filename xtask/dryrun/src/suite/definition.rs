@@ -2,17 +2,16 @@
 
 use super::corpus::transcript;
 use super::document::{self, Node};
-use super::feeding;
 use super::generators::Generator;
-use super::keys;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::Variables;
 use super::test::{self, Test};
-use super::write;
+use super::{feeding, keys, write};
 use crate::error::{Error, Result};
 use crate::model::{
-    Case, Comparison, Dialect, Expectation, ExpectedEnding, Feed, Pairs, Recipe, Sanitize, Scheme,
+    Case, Comparison, Dialect, Expectation, ExpectedEnding, Feed, Key, Pairs, Recipe, Sanitize,
+    Scheme,
 };
 use crate::{files, text};
 use std::collections::BTreeSet;
@@ -32,6 +31,10 @@ pub struct Suite {
     pub topic_order: Vec<String>,
     /// In order of id.
     pub tests: Vec<Test>,
+    /// Those that `skip` leaves out, whose goldens may stay.
+    pub skipped: Vec<Key>,
+    /// Whether `pack` wrote it.
+    pub is_handed_out: bool,
     /// The files that tests are made from, or the folders that hold them. No program may read them.
     pub data: Vec<PathBuf>,
     /// For its author: what looks like a mistake in it, but may be meant.
@@ -106,9 +109,7 @@ impl Suite {
     pub fn own_settings(&self, test: &Test) -> Result<String> {
         let file = document::read(&test.identity.file)?;
         let tables = file.require("test", "")?.items()?.iter();
-        let is_its = |table: &&Node| {
-            table.get("id").is_some_and(|id| id.parse("").ok() == Some(test.identity.id))
-        };
+        let is_its = |table: &&Node| table.place.line == test.identity.line;
         let variables = Vec::from_iter(self.variable_names());
         let is_setting = |entry: &&Node| {
             settings::KEYS.contains(&&*entry.key)

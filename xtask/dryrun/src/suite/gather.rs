@@ -7,13 +7,15 @@ use crate::error::Result;
 use crate::files;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 /// Up to this many files are hidden from programs one by one, and more by their folders.
 const MOST_SINGLE_SECRETS: usize = 256;
+const MOST_LOOKED_AT: usize = 1000;
 
 #[derive(Default)]
 pub struct Gathered {
-    /// Written ones in order of id, and then the corpora's, numbered on from there.
+    /// Those with an id in its order, and then the other written ones and the corpora's, numbered on from there.
     pub tests: Vec<Test>,
     /// The files that tests are made from, or the folders that hold them.
     pub data: Vec<PathBuf>,
@@ -80,11 +82,26 @@ impl Gatherer<'_> {
             all.data.append(&mut contribution.data);
             all.notes.append(&mut contribution.notes);
         }
+        let named = Vec::from_iter(self.named.iter().map(|path| files::tidy(path)));
+        let is_data = |path: &Path| {
+            path.ancestors()
+                .any(|one| all.data.contains(one) || named.iter().any(|named| named == one))
+        };
+        for path in folders.iter().flat_map(|folder| tests_in_subfolders(&folder.path, is_data)) {
+            all.notes.push(format!(
+                "{} has tests that are not run; move it up beside suite.toml",
+                files::shown(&path)
+            ));
+        }
         let data = by_folder_if_many(all.data, &folders[0].path);
+        if let Some(extra) = all.written.get(document::MOST_TESTS) {
+            return Err(place_of(extra).error(document::too_many_tests()));
+        }
+        let (with_ids, named) = all.written.into_iter().partition(|test| test.identity.has_id);
         let firsts = all.corpora.iter().filter_map(|(_, tests)| tests.first());
         Ok(Gathered {
             names: firsts.flat_map(Test::names).map(String::from).collect(),
-            tests: numbered(in_order_of_id(all.written)?, all.corpora)?,
+            tests: numbered(in_order_of_id(with_ids)?, named, all.corpora)?,
             data,
             notes: all.notes,
         })
@@ -120,25 +137,58 @@ pub fn holds_tests(path: &Path) -> bool {
         && !path.ends_with("suite.toml")
 }
 
+/// A corpus's folder may be huge, so only the first files of each are looked at.
+fn tests_in_subfolders(suite: &Path, is_data: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let folders = files::list(suite).unwrap_or_default().into_iter().filter(|path| path.is_dir());
+    let entries =
+        folders.flat_map(|folder| WalkDir::new(folder).into_iter().flatten().take(MOST_LOOKED_AT));
+    let has_tests = |path: &PathBuf| {
+        document::read(path).is_ok_and(|file| file.get("test").or(file.get("corpus")).is_some())
+    };
+    let paths = entries.map(walkdir::DirEntry::into_path);
+    paths.filter(|path| holds_tests(path) && !is_data(path) && has_tests(path)).collect()
+}
+
+fn place_of(test: &Test) -> Place {
+    Place { file: test.identity.file.clone(), line: test.identity.line }
+}
+
 fn in_order_of_id(mut tests: Vec<Test>) -> Result<Vec<Test>> {
-    let place = |test: &Test| Place { file: test.identity.file.clone(), line: test.identity.line };
-    if let Some(extra) = tests.get(document::MOST_TESTS) {
-        return Err(place(extra).error(document::too_many_tests()));
-    }
     tests.sort_by_key(|test| test.identity.id);
     if let Some([first, second]) =
         tests.windows(2).find(|pair| pair[0].identity.id == pair[1].identity.id)
     {
         let free = u64::from(tests[tests.len() - 1].identity.id) + 1;
         let other = format!("{}:{}", files::shown(&first.identity.file), first.identity.line);
-        return Err(place(second)
-            .error(format!("id {} is already taken at {other}; use {free}", first.identity.id)));
+        return Err(place_of(second).error(format!(
+            "id {} is already taken at {other}; use {free}, or leave the id out",
+            first.identity.id
+        )));
     }
     Ok(tests)
 }
 
-fn numbered(mut tests: Vec<Test>, corpora: Vec<(Place, Vec<Test>)>) -> Result<Vec<Test>> {
-    let mut taken: HashMap<&str, &Test> = HashMap::new();
+fn numbered(
+    mut tests: Vec<Test>,
+    named: Vec<Test>,
+    mut corpora: Vec<(Place, Vec<Test>)>,
+) -> Result<Vec<Test>> {
+    // On some systems, goldens whose names differ only in letter case would be one file.
+    let mut in_any_case: HashMap<String, &Test> = HashMap::new();
+    for test in &named {
+        if let Some(Test { identity: first, .. }) =
+            in_any_case.insert(test.identity.name.to_lowercase(), test)
+        {
+            return Err(place_of(test).error(format!(
+                "the test at {}:{} is named `{}` too; give each a `name` of its own",
+                files::shown(&first.file),
+                first.line,
+                first.name
+            )));
+        }
+    }
+    let mut taken =
+        HashMap::<&str, &Test>::from_iter(named.iter().map(|test| (&*test.identity.name, test)));
     for (place, test) in
         corpora.iter().flat_map(|(place, tests)| tests.iter().map(move |test| (place, test)))
     {
@@ -149,6 +199,9 @@ fn numbered(mut tests: Vec<Test>, corpora: Vec<(Place, Vec<Test>)>) -> Result<Ve
                 test.identity.name
             )));
         }
+    }
+    if let Some(place) = named.first().map(place_of) {
+        corpora.insert(0, (place, named));
     }
     let mut last = tests.last().map_or(0, |test| test.identity.id);
     for (place, mut made) in corpora {

@@ -51,7 +51,16 @@ impl Suite {
             let mut file = document::read(&path)?;
             file.take("generate");
             file.take("default");
+            // Whoever gets the suite lacks the project, but its tests must stay as they are.
+            let environment = file
+                .take("project")
+                .filter(|_| self.is_usual() && file.get("environment").is_none());
             let Content::Table(entries) = &mut file.content else { continue };
+            entries.extend(environment.map(|project| Node {
+                key: "environment".into(),
+                content: Content::Text("usual".into()),
+                ..project
+            }));
             for Node { key, content, .. } in entries.iter_mut() {
                 match (key.as_str(), content) {
                     ("reference", content) => *content = Content::Text(reference.into()),

@@ -3,13 +3,14 @@
 use super::document::{Content, Node};
 
 /// Those that only the top of a suite.toml takes.
-pub const OF_A_SUITE: [&str; 17] = [
+pub const OF_A_SUITE: [&str; 18] = [
     "topics",
     "hints",
     "corpus",
     "environment",
     "pass_env",
     "program",
+    "project",
     "reference",
     "default",
     "extends",

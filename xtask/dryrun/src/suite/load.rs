@@ -9,9 +9,10 @@ use super::root::Root;
 use super::settings::{self, Settings};
 use super::steps::StepSettings;
 use super::template::{Reading, Template, Variables};
+use super::test::Test;
 use super::{defaults, generators, keys, recipe, scheme, shares};
 use crate::error::Result;
-use crate::model::Recipe;
+use crate::model::{Key, Recipe};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -32,10 +33,8 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         let reading = Reading { has_fields: true, ..Reading::default() };
         Ok((Arc::new(settings_as(reading)?), defaults_as(true)?))
     };
-    let skipped: HashSet<u32> = table
-        .optional("skip", |ids| ids.list_of(|id| id.parse("a list of test ids")))?
-        .map(HashSet::from_iter)
-        .unwrap_or_default();
+    let skipped =
+        HashSet::<String>::from_iter(table.optional("skip", Node::texts)?.unwrap_or_default());
     let named =
         recipe.provided.iter().chain(&recipe.sources).chain(&recipe.reference).cloned().collect();
     let inherited =
@@ -56,7 +55,16 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         }
         of_topic.for_each(|test| _ = test.identity.hint.get_or_insert(hint.clone()));
     }
-    tests.retain(|test| test.identity.is_from_corpus || !skipped.contains(&test.identity.id));
+    let is_skipped = |test: &mut Test| match test.identity.key() {
+        Key::Id(id) => skipped.contains(&id.to_string()),
+        Key::Name(name) => skipped.contains(&name),
+        Key::InCorpus(_) => false,
+    };
+    let skipped = if skipped.is_empty() {
+        Vec::new()
+    } else {
+        tests.extract_if(.., is_skipped).map(|test| test.identity.key()).collect()
+    };
     if let Some(marks) = table.get("marks") {
         notes.extend(shares::apply(marks, &mut tests, is_handed_out)?);
     }
@@ -70,6 +78,8 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         ancestors: lineage[1..].into(),
         topic_order: table.optional("topics", Node::texts)?.unwrap_or_default(),
         tests,
+        skipped,
+        is_handed_out,
         data,
         notes: if is_handed_out { Vec::new() } else { notes },
         settings,
@@ -136,8 +146,9 @@ fn read_settings(
     settings.apply(folders.iter().flat_map(|folder| &folder.limits), reading)?;
     settings.overriding.clear();
     let environments = [("bare", false), ("usual", true)];
-    settings.is_usual =
-        table.optional("environment", |node| node.choice(&environments))?.unwrap_or(false);
+    settings.is_usual = table
+        .optional("environment", |node| node.choice(&environments))?
+        .unwrap_or(!recipe.in_project.is_empty());
     settings.pass_env = recipe.pass_env.clone();
     if let Some(define) = table.get("build").and_then(|build| build.get("define")) {
         for entry in define.entries()? {

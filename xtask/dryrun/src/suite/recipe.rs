@@ -1,6 +1,7 @@
 //! Reading `[build]`, and the other keys that say what the program is.
 
-use super::document::Node;
+use super::document::{Content, Node};
+use super::write;
 use crate::error::Result;
 use crate::files;
 use crate::model::{Language, Recipe, Sanitize};
@@ -20,12 +21,23 @@ const KEYS: [&str; 11] = [
     "sanitize",
 ];
 
+/// No shell reads a command's words, so these would not do what is meant.
+pub const SHELL_SIGNS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
+
 pub fn read(suite: &Node) -> Result<Recipe> {
     let program = suite.require("program", "\"sort\"")?;
     if program.text()?.is_empty() {
         return Err(program.must_be("the program's name"));
     }
+    if program.text()?.contains('/') {
+        let (path, name) =
+            (write::string(program.text()?), write::string(&files::name(program.text()?.as_ref())));
+        return Err(program.must_be(&format!(
+            "a name, and no path; write program = {name} and project.run = {path}"
+        )));
+    }
     let recipe = Recipe {
+        in_project: suite.optional("project", project_words)?.unwrap_or_default(),
         program: program.text()?.into(),
         reference: suite.optional("reference", Node::path)?,
         readable: suite.optional_list("readable", readable_path)?,
@@ -53,6 +65,17 @@ pub fn read(suite: &Node) -> Result<Recipe> {
     })
 }
 
+fn project_words(table: &Node) -> Result<Vec<String>> {
+    table.allow_only(&["run"])?;
+    let run = table.require("run", "[\"python\", \"-m\", \"todo\"]")?;
+    match run.content {
+        Content::Text(_) => {
+            words(&Node { content: Content::List(vec![run.clone()]), ..run.clone() })
+        }
+        _ => words(run),
+    }
+}
+
 fn existing(node: &Node, exists: fn(&PathBuf) -> bool) -> Result<PathBuf> {
     let name = node.text()?;
     Some(node.path()?).filter(exists).ok_or_else(|| {
@@ -75,7 +98,7 @@ fn pattern(node: &Node) -> Result<String> {
         {
             Ok(text.into())
         }
-        Ok(_) => Err(node.must_be("names or globs inside a submission, such as \"*.c\"")),
+        Ok(_) => Err(node.must_be("names or globs among the program's files, such as \"*.c\"")),
         Err(error) => Err(node.place.error(format!("`{text}` is no glob: {}", error.kind()))),
     }
 }
@@ -84,9 +107,7 @@ fn words(node: &Node) -> Result<Vec<String>> {
     const WANTED: &str =
         "a list with each word by itself, such as [\"make\", \"all\"]; no shell reads it";
     let words = node.texts().map_err(|_| node.must_be(WANTED))?;
-    let is_plain = |word: &String| {
-        !word.contains('\0') && !["&&", "||", "|", ";", ">", "<"].contains(&word.as_str())
-    };
+    let is_plain = |word: &String| !word.contains('\0') && !SHELL_SIGNS.contains(&word.as_str());
     match words.first() {
         Some(first)
             if words.iter().all(is_plain)

@@ -9,6 +9,9 @@ use std::path::{Path, PathBuf};
 /// Each file's path from the root, and its contents.
 pub type Embedded = &'static [(&'static str, &'static [u8])];
 
+/// Where a project keeps its root.
+pub const TESTS: &str = "tests";
+
 pub struct Root {
     pub path: PathBuf,
     /// A copy of the suites inside the binary, which is not to be changed.
@@ -17,8 +20,13 @@ pub struct Root {
 }
 
 impl Root {
+    /// The folder itself, or else its `tests`.
     pub fn at(path: &Path) -> Result<Self> {
-        let root = Self { path: path.canonicalize().at(path)?, is_builtin: false, embedded: &[] };
+        let mut root =
+            Self { path: path.canonicalize().at(path)?, is_builtin: false, embedded: &[] };
+        if root.suite_names()?.is_empty() {
+            root.path = root.path.join(TESTS).canonicalize().unwrap_or(root.path);
+        }
         if root.suite_names()?.is_empty() {
             return Err(Error::Usage(format!(
                 "{} holds no fixtures/NAME/suite.toml; start one with `init NAME`",
@@ -48,6 +56,11 @@ impl Root {
             }
         }
         Ok(())
+    }
+
+    /// The top of the project whose tests these are.
+    pub fn top(&self) -> &Path {
+        self.path.parent().filter(|_| self.path.ends_with(TESTS)).unwrap_or(&self.path)
     }
 
     pub fn fixtures(&self) -> PathBuf {

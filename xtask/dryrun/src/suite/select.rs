@@ -17,7 +17,7 @@ impl Suite {
         let name = &self.name;
         if self.tests.is_empty() {
             return Err(Error::suite(format!(
-                "suite {name} has no tests; add a [[test]] or a [[corpus]] to a .toml file beside its suite.toml"
+                "suite {name} has no tests; make one with `add {name} NAME -- ARGS`, or put a [[test]] or a [[corpus]] in a .toml file beside its suite.toml"
             )));
         }
         let mut chosen = vec![words.is_empty(); self.tests.len()];
@@ -26,7 +26,7 @@ impl Suite {
             // As a baseline spells a name, or as a shell completes a path.
             let bare = word.strip_prefix("./").unwrap_or(word);
             let is_whole_name = |test: &Identity| {
-                test.is_from_corpus
+                !test.has_id
                     && (test.name == bare
                         || (word.contains(['.', '/']) && test.file.ends_with(bare)))
             };

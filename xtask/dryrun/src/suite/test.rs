@@ -14,6 +14,8 @@ use std::sync::Arc;
 const KEYS: [&str; 8] = ["id", "name", "topic", "tags", "weight", "hidden", "screen", "hint"];
 
 const LONGEST_LABEL: usize = 30;
+/// A golden bears the name, and most file systems take 255 bytes.
+const LONGEST_NAME: usize = 120;
 
 /// A corpus may make a million of these, so its tests hold only what their variables are made from.
 pub trait MakesVariables: Send + Sync {
@@ -144,15 +146,32 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
                 .unknown(&settings.names().chain(KEYS).chain(settings::KEYS).collect::<Vec<_>>()));
         }
     }
-    let id = table.require("id", "0")?.parse("a whole number from 0 to 4294967295")?;
-    if let Some(name) =
-        used.iter().find(|&&name| !variables.contains_key(name) && !defaults.contains_key(name))
-    {
+    let id: Option<u32> =
+        table.optional("id", |id| id.parse("a whole number from 0 to 4294967295"))?;
+    let file_stem = table.place.file.file_stem().unwrap_or_default().to_string_lossy();
+    // Like the id, it only labels the test, so it can be a variable as well.
+    let name = table.optional("name", Node::text)?.unwrap_or(&file_stem);
+    if id.is_none() && !(1..=LONGEST_NAME).contains(&name.trim().len()) {
         return Err(table.place.error(format!(
-            "test {id} has no `{name}`; give it one, or add one to [defaults] in suite.toml"
+            "a test with no `id` goes by its `name`, which must have 1 to {LONGEST_NAME} bytes"
         )));
     }
-    let file_stem = table.place.file.file_stem().unwrap_or_default().to_string_lossy();
+    if let Some(lacking) =
+        used.iter().find(|&&name| !variables.contains_key(name) && !defaults.contains_key(name))
+    {
+        let test = id.map_or(format!("`{name}`"), |id| id.to_string());
+        return Err(table.place.error(format!(
+            "test {test} has no `{lacking}`; give it one, or add one to [defaults] in suite.toml"
+        )));
+    }
+    // A file that bears its test's name says nothing of a topic.
+    let usual_topic = || {
+        if id.is_none() && name == file_stem {
+            "tests".into()
+        } else {
+            Identity::topic_of(&table.place.file).into()
+        }
+    };
     let hidden = key("hidden").map_or(Ok(false), Node::truth)?;
     let is_input = |entry: &&Node| {
         ["args", "stdin", "screen", "keys", "shell", "call"].contains(&&*entry.key)
@@ -160,20 +179,17 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
     };
     let input =
         Vec::from_iter(table.entries()?.iter().filter(is_input).flat_map(first_words)).join(" ");
-    let is_labelled = !hidden && table.get("name").is_none() && !input.is_empty();
+    let is_labelled = id.is_some() && !hidden && table.get("name").is_none() && !input.is_empty();
     Ok(Test {
         identity: Identity {
-            id,
-            // Like the id, it only labels the test, so it can be a variable as well.
-            name: table.optional("name", Node::text)?.unwrap_or(&file_stem).into(),
+            id: id.unwrap_or(0),
+            has_id: id.is_some(),
+            name: name.into(),
             label: is_labelled
                 .then(|| format!("input {}", text::shorten(&input, LONGEST_LABEL)).into()),
             hint: key("hint").map(Node::text).transpose()?.map(Arc::from),
             is_from_corpus: false,
-            topic: key("topic")
-                .map(Node::text)
-                .transpose()?
-                .map_or_else(|| Identity::topic_of(&table.place.file).into(), Arc::from),
+            topic: key("topic").map(Node::text).transpose()?.map_or_else(usual_topic, Arc::from),
             tags: key("tags").map(Node::texts).transpose()?.unwrap_or_default(),
             file: table.place.file.clone(),
             line: table.place.line,

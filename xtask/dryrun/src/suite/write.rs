@@ -33,10 +33,7 @@ pub fn variables(variables: &Variables) -> String {
         Value::Text(_) | Value::Bytes(_) | Value::Lines(_) => {
             format!("{name} = {}\n", string(&value.text()))
         }
-        Value::List(items) => format!(
-            "{name} = [{}]\n",
-            Vec::from_iter(items.iter().map(|item| string(item))).join(", ")
-        ),
+        Value::List(items) => format!("{name} = {}\n", list(items)),
     };
     variables.iter().map(line).collect()
 }
@@ -52,7 +49,11 @@ pub(super) fn line(node: &Node) -> String {
     format!("{} = {}\n", key(&node.key), value(node))
 }
 
-pub(super) fn key(name: &str) -> String {
+pub fn list(words: &[String]) -> String {
+    format!("[{}]", Vec::from_iter(words.iter().map(|word| string(word))).join(", "))
+}
+
+pub fn key(name: &str) -> String {
     name.to_toml_key()
 }
 

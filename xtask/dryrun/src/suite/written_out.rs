@@ -4,7 +4,7 @@ use super::definition::Suite;
 use super::document;
 use super::template::{Reading, Value};
 use super::test::Test;
-use super::write::{self, key};
+use super::write::{self, key, list};
 use crate::model::{Case, Entry, Expectation, ExpectedEnding, Feed, Stream, signal};
 use std::collections::BTreeMap;
 
@@ -78,10 +78,6 @@ impl Suite {
 
 fn text(bytes: &[u8]) -> String {
     write::string(&String::from_utf8_lossy(bytes))
-}
-
-fn list(words: &[String]) -> String {
-    format!("[{}]", Vec::from_iter(words.iter().map(|word| write::string(word))).join(", "))
 }
 
 /// Keys below `expect`, with their values.

@@ -83,7 +83,7 @@ fn an_archive_is_opened_and_a_bad_one_costs_only_its_owner() {
     checksum,,,,"a.tar.gz is damaged, or cannot be opened: corrupt gzip stream does not have a matching checksum"
     climbs,3,0,20,all tests passed
     cut,,,,"a.zip is damaged, or cannot be opened: it is cut short, or no archive"
-    link,,,,"p.c is a link that leads outside the submission, or nowhere"
+    link,,,,"p.c is a link that leads outside the program's folder, or nowhere"
     loose,3,0,20,all tests passed
     mac,3,0,20,all tests passed
     many,,,,5000 cannot be read: the archive holds more than 5000 files
@@ -91,7 +91,7 @@ fn an_archive_is_opened_and_a_bad_one_costs_only_its_owner() {
     nested4,,,,a.zip/in.zip/in.zip/in.zip is nested in archives past the limit of 3
     renamed,3,0,20,all tests passed
     through,3,0,20,all tests passed
-    two,,,,"more than one file could be the program (1.zip/p.c, 2.zip/p.c): keep one and mark again"
+    two,,,,"more than one file could be the program (1.zip/p.c, 2.zip/p.c): keep one, and try again"
     windows,3,0,20,"all tests passed; a.zip/w/game.c is the only source file that could be the program, so it was taken as p.c"
     "#);
     assert!(!project.has("outside/p.c"));
@@ -162,7 +162,7 @@ fn a_later_or_a_misnamed_file_never_loses_in_silence() {
     packed,3,0,20,"all tests passed; p.zip is the latest of 2 attempts, and counts",11
     renamed,,,,"all tests passed; p_v2.c came later, but was not built into the program",13
     repacked,3,0,20,"all tests passed; w.tar.gz is the latest of 2 attempts, and counts",12
-    rival,,,,"more than one file could be the program (lab.c, starter.zip): keep one and mark again",
+    rival,,,,"more than one file could be the program (lab.c, starter.zip): keep one, and try again",
     shots,3,0,20,"all tests passed; lab.c.txt is the only source file that could be the program, so it was taken as p.c; shots.zip was not used, as the program lies beside it, but it may hold another version",
     "#);
 }

@@ -37,7 +37,7 @@ fn each_file_is_a_test_with_a_name_a_number_and_a_topic() {
       Expected   Actual
       bb
       ^^
-      To repeat it: dryrun s 11
+      To repeat it: dryrun s secret/2
 
     Passed by topic:
       tests   1/1  ####################
@@ -53,7 +53,7 @@ fn each_file_is_a_test_with_a_name_a_number_and_a_topic() {
       Expected   Actual
       b
       ^
-      To repeat it: dryrun s 8
+      To repeat it: dryrun s sample/2
 
     3 tests passed 2 tests failed
     ");

@@ -66,9 +66,9 @@ fn canvas_uploads_nothing_that_a_person_must_decide() {
     submission,passed,failed,automarks,note,id
     late,,,,"all tests passed; the export says it was late, and how late is not known",101
     renamed,,,,"incorrect output (1 test); p_fixed.py came later, but was not built into the program",102
-    unsure,,,,"more than one file could be the program (a.py, b.py): keep one and mark again",103
+    unsure,,,,"more than one file could be the program (a.py, b.py): keep one, and try again",103
     usual,1,0,10,all tests passed,104
-      unsure has no mark: more than one file could be the program (a.py, b.py): keep one and mark again
+      unsure has no mark: more than one file could be the program (a.py, b.py): keep one, and try again
       renamed has no mark: incorrect output (1 test); p_fixed.py came later, but was not built into the program
       late has no mark: all tests passed; the export says it was late, and how late is not known
       1 left alone (a later file was not used): renamed
@@ -178,11 +178,11 @@ fn brightspace_has_one_row_for_each_student() {
     insta::assert_snapshot!(marked(&class_of(DUE, &files), ""), @r#"
     submission,passed,failed,automarks,note,days_late,total,id
     Red - Student Six,1,0,10,"all tests passed; the latest of 2 attempts counts, that of 1 March 2026 16:59",0,10,1005
-    Student Four,,,,"more than one file could be the program (the upload of 1 mars 2026 10:00, the upload of 1 mars 2026 9:00): keep one and mark again; how late it was is not known, so no total",,,1004
+    Student Four,,,,"more than one file could be the program (the upload of 1 mars 2026 10:00, the upload of 1 mars 2026 9:00): keep one, and try again; how late it was is not known, so no total",,,1004
     Student One (1001),1,0,10,"all tests passed; the latest of 3 attempts counts, that of Mar 1, 2026 4:59 PM",0,10,1001
     Student One (1002),1,0,10,"all tests passed; 1 day late, so 10% off",1,9,1002
     Student Three,,,,"p.c is missing: found only diary.txt; the latest of 2 attempts counts, that of Mar 1, 2026 9:05 AM; only an earlier upload has p: put what counts in one folder, and mark again",0,,1003
-      Student Four has no mark: more than one file could be the program (the upload of 1 mars 2026 10:00, the upload of 1 mars 2026 9:00): keep one and mark again; how late it was is not known, so no total
+      Student Four has no mark: more than one file could be the program (the upload of 1 mars 2026 10:00, the upload of 1 mars 2026 9:00): keep one, and try again; how late it was is not known, so no total
       Student Three has no mark: p.c is missing: found only diary.txt; the latest of 2 attempts counts, that of Mar 1, 2026 9:05 AM; only an earlier upload has p: put what counts in one folder, and mark again
     warning: Student Four: the export's times cannot be read; give `days_late`, or `submitted` (such as 2026-03-01 17:00), in the roster
     "#);
@@ -201,10 +201,10 @@ fn sakai_never_has_staffs_attachments_marked() {
     ];
     insta::assert_snapshot!(marked(&class_of("", &files), ""), @r#"
     submission,passed,failed,automarks,note,id
-    "Four, Student",0,1,0,p.c is missing: the submission is empty,s4
+    "Four, Student",0,1,0,p.c is missing: there are no files,s4
     "One, Student",0,1,0,incorrect output (1 test),s1
     "Three, Student",1,0,10,all tests passed,s3
-    "Two, Student",0,1,0,p.c is missing: the submission is empty,s2
+    "Two, Student",0,1,0,p.c is missing: there are no files,s2
       zero, as the work is missing or does not build (2): Four, Student, Two, Student
     "#);
     assert_says(&marked(&class_of("", &files[..2]), ""), &["id \"One, Student\",0,1,0,"]);

@@ -159,7 +159,7 @@ fn record_says_when_a_hang_would_be_dear() {
     let said = project.write("fixtures/s/p.c", SUM).output("record s", 0);
     assert_says(
         &said,
-        &["each submission that hangs would cost a class", "limits.time = { c = \"", "cpp = "],
+        &["a program that hangs in every test would take", "limits.time = { c = \"", "cpp = "],
     );
     project.edit("fixtures/s/suite.toml", |old| old + "\nlimits.time.c = '500ms'");
     assert!(!project.output("record s", 0).contains("hangs"));

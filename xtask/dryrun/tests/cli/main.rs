@@ -1,5 +1,6 @@
 //! The `dryrun` binary, end to end, in throwaway projects.
 
+mod adding;
 mod archives;
 mod baseline;
 mod blanks;
@@ -16,6 +17,7 @@ mod extras;
 mod guarding;
 mod guiding;
 mod hunting;
+mod in_ci;
 mod installed;
 mod interactors;
 mod languages;
@@ -29,6 +31,8 @@ mod marking;
 mod marking_again;
 #[cfg(target_os = "linux")]
 mod misbehaving;
+mod named;
+mod own_project;
 mod packing;
 mod pairing;
 mod patterns;

@@ -39,15 +39,15 @@ fn every_submission_gets_a_row_whatever_it_does() {
     Zoë Müller,3,0,20,all tests passed
     alias,,,,"the submission is a link, which is not followed: put a copy in its place"
     broken,0,3,0,p.c did not compile
-    empty,0,3,0,p.c is missing: the submission is empty
-    link,,,,"p.c is a link that leads outside the submission, or nowhere"
+    empty,0,3,0,p.c is missing: there are no files
+    link,,,,"p.c is a link that leads outside the program's folder, or nowhere"
     loops,2,1,15,time limit exceeded (1 test)
     misnamed,3,0,20,"all tests passed; game.c is the only source file that could be the program, so it was taken as p.c"
     missing,0,3,0,p.c is missing: found only p.pdf
     pipe,,,,p.c cannot be read: not a regular file
     right,3,0,20,all tests passed
     spaces,0,3,0,differs only in white space (3 tests)
-    two,,,,"more than one file could be the program (old/p.c, p.c): keep one and mark again"
+    two,,,,"more than one file could be the program (old/p.c, p.c): keep one, and try again"
     "#);
 }
 
@@ -78,7 +78,7 @@ fn moodle_and_canvas_exports_are_understood() {
     de_la_cruz,3,0,20,all tests passed,15
     ngcy,,,,"all tests passed; the export says it was late, and how late is not known",14
     twice,3,0,20,"all tests passed; p-1.c is the latest of 2 attempts, and counts",16
-    unsure,,,,"more than one file could be the program (q-1.c, q-2.c): keep one and mark again",17
+    unsure,,,,"more than one file could be the program (q-1.c, q-2.c): keep one, and try again",17
     "#);
 }
 

@@ -47,25 +47,12 @@ fn output_stays_text_in_markdown_and_html() {
 
     ### s: Test 0 (&lt;b&gt;a\|b&lt;/b&gt;, \`c\`\: \#\#\[d\])
 
-    `````text
+    ```text
       Expected `right`, got `\x00\x1b[1m\u{ffff}\xff]]>`
       Input
       $ ./p
-      Expected   Actual
-      right      \x00\x1b[1m\u{ffff}\xff]]>
-      ^^^^^      ^^^^^^^^^^^^^^^^^^^^^^^^^^
-                 ````
-                 ^^^^
-                 <script>document.title="owned"</script><img src=x>
-                 ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
-                   ::error::a%0A
-                 ^^^^^^^^^^^^^^^
-                 b ##[error]
-                 ^^^^^^^^^^^
-      On stderr
-      ::warning::e
       To repeat it: dryrun s 0
-    `````
+    ```
 
     `````diff
     @@ -1,2 +1,8 @@

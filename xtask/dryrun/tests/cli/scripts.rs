@@ -90,6 +90,8 @@ fn a_failure_names_its_command_and_its_line() {
     with status 0
     Input
     $ p a
+    It printed
+    p got a
     If the change is right: dryrun review s
 
     At fixtures/s/t/a.t:1 (`echo x`): nothing matches the pattern on line 2, `\d

@@ -143,8 +143,8 @@ fn a_copy_of_python_behaves_as_a_fresh_start_does() {
         .output()
         .unwrap();
     assert_says(&String::from_utf8_lossy(&log.stdout), &["No difference in 30"]);
-    // Two for each case, and none to settle a suspicion.
-    assert_eq!(String::from_utf8_lossy(&log.stderr).matches("/program/p.py ").count(), 60);
+    // Two for each case, one to see that the reference works, and none to settle a suspicion.
+    assert_eq!(String::from_utf8_lossy(&log.stderr).matches("/program/p.py ").count(), 61);
     for (deed, words) in [
         ("sys.exit(3)", "status 3"),
         ("1 / 0", "ZeroDivisionError"),

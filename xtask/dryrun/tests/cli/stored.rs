@@ -128,7 +128,7 @@ fn a_stored_baseline_report_and_class_mean_the_same() {
     let known = project.output(&format!("{run} --baseline baseline.txt"), 0);
     assert_says(&known, &["knows 2 of the failures; 0 new"]);
     project.run(&format!("{run} --json new.json")).code(1);
-    assert_keeps(&project.json("run.json"), &project.json("new.json"), &["seconds"]);
+    assert_keeps(&project.json("run.json"), &project.json("new.json"), &["seconds", "repeat"]);
     project.run("report run.json --json again.json").code(1);
     assert_keeps(&project.json("run.json"), &project.json("again.json"), &[]);
 

@@ -21,7 +21,7 @@ fn each_mistake_is_placed_and_explained() {
         ("marks.curve = [[0, 0], [50, 101]]", one),
         ("generate.a = { like = 'a' }", one),
         ("generate.a = { one_of = [] }", one),
-        ("", "[[test]]\nname = 'x'"),
+        ("", "[[test]]\nname = ' '"),
         ("", "[[test]]\nid = -1"),
         ("", "[[test]]\nid = 3\n[[test]]\nid = 3"),
         ("", "[test]\nid = 0"),
@@ -53,9 +53,9 @@ fn each_mistake_is_placed_and_explained() {
     dryrun: fixtures/s/suite.toml:2: `curve` must be [percentage, marks] points that rise from 0% to 100%, such as [[0, 0], [100, 100]]
     dryrun: fixtures/s/suite.toml:2: `a` must be described higher up in [generate]
     dryrun: fixtures/s/suite.toml:2: `a` must be at least one choice, with one weight for each, not all 0
-    dryrun: fixtures/s/tests.toml:1: `id` is missing; add a line such as id = 0
+    dryrun: fixtures/s/tests.toml:1: a test with no `id` goes by its `name`, which must have 1 to 120 bytes
     dryrun: fixtures/s/tests.toml:2: `id` must be a whole number from 0 to 4294967295
-    dryrun: fixtures/s/tests.toml:3: id 3 is already taken at fixtures/s/tests.toml:1; use 4
+    dryrun: fixtures/s/tests.toml:3: id 3 is already taken at fixtures/s/tests.toml:1; use 4, or leave the id out
     dryrun: fixtures/s/tests.toml:1: `test` must be written [[test]], with two brackets
     dryrun: fixtures/s/tests.toml:1: unknown key `tests`; did you mean `test`?
     dryrun: fixtures/s/tests.toml:3: this is not valid TOML: invalid basic string, expected `"`

@@ -51,6 +51,13 @@ impl Project {
         project
     }
 
+    /// A project whose suite `s` runs the shell script `bin/p` where it lies.
+    pub fn own(script: &str) -> Self {
+        let project = Self::empty();
+        project.script("bin/p", script).run("init s --run bin/p").success();
+        project
+    }
+
     /// As `new`, with goldens recorded from a shell script, which is also the program at first.
     pub fn recorded(settings: &str, tests: &str, script: &str) -> Self {
         let project = Self::new(&format!("reference = \"reference\"\n{settings}"), tests);
@@ -119,6 +126,7 @@ impl Project {
             command.uid(user).gid(user);
         }
         for name in [
+            "CI",
             "GITHUB_ACTIONS",
             "GITHUB_WORKSPACE",
             "GITHUB_STEP_SUMMARY",

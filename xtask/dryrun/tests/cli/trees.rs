@@ -241,7 +241,7 @@ fn only_sources_past_a_limit_leave_a_blank() {
             "fine,1,0,100",
             "large,1,0,100",
             "many,1,0,100",
-            "vast,,,,the submission holds more than 2000 files",
+            "vast,,,,the program's folder holds more than 2000 files",
         ],
     );
 }

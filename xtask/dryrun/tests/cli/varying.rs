@@ -76,7 +76,7 @@ fn in_a_class_the_others_decide_and_what_most_get_otherwise_is_shown_apart() {
         &[
             "5 of 5 pass every test; 1 in fact wrong: ties",
             "1 wrong only if the assignment allows input that is unlike any test: signs",
-            "delete it if the assignment does not allow that",
+            "delete it if that is not allowed",
             "-1 -1 -1",
             "Unlike any test, it has a negative number",
             "of the 4 other submissions that pass every test, 4 agree",

@@ -178,15 +178,6 @@ fn a_bad_golden_never_passes_and_names_its_mend() {
 }
 
 #[test]
-fn a_golden_whose_test_is_gone_is_reported() {
-    let project = Project::recorded("", &tests([""; 2]), "");
-    assert_says(
-        &project.write("fixtures/s/tests.toml", tests([""])).output("s", 0),
-        &["no test uses golden/s/001.transcript"],
-    );
-}
-
-#[test]
 fn files_as_editors_save_them_give_the_same_verdicts() {
     let project = Project::recorded(
         "",

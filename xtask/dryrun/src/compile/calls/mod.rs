@@ -21,6 +21,7 @@ use crate::submission::names::{folder, stem};
 use memchr::memmem;
 use std::ffi::OsString;
 use std::hash::{BuildHasher, RandomState};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 /// In the working directory, until the driver has read it.
@@ -34,16 +35,19 @@ impl Builder {
     pub fn make_a_call(&self, command: &mut Command, invocation: &mut Invocation) -> Result<()> {
         let Entry::Call { text, as_json } = &invocation.entry else { return Ok(()) };
         let language = self.program.written_in();
-        let (flag, driver) = match (language, &self.program.form) {
-            (Some(Language::Python), Form::Sources(..) | Form::InPlace(_)) => {
-                ("-c", include_str!("call.py"))
+        let is_one_file = match &self.program.form {
+            Form::Sources(..) | Form::InPlace(_) => true,
+            Form::InProject(_) => {
+                command.args.last().is_some_and(|last| Path::new(last).is_absolute())
             }
-            (Some(Language::JavaScript), Form::Sources(..) | Form::InPlace(_)) => {
-                ("-e", include_str!("call.js"))
-            }
+            Form::Custom(_) => false,
+        };
+        let (flag, driver) = match language.filter(|_| is_one_file) {
+            Some(Language::Python) => ("-c", include_str!("call.py")),
+            Some(Language::JavaScript) => ("-e", include_str!("call.js")),
             _ => {
                 return Err(Error::suite(format!(
-                    "a test has a `call`, but {} is no module of Python or JavaScript. For another language, list a main in the suite's [build] `provided`",
+                    "a test has a `call`, but {} is no module of Python or JavaScript. Under [project], `run` must end in the module's file. For another language, list a main in the suite's [build] `provided`",
                     self.program.label
                 )));
             }

@@ -95,6 +95,7 @@ impl FileRules {
 
     fn build(&self, readable: &Readable, terminal: Option<&Path>) -> io::Result<Rules> {
         let mut extra = vec![self.top.join("program")];
+        extra.extend(readable.is_everything.then(|| "/".into()));
         let mut listed = None;
         if let Some((folder, endings)) = &readable.neighbours {
             listed = folder.path().canonicalize().ok();

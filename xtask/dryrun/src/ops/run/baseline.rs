@@ -32,9 +32,9 @@ pub struct Known {
     pub strays: Vec<String>,
 }
 
-/// An id, or a corpus test's name. `./` keeps a name from being read as anything else.
+/// An id, or the name of a test that has none. `./` keeps a name from being read as anything else.
 fn entry(suite: &Suite, test: &Identity) -> String {
-    if !test.is_from_corpus {
+    if test.has_id {
         return test.id.to_string();
     }
     let name = crate::text::visible(&test.name);
@@ -42,7 +42,7 @@ fn entry(suite: &Suite, test: &Identity) -> String {
         suite
             .tests
             .binary_search_by_key(&id, |other| other.identity.id)
-            .is_ok_and(|at| !suite.tests[at].identity.is_from_corpus)
+            .is_ok_and(|at| suite.tests[at].identity.has_id)
     };
     if name.starts_with(['#', '[', ' ']) || name.parse().is_ok_and(is_an_id) {
         format!("./{name}")

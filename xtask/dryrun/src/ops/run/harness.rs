@@ -1,15 +1,17 @@
 //! A run's tests one at a time, in whatever order a test harness asks for them.
 
 use super::baseline::Baseline;
+use super::request::Request;
 use super::schedule::run_tests;
 use super::tester::{Options, Tester};
 use crate::error::{Error, Result};
-use crate::project::{Commands, Project, path_flag};
+use crate::ops::orphans::Orphans;
+use crate::project::{Commands, Project};
 use crate::results::Outcome;
 use crate::submission::Audience;
 use crate::suite::Suite;
 use crate::text;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 pub struct HarnessTest {
@@ -25,29 +27,27 @@ pub fn leak<T>(value: T) -> &'static T {
 /// Nothing is built until a test is run, so listing them is quick.
 pub fn entries(
     project: &'static Project<'_>,
-    words: &'static [String],
-    programs: &'static [PathBuf],
-    baseline: Option<&Path>,
-    sanitize: bool,
+    request: &'static Request,
 ) -> Result<Vec<HarnessTest>> {
+    let Request { programs, baseline, sanitize, .. } = request;
     if programs.len() > 1 {
         return Err(Error::Usage("a test harness takes one --program".into()));
     }
-    let (mut suites, words) = project.select(words)?;
-    if sanitize {
+    let (mut suites, words) = project.select(leak(request.selection.words()))?;
+    if *sanitize {
         suites.iter_mut().for_each(Suite::sanitize);
     }
-    let baseline = leak(baseline.map(|path| Baseline::read(path, false)).transpose()?).as_ref();
+    let baseline =
+        leak(baseline.as_ref().map(|path| Baseline::read(path, false)).transpose()?).as_ref();
     let mut entries = Vec::new();
     for suite in leak(suites) {
         let shared = leak(OnceLock::new());
         for test in suite.select(words)? {
             let (id, name) = (test.identity.id, &test.identity.name);
-            let id =
-                if test.identity.is_from_corpus { String::new() } else { format!("{id:03}::") };
+            let id = if test.identity.has_id { format!("{id:03}::") } else { String::new() };
             let run = move || {
                 let tester = shared
-                    .get_or_init(|| tester(project, suite, programs, baseline))
+                    .get_or_init(|| tester(project, suite, request, baseline))
                     .as_ref()
                     .map_err(Error::clone)?;
                 run_tests(tester, &[test], |_, _| Ok(()))?
@@ -61,6 +61,12 @@ pub fn entries(
                 run: Box::new(run),
             });
         }
+        let orphans =
+            Orphans::of(suite, &project.answer_key(suite)?.goldens).problem(&project.commands);
+        entries.extend(orphans.filter(|_| words.is_empty()).map(|problem| HarnessTest {
+            name: text::visible(format!("{}::every golden has its test", suite.name)),
+            run: Box::new(|| Err(Error::suite(problem))),
+        }));
     }
     Ok(entries)
 }
@@ -68,21 +74,23 @@ pub fn entries(
 fn tester(
     project: &'static Project<'_>,
     suite: &'static Suite,
-    programs: &'static [PathBuf],
+    request: &'static Request,
     baseline: Option<&Baseline>,
 ) -> Result<Tester<'static>> {
-    let (engine, given) = (project.engine(suite, &[])?, programs.first().map(PathBuf::as_path));
+    let (engine, given) =
+        (project.engine(suite, &[])?, request.programs.first().map(PathBuf::as_path));
     let program = project.program(suite, engine.opener(), given, Audience::Author)?;
     Ok(Tester {
         session: leak(engine.session(program)),
         key: leak(project.answer_key(suite)?),
         commands: leak(Commands {
-            run_flags: path_flag("--program", given),
+            run_flags: request.flags_to_repeat(given),
             ..project.commands.clone()
         }),
         known: leak(baseline.map(|baseline| baseline.known(suite).ids).unwrap_or_default()),
         options: Options {
             jobs: 1,
+            repeat: request.repeat,
             in_full: true,
             writes_pending: !project.root.is_builtin,
             ..Options::default()

@@ -1,13 +1,11 @@
 //! Which tests failed when they last ran from this folder. It is kept in the user's cache, since
 //! a root may be read-only. Losing it only makes `--failed` run every test.
 
-use crate::cache;
 use crate::digest::Digest;
-use crate::files;
 use crate::guard::{self, Holds};
-use crate::model::Key;
 use crate::results::Outcome;
 use crate::suite::{Root, Suite, Test};
+use crate::{cache, files};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
@@ -32,7 +30,7 @@ impl LastFailures {
     }
 
     pub fn has(&self, test: &Test) -> bool {
-        !self.keys.is_empty() && self.keys.contains(&key(test))
+        !self.keys.is_empty() && self.keys.contains(&test.identity.word())
     }
 
     /// A test that did not run stays as it was, and one that any program failed has failed.
@@ -43,7 +41,7 @@ impl LastFailures {
             else {
                 continue;
             };
-            let key = key(&suite.tests[at]);
+            let key = suite.tests[at].identity.word();
             self.keys.remove(&key);
             failed.extend(outcome.fails_the_run().then_some(key));
         }
@@ -53,12 +51,5 @@ impl LastFailures {
             Ok(json) if !self.keys.is_empty() => guard::write(&file, Holds::Own, json),
             _ => guard::remove(&file, Holds::Own),
         };
-    }
-}
-
-fn key(test: &Test) -> String {
-    match test.identity.key() {
-        Key::Id(id) => id.to_string(),
-        Key::Name(name) => format!("./{name}"),
     }
 }

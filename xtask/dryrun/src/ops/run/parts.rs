@@ -8,8 +8,8 @@ use crate::project::Project;
 use crate::report::github;
 use crate::submission::{Audience, Program};
 use crate::suite::{self, Suite, Test};
-use crate::text;
-use std::path::{Path, PathBuf};
+use crate::{files, text};
+use std::path::Path;
 
 /// One suite on one program.
 pub struct Part<'a> {
@@ -83,27 +83,30 @@ impl<'a> Chosen<'a> {
         let all = Vec::from_iter(self.suites);
         // Where a run is a gate, a suite whose program is missing has to be an error.
         let Request { shard, baseline, .. } = self.request;
-        let needs_every_suite = github::is_active()
+        let needs_every_suite = github::is_in_any_ci()
             || self.request.is_marking()
             || shard.is_some()
             || baseline.is_some();
-        if all.len() < 2 || !self.request.programs.is_empty() || needs_every_suite {
+        let is_bare = self.request.selection.suite.is_none() && self.request.programs.is_empty();
+        if !is_bare || (all.len() < 2 || needs_every_suite) && !project.root.is_builtin {
             return Ok((all, Vec::new()));
         }
         let mut found = Vec::new();
         for &suite in &all {
-            let path = project.find_program(suite, &project.opener(suite, &[]))?;
-            let is_named = |path: &PathBuf| {
-                let name = crate::files::name(path).to_lowercase();
-                path.is_dir() || name.starts_with(&suite.recipe.program.to_lowercase())
-            };
-            found.extend(path.map(|path| (suite, is_named(&path))));
+            found.extend(has_its_name(project, suite)?.map(|is_named| (suite, is_named)));
         }
         // A main.c could be any suite's, so it yields to a file that bears its program's name.
-        if found.iter().any(|&(_, is_named)| is_named) {
+        if project.root.is_builtin || found.iter().any(|&(_, is_named)| is_named) {
             found.retain(|&(_, is_named)| is_named);
         }
-        if found.is_empty() || found.len() == all.len() {
+        if found.is_empty() && project.root.is_builtin {
+            let runner = &project.commands.runner;
+            return Err(Error::Usage(format!(
+                "no suite is here or above. To test your own project, start one: {runner} init NAME --run COMMAND\nTo run a built-in one on a program here, name it: {runner} {}",
+                all[0].name
+            )));
+        }
+        if found.is_empty() || found.len() == all.len() || needs_every_suite {
             return Ok((all, Vec::new()));
         }
         // Of several suites for one program, the default is the one that its author means.
@@ -116,14 +119,8 @@ impl<'a> Chosen<'a> {
         };
         let kept =
             Vec::from_iter(found.iter().map(|&(suite, _)| suite).filter(|suite| !yields(suite)));
-        let left_out = all.iter().filter(|suite| !kept.iter().any(|one| one.name == suite.name));
-        let names = Vec::from_iter(left_out.map(|suite| suite.name.as_str())).join(", ");
-        let note = format!(
-            "left out {}; to run one: {} SUITE",
-            text::shorten(&names, 300),
-            project.commands.runner
-        );
-        Ok((kept, vec![text::visible(note)]))
+        let note = note_of_those_left_out(project, &kept)?;
+        Ok((kept, Vec::from_iter(note)))
     }
 
     fn apply_last_failures(
@@ -151,4 +148,26 @@ impl<'a> Chosen<'a> {
         parts.retain(|part| !part.tests.is_empty());
         Some("only the tests that failed last time were run and counted".into())
     }
+}
+
+/// Whether the suite's program bears the suite's name for it, if it is here at all.
+fn has_its_name(project: &Project<'_>, suite: &Suite) -> Result<Option<bool>> {
+    if !suite.recipe.in_project.is_empty() {
+        return Ok(Some(true));
+    }
+    let opener = project.opener(suite, &[]);
+    let Some(path) = project.find_program(suite, &opener)? else { return Ok(None) };
+    let name = match path.is_dir().then(|| opener.open(&path)).transpose()? {
+        Some(Ok(program)) => program.main_file().unwrap_or(&suite.recipe.program).into(),
+        _ => files::name(&path),
+    };
+    Ok(Some(name.to_lowercase().starts_with(&suite.recipe.program.to_lowercase())))
+}
+
+pub fn note_of_those_left_out(project: &Project<'_>, kept: &[&Suite]) -> Result<Option<String>> {
+    let mut names = project.root.suite_names()?;
+    names.retain(|name| kept.iter().all(|suite| suite.name != *name));
+    let (shown, runner) = (text::shorten(&names.join(", "), 300), &project.commands.runner);
+    Ok((!names.is_empty())
+        .then(|| text::visible(format!("left out {shown}; to run one: {runner} SUITE"))))
 }

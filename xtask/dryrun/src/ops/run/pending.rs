@@ -16,7 +16,9 @@ pub fn update(key: &AnswerKey<'_>, test: &Test, checked: &Checked) -> Result<boo
     let as_output = |(_, stdout)| Transcript { stdout, ..Transcript::empty(Ending::Exit(0)) };
     let mended = mended(checked).map(as_output);
     let is_due = checked.verdict != Verdict::Passed && key.takes_snapshots(test);
-    let Some(actual) = (if is_due { completed(checked) } else { mended.as_ref() }) else {
+    let actual = if is_due { completed(checked) } else { mended.as_ref() };
+    // What a program printed by chance, or for want of something, must not become what is right.
+    let Some(actual) = actual.filter(|_| !checked.is_unsteady && !checked.was_hindered()) else {
         let _ = key.goldens.remove(&test.identity.key(), Kind::Pending);
         return Ok(false);
     };
@@ -24,10 +26,9 @@ pub fn update(key: &AnswerKey<'_>, test: &Test, checked: &Checked) -> Result<boo
     if actual.complains() {
         exec::shortfall(&invocation.limits).map_or(Ok(()), Err)?;
     }
-    key.goldens.write_pending(
-        &test.identity.key(),
+    key.goldens.write_snapshot(
+        (&test.identity, Kind::Pending),
         &key.root.relative(&test.identity.file),
-        &test.identity.name,
         &explain::describe_input(invocation, 12, 300),
         &golden::encode(actual, &invocation.hash()),
     )?;

@@ -3,16 +3,15 @@
 use super::baseline::{Baseline, Known};
 use super::last_failures::LastFailures;
 use super::lockdown::Lockdown;
-use super::parts::{Chosen, Part, Parts};
+use super::parts::{Chosen, Part, Parts, note_of_those_left_out};
 use super::request::Request;
 use super::schedule::{Tested, run_tests};
 use super::tester::{Options, Tester};
 use crate::engine::Checked;
 use crate::error::{Error, Result};
-use crate::golden::Goldens;
 use crate::model::{BuildFault, Fault, Shard};
-use crate::ops::review::Orphans;
-use crate::project::{Commands, Project, path_flag};
+use crate::ops::orphans::Orphans;
+use crate::project::{Commands, Project};
 use crate::results::{Outcome, Run, SuiteResult};
 use crate::suite::{self, Suite, Test};
 use crate::{exec, explain, files, text};
@@ -53,6 +52,8 @@ pub struct Plan<'a> {
     pub suites: Vec<Suite>,
     words: Vec<String>,
     baseline: Option<Baseline>,
+    /// Whether it took the default suite, since it was given a program and no suite.
+    takes_default: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -67,6 +68,7 @@ impl<'a> Plan<'a> {
         let has_only_a_program = !request.programs.is_empty() && words.is_empty();
         let default =
             if has_only_a_program { suite::declared_default(&project.root)? } else { None };
+        let takes_default = default.is_some();
         let (mut suites, words) = match default {
             Some(name) => (vec![project.load(&name)?], &words[..]),
             None => project.select(words)?,
@@ -79,7 +81,7 @@ impl<'a> Plan<'a> {
             .as_ref()
             .map(|path| Baseline::read(path, request.update_baseline))
             .transpose()?;
-        Ok(Self { project, request, suites, words: words.into(), baseline })
+        Ok(Self { project, request, suites, words: words.into(), baseline, takes_default })
     }
 
     /// Also returns notes on what was selected. After Ctrl-C, the run is what was done by then.
@@ -89,7 +91,10 @@ impl<'a> Plan<'a> {
     ) -> Result<(Run, Vec<String>)> {
         let request @ Request { shard, baseline, .. } = self.request;
         let chosen = Chosen { suites: &self.suites, words: &self.words, request };
-        let Parts { parts, digest, notes } = chosen.parts(self.project)?;
+        let Parts { parts, digest, mut notes } = chosen.parts(self.project)?;
+        if self.takes_default && !request.is_marking() {
+            notes.extend(note_of_those_left_out(self.project, &[&self.suites[0]])?);
+        }
         let total: usize = parts.iter().map(|part| part.tests.len()).sum();
         let options = self.options(total);
         let (mut results, mut done) = (Vec::new(), 0);
@@ -125,6 +130,19 @@ impl<'a> Plan<'a> {
         Ok((Run::new(shard.unwrap_or(Shard::WHOLE), digest, total - done, results), notes))
     }
 
+    /// What accepts, on any machine, all that this run left for review.
+    pub fn command_to_accept(&self) -> String {
+        let (Commands { runner, shared_flags, .. }, request) =
+            (&self.project.commands, self.request);
+        let words = String::from_iter(
+            request.selection.words().iter().map(|word| format!(" {}", text::quote(word))),
+        );
+        let flags = request.flags_to_repeat(request.programs.first().map(|path| &**path));
+        text::visible(format!(
+            "{runner} run{words} --quiet{flags}{shared_flags}; {runner} review{words} --accept{shared_flags}"
+        ))
+    }
+
     fn update_baseline<'p>(
         &self,
         path: &'p Path,
@@ -153,6 +171,7 @@ impl<'a> Plan<'a> {
             request.is_for_reports() || request.baseline.is_some() || request.shard.is_some();
         Options {
             jobs: self.project.jobs,
+            repeat: request.repeat,
             // An update takes each failure as known, so there is none to stop at.
             fail_fast: request.fail_fast && !request.update_baseline,
             in_full: request.verbose || (total == request.programs.len().max(1) && is_whole),
@@ -172,14 +191,10 @@ impl<'a> Plan<'a> {
         mut announce: impl FnMut(&Outcome) -> Result<()> + Send,
     ) -> Result<SuiteResult> {
         let (project, request, suite) = (self.project, self.request, part.suite);
-        let flag = |name: &'static str, is_given: bool| if is_given { name } else { "" };
-        let run_flags = path_flag("--program", part.given)
-            + flag(" --sanitize", request.sanitize)
-            + flag(" --reveal", request.reveal);
         let commands = if request.is_marking() {
             Commands::for_students()
         } else {
-            Commands { run_flags, ..project.commands.clone() }
+            Commands { run_flags: request.flags_to_repeat(part.given), ..project.commands.clone() }
         };
         let (mut engine, key) = (project.engine(suite, &[])?, project.answer_key(suite)?);
         let Known { ids, strays } =
@@ -216,7 +231,13 @@ impl<'a> Plan<'a> {
             result.join(run(&last)?);
         }
         result.notes.extend(part.program.remarks.iter().map(explain::remark_words));
-        let notes = self.notes(part, &result, &key.goldens, &commands, &strays);
+        let orphans = Orphans::of(suite, &key.goldens).problem(&commands);
+        if self.words.is_empty() && !request.failed && !request.is_marking() {
+            result.orphans = orphans;
+        } else if !request.is_marking() {
+            result.notes.extend(orphans);
+        }
+        let notes = self.notes(part, &result, &commands, &strays);
         result.notes.extend(notes.iter().map(text::visible));
         if result.warnings.is_empty() {
             result.warnings = warnings.lines();
@@ -228,7 +249,7 @@ impl<'a> Plan<'a> {
         &self,
         part: &Part<'_>,
         result: &SuiteResult,
-        goldens: &Goldens,
+
         commands: &Commands,
         strays: &[String],
     ) -> Vec<String> {
@@ -237,14 +258,6 @@ impl<'a> Plan<'a> {
         // They are for the suite's author, and may name hidden files.
         if !request.is_marking() {
             notes.extend(suite.notes.iter().cloned());
-        }
-        let orphans = Orphans::of(suite, goldens).labels();
-        if !orphans.is_empty() {
-            let (orphans, review) =
-                (listed(&orphans), commands.subcommand("review", &suite.name, ""));
-            notes.push(format!(
-                "no test uses {orphans}; to remove goldens whose test is gone: {review}"
-            ));
         }
         if let Some(path) = &request.baseline
             && !strays.is_empty()
@@ -257,7 +270,11 @@ impl<'a> Plan<'a> {
         // Whoever has a baseline, a shard or a mark to give has chosen the suite already.
         let is_chosen =
             request.baseline.is_some() || request.shard.is_some() || request.is_marking();
-        if !is_chosen && !result.never_built() && 2 * result.passed() < result.tests.len() {
+        if !is_chosen
+            && self.words.is_empty()
+            && !result.never_built()
+            && 2 * result.passed() < result.tests.len()
+        {
             notes.extend(suite::relatives(&self.project.root, suite).iter().map(|other| {
                 format!(
                     "if the program follows suite {other} instead, try: {}",

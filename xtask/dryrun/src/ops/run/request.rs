@@ -4,9 +4,10 @@ use super::baseline::Baseline;
 use crate::error::Result;
 use crate::guard::{self, Holds, Output};
 use crate::model::Shard;
-use crate::project::Selection;
+use crate::project::{Selection, path_flag};
 use crate::report::{Outputs, github};
 use crate::suite::Suite;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -31,6 +32,9 @@ pub struct Request {
     /// Run every test, even after time-outs in a row
     #[arg(long, conflicts_with = "fail_fast")]
     pub keep_going: bool,
+    /// Run each test this many times, and pass it only if all of them do
+    #[arg(long, value_name = "N")]
+    pub repeat: Option<NonZeroU16>,
     /// Stop at the first failure
     #[arg(long)]
     pub fail_fast: bool,
@@ -43,7 +47,7 @@ pub struct Request {
     /// Explain every failure, in full
     #[arg(short, long)]
     pub verbose: bool,
-    /// Show what is for staff: hidden tests, and a checker's own message
+    /// Show hidden tests, and a checker's private message
     #[arg(long)]
     pub reveal: bool,
     /// Run one part of the tests, such as 2/8
@@ -56,7 +60,17 @@ pub struct Request {
 impl Request {
     /// Whether every failure's detail is kept, for a report or a CI log.
     pub fn is_for_reports(&self) -> bool {
-        !self.reports.of_run().is_empty() || github::is_active()
+        !self.reports.of_run().is_empty() || github::is_in_any_ci()
+    }
+
+    /// Those of its flags that a command needs in order to run the same program in the same way.
+    pub fn flags_to_repeat(&self, program: Option<&Path>) -> String {
+        let flag = |name: &'static str, is_given: bool| if is_given { name } else { "" };
+        let repeat = self.repeat.map_or(String::new(), |times| format!(" --repeat {times}"));
+        path_flag("--program", program)
+            + flag(" --sanitize", self.sanitize)
+            + flag(" --reveal", self.reveal)
+            + &repeat
     }
 
     /// Whether the result becomes a mark.

@@ -139,6 +139,7 @@ pub fn empty_result(suite: &Suite) -> SuiteResult {
         weight: suite.tests.iter().map(|test| test.identity.weight).sum(),
         notes: Vec::new(),
         warnings: Vec::new(),
+        orphans: None,
         not_run: Vec::new(),
         topic_order: suite.topic_order.iter().map(text::visible).collect(),
         tests: Vec::new(),

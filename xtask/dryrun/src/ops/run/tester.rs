@@ -4,15 +4,15 @@ use super::pending;
 use crate::digest::Digest;
 use crate::engine::{AnswerKey, Checked, Session};
 use crate::error::Result;
-use crate::explain;
 use crate::golden::{self, Kind};
-use crate::model::{BuildFault, Case, Fault, Identity, Key, Verdict};
+use crate::model::{BuildFault, Case, Denial, Fault, Identity, Verdict};
 use crate::project::Commands;
-use crate::results::{Failure, Outcome};
+use crate::results::{Failure, Outcome, Runs};
 use crate::suite::{Root, Test};
-use crate::text;
+use crate::{explain, text};
 use bstr::ByteSlice;
 use std::collections::HashSet;
+use std::num::NonZeroU16;
 
 const MOST_HINT_LINES: usize = 40;
 const MOST_DIFF_LINES: usize = 300;
@@ -21,6 +21,8 @@ const MOST_DIFF_LINES: usize = 300;
 pub struct Options {
     pub jobs: usize,
     pub fail_fast: bool,
+    /// How many times to run each test, if that was asked for.
+    pub repeat: Option<NonZeroU16>,
     /// Explain every failure, at length.
     pub in_full: bool,
     /// Keep every failure's detail, with a diff of the whole transcript.
@@ -61,6 +63,7 @@ pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcom
         seconds: 0.0,
         peak_memory: None,
         repeats: Vec::new(),
+        runs: None,
         is_nearly_right: false,
         failure: failure.map(Box::new),
     }
@@ -68,6 +71,25 @@ pub fn outcome(root: &Root, test: &Identity, failure: Option<Failure>) -> Outcom
 
 impl Tester<'_> {
     pub fn check(&self, test: &Test) -> Result<Checked> {
+        let mut kept = self.check_once(test)?;
+        let has_run = kept.run.is_some() && !matches!(kept.verdict, Verdict::Skipped { .. });
+        let Some(total) = self.options.repeat.filter(|_| has_run).map(|times| times.get().into())
+        else {
+            return Ok(kept);
+        };
+        let (mut passed, mut is_unsteady) = (usize::from(kept.verdict == Verdict::Passed), false);
+        for _ in 1..total {
+            let next = self.check_once(test)?;
+            passed += usize::from(next.verdict == Verdict::Passed);
+            is_unsteady |= next.actual() != kept.actual();
+            if kept.verdict == Verdict::Passed {
+                kept = next;
+            }
+        }
+        Ok(Checked { runs: Some(Runs { passed, total }), is_unsteady, ..kept })
+    }
+
+    fn check_once(&self, test: &Test) -> Result<Checked> {
         let checked = self.key.check(self.session, test)?;
         // A baseline can do without a test that was skipped. A student's mark cannot.
         let is_dispensable =
@@ -93,6 +115,7 @@ impl Tester<'_> {
             let saved = pending::update(self.key, test, checked);
             match (&mut failure, saved) {
                 (Some(failure), Ok(true)) => {
+                    failure.is_pending = true;
                     failure.mend =
                         Some(self.commands.subcommand("review", &self.key.suite.name, ""))
                 }
@@ -110,6 +133,7 @@ impl Tester<'_> {
             seconds: checked.run.as_ref().map_or(0.0, |run| run.seconds),
             peak_memory: checked.run.as_ref().map(|run| run.peak_memory),
             repeats: checked.run.as_ref().map(|run| run.repeats.clone()).unwrap_or_default(),
+            runs: checked.runs,
             is_nearly_right: self.key.suite.scheme.white_space > 0.0
                 && checked.is_wrong_only_in_white_space(),
             ..outcome(self.key.root, &test.identity, failure)
@@ -123,9 +147,17 @@ impl Tester<'_> {
     fn failure(&self, test: &Test, checked: &Checked) -> Result<Option<Failure>> {
         let mut failure = match &checked.verdict {
             Verdict::Passed | Verdict::Skipped { .. } => return Ok(None),
-            Verdict::Unjudged(problem) => {
-                Failure { mend: self.how_to_record(test), ..explain::golden_failure(problem) }
-            }
+            Verdict::Unjudged(problem) => match checked.actual() {
+                Some(actual) if !test.is_script() && !self.is_withheld(test) => {
+                    explain::snapshot_failure(
+                        problem,
+                        &checked.case.invocation,
+                        actual,
+                        self.options.in_full,
+                    )
+                }
+                _ => Failure { mend: self.how_to_record(test), ..explain::golden_failure(problem) },
+            },
             Verdict::Failed(fault) => {
                 let mut failure = checked.explain(fault, self.options.in_full);
                 if self.is_withheld(test) && !self.is_public_build(fault, &checked.case) {
@@ -135,7 +167,13 @@ impl Tester<'_> {
                 failure
             }
         };
-        failure.repeat = Some(self.how_to_repeat(test));
+        failure.repeat = Some(
+            self.commands
+                .run(&self.key.suite.name, &format!(" {}", text::quote(&test.identity.word()))),
+        );
+        if !self.options.is_feedback && !self.is_withheld(test) {
+            failure.detail.trace.extend(self.advice_for_the_author(checked));
+        }
         if self.options.for_reports && !self.is_withheld(test) {
             failure.detail.diff = self.diff(test, checked)?;
         }
@@ -164,6 +202,24 @@ impl Tester<'_> {
         }
     }
 
+    /// What only the suite's author can put right.
+    fn advice_for_the_author(&self, checked: &Checked) -> Option<String> {
+        let (seen, exception) = (&checked.run.as_ref()?.seen, checked.diagnosis.exception.as_ref());
+        let lacks_its_project = matches!(seen.denial, Some(Denial::Read(_)))
+            || exception.is_some_and(|one| one.is_of_a_missing_module());
+        if self.key.suite.is_handed_out || self.key.root.is_builtin {
+            None
+        } else if let Some(file) = &seen.closed {
+            Some(text::visible(format!(
+                "It was kept from {file}, which lies among the suite's own files; give the test a copy in `files`"
+            )))
+        } else if lacks_its_project && !self.session.program().is_in_project() {
+            Some("To run the program where it lies, with its packages, give the suite a [project] with `run`, and leave out --program".into())
+        } else {
+            checked.is_unsteady.then(|| "The runs did not all print the same".into())
+        }
+    }
+
     /// From the working directory.
     fn path_of(&self, source: &str) -> Option<String> {
         let real = self.session.program().sources()?.origins.get(source)?.canonicalize().ok()?;
@@ -186,25 +242,13 @@ impl Tester<'_> {
         Ok(explain::unified(&old, &golden::body(actual), MOST_DIFF_LINES))
     }
 
-    fn how_to_repeat(&self, test: &Test) -> String {
-        // A student's copy lacks the hidden tests, and so numbers a corpus differently.
-        let word = match test.identity.key() {
-            Key::Name(name) if self.options.is_feedback && text::is_plain_number(&name) => {
-                format!("./{name}")
-            }
-            Key::Name(name) if self.options.is_feedback => text::quote(&name),
-            _ => test.identity.id.to_string(),
-        };
-        self.commands.run(&self.key.suite.name, &format!(" {word}"))
-    }
-
     fn how_to_record(&self, test: &Test) -> Option<String> {
         if !test.has_golden() || self.key.takes_snapshots(test) {
             return None;
         }
         let suite = self.key.suite;
         let reference = if suite.recipe.reference.is_some() { "" } else { " --reference PATH" };
-        let rest = format!(" {}{reference}", test.identity.id);
+        let rest = format!(" {}{reference}", text::quote(&test.identity.word()));
         Some(self.commands.subcommand("record", &suite.name, &rest))
     }
 

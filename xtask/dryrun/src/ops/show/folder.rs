@@ -3,7 +3,7 @@
 use super::script;
 use crate::error::{AtPath, Error, Result};
 use crate::guard::{self, Holds, Ledger};
-use crate::model::{Case, Command, Expectation, Feed, Variant};
+use crate::model::{Case, Command, Expectation, Feed, IN_HOME, Variant};
 use crate::project::Project;
 use crate::results::Failure;
 use crate::submission::{Audience, kinds};
@@ -65,7 +65,8 @@ pub fn lay_out(
         [("src", compile::own_files(session.program(), &invocation.define)), ("files", working)]
     {
         for (name, contents) in all {
-            let name_inside = Path::new(inner).join(&name);
+            // The script makes the working folder its HOME too.
+            let name_inside = Path::new(inner).join(name.trim_start_matches(IN_HOME));
             if name.ends_with('/') {
                 std::fs::create_dir_all(folder.join(name_inside)).at(folder)?;
             } else {

@@ -1,7 +1,7 @@
 //! The run.sh that repeats a test outside dryrun.
 
 use crate::exec::BUILT;
-use crate::model::{Command, Entry, Feed, Invocation, PROGRAM_PATH};
+use crate::model::{Command, Entry, Feed, IN_HOME, Invocation, PROGRAM_PATH};
 use crate::text::quote;
 
 /// It is for bash, because sh cannot give a program another name.
@@ -25,6 +25,9 @@ pub fn text(command: &Command, invocation: &Invocation) -> String {
     let mut env = vec![format!("PATH={PROGRAM_PATH}")];
     if invocation.is_usual {
         env.push("HOME=\"$PWD\" TMPDIR=/tmp USER=\"$USER\" TERM=xterm LANG=C.UTF-8".into());
+    }
+    if !invocation.is_usual && invocation.files.keys().any(|name| name.starts_with(IN_HOME)) {
+        env.push("HOME=\"$PWD\"".into());
     }
     env.extend(command.env.iter().map(|(name, value)| ours(&format!("{name}={value}"))));
     let is_plain =

@@ -154,7 +154,10 @@ fn screens(detail: &Detail) -> String {
         );
         html += &format!("<div class=\"pair\">{expected}{actual}</div>");
     }
-    format!("<div class=\"screens\">{html}{last}{}</div>\n", plain("Messages", &detail.messages))
+    format!(
+        "<div class=\"screens\">{html}{last}{}</div>\n",
+        plain("It printed", &detail.output) + &plain("Messages", &detail.messages)
+    )
 }
 
 pub fn gauge(class: &str, share: f64) -> String {

@@ -67,6 +67,7 @@ impl<'a> Labels<'a> {
             name: self.name.as_ref().map_or_else(|| entry.name(), fill),
             label: None,
             hint: self.hint.clone(),
+            has_id: false,
             is_from_corpus: true,
             file,
             line,

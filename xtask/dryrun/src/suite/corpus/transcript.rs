@@ -2,7 +2,7 @@
 
 use super::{cram, markdown};
 use crate::error::{AtPath, Result};
-use crate::model::{Case, CaseKind, Dialect, Expectation, PROGRAM_PATH, Script};
+use crate::model::{Case, CaseKind, Dialect, Expectation, IN_HOME, PROGRAM_PATH, Script};
 use crate::{files, text};
 use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
@@ -79,7 +79,9 @@ pub fn fill(
         damage: parsed.err(),
     };
     if let Some(folder) = script.own_folder() {
-        let below = |name: &String| format!("{folder}/{name}");
+        let below = |name: &String| {
+            if name.starts_with(IN_HOME) { name.clone() } else { format!("{folder}/{name}") }
+        };
         invocation.files.insert(String::new(), Vec::new());
         invocation.files =
             invocation.files.iter().map(|(name, text)| (below(name), text.clone())).collect();

@@ -48,9 +48,7 @@ impl Policy {
             let follows_link = name.follows_link || path.starts_with("/proc");
             return self.files.act(caller, (&path, follows_link), action).map(Some);
         }
-        if let Some(denial) = self.denial_by_landlock(&path, action) {
-            self.deny(denial);
-        }
+        self.note_if_refused(&path, action);
         self.note_if_absent(&path, action);
         Ok(None)
     }
@@ -118,30 +116,54 @@ impl Policy {
         }
     }
 
-    /// What Landlock is about to refuse, if a correct program might ask for it. None needs a secret.
-    fn denial_by_landlock(&self, path: &Path, action: Action) -> Option<Denial> {
-        let writes = match action {
-            Action::Open { flags, .. } => flags.intersects(WRITING),
-            Action::MakeFolder { .. } => true,
-            Action::Start => false,
-            _ => return None,
-        };
-        let is_below =
-            |real: &Path, folders: &[PathBuf]| folders.iter().any(|one| real.starts_with(one));
-        if writes {
-            let real = files::tidy(path);
-            // Python does without its cache of compiled modules.
-            let is_cache = real.iter().any(|part| part == "__pycache__");
-            let below = real.strip_prefix(self.files.top.join("program")).ok()?;
-            return (self.is_program_closed && !is_cache)
-                .then(|| Denial::BesideProgram(below.display().to_string()));
+    /// What Landlock is about to refuse, if a correct program might ask for it.
+    fn note_if_refused(&mut self, path: &Path, action: Action) {
+        if PROBED.iter().any(|folder| path.starts_with(folder)) {
+            return;
         }
-        if !self.has_file_rules || PROBED.iter().any(|folder| path.starts_with(folder)) {
-            return None;
+        match action {
+            Action::Open { flags, .. } if flags.intersects(WRITING) => {
+                self.note_write(&files::tidy(path))
+            }
+            Action::MakeFolder { .. } if !path.exists() => self.note_write(&files::tidy(path)),
+            Action::Open { .. } | Action::Start if self.has_file_rules => self.note_read(path),
+            _ => {}
         }
-        let real = path.canonicalize().ok().filter(|real| real.is_file())?;
-        let is_denied = !is_below(&real, &self.reach) && !is_below(&real, &self.files.writable);
-        let is_secret = is_below(&real, &self.secrets) || is_system(&real);
-        (is_denied && !is_secret).then(|| Denial::Read(path.display().to_string()))
     }
+
+    fn note_write(&mut self, path: &Path) {
+        // Python does without its cache of compiled modules.
+        if path.iter().any(|part| part == "__pycache__") {
+            return;
+        }
+        if let Ok(below) = path.strip_prefix(self.files.top.join("program")) {
+            if self.is_program_closed {
+                self.deny(Denial::BesideProgram(below.display().to_string()));
+            }
+        } else if is_below("/".as_ref(), &self.reach)
+            && let Some(folder) = path.parent().and_then(|folder| folder.canonicalize().ok())
+            && !is_below(&folder, &self.files.writable)
+            && !is_system(&folder)
+        {
+            self.deny(Denial::Write(path.display().to_string()));
+        }
+    }
+
+    /// No correct program needs a secret, so that is no denial.
+    fn note_read(&mut self, path: &Path) {
+        let Some(real) = path.canonicalize().ok().filter(|real| real.is_file()) else { return };
+        if is_below(&real, &self.reach) || is_below(&real, &self.files.writable) || is_system(&real)
+        {
+            return;
+        }
+        if is_below(&real, &self.secrets) {
+            self.seen.closed.get_or_insert_with(|| files::name(path));
+        } else {
+            self.deny(Denial::Read(path.display().to_string()));
+        }
+    }
+}
+
+fn is_below(path: &Path, folders: &[PathBuf]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
 }
