@@ -89,7 +89,9 @@ impl Opener {
                 Err(_) => {}
             }
         }
-        Ok(None)
+        // The trees leave out the reference, which its author may yet test where it lies.
+        let names = choose::file_names(&self.recipe, &languages);
+        Ok(names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file()))
     }
 
     /// Likeliest first.

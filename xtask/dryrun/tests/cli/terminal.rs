@@ -96,15 +96,11 @@ fn the_verdict_is_the_same_200_times_out_of_200() {
         format!("terminal = true\n{typed}"),
         format!("terminal = 'keys'\n{typed}"),
     ];
-    let settings = "args = ['1399537570']\nargv0 = '/home/rz9280/bin/2048'\nreference = 'p.c'\nbuild.sources = ['glibc.c']";
+    let settings = "args = ['1399537570']\nargv0 = '/home/rz9280/bin/2048'\nreference = '../../p.c'\nbuild.sources = ['glibc.c']";
     let project = Project::new(settings, &tests(kinds.iter().cycle().take(600)));
     project.write("fixtures/s/paste.txt", include_str!("../../fixtures/2048/handout-screen.txt"));
     project.write("fixtures/s/glibc.c", include_str!("../../fixtures/2048/support/glibc.c"));
-    project
-        .write("fixtures/s/p.c", REFERENCE)
-        .write("p.c", REFERENCE)
-        .run("record s 1 2")
-        .success();
+    project.write("p.c", REFERENCE).run("record s 1 2").success();
     for id in (4..600).filter(|id| id % 3 > 0) {
         project.write(
             &format!("golden/s/{id:03}.transcript"),
