@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
 Examples:
-    dryrun init todo --run \"python -m todo\"   start a suite for your own project
+  dryrun init todo --run \"python -m todo\"   start a suite for your own project
   dryrun add todo empty-list -- list        save a run as a test
   dryrun                                    run the tests
   dryrun review                             accept or reject what changed
@@ -25,7 +25,7 @@ Examples:
 Exit status: 0 all passed; 1 a test failed; 2 the run could not be made.
 The manual starts at README.md, in the repository or in share/doc/dryrun of an archive or a wheel.";
 
-/// Checks a console program against recorded transcripts, byte for byte.
+/// Checks a console program against its recorded output, in a sandbox.
 #[derive(Parser)]
 #[command(name = "dryrun", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {

@@ -26,7 +26,7 @@ pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Re
     let ([mut accepted, mut rejected, mut skipped], mut all_allowed) = ([0; 3], true);
     for suite in &suites {
         if words.is_empty() && preset != Some(Answer::Reject) {
-            offer_to_rename(project, suite, preset.is_none(), output)?;
+            accepted += offer_to_rename(project, suite, preset.is_none(), output)?;
         }
         let goldens = project.answer_key(suite)?.goldens;
         for group in review::groups(suite, words, &goldens)? {
@@ -54,7 +54,7 @@ pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Re
             }
         }
         if words.is_empty() {
-            offer_to_remove(&Orphans::of(suite, &goldens), preset.is_none(), output)?;
+            accepted += offer_to_remove(&Orphans::of(suite, &goldens), preset.is_none(), output)?;
         }
     }
     output.line(format!("{accepted} accepted, {rejected} rejected, {skipped} skipped"))?;
@@ -94,14 +94,14 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
     }))
 }
 
-/// Nothing is lost by it, so `--accept` does it unasked.
+/// Nothing is lost by it, so `--accept` does it unasked. Gives how many were renamed.
 fn offer_to_rename(
     project: &Project<'_>,
     suite: &Suite,
     may_ask: bool,
     output: &Output,
-) -> Result<()> {
-    let goldens = &project.answer_key(suite)?.goldens;
+) -> Result<usize> {
+    let (goldens, mut renamed) = (&project.answer_key(suite)?.goldens, 0);
     for renaming in Orphans::of(suite, goldens).renamings()? {
         let ([old, new], title) =
             (renaming.labels(goldens), results::title(&renaming.test.identity));
@@ -116,16 +116,18 @@ fn offer_to_rename(
         })?;
         if !may_ask || ask(&[("yes", true), ("no", false)], output)? == Some(true) {
             renaming.carry_out(goldens)?;
+            renamed += 1;
         }
     }
-    Ok(())
+    Ok(renamed)
 }
 
-/// Never without asking: a test file that is only misplaced would cost all its goldens.
-fn offer_to_remove(orphans: &Orphans<'_>, may_ask: bool, output: &Output) -> Result<()> {
+/// Never without asking: a test file that is only misplaced would cost all its goldens. Gives how
+/// many were removed.
+fn offer_to_remove(orphans: &Orphans<'_>, may_ask: bool, output: &Output) -> Result<usize> {
     let files = orphans.labels();
     if files.is_empty() {
-        return Ok(());
+        return Ok(0);
     }
     output.line("=== Goldens whose test is gone")?;
     output.lines(files.iter().map(text::visible))?;
@@ -136,8 +138,9 @@ fn offer_to_remove(orphans: &Orphans<'_>, may_ask: bool, output: &Output) -> Res
     })?;
     if may_ask && ask(&[("yes", true), ("no", false)], output)? == Some(true) {
         orphans.remove()?;
+        return Ok(files.len());
     }
-    Ok(())
+    Ok(0)
 }
 
 /// Takes any start of a choice. `None` is the end of input, which changes nothing.

@@ -25,6 +25,8 @@ pub struct Typed {
     pub pieces: Vec<Vec<u8>>,
     /// Whether the program ever asked for single keys, as opposed to lines.
     pub takes_keys: bool,
+    /// Whether the user stopped it with Ctrl-C.
+    pub was_stopped: bool,
 }
 
 /// Ends when the program does, or at Ctrl-C.
@@ -77,6 +79,7 @@ fn pass_on(pty: &mut Pty, has_ended: impl Fn() -> bool) -> io::Result<Typed> {
             let end = piece[..length].iter().position(|&byte| byte == CTRL_C);
             let piece = &piece[..end.unwrap_or(length)];
             typed.pieces.push(piece.into());
+            typed.was_stopped = end.is_some();
             if end.is_some() || length == 0 {
                 return Ok(typed);
             }

@@ -39,7 +39,7 @@ pub fn run(
     let mut job = job(command, invocation, real_top.as_deref());
     tracing::debug!("{}", logged(&job));
     if has_private_folders {
-        workplace.link_to(&command.readable).at(workplace.top())?;
+        workplace.link_to(&command.readable).map_err(|error| Error::machine(error.to_string()))?;
     }
     let mut marker = None;
     if let CaseKind::Shell(script) = &invocation.kind {

@@ -5,6 +5,7 @@ use super::reused_folder::ReusedFolder;
 use super::shell::Launcher;
 use super::{capacity, folders, spawning};
 use crate::error::Result;
+use crate::files;
 use crate::model::{CaseKind, Command, Ending, Entry, IN_HOME, Invocation, Limit, Transcript};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
@@ -186,8 +187,15 @@ impl Workplace {
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
                 let link = place(&self.top, self.shm.as_ref(), name).join(first);
-                if !link.is_symlink() {
-                    symlink(target, link)?;
+                match fs::read_link(&link) {
+                    Err(_) => symlink(target, link)?,
+                    Ok(other) if other == target => {}
+                    Ok(_) => {
+                        let name = files::name(&link);
+                        return Err(io::Error::other(format!(
+                            "the program needs both /tmp/{name} and /var/tmp/{name}, which are one name in a test; rename one of them"
+                        )));
+                    }
                 }
             }
         }

@@ -29,30 +29,37 @@ pub(super) fn tokens(line: &[u8]) -> Vec<&[u8]> {
     line.chunk_by(|a, b| is_word(a) && is_word(b)).collect()
 }
 
-/// A unified diff of two transcript bodies, of `most` lines at most.
+/// A unified diff of two transcript bodies, of `most` lines at most. A hunk within a file names that.
 pub fn unified(old: &str, new: &str, most: usize) -> Vec<String> {
-    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
-    text::visible_within(
-        diff.unified_diff().context_radius(3).to_string().as_bytes(),
-        most,
-        LONGEST_LINE,
-    )
+    under_headings(old, new, most, &["file "])
 }
 
-/// As [`unified`], for a shell transcript: each hunk's heading has the command that it starts in.
+/// As [`unified`], for a shell transcript: each hunk names the command that it starts in.
 pub fn unified_with_commands(old: &str, new: &str, most: usize) -> Vec<String> {
+    under_headings(old, new, most, &["$ ", "  $ "])
+}
+
+/// A heading is a line with one of these `starts`.
+fn under_headings(old: &str, new: &str, most: usize, starts: &[&str]) -> Vec<String> {
     let lines = Vec::from_iter(old.lines());
-    let heading = |line: String| {
+    let with_heading = |line: String| {
         let start = line
             .strip_prefix("@@ -")
             .and_then(|rest| rest.split([',', ' ']).next()?.parse::<usize>().ok());
         let mut above = lines.get(..start.unwrap_or(0)).unwrap_or_default().iter().rev();
-        let command = above.find(|line| line.starts_with("$ ") || line.starts_with("  $ "));
-        command.map_or(line.clone(), |command| {
-            format!("{line} {}", text::shorten(&text::visible(command.trim()), 200))
-        })
+        match above.find(|line| starts.iter().any(|start| line.starts_with(start))) {
+            Some(heading) => {
+                format!("{line} {}", text::shorten(&text::visible(heading.trim()), 200))
+            }
+            None => line,
+        }
     };
-    unified(old, new, most).into_iter().map(heading).collect()
+    let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
+    let diff = diff.unified_diff().context_radius(3).to_string();
+    text::visible_within(diff.as_bytes(), most, LONGEST_LINE)
+        .into_iter()
+        .map(with_heading)
+        .collect()
 }
 
 /// Equal for two diffs that make the same edits after the same words, however often.

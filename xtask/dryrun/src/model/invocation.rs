@@ -150,6 +150,7 @@ impl Invocation {
                 digest.add(if *keys { "keys" } else { "terminal" });
             }
             CaseKind::Program(Feed::Screen { .. }) => _ = digest.add("screen"),
+            CaseKind::Program(Feed::Unended) => _ = digest.add("unended"),
             CaseKind::Program(_) => {}
             CaseKind::Shell(script) => {
                 digest.add("script").add(&script.source);

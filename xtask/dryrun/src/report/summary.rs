@@ -51,6 +51,9 @@ impl Console {
                 .filter(|line| line.starts_with("$ ") && failure.detail.step.is_none());
             let mut part = vec![String::new(), self.paint(Style::new().bold(), &title)];
             part.extend(command.cloned().into_iter().chain(self.diff(&failure.detail.diff)));
+            if !failure.is_pending {
+                part.extend(failure.detail.lead.iter().map(|lead| format!("Here {lead}")));
+            }
             match room.checked_sub(part.iter().map(|line| line.len() + 1).sum()) {
                 Some(left) => {
                     *room = left;

@@ -17,7 +17,7 @@ impl Suite {
         let name = &self.name;
         if self.tests.is_empty() {
             return Err(Error::suite(format!(
-                "suite {name} has no tests; make one with `add {name} NAME -- ARGS`, or put a [[test]] or a [[corpus]] in a .toml file beside its suite.toml"
+                "suite {name} has no tests; make one with `dryrun add {name} NAME -- ARGS`, or put a [[test]] or a [[corpus]] in a .toml file beside its suite.toml"
             )));
         }
         let mut chosen = vec![words.is_empty(); self.tests.len()];
@@ -53,7 +53,7 @@ impl Suite {
                     _ => format!(". As a topic, {}", crate::text::suggest(word, &declared)),
                 };
                 return Err(Error::Usage(format!(
-                    "no test of suite {name} matches `{word}`; `list {name}` shows them{topics}"
+                    "no test of suite {name} matches `{word}`; `dryrun list {name}` shows them{topics}"
                 )));
             }
         }

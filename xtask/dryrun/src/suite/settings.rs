@@ -121,6 +121,7 @@ impl Settings {
                         ("true", Feed::Terminal { keys: false }),
                         ("false", Feed::Pipe),
                         ("keys", Feed::Terminal { keys: true }),
+                        ("waiting", Feed::Unended),
                         ("screen", Feed::Screen { last_only: false }),
                     ];
                     let at =

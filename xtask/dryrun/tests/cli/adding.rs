@@ -158,7 +158,8 @@ fn by_hand(project: &Project, line: &str, exchanges: &[(&str, &str)]) {
 
 #[test]
 fn lines_that_are_typed_by_hand_become_a_terminal_test() {
-    let project = Project::own("while printf '> '; read word; do echo \"got $word\"; done");
+    let project =
+        Project::own("while printf '> '; read word; do echo \"got $word\"; done; kill -SEGV $$");
     by_hand(
         &project,
         "add s talk --terminal",
@@ -166,7 +167,7 @@ fn lines_that_are_typed_by_hand_become_a_terminal_test() {
     );
     assert_eq!(
         project.read("tests/fixtures/s/talk.toml"),
-        "[[test]]\nterminal = true\nstdin = \"\"\"\none\ntwo\n\"\"\"\n"
+        "[[test]]\nterminal = \"waiting\"\nstdin = \"\"\"\none\ntwo\n\"\"\"\n"
     );
     project.run("").success();
 }

@@ -20,7 +20,7 @@ fn init_writes_only_a_suite_and_says_what_to_type_next() {
     run = ["python", "-m", "todo"]
     "#);
     assert_eq!(project.read("tests/fixtures/todo/data.json"), "{}");
-    project.run("").code(2).stderr(contains("`add todo NAME -- ARGS`"));
+    project.run("").code(2).stderr(contains("`dryrun add todo NAME -- ARGS`"));
     project.run("init todo --run other").code(2);
     project.run("init piped --run 'a | b'").code(2).stderr(contains("no shell reads it"));
 }
@@ -84,13 +84,14 @@ fn transcripts_shell_lines_screens_and_hunts_take_it() {
     let project = Project::own("read word; echo \"got $word\"");
     project
         .write("tests/a.t", "  $ echo x | s\n  got x\n")
-        .write("README.md", "```console\n$ echo y | s\ngot y\n```\n");
+        .write("README.md", "```console\n$ s < y.txt\ngot y\n```\n")
+        .write("y.txt", "y\n");
     with_tests(
         &project,
         &(tests([
             "shell = 'echo z | s'\nexpect.stdout = \"got z\\n\"",
             "keys = ['k', '<Enter>']\nexpect.stdout = \"k\\ngot k\"",
-        ]) + "[[corpus]]\nglob = '../../a.t'\nformat = 'cram'\n[[corpus]]\nglob = '../../../README.md'\nformat = 'markdown'"),
+        ]) + "[[corpus]]\nglob = '../../a.t'\nformat = 'cram'\n[[corpus]]\nglob = '../../../README.md'\nformat = 'markdown'\nfiles.'y.txt' = { file = '../../../y.txt' }"),
     );
     project.run("").success().stdout(contains("4 tests passed"));
 

@@ -66,6 +66,13 @@ impl Draft {
                 self.notes.push(format!(
                     "`{word}` is the test's own folder, which has only the files that are named"
                 ));
+            } else if !is_the_machines
+                && path.is_absolute()
+                && path.parent().is_some_and(Path::is_dir)
+            {
+                self.notes.push(format!(
+                    "what is written to {word} is not compared; for that, give it as {name}"
+                ));
             }
             return Ok(word.into());
         }
@@ -126,12 +133,19 @@ impl Draft {
         Ok(())
     }
 
-    pub fn pipe(&mut self, input: Vec<u8>, in_terminal: bool) {
-        self.input = if in_terminal { "terminal = true\n".into() } else { String::new() };
-        if in_terminal || !input.is_empty() {
-            let stdin = content(&mut self.beside, format!("{}.stdin", self.name), &input);
-            self.input += &format!("stdin = {stdin}\n");
+    pub fn pipe(&mut self, input: &[u8]) {
+        if !input.is_empty() {
+            self.input = self.stdin(input);
         }
+    }
+
+    pub fn type_lines(&mut self, input: &[u8], is_left_waiting: bool) {
+        let terminal = if is_left_waiting { "\"waiting\"" } else { "true" };
+        self.input = format!("terminal = {terminal}\n{}", self.stdin(input));
+    }
+
+    fn stdin(&mut self, input: &[u8]) -> String {
+        format!("stdin = {}\n", content(&mut self.beside, format!("{}.stdin", self.name), input))
     }
 
     pub fn type_keys(&mut self, keys: &[String]) {

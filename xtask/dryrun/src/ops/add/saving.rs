@@ -63,7 +63,8 @@ pub fn add(
     let whom = if is_snapshot { "the program" } else { "the reference" };
     let mut draft = Draft::new(&request.name, &request.args)?;
     match input()? {
-        Input::Piped(bytes) => draft.pipe(bytes, request.terminal),
+        Input::Piped(bytes) if request.terminal => draft.type_lines(&bytes, false),
+        Input::Piped(bytes) => draft.pipe(&bytes),
         Input::ByHand => type_by_hand(&mut draft, &suite, &session)?,
     }
 
@@ -133,12 +134,12 @@ fn try_out(draft: &mut Draft, suite: &Suite, session: &Session) -> Result<(Test,
 }
 
 fn type_by_hand(draft: &mut Draft, suite: &Suite, session: &Session) -> Result<()> {
-    draft.pipe(Vec::new(), true);
+    draft.type_lines(b"", false);
     let typed = session.by_hand(&draft.read(suite)?.1)?;
     if typed.takes_keys {
         draft.type_keys(&typing::keys(&typed.pieces));
     } else {
-        draft.pipe(typing::lines(&typed.pieces), true);
+        draft.type_lines(&typing::lines(&typed.pieces), typed.was_stopped);
     }
     Ok(())
 }
