@@ -69,12 +69,13 @@ fn show(suite: &str, group: &Group<'_>, output: &Output) -> Result<()> {
     ))?;
     output.lines(group.input.clone())?;
     output.lines(group.is_new.then(|| "This test is new, and has no snapshot yet.".into()))?;
-    match group.obstacle {
+    match &group.obstacle {
         Some(obstacle) => output.line(format!(
             "This cannot be accepted: {}.",
             match obstacle {
                 Obstacle::NeedsTranscript =>
                     "a reference's transcript can only be recorded, never accepted",
+                Obstacle::Unsettled(question) => question,
                 Obstacle::TestChanged => "the test has changed since; run it again",
                 Obstacle::Damaged => "the pending snapshot is damaged; run the test again",
             }

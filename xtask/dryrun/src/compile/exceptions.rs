@@ -2,7 +2,7 @@
 
 use super::own_lines::own_line;
 use crate::exec::BUILT;
-use crate::model::{Ending, Exception, Frames, Language, Transcript};
+use crate::model::{Ending, Exception, Frames, Language, TerminalSize, Transcript};
 use crate::submission::Program;
 use bstr::ByteSlice;
 use regex::Regex;
@@ -37,7 +37,11 @@ const REPORTS: [(Language, &str, &str); 5] = [
     ),
 ];
 
-pub fn exception_in(transcript: &Transcript, program: &Program) -> Option<Exception> {
+pub fn exception_in(
+    transcript: &Transcript,
+    size: TerminalSize,
+    program: &Program,
+) -> Option<Exception> {
     static PATTERNS: [LazyLock<Option<[Regex; 2]>>; 5] = [
         LazyLock::new(|| compiled(0)),
         LazyLock::new(|| compiled(1)),
@@ -54,7 +58,7 @@ pub fn exception_in(transcript: &Transcript, program: &Program) -> Option<Except
     // In a terminal, stderr is part of the screen.
     let said = if transcript.stderr.is_empty() { &transcript.stdout } else { &transcript.stderr };
     let screen =
-        said.starts_with(b"== at the start\n").then(|| Frames::read(said).last_unwrapped());
+        said.starts_with(b"== at the start\n").then(|| Frames::read(said).last_unwrapped(size));
     let said = screen.as_ref().map_or(&said[..], String::as_bytes);
     let said = String::from_utf8_lossy(&said[said.len().saturating_sub(LONGEST)..]);
     let report = report.captures_iter(&said).last()?;

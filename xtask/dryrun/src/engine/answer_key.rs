@@ -2,11 +2,14 @@
 
 use super::checked::{Checked, Expected};
 use super::shared::Session;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::golden::Goldens;
-use crate::model::{Case, CaseKind, Entry, Expectation, GoldenProblem, Identity, Verdict};
+use crate::model::{
+    Case, CaseKind, Comparison, Entry, Expectation, GoldenProblem, Identity, Unsettled, Verdict,
+};
 use crate::submission::Program;
 use crate::suite::{Root, Suite, Test};
+use crate::{explain, judge};
 use std::collections::BTreeSet;
 
 pub struct AnswerKey<'a> {
@@ -47,6 +50,16 @@ impl<'a> AnswerKey<'a> {
         {
             Err(GoldenProblem::Damaged { file: script.label.clone(), damage })
         } else if let Some(stated) = case.stated.take() {
+            if case.rules.comparison == Comparison::Value
+                && let Some(limit) = judge::past_a_limit(stated.stdout())
+            {
+                let Identity { file, line, .. } = &test.identity;
+                let problem = explain::unsettled_words(&Unsettled::LargeValue(limit));
+                return Err(Error::suite(format!(
+                    "{}:{line}: {problem}",
+                    self.root.relative(file)
+                )));
+            }
             Ok(stated)
         } else {
             match self.goldens.expected(&test.identity.key(), &case.invocation.hash())? {

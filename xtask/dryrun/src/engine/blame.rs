@@ -38,7 +38,8 @@ impl<M: Machine> Session<M> {
         let of_call =
             Transcript { stderr: run.traceback.clone(), ..Transcript::empty(Ending::Exit(1)) };
         let report = if run.traceback.is_empty() { &run.transcript } else { &of_call };
-        checked.diagnosis.exception = self.machine.exception(report);
+        checked.diagnosis.exception =
+            self.machine.exception(report, checked.case.invocation.terminal_size);
         Ok(())
     }
 

@@ -1,11 +1,12 @@
 //! What comes of putting a case to a program.
 
+use super::rule;
 use crate::error::{Error, MachineError, Result};
 use crate::explain::Evidence;
 use crate::judge;
 use crate::model::{
     Case, Diagnosis, Ending, Exception, Expectation, Fault, Finished, GoldenProblem, Transcript,
-    Verdict,
+    Unsettled, Verdict,
 };
 use crate::results::{Failure, Runs};
 
@@ -67,6 +68,11 @@ impl Checked {
             |run: &Finished| run.seen.denial.is_some() || run.seen.closed.is_some();
         self.run.as_ref().is_some_and(has_met_the_sandbox)
             || self.diagnosis.exception.as_ref().is_some_and(Exception::is_of_a_missing_module)
+    }
+
+    /// What the suite has yet to say before this run can become a golden.
+    pub fn unsettled(&self) -> Option<Unsettled> {
+        rule::unsettled(&self.case, self.run.as_ref()?)
     }
 
     pub fn is_wrong_only_in_white_space(&self) -> bool {

@@ -9,6 +9,8 @@ use crate::{compile, explain, files, text};
 const LEAST_TIME: u64 = 5000;
 pub const FILES: [&str; 3] = ["dryrun-input", "dryrun-output", "dryrun-answer"];
 const FEEDBACK: &str = "dryrun-feedback/";
+/// The files with which a validator for Kattis gives a score, or asks for another run.
+const BEYOND_A_VERDICT: [&str; 3] = ["score.txt", "score_multiplier.txt", "nextpass.in"];
 
 /// An error if the checker itself failed.
 pub fn verdict(checker: &Checker, question: &Case, reply: Ran) -> Result<Verdict> {
@@ -26,6 +28,17 @@ pub fn verdict(checker: &Checker, question: &Case, reply: Ran) -> Result<Verdict
             said.files.iter().find(|(written, _)| written.strip_prefix(FEEDBACK) == Some(name));
         found.map(|(_, contents)| contents.clone()).unwrap_or_default()
     };
+    let is_written = |name: &&str| {
+        said.files.iter().any(|(written, _)| written.strip_prefix(FEEDBACK) == Some(name))
+    };
+    if let Some(name) = BEYOND_A_VERDICT.into_iter().find(is_written) {
+        return Err(failed(
+            &format!(
+                "wrote {name}, but a test has one run, and passes or fails whole; take that out of it"
+            ),
+            b"",
+        ));
+    }
     let rejected = |message, for_staff| Ok(Verdict::Failed(Fault::Rejected { message, for_staff }));
     match (checker.protocol, &said.ending) {
         (Protocol::Kattis, Ending::Exit(42)) | (Protocol::Testlib, Ending::Exit(0)) => {

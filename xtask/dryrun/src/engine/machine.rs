@@ -3,8 +3,8 @@
 use crate::error::{MachineError, Result};
 use crate::exec::{Mode, Protection};
 use crate::model::{
-    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, Transcript,
-    Variant,
+    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, TerminalSize,
+    Transcript, Variant,
 };
 use std::sync::Arc;
 
@@ -51,7 +51,7 @@ pub trait Machine {
     /// What a sanitizer of the program's own said.
     fn own_report(&self, stderr: &[u8]) -> Option<Misuse>;
 
-    fn exception(&self, transcript: &Transcript) -> Option<Exception>;
+    fn exception(&self, transcript: &Transcript, size: TerminalSize) -> Option<Exception>;
 
     fn wait_for_the_next_second(&self);
 }

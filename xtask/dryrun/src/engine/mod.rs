@@ -21,4 +21,5 @@ mod tracing;
 pub use answer_key::AnswerKey;
 pub use checked::Checked;
 pub use reference::Answer;
+pub use rule::unsettled;
 pub use shared::{Engine, Session, open_checker};

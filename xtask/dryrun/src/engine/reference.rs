@@ -138,6 +138,9 @@ fn as_answer(case: &Case, ran: Ran) -> Result<Answer> {
     if let Some(denial) = run.seen.denial.take().or(run.seen.closed.take().map(Denial::Read)) {
         return Ok(Err(Refusal::Denied(denial)));
     }
+    if let Some(text) = run.never_shown.take() {
+        return Ok(Err(Refusal::NeverShown(text)));
+    }
     if let (Some(interactor), Some(talk)) = (&case.rules.interactor, &run.conversation)
         && !run.transcript.ending.is_abnormal()
     {

@@ -5,7 +5,8 @@ use super::interactors;
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{
-    Case, Checker, Ending, Entry, Fault, Finished, Refusal, Spoilt, Uncalled, Verdict,
+    Case, Checker, Comparison, Ending, Entry, Fault, Finished, Refusal, Spoilt, Uncalled,
+    Unsettled, Verdict,
 };
 use crate::{explain, judge, text};
 
@@ -33,9 +34,10 @@ pub fn verdict(
     ask: impl FnOnce(&Checker, &[u8], &[u8]) -> Result<Verdict>,
 ) -> Result<Verdict> {
     check_the_test_itself(case, run)?;
-    let mut verdict = match &run.uncalled {
-        Some(uncalled) => Verdict::Failed(Fault::Uncalled(uncalled.clone())),
-        None => {
+    let mut verdict = match (&run.uncalled, &run.never_shown) {
+        (Some(uncalled), _) => Verdict::Failed(Fault::Uncalled(uncalled.clone())),
+        (_, Some(text)) => Verdict::Failed(Fault::NeverShown(text.clone())),
+        (None, None) => {
             judge::verdict(case, expected.as_mut().map_err(|problem| &*problem), &run.transcript)
         }
     };
@@ -51,6 +53,17 @@ pub fn verdict(
         verdict = ask(checker, expected.stdout(), output)?;
     }
     Ok(verdict)
+}
+
+/// What the suite has yet to say before this run can become a golden.
+pub fn unsettled(case: &Case, run: &Finished) -> Option<Unsettled> {
+    match &run.unsettled {
+        Some(Unsettled::OnlyStyles(_)) if case.rules.styles.is_some() => None,
+        None if case.rules.comparison == Comparison::Value => {
+            judge::past_a_limit(&run.transcript.stdout).map(Unsettled::LargeValue)
+        }
+        other => other.clone(),
+    }
 }
 
 /// Fails if the test's own `call` or `shell` could not be carried out, whatever the program did.

@@ -9,7 +9,8 @@ use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, Mode, Protection, Typed};
 use crate::model::{
     BuildFault, Case, CaseKind, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
-    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
+    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, TerminalSize,
+    Transcript, Variant,
 };
 use crate::parallel::Memo;
 use crate::submission::Program;
@@ -82,7 +83,7 @@ impl Sandboxed {
                 finished.seen.absent_files.iter().filter_map(own).collect();
         }
         let (masks, output) = (&case.rules.masks, &mut finished.transcript.stdout);
-        let has_frames = *case.invocation.feed() == Feed::Screen { last_only: false };
+        let has_frames = matches!(case.invocation.feed(), Feed::Screen { last_only: false, .. });
         let frames = has_frames.then(|| Frames::read(&std::mem::take(output)));
         finished.transcript.mask(masks);
         if let Some(frames) = frames {
@@ -269,8 +270,8 @@ impl Machine for Sandboxed {
         compile::report_in(stderr, &self.builder.program)
     }
 
-    fn exception(&self, transcript: &Transcript) -> Option<Exception> {
-        compile::exception_in(transcript, &self.builder.program)
+    fn exception(&self, transcript: &Transcript, size: TerminalSize) -> Option<Exception> {
+        compile::exception_in(transcript, size, &self.builder.program)
     }
 
     fn wait_for_the_next_second(&self) {

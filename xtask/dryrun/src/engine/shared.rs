@@ -94,8 +94,8 @@ impl Session {
         self.machine.by_hand(&self.plan(case.clone()))?.map_err(|fault| not_built(&fault))
     }
 
-    pub fn exception_in(&self, transcript: &Transcript) -> Option<Exception> {
-        compile::exception_in(transcript, self.program())
+    pub fn exception_in(&self, case: &Case, transcript: &Transcript) -> Option<Exception> {
+        compile::exception_in(transcript, case.invocation.terminal_size, self.program())
     }
 
     pub fn builds_with_all(&self, defines: &BTreeSet<Pairs>) -> Result<bool> {

@@ -72,9 +72,10 @@ pub(super) fn wrong_byte(checked: &Checked, fault: &Fault, judged: &Transcript) 
                 Stream::Stderr => judged.stderr.len(),
                 Stream::File(_) => return None,
             };
-            let is_placed = found.mismatch == Mismatch::Bytes
-                || !found.actual.is_empty()
-                || found.actual.start == length;
+            let is_placed =
+                matches!(found.mismatch, Mismatch::Bytes | Mismatch::Value { is_json: false, .. })
+                    || !found.actual.is_empty()
+                    || found.actual.start == length;
             is_placed.then_some(found.actual.start)
         }
         _ if judged.ending == Ending::Stopped(Limit::Output)

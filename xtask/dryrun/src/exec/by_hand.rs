@@ -32,7 +32,8 @@ pub struct Typed {
 /// Ends when the program does, or at Ctrl-C.
 pub fn by_hand(executor: &Executor, command: &Command, invocation: &Invocation) -> Result<Typed> {
     let place = "the terminal".as_ref();
-    let (mut pty, device) = Pty::open(&Feed::ByHand { device: String::new() }).at(place)?;
+    let (mut pty, device) =
+        Pty::open(&Feed::ByHand { device: String::new() }, invocation.terminal_size).at(place)?;
     let mut invocation = invocation.clone();
     invocation.kind = CaseKind::Program(Feed::ByHand { device: device.display().to_string() });
     invocation.limits.milliseconds = MILLISECONDS;

@@ -92,6 +92,7 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
             invocation.input.clone()
         },
         feed: invocation.feed().clone(),
+        terminal_size: invocation.terminal_size,
         needs_fixed_addresses: command.needs_fixed_addresses,
         limits: invocation.limits,
     }

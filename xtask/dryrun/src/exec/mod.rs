@@ -29,6 +29,7 @@ mod shell;
 mod signs;
 mod spawning;
 mod streams;
+mod styles;
 mod supervisor;
 mod sys;
 mod terminal;

@@ -33,7 +33,8 @@ const BETWEEN_QUESTIONS: Duration = Duration::from_millis(50);
 
 pub struct Partner {
     input: File,
-    output: OwnedFd,
+    /// Let go of once the interactor has it, so that its closing can be seen.
+    output: Option<OwnedFd>,
     line: UnixStream,
     stderr: (PipeReader, PipeWriter),
     accepts: i32,
@@ -54,7 +55,7 @@ impl Partner {
         ioctl_fionbio(&stderr.0, true)?;
         Ok(Self {
             input: input.into(),
-            output,
+            output: Some(output),
             line,
             stderr,
             accepts,
@@ -72,7 +73,8 @@ impl Partner {
 
 impl Streams for Partner {
     fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
-        [self.input.as_fd(), self.output.as_fd(), self.stderr.1.as_fd()]
+        let stderr = self.stderr.1.as_fd();
+        [self.input.as_fd(), self.output.as_ref().map_or(stderr, AsFd::as_fd), stderr]
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
@@ -84,6 +86,7 @@ impl Streams for Partner {
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
+        self.output = None;
         capture.read_stderr(&self.stderr.0)
     }
 

@@ -2,7 +2,7 @@
 //! is versioned.
 
 use super::layout::TOP;
-use crate::model::{Feed, Finished, Limits};
+use crate::model::{Feed, Finished, Limits, TerminalSize};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{FdFlags, fcntl_setfd};
@@ -157,6 +157,7 @@ pub struct Job {
     pub readable: Readable,
     pub input: Vec<u8>,
     pub feed: Feed,
+    pub terminal_size: TerminalSize,
     pub needs_fixed_addresses: bool,
     pub limits: Limits,
 }

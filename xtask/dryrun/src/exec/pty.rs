@@ -2,7 +2,7 @@
 
 use super::processes::{Source, Tracker, Waiting};
 use super::streams::is_readable;
-use crate::model::{COLUMNS, Feed, ROWS};
+use crate::model::{Feed, TerminalSize};
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{FdFlags, fcntl_setfd, ioctl_fionbio};
@@ -34,7 +34,7 @@ pub struct Pty {
 
 impl Pty {
     /// Also returns the path of the program's end.
-    pub fn open(feed: &Feed) -> io::Result<(Self, PathBuf)> {
+    pub fn open(feed: &Feed, size: TerminalSize) -> io::Result<(Self, PathBuf)> {
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&master, FdFlags::CLOEXEC)?;
         pty::grantpt(&master)?;
@@ -62,7 +62,7 @@ impl Pty {
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
         termios::tcsetwinsize(
             &slave,
-            Winsize { ws_row: ROWS, ws_col: COLUMNS, ws_xpixel: 0, ws_ypixel: 0 },
+            Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
         )?;
 
         let device = slave.metadata()?.rdev();
@@ -80,8 +80,12 @@ impl Pty {
     /// `None` while something that was typed is unread. The kernel delivers that from a work queue, and
     /// polling finishes that work first. So a program then found waiting has taken all that we typed.
     pub fn look(&mut self, tracker: Tracker, pid: i32) -> Option<Waiting> {
-        self.next_look = (self.next_look * 2).min(SLOWEST_LOOK);
+        self.look_less_often();
         (!is_readable(&self.slave)).then(|| tracker.waiting(pid, Source::Terminal(self.device)))
+    }
+
+    pub fn look_less_often(&mut self) {
+        self.next_look = (self.next_look * 2).min(SLOWEST_LOOK);
     }
 
     pub fn is_by_line(&self) -> io::Result<bool> {
@@ -118,6 +122,11 @@ impl Pty {
             termios::tcflush(&self.slave, QueueSelector::IFlush)?;
         }
         Ok(termios::tcflow(&self.slave, Action::OOn)?)
+    }
+
+    /// On macOS, a program that has been killed does not end while its terminal holds output.
+    pub fn discard_output(&self) {
+        let _ = termios::tcflush(&self.slave, QueueSelector::OFlush);
     }
 
     pub fn type_in(&mut self, keys: &[u8]) -> io::Result<()> {

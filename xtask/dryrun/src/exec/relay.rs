@@ -28,7 +28,8 @@ pub struct Relay {
     /// From the program, and to it.
     channels: [Channel; 2],
     stdin: File,
-    stdout: PipeWriter,
+    /// Let go of once the program has it, so that its closing can be seen.
+    stdout: Option<PipeWriter>,
     stderr: (PipeReader, PipeWriter),
     line: UnixStream,
     limits: Limits,
@@ -56,7 +57,7 @@ impl Relay {
                 Channel::open(Speaker::Interactor, heard, stdin.1.into())?,
             ],
             stdin: OwnedFd::from(stdin.0).into(),
-            stdout: stdout.1,
+            stdout: Some(stdout.1),
             last_said: Instant::now(),
             last_look: (Instant::now(), Waiting::default()),
             stderr,
@@ -76,6 +77,7 @@ impl Relay {
         let (channel, limit) = (&mut self.channels[at], self.limits.output as usize);
         let start = channel.said.len();
         if !is_brief {
+            channel.is_closed = has_no_writer(&channel.source);
             drain(&channel.source, &mut channel.said, limit)?;
         } else if let Ok((read, _)) =
             rustix::io::read(&channel.source, &mut [std::mem::MaybeUninit::uninit(); 4096])
@@ -143,6 +145,16 @@ impl Relay {
         matches!(self.interactor, Some(word::STUCK | word::WAITING))
     }
 
+    /// For two sides that both still read. Says whether one had closed its output, which the other now learns.
+    fn pass_on_an_end(&mut self) -> bool {
+        let is_due =
+            |one: &&mut Channel| one.is_closed && one.sink.is_some() && !one.has_more_to_pass();
+        let Some(channel) = self.channels.iter_mut().find(is_due) else { return false };
+        channel.sink = None;
+        (self.last_said, self.interactor) = (Instant::now(), None);
+        true
+    }
+
     fn has_flooded(&self) -> bool {
         self.channels[1].said.len() as u64 > self.limits.output
     }
@@ -150,14 +162,18 @@ impl Relay {
 
 impl Streams for Relay {
     fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
-        [self.stdin.as_fd(), self.stdout.as_fd(), self.stderr.1.as_fd()]
+        [
+            self.stdin.as_fd(),
+            self.stdout.as_ref().unwrap_or(&self.stderr.1).as_fd(),
+            self.stderr.1.as_fd(),
+        ]
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
         let is_there = self.has_accepted.is_none();
         let open = self.channels.iter().take(1 + usize::from(is_there));
         let open = open
-            .filter(|one| one.said.len() as u64 <= self.limits.output)
+            .filter(|one| !one.is_closed && one.said.len() as u64 <= self.limits.output)
             .map(|one| one.source.as_fd());
         let sources =
             open.chain([self.stderr.0.as_fd()]).chain(is_there.then(|| self.line.as_fd()));
@@ -171,6 +187,7 @@ impl Streams for Relay {
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
+        self.stdout = None;
         self.listen();
         let before = self.last_said;
         (0..2).try_for_each(|at| self.relay(at, false))?;
@@ -200,7 +217,10 @@ impl Streams for Relay {
         } else {
             tracker.waiting(pid, pipe_source(&self.stdin)?)
         };
-        self.last_look = (Instant::now(), waiting);
+        self.last_look = (Instant::now(), waiting.clone());
+        if waiting.for_input && self.is_interactor_waiting() && self.pass_on_an_end() {
+            return Ok(Answer::NotAsked);
+        }
         if waiting.is_stuck(Duration::from_millis(self.limits.milliseconds))
             && self.interactor == Some(word::STUCK)
             && self.last_said.elapsed() > DEADLOCK
@@ -268,6 +288,11 @@ impl Streams for Relay {
     }
 }
 
+fn has_no_writer(pipe: &OwnedFd) -> bool {
+    let mut fds = [PollFd::new(pipe, PollFlags::IN)];
+    poll(&mut fds, Some(&Timespec::default())).is_ok() && fds[0].revents().contains(PollFlags::HUP)
+}
+
 /// One direction of a conversation.
 pub struct Channel {
     pub speaker: Speaker,
@@ -275,13 +300,22 @@ pub struct Channel {
     /// `None` once the listener has been told of the end, or has gone.
     pub sink: Option<OwnedFd>,
     pub said: Vec<u8>,
+    /// The speaker has closed its output, or ended.
+    is_closed: bool,
     passed: usize,
 }
 
 impl Channel {
     pub fn open(speaker: Speaker, source: OwnedFd, sink: OwnedFd) -> io::Result<Self> {
         ioctl_fionbio(&source, true).and_then(|()| ioctl_fionbio(&sink, true))?;
-        Ok(Self { speaker, source, sink: Some(sink), said: Vec::new(), passed: 0 })
+        Ok(Self {
+            speaker,
+            source,
+            sink: Some(sink),
+            said: Vec::new(),
+            is_closed: false,
+            passed: 0,
+        })
     }
 
     pub fn has_more_to_pass(&self) -> bool {

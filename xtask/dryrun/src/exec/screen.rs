@@ -6,9 +6,10 @@
 
 use super::emulator::Emulator;
 use super::processes::{Tracker, Waiting};
+use super::protocol::Job;
 use super::pty::Pty;
 use super::streams::{Answer, Capture, Streams};
-use crate::model::{Ending, Finished, Frames, Keystroke};
+use crate::model::{Ending, Feed, Finished, Frames, Keys, Keystroke, Limit, Unsettled};
 use rustix::event::PollFd;
 use std::io;
 use std::os::fd::BorrowedFd;
@@ -25,11 +26,16 @@ const PROBE: &str = "\0";
 pub struct Screen {
     pty: Pty,
     emulator: Emulator,
-    keys: Vec<Keystroke>,
+    keys: Keys,
     typed: usize,
     /// Frames are kept in any case, but only the last screen may be wanted.
     last_only: bool,
+    has_styles: bool,
     frames: Frames,
+    /// The screen that was last kept.
+    last_kept: Option<Shown>,
+    /// The first key that changed nothing but styles.
+    only_styles: Option<String>,
     timers: Timers,
     /// When it last printed or took a key.
     last_active: Instant,
@@ -37,7 +43,7 @@ pub struct Screen {
     at_rest: (usize, String),
     redraws: usize,
     /// The screen when the next key was offered, and how much had been printed by then.
-    offer: Option<(String, usize)>,
+    offer: Option<(Shown, usize)>,
     /// Whether it was waiting for a key when it was last found asleep.
     is_kept_waiting: bool,
     /// Whether it took the probe.
@@ -45,54 +51,83 @@ pub struct Screen {
     idled: Duration,
 }
 
+/// A screen, without its styles and with them.
+struct Shown {
+    plain: String,
+    styled: String,
+}
+
 impl Screen {
-    pub fn new(pty: Pty, keys: &[u8], last_only: bool) -> Self {
-        let (typed, frames, timers, at_rest, redraws, offer, is_left_waiting, idled) =
-            Default::default();
-        let (emulator, keys, last_active) =
-            (Emulator::screen(), Keystroke::all_in(keys), Instant::now());
-        Self {
+    pub fn new(pty: Pty, job: &Job) -> Self {
+        let mut screen = Self {
             pty,
-            emulator,
-            keys,
-            typed,
-            last_only,
-            frames,
-            timers,
-            last_active,
-            at_rest,
-            redraws,
-            offer,
+            emulator: Emulator::screen(job.terminal_size),
+            keys: Keys::read(&job.input),
+            typed: 0,
+            last_only: matches!(job.feed, Feed::Screen { last_only: true, .. }),
+            has_styles: matches!(job.feed, Feed::Screen { has_styles: true, .. }),
+            frames: Frames::default(),
+            last_kept: None,
+            only_styles: None,
+            timers: Timers::default(),
+            last_active: Instant::now(),
+            at_rest: Default::default(),
+            redraws: 0,
+            offer: None,
             is_kept_waiting: false,
-            is_left_waiting,
-            idled,
-        }
+            is_left_waiting: false,
+            idled: Duration::ZERO,
+        };
+        screen.await_what_comes_next();
+        screen
     }
 
-    fn keep_frame(&mut self, screen: String) {
-        let last_key = self.keys[..self.typed].last().map(|key| &*key.name);
-        self.frames.push(self.typed, last_key, screen);
+    fn await_what_comes_next(&mut self) {
+        let due = self.keys.waits.iter().filter(|(keys, _)| *keys == self.typed);
+        self.emulator.awaited.extend(due.map(|(_, text)| text.clone()));
+        self.emulator.look_for_awaited();
+    }
+
+    fn shown(&self) -> Shown {
+        Shown { plain: self.emulator.rows(false), styled: self.emulator.rows(true) }
+    }
+
+    fn last_key(&self) -> Option<&Keystroke> {
+        self.keys.strokes[..self.typed].last()
+    }
+
+    fn keep_frame(&mut self, screen: Shown) {
+        let key = self.last_key().map(|key| key.name.clone());
+        let differs_in_styles =
+            |last: &Shown| last.plain == screen.plain && last.styled != screen.styled;
+        if self.only_styles.is_none() && self.last_kept.as_ref().is_some_and(differs_in_styles) {
+            self.only_styles = key.clone();
+        }
+        let text = if self.has_styles { &screen.styled } else { &screen.plain };
+        self.frames.push(self.typed, key.as_deref(), text.clone());
+        self.last_kept = Some(screen);
     }
 
     fn next_key(&self) -> Option<String> {
-        self.keys.get(self.typed).map(|key| self.emulator.as_sent(&key.sent))
+        self.keys.strokes.get(self.typed).map(|key| self.emulator.as_sent(&key.sent))
     }
 
     /// The program has the next key, and showed this `screen` before it.
-    fn advance(&mut self, screen: String) -> Answer {
+    fn advance(&mut self, screen: Shown) -> Answer {
         self.keep_frame(screen);
-        if self.typed == self.keys.len() {
+        if self.typed == self.keys.strokes.len() {
             self.is_left_waiting = true;
             return Answer::NothingToType;
         }
         (self.typed, self.redraws, self.timers) = (self.typed + 1, 0, Timers::default());
         (self.last_active, self.is_kept_waiting) = (Instant::now(), false);
+        self.await_what_comes_next();
         Answer::Typed
     }
 
     fn type_next(&mut self) -> io::Result<Answer> {
         self.next_key().map_or(Ok(()), |key| self.pty.type_in(key.as_bytes()))?;
-        Ok(self.advance(self.emulator.rows()))
+        Ok(self.advance(self.shown()))
     }
 
     fn follow_offer(&mut self, printed: usize, tracker: Tracker, pid: i32) -> io::Result<Answer> {
@@ -133,12 +168,18 @@ impl Streams for Screen {
         if capture.stdout.len() > self.emulator.taken() && self.offer.is_none() {
             self.last_active = Instant::now();
         }
-        self.emulator.catch_up(&capture.stdout, &mut self.pty)
+        self.emulator.catch_up(&capture.stdout, &mut self.pty)?;
+        self.emulator.look_for_awaited();
+        Ok(())
     }
 
     fn answer(&mut self, capture: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
         if let Some((_, printed)) = self.offer {
             return self.follow_offer(printed, tracker, pid);
+        }
+        if !self.emulator.awaited.is_empty() {
+            self.pty.look_less_often();
+            return Ok(Answer::NotAsked);
         }
         let (looked, printed) = (Instant::now(), self.emulator.taken());
         let look = self.pty.look(tracker, pid);
@@ -151,9 +192,8 @@ impl Streams for Screen {
         }
         if waiting.for_input {
             waiting.timeout = waiting.timeout.or(self.pty.read_timeout()?);
-            let follows_escape =
-                self.keys[..self.typed].last().is_some_and(|key| key.sent == "\x1b");
-            let is_over = self.timers.is_over(waiting, looked, follows_escape);
+            let follows_escape = self.last_key().is_some_and(|key| key.sent == "\x1b");
+            let is_over = self.timers.is_over(&waiting, looked, follows_escape);
             self.last_active = Instant::now();
             return if is_over { self.type_next() } else { Ok(Answer::NotAsked) };
         }
@@ -172,7 +212,7 @@ impl Streams for Screen {
         let is_single = || tracker.usage(pid, u64::MAX, &[]).tasks == 1;
         if self.last_active.elapsed() > STILL_BEFORE_AN_OFFER && (waiting.is_asleep || is_single())
         {
-            self.offer = Some((self.emulator.rows(), printed));
+            self.offer = Some((self.shown(), printed));
             self.pty.offer(self.next_key().as_deref().unwrap_or(PROBE).as_bytes())?;
         }
         Ok(Answer::NotAsked)
@@ -186,19 +226,37 @@ impl Streams for Screen {
         self.idled
     }
 
+    fn drain(&mut self, capture: &mut Capture) {
+        let _ = capture.read_stdout(&self.pty.master);
+        self.pty.discard_output();
+    }
+
     fn complete(&mut self, run: &mut Finished) {
         if let Some((screen, _)) = self.offer.take().filter(|_| !self.pty.has_unread_input()) {
             self.advance(screen);
         }
         // Whatever it did with the probe is no part of the test.
         match &mut run.transcript.ending {
-            Ending::Stopped(_) => self.keep_frame(self.emulator.rows()),
+            Ending::Stopped(_) => self.keep_frame(self.shown()),
             ending if self.is_left_waiting => *ending = Ending::Waiting,
-            _ => self.keep_frame(self.emulator.rows()),
+            _ => self.keep_frame(self.shown()),
         }
         run.transcript.stdout =
             if self.last_only { self.frames.after(usize::MAX).into() } else { self.frames.text() };
         run.typed = self.typed;
+        run.unsettled = self.only_styles.take().map(Unsettled::OnlyStyles);
+        // A crash or a flood is the fault, and the wait only what came of it.
+        if !run.transcript.ending.is_abnormal()
+            || run.transcript.ending == Ending::Stopped(Limit::Time)
+        {
+            let later = self.keys.waits.iter().find(|(keys, _)| *keys > self.typed);
+            let has_ended = !run.transcript.ending.is_abnormal();
+            run.never_shown = self
+                .emulator
+                .awaited
+                .pop_front()
+                .or(later.filter(|_| has_ended).map(|(_, text)| text.clone()));
+        }
     }
 }
 
@@ -220,11 +278,14 @@ pub struct Timers {
 
 impl Timers {
     /// Whether the timers that it had at its first wait have run out. It was `looked` at no earlier.
-    pub fn is_over(&mut self, waiting: Waiting, looked: Instant, follows_escape: bool) -> bool {
+    pub fn is_over(&mut self, waiting: &Waiting, looked: Instant, follows_escape: bool) -> bool {
         let longest = if follows_escape { LONGEST_ESCAPE_WAIT } else { LONGEST_FRAME };
         let timer = waiting.timeout.filter(|timeout| *timeout <= longest);
         let timer =
             timer.map(|timer| if follows_escape { timer.max(USUAL_ESCAPE_WAIT) } else { timer });
+        let of_others =
+            waiting.other_timers.iter().copied().filter(|timer| *timer <= LONGEST_FRAME);
+        let timer = of_others.chain(timer).max();
         let end = timer.map(|timer| *self.timer_ends.get_or_insert(Instant::now() + timer + SLACK));
         // Two more sleeps have a whole turn of its loop between them.
         let has_turned = waiting.naps.is_none_or(|naps| {

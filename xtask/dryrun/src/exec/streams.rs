@@ -26,6 +26,8 @@ pub trait Streams {
     fn idled(&self) -> Duration {
         Duration::ZERO
     }
+    /// Called while a program that was killed has yet to end.
+    fn drain(&mut self, _: &mut Capture) {}
     /// Called once the program is gone, and all its output has been read.
     fn wind_up(&mut self, _: &mut Capture) -> io::Result<()> {
         Ok(())

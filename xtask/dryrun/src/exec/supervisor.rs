@@ -133,18 +133,13 @@ impl<'a> Supervisor<'a> {
             Feed::ByHand { ref device } => {
                 self.run_afresh(Handed(runner.ask_for_ends()?), Some(device.as_ref()), job, runner)
             }
-            Feed::Screen { last_only } => {
-                let (pty, device) = Pty::open(&job.feed)?;
-                self.run_afresh(Screen::new(pty, &job.input, last_only), Some(&device), job, runner)
+            Feed::Screen { .. } => {
+                let (pty, device) = Pty::open(&job.feed, job.terminal_size)?;
+                self.run_afresh(Screen::new(pty, job), Some(&device), job, runner)
             }
             _ => {
-                let (pty, device) = Pty::open(&job.feed)?;
-                self.run_afresh(
-                    Terminal::new(pty, &job.input, &job.feed),
-                    Some(&device),
-                    job,
-                    runner,
-                )
+                let (pty, device) = Pty::open(&job.feed, job.terminal_size)?;
+                self.run_afresh(Terminal::new(pty, job), Some(&device), job, runner)
             }
         }
     }
@@ -178,7 +173,9 @@ impl<'a> Supervisor<'a> {
         let survivors = if self.servers.are_alone() {
             0
         } else {
-            self.tracker.kill_all(pid).saturating_sub(self.servers.forget())
+            self.tracker
+                .kill_all(pid, || streams.drain(&mut capture))
+                .saturating_sub(self.servers.forget())
         };
         if survivors > 0 || !matches!(ending, Ok(Ending::Exit(_))) {
             // What our own killing cut short must not be held against the next run.
@@ -234,7 +231,7 @@ impl<'a> Supervisor<'a> {
 
     fn stop_servers(&mut self) {
         if let Some(&pid) = self.servers.pids().first() {
-            self.tracker.kill_all(pid);
+            self.tracker.kill_all(pid, || {});
             self.servers.forget();
         }
     }
@@ -308,11 +305,15 @@ impl<'a> Supervisor<'a> {
                 Answer::Typed => watchdog.excuse_wait(),
                 Answer::NothingToType => {
                     watchdog.excuse_wait();
+                    watchdog.account_for_the_living(pid);
                     return Ok(Ending::Waiting);
                 }
             }
-            let is_held_up =
-                || streams.holds_it_up() || self.sandbox.as_ref().is_some_and(Sandbox::is_busy);
+            let is_held_up = || {
+                matches!(answer, Answer::Typed)
+                    || streams.holds_it_up()
+                    || self.sandbox.as_ref().is_some_and(Sandbox::is_busy)
+            };
             if let Some(limit) = watchdog.check(pid, is_held_up) {
                 return Ok(Ending::Stopped(limit));
             }

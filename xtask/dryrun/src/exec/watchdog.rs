@@ -63,6 +63,11 @@ impl<'a> Watchdog<'a> {
         self.reaped_peak = self.reaped_peak.max(reaped.peak_memory);
     }
 
+    /// For a program that is about to be stopped, through no fault of its own.
+    pub fn account_for_the_living(&mut self, pid: i32) {
+        self.reaped_cpu += self.tracker.usage(pid, u64::MAX, &self.servers).cpu;
+    }
+
     /// Time is what the program spent computing or asleep. Queueing for a busy processor or for
     /// the sandbox is free, up to a ceiling that only makes sure that every test ends.
     pub fn check(&mut self, pid: i32, is_held_up: impl Fn() -> bool) -> Option<Limit> {

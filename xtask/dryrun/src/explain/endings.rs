@@ -131,8 +131,18 @@ pub fn uncalled_words(who: &str, uncalled: &Uncalled) -> String {
         Uncalled::OtherArguments(why) => {
             format!("{who}'s function does not take the test's arguments: {}", shown(why))
         }
+        Uncalled::Unprintable(why) => {
+            format!("{who} returned a value that cannot be printed: {}", shown(why))
+        }
         Uncalled::Invalid(why) => {
             format!("the test's `call` cannot be read ({}); mend it", shown(why))
         }
     }
+}
+
+pub fn never_shown_words(who: &str, text: &str) -> String {
+    format!(
+        "{who} never showed `{}`, which the test waits for",
+        text::shorten(&text::visible(text), 200)
+    )
 }

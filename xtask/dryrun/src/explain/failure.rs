@@ -1,7 +1,9 @@
 //! A fault as a failure that reports can show.
 
 use super::builds::build_failure;
-use super::endings::{denial_words, diagnosed_ending_words, uncalled_words};
+use super::endings::{
+    denial_words, diagnosed_ending_words, ending_words, never_shown_words, uncalled_words,
+};
 use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
 use super::miss::letters;
@@ -116,6 +118,15 @@ impl Evidence<'_> {
                 let (summary, likeness) = (uncalled_words("the program", uncalled), uncalled);
                 let mistake = summary.split([';', '.', ':']).next().map(String::from);
                 Failure { mistake, ..reason.failure(summary, likeness) }
+            }
+            Fault::NeverShown(text) => {
+                let ending = match actual.ending {
+                    Ending::Stopped(_) => "the time was up".into(),
+                    ref ending => format!("it {}", ending_words(ending, case.invocation.limits)),
+                };
+                let words = never_shown_words("the program", text);
+                let failure = reason.failure(format!("{words}, before {ending}"), text);
+                Failure { detail: self.output_before_the_end(), mistake: Some(words), ..failure }
             }
             Fault::FileMissing(name) => reason
                 .failure(format!("the program did not write {}", text::visible(name)), &(0, name)),

@@ -1,11 +1,11 @@
 //! Why a test had nothing to be compared with, or could be given nothing.
 
-use super::endings::{denial_words, ending_words, uncalled_words};
+use super::endings::{denial_words, ending_words, never_shown_words, uncalled_words};
 use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
 use super::reason::Reason;
 use crate::digest::Digest;
-use crate::model::{Damage, GoldenProblem, Invocation, Refusal, Transcript};
+use crate::model::{Damage, GoldenProblem, Invocation, Refusal, Transcript, Unsettled};
 use crate::results::Failure;
 use crate::text;
 
@@ -60,12 +60,32 @@ pub fn refusal_words(refusal: &Refusal, whom: &str) -> String {
         }
         Refusal::Denied(denial) => denial_words(denial, whom),
         Refusal::Uncalled(uncalled) => uncalled_words(whom, uncalled),
+        Refusal::NeverShown(text) => never_shown_words(whom, text),
+        Refusal::Unsettled(unsettled) => unsettled_words(unsettled),
         Refusal::Rejected => format!("the interactor did not accept {whom}"),
         Refusal::Unrepeatable => format!(
             "{whom} printed something else the second time; does it use the time, or random numbers?"
         ),
         Refusal::UnsetVariable => format!(
             "{whom} reads a variable that it never set: what it does changes with what that variable starts as. `cc -Wall -O2` may name it"
+        ),
+    }
+}
+
+/// Each ends with what settles it.
+pub fn unsettled_words(unsettled: &Unsettled) -> String {
+    let shown = |words: &str| text::shorten(&text::visible(words), 200);
+    match unsettled {
+        Unsettled::HiddenPart(part) => format!(
+            "the value cannot be printed whole, as it has {}; make the `call` end in what you want to see of it",
+            shown(part)
+        ),
+        Unsettled::LargeValue(limit) => format!(
+            "the value is {limit}; to compare it as text, give the test compare.as = \"bytes\""
+        ),
+        Unsettled::OnlyStyles(key) => format!(
+            "the key `{}` changes only the screen's styles, such as a highlight; say in suite.toml whether those count, with compare.styles = true or compare.styles = false",
+            shown(key)
         ),
     }
 }

@@ -27,7 +27,9 @@ pub use builds::{build_failure, build_summary, remark_words, undeclared_data_wor
 pub use diff::{change_key, unified, unified_with_commands};
 pub use endings::ending_words;
 pub use failure::{Evidence, for_staff, withhold};
-pub use goldens::{golden_failure, golden_summary, refusal_words, snapshot_failure};
+pub use goldens::{
+    golden_failure, golden_summary, refusal_words, snapshot_failure, unsettled_words,
+};
 pub use input::{describe_expected, describe_input, describe_output, describe_run};
 pub use mending::mended;
 pub use note::note;

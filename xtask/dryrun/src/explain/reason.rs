@@ -37,6 +37,7 @@ impl Reason {
             Fault::NotBuilt(fault) => Self::of_build(fault),
             Fault::Deadlock => Self::Deadlock,
             Fault::Uncalled(Uncalled::NotImported) => Self::NotImported,
+            Fault::Uncalled(Uncalled::Unprintable(_)) | Fault::NeverShown(_) => Self::Output,
             Fault::Uncalled(_) => Self::NoFunction,
             Fault::Denied(_) => Self::Denied,
             Fault::Crashed { signal } => Self::Crash(*signal),

@@ -5,20 +5,17 @@ use super::excerpt::{self, Window, most_lines};
 use super::failure::Evidence;
 use super::reason::Reason;
 use crate::model::{
-    Conversation, Ending, Expectation, Feed, Frames, Keystroke, Speaker, Stream, Transcript,
+    Conversation, Ending, Expectation, Feed, Frames, Keys, Speaker, Stream, Transcript,
 };
 use crate::results::{Detail, Failure, Step};
 use crate::{judge, text};
 use bstr::ByteSlice;
 
-/// A screen's height, twice, as its two sides may share no row.
-const MOST_ROWS: usize = 48;
-
 impl Evidence<'_> {
     /// The first pair of screens that differ, if this is a screen test and any does.
     pub(super) fn wrong_screen(&self) -> Option<Failure> {
         let Self { case, expected, actual, .. } = *self;
-        let Feed::Screen { last_only } = *case.invocation.feed() else { return None };
+        let Feed::Screen { last_only, .. } = *case.invocation.feed() else { return None };
         let whole = [expected.stdout.as_deref()?, &actual.stdout];
         if last_only {
             return self.between_screens(whole, self.typed());
@@ -46,18 +43,19 @@ impl Evidence<'_> {
             failure.detail.lead = Some("the program went on waiting, but should have ended".into());
         } else if let Some(earlier) = keys.checked_sub(1) {
             failure.detail.before =
-                text::visible_lines(frames[0].after(earlier).as_bytes(), MOST_ROWS);
+                text::visible_lines(frames[0].after(earlier).as_bytes(), self.most_rows());
         }
         Some(failure)
     }
 
     /// For a crash, a limit or a wrong ending.
     pub(super) fn last_screen(&self) -> Option<Detail> {
-        let Feed::Screen { last_only } = *self.case.invocation.feed() else { return None };
+        let Feed::Screen { last_only, .. } = *self.case.invocation.feed() else { return None };
         let frames = Frames::read(&self.actual.stdout);
         let screen =
             if last_only { &self.actual.stdout } else { frames.after(usize::MAX).as_bytes() };
-        let (step, before) = (Some(self.key(self.typed())), text::visible_lines(screen, MOST_ROWS));
+        let (step, before) =
+            (Some(self.key(self.typed())), text::visible_lines(screen, self.most_rows()));
         Some(Detail { step, before, ..Detail::default() })
     }
 
@@ -78,13 +76,30 @@ impl Evidence<'_> {
         if self.case.rules.is_by_bytes() {
             let all = Window { start: 0, expected_end: wanted.len(), actual_end: shown.len() };
             failure.detail.rows =
-                excerpt::rows(wanted, shown, &all, MOST_ROWS, self.case.rules.ignore.case);
+                excerpt::rows(wanted, shown, &all, self.most_rows(), self.case.rules.ignore.case);
         }
         // Words about newlines and the end of the output do not fit a screen, which is drawn in any order.
-        let row = text::line_number(shown, found.actual.start);
-        failure.summary = format!("the screen differs, from row {row}");
+        let is_a_style = |line: &[u8]| {
+            self.case.rules.styles == Some(true) && Frames::is_style_line(&line.to_str_lossy())
+        };
+        let start = text::line_start(shown, found.actual.start);
+        let rows_above = shown[..start].lines().filter(|line| !is_a_style(line)).count();
+        let wanted_line = &wanted[text::line_start(wanted, found.expected.start)..];
+        failure.summary = match [wanted_line, &shown[start..]]
+            .iter()
+            .any(|rest| rest.lines().next().is_some_and(is_a_style))
+        {
+            true => format!("the screen's styles differ, from row {rows_above}"),
+            false => format!("the screen differs, from row {}", rows_above + 1),
+        };
         (failure.detail.step, failure.mistake) = (Some(self.key(keys)), None);
         Some(failure)
+    }
+
+    /// A screen's height, twice, as its two sides may share no row, and as much again for styles.
+    fn most_rows(&self) -> usize {
+        let with_styles = if self.case.rules.styles == Some(true) { 2 } else { 1 };
+        2 * with_styles * usize::from(self.case.invocation.terminal_size.rows)
     }
 
     fn typed(&self) -> usize {
@@ -92,7 +107,7 @@ impl Evidence<'_> {
     }
 
     fn key(&self, number: usize) -> Step {
-        let keys = Keystroke::all_in(&self.case.invocation.input);
+        let keys = Keys::read(&self.case.invocation.input).strokes;
         let input =
             number.checked_sub(1).and_then(|at| keys.get(at)).map(|key| text::visible(&key.name));
         let label = input

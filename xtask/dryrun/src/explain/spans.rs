@@ -2,7 +2,7 @@
 //! so that nothing forgiven draws the eye.
 
 use super::miss::{letters, quoted};
-use crate::model::{Difference, Mismatch, Tolerance};
+use crate::model::{Difference, Mismatch, Tolerance, WrongPart};
 use crate::results::{Row, Span};
 use crate::text;
 use std::ops::Range;
@@ -55,12 +55,23 @@ pub fn describe(
                 shape,
             )
         }
-        Mismatch::Json { path, off_by } => {
+        Mismatch::Value { path, part, is_json } => {
             let shown = text::shorten(&text::visible(path), 200);
-            let words = match (wanted, got) {
-                (_, []) => format!("the JSON has no {shown}, which should be {}", quoted(wanted)),
-                ([], _) => format!("the JSON has an extra {shown}, which is {}", quoted(got)),
-                _ => format!("at {shown} in the JSON: {}", against(*off_by)),
+            let whole = if *is_json { "the JSON" } else { "the value" };
+            let set = if path == "$" { "the set".into() } else { format!("the set at {shown}") };
+            let words = match *part {
+                WrongPart::Value { off_by } if path == "$" && !is_json => against(off_by),
+                WrongPart::Value { off_by } => {
+                    format!("at {shown} in {whole}: {}", against(off_by))
+                }
+                WrongPart::Item if got.is_empty() => {
+                    format!("{whole} has no {shown}, which should be {}", quoted(wanted))
+                }
+                WrongPart::Item => {
+                    format!("{whole} has an extra {shown}, which is {}", quoted(got))
+                }
+                WrongPart::Member if got.is_empty() => format!("{set} lacks {}", quoted(wanted)),
+                WrongPart::Member => format!("{set} has an extra {}", quoted(got)),
             };
             (words, [letters(path.as_bytes()), shape].concat())
         }
@@ -108,13 +119,14 @@ fn short(number: f64) -> String {
 
 pub fn rows(found: &Difference, [expected, actual]: [&[u8]; 2]) -> Vec<Row> {
     let is_pattern = found.mismatch == Mismatch::Pattern;
+    let is_returned = matches!(found.mismatch, Mismatch::Value { is_json: false, .. });
     let (wanted, got) = (&expected[found.expected.clone()], &actual[found.actual.clone()]);
     let [ours, theirs] =
         if is_pattern { unmatched(wanted, got) } else { [0..wanted.len(), 0..got.len()] };
     let within =
         |span: &Range<usize>, part: Range<usize>| span.start + part.start..span.start + part.end;
     let side = |output: &[u8], whole: &Range<usize>, part: Range<usize>| {
-        (!whole.is_empty()).then(|| marked(output, within(whole, part)))
+        (is_returned || !whole.is_empty()).then(|| marked(output, within(whole, part)))
     };
     let row = Row {
         line: text::line_number(expected, found.expected.start),

@@ -9,4 +9,4 @@ mod store;
 pub use format::{body, encode};
 pub use names::Kind;
 pub use provenance::Recording;
-pub use store::Goldens;
+pub use store::{Goldens, UNSETTLED};

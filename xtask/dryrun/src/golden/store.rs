@@ -11,6 +11,8 @@ use crate::text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+/// Starts a pending snapshot that has no transcript, so that no tool can accept it by mistake.
+pub const UNSETTLED: &str = "unsettled: ";
 /// Room for the largest output that a suite may allow, with its escapes.
 const MAX_GOLDEN: u64 = 2048 * MIB;
 
@@ -126,10 +128,19 @@ impl Goldens {
                 Ok(body) => body,
                 Err(problem) => return unreadable(problem.into()),
             };
+            if body.starts_with(UNSETTLED) {
+                return unreadable(body.trim_end().into());
+            }
             let header = saved.trim_end().lines().count().saturating_sub(body.lines().count());
             format::decode(&body).map_err(|damage| Damage { line: damage.line + header, ..damage })
         };
         Ok(decoded.map(|(input_hash, transcript)| Stored { input_hash, transcript }))
+    }
+
+    /// What a pending snapshot asks, if it holds a question in place of a transcript.
+    pub fn question(&self, key: &Key) -> Result<Option<String>> {
+        let damage = self.read(key, Kind::Pending)?.err();
+        Ok(damage.and_then(|damage| Some(text::visible(damage.problem.strip_prefix(UNSETTLED)?))))
     }
 
     /// The text of what a golden holds, whatever its input was; empty if there is none to read.

@@ -2,17 +2,18 @@
 
 mod bytes;
 mod gaps;
-mod json;
 mod number;
 mod patterns;
 pub mod script;
 mod tokens;
 mod unordered;
+mod values;
 mod verdict;
 mod view;
 mod white_space;
 mod wildcards;
 
+pub use values::literal::past_a_limit;
 #[cfg(test)]
 pub use verdict::fault;
 pub use verdict::{difference, streams, verdict};

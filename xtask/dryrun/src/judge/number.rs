@@ -3,12 +3,13 @@
 
 use crate::model::Tolerance;
 use bigdecimal::{BigDecimal, ToPrimitive};
+use std::fmt;
 
 /// Past these a token is only text, since exact arithmetic on it could take minutes.
 const MOST_DIGITS: usize = 5000;
 const LARGEST_EXPONENT: u16 = 9999;
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
 pub enum Number {
     Finite(BigDecimal),
     Infinite { is_negative: bool },
@@ -32,6 +33,18 @@ impl Number {
                 let value = format!("{sign}0{unsigned}").parse().ok();
                 value.filter(|_| exponent.unsigned_abs() <= LARGEST_EXPONENT).map(Self::Finite)
             }
+        }
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finite(value) => write!(out, "{value}"),
+            Self::Infinite { is_negative } => {
+                write!(out, "{}inf", if *is_negative { "-" } else { "" })
+            }
+            Self::Nan => write!(out, "nan"),
         }
     }
 }

@@ -1,12 +1,16 @@
 //! The verdict: a pure function of an expectation and a transcript.
 
-use super::{bytes, json, patterns, script, tokens, unordered, wildcards};
+use super::values::{json, literal};
+use super::{bytes, patterns, script, tokens, unordered, wildcards};
 use crate::model::{
-    Case, CaseKind, Comparison, Difference, Expectation, Fault, GoldenProblem, Mismatch, Pattern,
-    Rules, Stream, Transcript, Verdict, wildcard,
+    Case, CaseKind, Comparison, Demand, Difference, Ending, Expectation, Fault, GoldenProblem,
+    Mismatch, Pattern, Rules, Stream, Transcript, Verdict, wildcard,
 };
 use std::collections::HashMap;
+use std::ops::Range;
 
+/// A span on each side, and what is wrong there.
+type Placed = ([Range<usize>; 2], Mismatch);
 type Files<'a> = HashMap<&'a str, &'a [u8]>;
 
 /// A pass is still for the case's checker to confirm, if it has one. `expected` is left masked if it
@@ -44,8 +48,8 @@ pub fn verdict(
 /// The first thing that is wrong, or `None` for a pass. Where the rules name a checker, stdout is
 /// left for that to judge.
 pub fn fault(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Option<Fault> {
-    let in_stream = |stream: Stream, expected: Option<&[u8]>, actual: &[u8]| {
-        between(stream, expected?, actual, rules).map(Fault::Differs)
+    let in_stream = |stream: Stream, expected: Option<&[u8]>, printed: &[u8]| {
+        between(stream, [expected?, printed], &actual.ending, rules).map(Fault::Differs)
     };
     let in_pattern = |Pattern { stream, demand }: &Pattern| {
         if let Stream::File(name) = stream
@@ -100,14 +104,21 @@ pub fn difference(
     actual: &Transcript,
     rules: &Rules,
 ) -> Option<Difference> {
-    let [expected, actual] = streams(&stream, expected, actual);
-    between(stream, expected, actual, rules)
+    let outputs = streams(&stream, expected, actual);
+    between(stream, outputs, &actual.ending, rules)
 }
 
-fn between(stream: Stream, expected: &[u8], actual: &[u8], rules: &Rules) -> Option<Difference> {
+fn between(
+    stream: Stream,
+    outputs: [&[u8]; 2],
+    ending: &Ending,
+    rules: &Rules,
+) -> Option<Difference> {
+    let [expected, actual] = outputs;
     if expected == actual {
         return None;
     }
+    let ends_in_a_value = rules.has_value && stream == Stream::Stdout && *ending == Ending::Exit(0);
     let ([expected, actual], mismatch) = match rules.comparison {
         Comparison::Tokens => tokens::compare(expected, actual, rules)?,
         Comparison::Unordered => unordered::compare(expected, actual, rules.ignore)?,
@@ -118,14 +129,51 @@ fn between(stream: Stream, expected: &[u8], actual: &[u8], rules: &Rules) -> Opt
         Comparison::Json if !expected.is_empty() && json::is_valid(expected) => {
             json::compare(expected, actual, rules)?
         }
-        _ => (bytes::first_difference(expected, actual, rules.ignore)?.into(), Mismatch::Bytes),
+        Comparison::Value | Comparison::Json | Comparison::Wildcards if ends_in_a_value => {
+            as_text_and_a_value(outputs, rules)?
+        }
+        Comparison::Value => as_text(outputs, rules)?,
+        _ => as_bytes(outputs, rules)?,
     };
     Some(Difference { stream, expected, actual, mismatch })
+}
+
+/// A wrong value is named before any text that was printed on the way to it.
+fn as_text_and_a_value(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
+    // What `ignore` forgives is forgiven within a value too.
+    as_bytes(outputs, rules)?;
+    let [(wanted_text, wanted), (printed, got)] =
+        outputs.map(|output| output.split_at(literal::start(output)));
+    match [wanted, got].map(|value| str::from_utf8(value.trim_ascii())) {
+        [Ok(wanted), Ok(got)] if !wanted.is_empty() && !got.is_empty() => {
+            literal::compare([wanted, got], outputs, rules)
+                .or_else(|| as_text([wanted_text, printed], rules))
+        }
+        _ => as_text(outputs, rules),
+    }
+}
+
+/// A tolerance reaches the numbers in a text only if that is read as words.
+fn as_text(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
+    match rules.tolerance {
+        Some(_) => tokens::compare(outputs[0], outputs[1], rules),
+        None => as_bytes(outputs, rules),
+    }
+}
+
+fn as_bytes([expected, actual]: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
+    Some((bytes::first_difference(expected, actual, rules.ignore)?.into(), Mismatch::Bytes))
 }
 
 /// Applies the rules' masks, unless the expectation passes as it is: a golden was masked when it
 /// was recorded, and a mask may match its own replacement.
 fn mask_expectation(expected: &mut Expectation, actual: &Transcript, rules: &Rules) {
+    // The output is masked, and so would lack any text that a mask matches.
+    for pattern in &mut expected.patterns {
+        if let Demand::Lacks(text) = &mut pattern.demand {
+            rules.masks.apply(text);
+        }
+    }
     if !rules.masks.0.is_empty()
         && (rules.checker.is_some() || fault(expected, actual, rules).is_some())
     {

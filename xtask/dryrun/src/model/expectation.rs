@@ -1,6 +1,6 @@
 //! What a program must do to pass.
 
-use super::pattern::Pattern;
+use super::pattern::{Demand, Pattern};
 use super::rules::{Masks, Rules};
 use super::signal;
 use super::transcript::{Ending, MisuseKind, Transcript};
@@ -73,10 +73,15 @@ impl Expectation {
 
     pub fn mask(&mut self, masks: &Masks) {
         let files = self.files.iter_mut().flatten().map(|(_, contents)| contents);
+        let parts = self.patterns.iter_mut().filter_map(|pattern| match &mut pattern.demand {
+            Demand::Contains(text) => Some(text),
+            _ => None,
+        });
         self.stdout
             .iter_mut()
             .chain(&mut self.stderr)
             .chain(files)
+            .chain(parts)
             .for_each(|output| masks.apply(output));
     }
 

@@ -1,9 +1,21 @@
 //! The screens of one run as plain text: a heading for each, and its rows indented below that.
 
-pub const ROWS: u16 = 24;
-pub const COLUMNS: u16 = 80;
+use borsh::{BorshDeserialize, BorshSerialize};
+
 const HEADING: &str = "== ";
 const INDENT: &str = "  ";
+
+#[derive(Debug, Clone, Copy, PartialEq, BorshSerialize, BorshDeserialize)]
+pub struct TerminalSize {
+    pub columns: u16,
+    pub rows: u16,
+}
+
+impl Default for TerminalSize {
+    fn default() -> Self {
+        Self { columns: 80, rows: 24 }
+    }
+}
 
 #[derive(Default)]
 pub struct Frames(Vec<Frame>);
@@ -75,11 +87,21 @@ impl Frames {
         self.0[..count].last().map_or("", |frame| &frame.screen)
     }
 
+    /// A line that goes below a row, and points to the `cells` that have this style.
+    pub fn style_line(cells: &[bool], style: &str) -> String {
+        let marks = String::from_iter(cells.iter().map(|&has_it| if has_it { '^' } else { ' ' }));
+        format!("{} [{style}]\n", marks.trim_end())
+    }
+
+    pub fn is_style_line(line: &str) -> bool {
+        line.trim_start().starts_with('^') && line.contains("^ [") && line.ends_with(']')
+    }
+
     /// The last screen, with each full row joined to the next.
-    pub fn last_unwrapped(&self) -> String {
-        let rows = self.after(usize::MAX).lines();
+    pub fn last_unwrapped(&self, size: TerminalSize) -> String {
+        let rows = self.after(usize::MAX).lines().filter(|line| !Self::is_style_line(line));
         rows.flat_map(|row| {
-            [row, if row.chars().count() == usize::from(COLUMNS) { "" } else { "\n" }]
+            [row, if row.chars().count() == usize::from(size.columns) { "" } else { "\n" }]
         })
         .collect()
     }

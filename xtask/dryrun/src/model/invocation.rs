@@ -1,5 +1,6 @@
 //! Everything that a test gives a program, with its templates filled in.
 
+use super::frames::TerminalSize;
 use super::script::Script;
 use crate::digest::Digest;
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -42,6 +43,8 @@ pub struct Invocation {
     /// It gets a network of its own, with nothing else on it.
     #[borsh(serialize_with = "crate::digest::if_set")]
     pub has_loopback: bool,
+    #[borsh(serialize_with = "crate::digest::if_set")]
+    pub terminal_size: TerminalSize,
 }
 
 /// The commands that a case is made of.
@@ -78,7 +81,7 @@ pub enum Feed {
     /// Typed a line at a time, with no Ctrl-D after the last.
     Unended,
     /// The input names keys, and the output is what a terminal shows: each screen, or only the last.
-    Screen { last_only: bool },
+    Screen { last_only: bool, has_styles: bool },
     /// It talks with an interactor, whose input this is.
     Interactor,
     /// It is the interactor, and exits with this status if it accepts.
@@ -149,7 +152,9 @@ impl Invocation {
             CaseKind::Program(Feed::Terminal { keys } | Feed::Paste { keys, .. }) => {
                 digest.add(if *keys { "keys" } else { "terminal" });
             }
-            CaseKind::Program(Feed::Screen { .. }) => _ = digest.add("screen"),
+            CaseKind::Program(Feed::Screen { has_styles, .. }) => {
+                digest.add(if *has_styles { "screen with styles" } else { "screen" });
+            }
             CaseKind::Program(Feed::Unended) => _ = digest.add("unended"),
             CaseKind::Program(_) => {}
             CaseKind::Shell(script) => {
@@ -162,6 +167,9 @@ impl Invocation {
             Entry::Call { text, as_json } => {
                 digest.add(if *as_json { "call as JSON" } else { "call" }).add(text);
             }
+        }
+        if self.terminal_size != TerminalSize::default() {
+            digest.add("size").add_fields(&self.terminal_size);
         }
         if self.has_loopback {
             digest.add("loopback");
@@ -185,7 +193,7 @@ pub enum Entry {
     Call { text: Vec<u8>, as_json: bool },
 }
 
-/// Why a call was never made.
+/// Why a call gave no value.
 #[derive(Debug, Clone, PartialEq, BorshSerialize, borsh::BorshDeserialize)]
 pub enum Uncalled {
     /// The program has no function of this name, but has those.
@@ -194,6 +202,8 @@ pub enum Uncalled {
     NotImported,
     /// Its function does not take the call's arguments, in the runtime's words.
     OtherArguments(String),
+    /// It returned a value that cannot be printed, in the runtime's words.
+    Unprintable(String),
     /// The call cannot be parsed, in the runtime's words.
     Invalid(String),
 }

@@ -1,4 +1,5 @@
-//! Keys as a suite writes them: any character, or a name such as `<Up>`.
+//! Keys as a suite writes them: any character, or a name such as `<Up>`. Among them, `<wait "text">` stands
+//! for a `wait`, with its text as a string of JSON.
 
 /// Each with what a terminal of the type `screen` sends for it.
 pub const NAMED_KEYS: [(&str, &str); 29] = [
@@ -33,27 +34,56 @@ pub const NAMED_KEYS: [(&str, &str); 29] = [
     ("F12", "\x1b[24~"),
 ];
 
+const WAIT: &str = "<wait ";
+
 pub struct Keystroke {
     /// As a golden and a failure call it.
     pub name: String,
     pub sent: String,
 }
 
-impl Keystroke {
+/// All that a screen test types, and what it waits to see on the way.
+#[derive(Default)]
+pub struct Keys {
+    pub strokes: Vec<Keystroke>,
+    /// Each text, with how many keys come before it.
+    pub waits: Vec<(usize, String)>,
+}
+
+impl Keys {
     /// A `<` that starts no name is itself.
-    pub fn all_in(written: &[u8]) -> Vec<Self> {
-        let (written, mut keys) = (String::from_utf8_lossy(written), Vec::new());
+    pub fn read(written: &[u8]) -> Self {
+        let (written, mut keys) = (String::from_utf8_lossy(written), Self::default());
         let mut rest = &*written;
         while let Some(first) = rest.chars().next() {
+            if let Some((text, after)) = leading_wait(rest) {
+                keys.waits.push((keys.strokes.len(), text));
+                rest = after;
+                continue;
+            }
             let end = rest.bytes().take(12).position(|byte| byte == b'>').filter(|_| first == '<');
-            let named = end.and_then(|end| Some((Self::named(&rest[1..end])?, end + 1)));
-            let (key, length) = named.unwrap_or_else(|| (Self::of(first), first.len_utf8()));
-            keys.push(key);
+            let named = end.and_then(|end| Some((Keystroke::named(&rest[1..end])?, end + 1)));
+            let (key, length) = named.unwrap_or_else(|| (Keystroke::of(first), first.len_utf8()));
+            keys.strokes.push(key);
             rest = &rest[length..];
         }
         keys
     }
 
+    pub fn written_wait(text: &str) -> String {
+        format!("{WAIT}{}>", serde_json::Value::from(text))
+    }
+}
+
+/// Its text, and what follows it.
+fn leading_wait(written: &str) -> Option<(String, &str)> {
+    let rest = written.strip_prefix(WAIT)?;
+    let mut strings = serde_json::Deserializer::from_str(rest).into_iter::<String>();
+    let text = strings.next()?.ok()?;
+    Some((text, rest[strings.byte_offset()..].strip_prefix('>')?))
+}
+
+impl Keystroke {
     /// Without its brackets, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
         if let Some(&[letter @ b'A'..=b'_']) =
@@ -82,7 +112,10 @@ mod tests {
 
     #[test]
     fn a_name_is_one_key_and_any_other_bracket_is_text() {
-        let keys = Keystroke::all_in("é<up><b><ctrl-c>\n<lt>".as_bytes());
+        let wait = Keys::written_wait("a \"b\">");
+        let Keys { strokes: keys, waits } =
+            Keys::read(format!("é<up>{wait}<b><ctrl-c>\n<lt>").as_bytes());
+        assert_eq!(waits, [(2, "a \"b\">".into())]);
         let names = Vec::from_iter(keys.iter().map(|key| &*key.name));
         assert_eq!(names, ["é", "<Up>", "<", "b", ">", "<Ctrl-C>", "<Enter>", "<lt>"]);
         assert_eq!(String::from_iter(keys.into_iter().map(|key| key.sent)), "é\x1b[A<b>\x03\r<");

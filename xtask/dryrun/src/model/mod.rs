@@ -28,12 +28,12 @@ pub use case::{Case, Steps};
 pub use command::{Command, PROGRAM_PATH};
 pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset};
 pub use expectation::{Expectation, ExpectedEnding};
-pub use frames::{COLUMNS, Frames, ROWS};
+pub use frames::{Frames, TerminalSize};
 pub use identity::{Identity, Key};
 pub use invocation::{
     CaseKind, Entry, Feed, IN_HOME, Invocation, Limits, Pairs, ProgramFiles, Uncalled,
 };
-pub use keys::{Keystroke, NAMED_KEYS};
+pub use keys::{Keys, Keystroke, NAMED_KEYS};
 pub use moment::{DayOrder, Moment};
 pub use pattern::{Demand, Pattern, Stream};
 pub use recipe::{Language, Recipe, Sanitize, Variant};
@@ -43,6 +43,6 @@ pub use script::{Damage, Dialect, ExpectedLine, ExpectedStatus, Reading, Script,
 pub use shard::Shard;
 pub use transcript::{
     Conversation, ConversationEnd, Denial, Ending, Finished, Limit, Misuse, MisuseKind, Reply,
-    Seen, SourceLine, Speaker, Spoilt, Transcript,
+    Seen, SourceLine, Speaker, Spoilt, Transcript, Unsettled,
 };
-pub use verdict::{Difference, Fault, GoldenProblem, Mismatch, Refusal, Verdict};
+pub use verdict::{Difference, Fault, GoldenProblem, Mismatch, Refusal, Verdict, WrongPart};

@@ -18,9 +18,26 @@ pub struct Rules {
     /// Talks with the program, and judges that in place of the comparison.
     #[borsh(skip)]
     pub interactor: Option<Checker>,
+    /// Whether the suite gave `as`. If not, a call is compared by its value.
+    #[borsh(skip)]
+    pub is_chosen: bool,
+    /// Whether stdout ends in a literal, as a call's does.
+    #[borsh(serialize_with = "crate::digest::if_set")]
+    pub has_value: bool,
+    /// Whether a screen's colours and the like are judged, if the suite has said.
+    #[borsh(skip)]
+    pub styles: Option<bool>,
 }
 
 impl Rules {
+    /// For a test that has a `call`.
+    pub fn take_as_a_call(&mut self) {
+        self.has_value = true;
+        if !self.is_chosen && self.comparison != Comparison::Wildcards {
+            self.comparison = Comparison::Value;
+        }
+    }
+
     /// Whether output is held against the expectation line by line, as a diff would do it.
     pub fn is_by_bytes(&self) -> bool {
         self.comparison == Comparison::Bytes && self.compares_stdout()
@@ -54,6 +71,8 @@ pub enum Comparison {
     /// Lines, as a multiset.
     Unordered,
     Json,
+    /// Text, and then a literal of Python or JavaScript.
+    Value,
 }
 
 /// Two numbers agree if they are within either.

@@ -110,8 +110,22 @@ pub struct Finished {
     pub shell_complaints: Vec<String>,
     pub conversation: Option<Box<Conversation>>,
     pub uncalled: Option<Uncalled>,
+    pub unsettled: Option<Unsettled>,
+    /// The text of a `wait` that the screen never showed.
+    pub never_shown: Option<String>,
     /// Of an exception that ended a call. It quotes the source, and so is no part of the transcript.
     pub traceback: Vec<u8>,
+}
+
+/// Why a transcript leaves out something that matters, and so cannot be a new golden as the suite stands.
+#[derive(Clone, Debug, PartialEq, BorshSerialize, BorshDeserialize)]
+pub enum Unsettled {
+    /// A call's value has this part, which cannot be printed whole.
+    HiddenPart(String),
+    /// A call's value is past this limit.
+    LargeValue(String),
+    /// The key with this name changed only the screen's styles.
+    OnlyStyles(String),
 }
 
 /// How a program's talk with an interactor went.

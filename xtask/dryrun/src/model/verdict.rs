@@ -4,7 +4,7 @@ use super::build_fault::BuildFault;
 use super::invocation::{Limits, Uncalled};
 use super::pattern::{Demand, Stream};
 use super::script::Damage;
-use super::transcript::{Denial, Ending, Limit, Misuse, Transcript};
+use super::transcript::{Denial, Ending, Limit, Misuse, Transcript, Unsettled};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,6 +45,8 @@ pub enum Fault {
         only_status: bool,
     },
     Uncalled(Uncalled),
+    /// The screen never showed the text of a `wait`.
+    NeverShown(String),
     FileMissing(String),
     FileUnwanted(String),
     /// It printed what it should, and then ended in this way.
@@ -78,15 +80,28 @@ pub enum Mismatch {
         missing: Option<[usize; 2]>,
         extra: Option<[usize; 2]>,
     },
-    Json {
+    /// In JSON, or in what a call returned. `path` is such as `$.rows[2]`.
+    Value {
         path: String,
-        off_by: Option<f64>,
+        part: WrongPart,
+        is_json: bool,
     },
     NotJson {
         problem: String,
     },
     /// The actual span is what should not be there, or else where the nearest miss goes wrong.
     Unmet(Demand),
+}
+
+/// What is wrong at some place in a value.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum WrongPart {
+    /// `off_by` is as for a token.
+    Value { off_by: Option<f64> },
+    /// Only one side has anything there.
+    Item,
+    /// Only one side has this in the set that is there.
+    Member,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -116,6 +131,9 @@ pub enum Refusal {
     Denied(Denial),
     Unrepeatable,
     Uncalled(Uncalled),
+    /// The screen never showed the text of a `wait`.
+    NeverShown(String),
+    Unsettled(Unsettled),
     /// By the interactor.
     Rejected,
     /// It does something else when the variables that it never set hold other values.

@@ -1,6 +1,6 @@
 //! `dryrun record`.
 
-use crate::engine::Session;
+use crate::engine::{self, Session};
 use crate::error::{AtPath, Error, Result};
 use crate::golden::{self, Goldens, Kind};
 use crate::model::{Ending, Identity, Language, Refusal};
@@ -190,13 +190,15 @@ impl Recorder<'_> {
             took: 0,
             limit: case.invocation.limits.milliseconds,
         };
-        let (transcript, took, looked_for) = match self.reference.answer(&case)? {
-            Ok(run) => (run.transcript, run.milliseconds, run.seen.absent_files),
+        let run = match self.reference.answer(&case)? {
+            Ok(run) => run,
             Err(refusal) => {
                 return Ok((recorded(Change::refused(&refusal)), refusal == Refusal::Unrepeatable));
             }
         };
-        let input_hash = case.invocation.hash();
+        let (input_hash, unsettled) = (case.invocation.hash(), engine::unsettled(&case, &run));
+        let (transcript, took, looked_for) =
+            (run.transcript, run.milliseconds, run.seen.absent_files);
         let change = match self.goldens.read(id, Kind::Transcript)? {
             Err(_) => Change::New,
             Ok(old)
@@ -211,6 +213,10 @@ impl Recorder<'_> {
                 Change::Changed { diff: explain::unified(&old, &new, MOST_DIFF_LINES) }
             }
         };
+        // A golden that is already stored stays valid.
+        if let Some(unsettled) = unsettled.filter(|_| change.is_due()) {
+            return Ok((recorded(Change::refused(&Refusal::Unsettled(unsettled))), false));
+        }
         let complaint = match transcript.ending {
             Ending::Exit(status) if transcript.complains() => {
                 Some((status, text::visible_lines(&transcript.stderr, 8)))

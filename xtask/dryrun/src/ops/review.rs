@@ -25,8 +25,10 @@ pub struct Group<'a> {
 }
 
 /// Why a pending snapshot cannot be accepted.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Obstacle {
+    /// With the words that say what settles it.
+    Unsettled(String),
     NeedsTranscript,
     TestChanged,
     Damaged,
@@ -48,7 +50,7 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
             Ok(new) if new.input_hash != invocation.hash() => Err(Obstacle::TestChanged),
             Ok(new) if test.is_script() => Ok(plain(&new.transcript.stdout)),
             Ok(new) => Ok(golden::body(&new.transcript)),
-            Err(_) => Err(Obstacle::Damaged),
+            Err(_) => Err(goldens.question(id)?.map_or(Obstacle::Damaged, Obstacle::Unsettled)),
         };
         let old = match &invocation.kind {
             CaseKind::Shell(script) => plain(&script.source),

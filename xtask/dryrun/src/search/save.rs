@@ -1,7 +1,7 @@
 //! Adds tests to a suite, with their goldens or not at all.
 
 use super::new_test::NewTest;
-use crate::engine::{Answer, Session};
+use crate::engine::{self, Answer, Session};
 use crate::error::{AtPath, Error, Result};
 use crate::guard::{self, Holds, Stamp};
 use crate::model::{Case, Key, Refusal};
@@ -134,7 +134,11 @@ fn goldens(
         answers[*at] = Err(Refusal::Unrepeatable);
     }
     let encode = |(answer, case): (Answer, &Case)| {
-        answer.map(|run| golden::encode(&run.transcript, &case.invocation.hash()))
+        let run = answer?;
+        match engine::unsettled(case, &run) {
+            Some(unsettled) => Err(Refusal::Unsettled(unsettled)),
+            None => Ok(golden::encode(&run.transcript, &case.invocation.hash())),
+        }
     };
     Ok(answers.into_iter().zip(cases).map(encode).collect())
 }

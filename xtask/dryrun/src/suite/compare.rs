@@ -7,30 +7,39 @@ use regex::bytes::Regex;
 
 /// Lays the table over the rules that are inherited.
 pub fn apply(rules: &mut Rules, table: &Node) -> Result<()> {
-    table.allow_only(&["as", "tolerance", "mask", "wildcards", "stderr", "checker"])?;
+    table.allow_only(&["as", "tolerance", "mask", "wildcards", "stderr", "styles", "checker"])?;
     let ways = [
         ("bytes", Comparison::Bytes),
         ("tokens", Comparison::Tokens),
         ("unordered", Comparison::Unordered),
         ("json", Comparison::Json),
+        ("value", Comparison::Value),
     ];
     if let Some(way) = table.optional("as", |node| node.choice(&ways))? {
-        let takes_numbers = matches!(way, Comparison::Tokens | Comparison::Json);
+        let takes_numbers =
+            matches!(way, Comparison::Tokens | Comparison::Json | Comparison::Value);
+        (rules.is_chosen, rules.has_value) = (true, way == Comparison::Value);
         (rules.comparison, rules.tolerance, rules.checker) =
             (way, rules.tolerance.filter(|_| takes_numbers), None);
     }
     if let Some(node) = table.get("tolerance") {
         rules.tolerance = Some(tolerance(node)?);
         match rules.comparison {
-            Comparison::Tokens | Comparison::Json => {}
-            _ if table.get("as").is_none() => rules.comparison = Comparison::Tokens,
-            _ => return Err(node.must_be("used with `as` of \"tokens\" or \"json\", or alone")),
+            Comparison::Tokens | Comparison::Json | Comparison::Value => {}
+            _ if table.get("as").is_none() => {
+                (rules.comparison, rules.is_chosen) = (Comparison::Tokens, false)
+            }
+            _ => {
+                return Err(
+                    node.must_be("used with `as` of \"tokens\", \"json\" or \"value\", or alone")
+                );
+            }
         }
     }
     if let Some(node) = table.get("wildcards") {
         let is_own = table.get("as").or(table.get("tolerance")).is_some();
         rules.comparison = match (node.truth()?, rules.comparison) {
-            (true, Comparison::Tokens | Comparison::Unordered | Comparison::Json) if is_own => {
+            (true, way) if is_own && way != Comparison::Bytes => {
                 return Err(node.must_be("used without `as` and `tolerance`"));
             }
             (true, _) => Comparison::Wildcards,
@@ -49,6 +58,7 @@ pub fn apply(rules: &mut Rules, table: &Node) -> Result<()> {
     if let Some(node) = table.get("stderr") {
         rules.ignores_stderr = node.choice(&[("same", false), ("ignore", true)])?;
     }
+    rules.styles = table.optional("styles", Node::truth)?.or(rules.styles);
     if let Some(node) = table.get("checker") {
         rules.checker = Some(checker(node)?);
     }

@@ -63,7 +63,7 @@ impl Suite {
         let mut case =
             Case { is_hidden: test.identity.hidden, ..self.fill(&test.settings, &variables)? };
         if let Some(expect) = &test.settings.expect {
-            case.rules = test.settings.rules.clone();
+            case.rules = test.settings.rules();
             case.stated = Some(expect.fill(&variables, &case.rules)?);
             feeding::fit_to_expectation(&mut case, expect.states_exit());
         } else if case.rules.interactor.is_some() {
@@ -75,7 +75,7 @@ impl Suite {
             case.stated = Some(Expectation { ending: Some(ending), ..Expectation::default() });
         }
         if let Some(dialect) = test.settings.dialect {
-            case.rules = test.settings.rules.clone();
+            case.rules = test.settings.rules();
             transcript::fill(
                 &mut case,
                 dialect,
@@ -85,6 +85,7 @@ impl Suite {
             )?;
         }
         if test.is_screen {
+            case.invocation.terminal_size = test.settings.terminal_size();
             feeding::make_a_paste(&mut case, &test.settings.rules);
         }
         Ok(case)
@@ -224,10 +225,11 @@ impl Suite {
         let has_steps = !matches!(invocation.feed(), Feed::Screen { .. } | Feed::Interactor);
         let steps = (self.steps.as_ref().filter(|_| has_steps))
             .map(|steps| steps.fill(settings.stdin.text(), variables, &invocation.input));
-        let mut rules = settings.rules.clone();
+        let mut rules = settings.rules();
         // Nothing in a golden is a pattern.
         if rules.comparison == Comparison::Wildcards {
-            rules.comparison = Comparison::Bytes;
+            let is_by_value = rules.has_value && !rules.is_chosen;
+            rules.comparison = if is_by_value { Comparison::Value } else { Comparison::Bytes };
         }
         rules.ignores_stderr |= rules.interactor.is_some();
         let time_by_language = settings.time_by_language.clone();

@@ -21,7 +21,7 @@ pub fn fit_to_expectation(case: &mut Case, states_exit: bool) {
         Feed::Terminal { keys: false } if stated.ending == Some(ExpectedEnding::Waiting) => {
             *feed = Feed::Unended
         }
-        Feed::Screen { last_only } => {
+        Feed::Screen { last_only, .. } => {
             (*last_only, case.rules.ignore.trailing_space) = (true, true);
             if let Some(screen) = &mut stated.stdout {
                 *screen = as_shown(screen.trim_ascii_end());

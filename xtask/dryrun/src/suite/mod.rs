@@ -27,6 +27,7 @@ mod shares;
 mod steps;
 mod template;
 mod test;
+mod typing;
 pub mod write;
 mod written_out;
 

@@ -1,23 +1,21 @@
 //! The settings that a suite gives and a test may override.
 
-use super::compare;
 use super::content::Content;
 use super::document::Node;
 use super::entry::WayIn;
 use super::expect::Expect;
-use super::limits;
 use super::placed::{InnerPath, Placed};
 use super::template::{Reading, Template, Variables};
+use super::{compare, limits, typing};
 use crate::error::Result;
 use crate::model::{
-    CaseKind, Comparison, Dialect, Entry, Feed, Invocation, Keystroke, Language, Limits,
-    NAMED_KEYS, Pairs, Rules,
+    CaseKind, Comparison, Dialect, Entry, Feed, Invocation, Language, Limits, Pairs, Rules,
+    TerminalSize,
 };
-use crate::text;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-pub const KEYS: [&str; 17] = [
+pub const KEYS: [&str; 18] = [
     "args",
     "argv0",
     "compare",
@@ -29,6 +27,7 @@ pub const KEYS: [&str; 17] = [
     "outputs",
     "stdin",
     "terminal",
+    "terminal_size",
     "keys",
     "interactor",
     "ignore",
@@ -38,8 +37,8 @@ pub const KEYS: [&str; 17] = [
 ];
 
 /// Those that hold no template.
-const PLAIN_KEYS: [&str; 7] =
-    ["compare", "exit", "ignore", "interactor", "limits", "network", "terminal"];
+const PLAIN_KEYS: [&str; 8] =
+    ["compare", "exit", "ignore", "interactor", "limits", "network", "terminal", "terminal_size"];
 
 pub type Templates = BTreeMap<String, Template>;
 
@@ -53,7 +52,8 @@ pub struct Settings {
     args: Vec<Template>,
     pub stdin: Content,
     /// For a screen test, in place of `stdin`.
-    keys: Vec<Template>,
+    keys: Vec<typing::Item>,
+    terminal_size: TerminalSize,
     env: Templates,
     pub is_usual: bool,
     pub pass_env: Vec<String>,
@@ -116,25 +116,9 @@ impl Settings {
                         node.list_of(|item| InnerPath::read(item, item.text()?, reading))?
                 }
                 "exit" => self.rules.any_exit = node.choice(&[("same", false), ("any", true)])?,
-                "terminal" => {
-                    let feeds = [
-                        ("true", Feed::Terminal { keys: false }),
-                        ("false", Feed::Pipe),
-                        ("keys", Feed::Terminal { keys: true }),
-                        ("waiting", Feed::Unended),
-                        ("screen", Feed::Screen { last_only: false }),
-                    ];
-                    let at =
-                        node.choice(&Vec::from_iter(feeds.iter().map(|(word, _)| *word).zip(0..)))?;
-                    self.feed = feeds[at].1.clone();
-                }
-                "keys" => {
-                    self.keys = match node.text() {
-                        Ok(_) => vec![template(checked_keys(node)?)],
-                        Err(_) => node.list_of(|item| checked_keys(item).map(template))?,
-                    };
-                    self.feed = Feed::Screen { last_only: false };
-                }
+                "terminal" => self.feed = typing::feed(node)?,
+                "terminal_size" => self.terminal_size = typing::terminal_size(node)?,
+                "keys" => (self.keys, self.feed) = (typing::items(node, reading)?, typing::SCREEN),
                 "interactor" => self.rules.interactor = Some(compare::checker(node)?),
                 "limits" => limits::apply(&mut self.limits, &mut self.time_by_language, node)?,
                 _ => {}
@@ -171,6 +155,20 @@ impl Settings {
         }
     }
 
+    /// As they hold for its way into the program.
+    pub fn rules(&self) -> Rules {
+        let mut rules = self.rules.clone();
+        if self.way_in.as_ref().is_some_and(|way| !way.is_shell) {
+            rules.take_as_a_call();
+        }
+        rules
+    }
+
+    /// Also for a paste, which a test becomes only after [`Self::fill`].
+    pub fn terminal_size(&self) -> TerminalSize {
+        self.terminal_size
+    }
+
     /// Drops what a shell transcript says for itself.
     pub fn become_transcript(&mut self, dialect: Dialect) {
         (self.args, self.stdin, self.expect, self.outputs, self.feed) = Default::default();
@@ -184,7 +182,7 @@ impl Settings {
         let words = [&self.argv0]
             .into_iter()
             .chain(&self.args)
-            .chain(&self.keys)
+            .chain(self.keys.iter().map(|item| &item.text))
             .chain(self.env.values())
             .chain(self.define.values());
         (self.stdin.names().chain(self.files.values().flat_map(Placed::names)))
@@ -246,18 +244,23 @@ impl Settings {
             program_files: Default::default(),
             define: fill_all(&self.define, variables),
             input: match self.feed {
-                Feed::Screen { .. } if !self.keys.is_empty() => self
-                    .keys
-                    .iter()
-                    .flat_map(|keys| keys.fill_arguments(variables))
-                    .collect::<String>()
-                    .into(),
+                Feed::Screen { .. } if !self.keys.is_empty() => {
+                    self.keys.iter().map(|item| item.written(variables)).collect::<String>().into()
+                }
                 _ => self.stdin.bytes(variables)?,
             },
-            kind: CaseKind::Program(match self.rules.interactor {
-                Some(_) => Feed::Interactor,
-                None => self.feed.clone(),
+            kind: CaseKind::Program(match self.feed {
+                _ if self.rules.interactor.is_some() => Feed::Interactor,
+                Feed::Screen { last_only, .. } => {
+                    Feed::Screen { last_only, has_styles: self.rules.styles == Some(true) }
+                }
+                ref feed => feed.clone(),
             }),
+            terminal_size: if self.feed == Feed::Pipe {
+                TerminalSize::default()
+            } else {
+                self.terminal_size
+            },
             files,
             outputs: match &self.expect {
                 Some(expect) => expect.outputs(variables)?,
@@ -267,24 +270,6 @@ impl Settings {
             },
             limits: self.limits,
         })
-    }
-}
-
-/// What looks like one key's name, and is none, would otherwise be typed letter by letter.
-fn checked_keys(node: &Node) -> Result<&str> {
-    let written = node.text()?;
-    let name = written.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
-    let is_a_name =
-        |name: &&str| name.len() > 1 && name.chars().all(|one| one.is_alphanumeric() || one == '-');
-    match name.filter(is_a_name).filter(|name| Keystroke::named(name).is_none()) {
-        Some(name) => {
-            let known = Vec::from_iter(NAMED_KEYS.iter().map(|(name, _)| *name).chain(["Ctrl-C"]));
-            Err(node.place.error(format!(
-                "`{written}` is no key; {}. To type a `<`, write <lt>",
-                text::suggest(name, &known)
-            )))
-        }
-        None => Ok(written),
     }
 }
 

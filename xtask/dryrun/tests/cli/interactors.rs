@@ -143,3 +143,19 @@ fn it_is_marked_packed_shown_hunted_and_hidden() {
     );
     assert_says(&project.output("hunt s --seed 1", 1), &["no guess"]);
 }
+
+#[test]
+fn either_side_learns_when_the_other_closes_its_output() {
+    let closes = "echo 1; echo 2; exec >&-; read sum; [ $sum = 3 ]";
+    guessing("", closes, "n=0; while read x; do n=$((n + x)); done; echo $n").run("s").success();
+    guessing("", "[ $(wc -l) = 1 ] && echo bye", "echo 1; exec >&-; read word").run("s").success();
+}
+
+#[test]
+fn a_score_or_another_pass_is_the_suites_error() {
+    for file in ["score.txt", "nextpass.in"] {
+        let project = guessing("", &format!("echo 0 > \"$3/{file}\"; exit 42"), "true");
+        project.edit("fixtures/s/suite.toml", |text| text.replace("testlib", "kattis"));
+        project.run("s").code(2).stderr(contains(format!("wrote {file}")));
+    }
+}

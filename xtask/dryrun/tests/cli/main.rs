@@ -63,5 +63,6 @@ mod trees;
 mod turns;
 mod unchecked;
 mod uploads;
+mod values;
 mod varying;
 mod verdicts;

@@ -92,6 +92,8 @@ fn bad_records_are_refused_with_their_place() {
     let project = project();
     project.edit("fixtures/s/tests.toml", |old| old.replace("$.groups", "groups"));
     project.run("s").code(2).stderr(contains("`records` must be a JSONPath"));
+    project.edit("fixtures/s/tests.toml", |old| old.replace("groups", "$[?@[?@>1]]"));
+    project.run("s").code(2).stderr(contains("no filter inside a filter"));
 }
 
 #[test]

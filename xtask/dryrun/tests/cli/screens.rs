@@ -207,3 +207,69 @@ fn waiting_out_a_programs_timer_costs_it_no_time() {
     let project = recorded("limits.time = '400ms'", "keys = '++++++<Esc>+'");
     project.write("p.c", counter(CLEARS, "while (!ready(100))")).run("s").success();
 }
+
+#[test]
+fn a_wait_holds_the_keys_back_and_says_so_if_it_is_never_met() {
+    let spins = r#"if (!n) for (int i = 0; i < 9; i++) printf("\033[H%d", i), fflush(stdout), ready(40) && read(0, &key, 1)"#;
+    let project = Project::new(
+        "reference = 'ref.c'\nlimits.time = '1s'\nterminal_size = '10x2'",
+        &tests(["keys = [{ wait = 'Go 0' }, '+', { wait = 'Go 1' }]"]),
+    );
+    let source = counter(&format!(r#"{spins}; printf("\033[HGo %d 123456789", n)"#), "");
+    project.write("fixtures/s/ref.c", &source).run("record s").success();
+    assert_says(
+        &project.read("golden/s/000.transcript"),
+        &["start out| Go 0 12345 out| 6789 out| == after key 1: +"],
+    );
+    project.write("p.c", source.replace("n++", "n += 2"));
+    assert_says(&project.output("s", 1), &["never showed `Go 1`", "Go 2 12345"]);
+    project.write("fixtures/s/ref.c", source.replace("n++", "return 0"));
+    assert_says(&project.output("record s", 1), &["the reference never showed `Go 1`"]);
+}
+
+#[test]
+fn a_key_that_changes_only_styles_is_asked_about() {
+    let menu = counter(
+        r#"printf("\033[H\033[%dmtea\033[m\n\033[%dmmilk\033[m", n ? 0 : 7, n ? 7 : 0)"#,
+        "",
+    );
+    let project = Project::new("", &tests(["keys = '+'"]));
+    project.write("p.c", &menu).run("s").code(1).stdout(contains("compare.styles = true"));
+    project.run("review --accept").code(1).stdout(contains("compare.styles = true"));
+    project.run("record s --reference p.c").code(1).stdout(contains("compare.styles = true"));
+
+    project.edit("fixtures/s/suite.toml", |text| text + "\ncompare.styles = true").run("s").code(1);
+    project.run("review --accept").success();
+    assert_says(
+        &project.read("golden/s/000.snap"),
+        &["key 1: + out| tea out| milk out| ^^^^ [reverse]"],
+    );
+    project.write("p.c", menu.replace("n++", "n = 0"));
+    assert_says(&project.output("s", 1), &["the screen's styles differ, from row 1"]);
+    project.edit("fixtures/s/suite.toml", |text| text.replace("true", "false")).write("p.c", &menu);
+    project.run("record s --reference p.c").success();
+}
+
+#[test]
+fn a_thread_that_paints_between_timed_waits_gets_its_turn() {
+    let project = Project::new("", &tests(["keys = 'abc'\nexpect.stdout = 'count 3'"]));
+    project.write(
+        "p.py",
+        r#"import os, threading, tty
+tty.setcbreak(0)
+count = 0
+def paint():
+    while not threading.Event().wait(0.05): os.write(1, b"\x1b[Hcount %d" % count)
+threading.Thread(target=paint, daemon=True).start()
+while os.read(0, 1): count += 1
+"#,
+    );
+    project.run("s").success();
+}
+
+#[test]
+fn a_line_by_line_test_is_told_where_the_cursor_is() {
+    let test = "terminal = true\nstdin = \"hi\\n\"\nexpect.stdout.contains = '2;3R hi'";
+    let asks = r"stty -icanon -echo; printf 'one\nab\033[6n'; at=$(head -c 6); stty icanon; read word; echo $at $word";
+    Project::new("", &tests([test])).script("p", asks).run("s").success();
+}

@@ -109,3 +109,21 @@ fn the_verdict_is_the_same_200_times_out_of_200() {
     }
     assert_says(&project.output("s --jobs 16 --quiet", 0), &["600 tests passed"]);
 }
+
+#[test]
+fn time_spent_waiting_for_a_line_is_free_even_where_only_ps_can_tell() {
+    let test = format!("terminal = true\nstdin = {:?}\nexpect = {{}}", "x\n".repeat(30));
+    let project = Project::new("limits.time = '100ms'", &tests([test]));
+    project.script("p", "while read line; do echo ok; done");
+    assert!(project.command("s").env("DRYRUN_WITHOUT", "linux").output().unwrap().status.success());
+}
+
+#[test]
+fn a_program_that_is_stopped_while_it_waits_keeps_its_time() {
+    let project =
+        Project::new("reference = 'ref.c'\nlimits.time = '100s'", &tests(["terminal = 'waiting'"]));
+    let computes = "#include <stdio.h>\n#include <time.h>\nint main(void) { while (clock() < CLOCKS_PER_SEC / 5); getchar(); }";
+    let said = project.write("fixtures/s/ref.c", computes).output("record s", 0);
+    let took = said.split("the reference over ").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(took.parse::<u32>().unwrap() > 150, "{said}");
+}

@@ -1,7 +1,7 @@
 //! A test's `call`: a small driver imports the program, and prints the value of the expression.
 //!
 //! A driver's arguments are `json` or `repr`, the file that holds the call, the module's path, its
-//! package, and the test's own. If the call gives no value, it ends stderr with `\x1edryrun KIND\x1f`
+//! package, and the test's own. If the call gives no value, or not all of one, it ends stderr with `\x1edryrun KIND\x1f`
 //! and the details:
 //!
 //! | Kind | Details |
@@ -10,12 +10,14 @@
 //! | `missing` | The function's name, and then those that there are |
 //! | `arguments` | Why the function does not take them |
 //! | `raised` | The traceback |
+//! | `unprintable` | Why its value cannot be printed at all |
+//! | `hidden` | The part of its value that is not printed whole |
 //! | `unloaded` | Any traceback, of what ended the import |
 
 use super::builder::Builder;
 use crate::error::{Error, Result};
 use crate::exec::BUILT;
-use crate::model::{Command, Entry, Finished, Invocation, Language, Uncalled};
+use crate::model::{Command, Entry, Finished, Invocation, Language, Uncalled, Unsettled};
 use crate::submission::Form;
 use crate::submission::names::{folder, stem};
 use memchr::memmem;
@@ -99,6 +101,8 @@ pub fn take_call_report(run: &mut Finished) {
             run.uncalled = Some(Uncalled::Missing { name, defined: names.collect() });
         }
         Some(("arguments", why)) => run.uncalled = Some(Uncalled::OtherArguments(why.into())),
+        Some(("unprintable", why)) => run.uncalled = Some(Uncalled::Unprintable(why.into())),
+        Some(("hidden", part)) => run.unsettled = Some(Unsettled::HiddenPart(part.into())),
         Some((kind, traceback)) => {
             run.uncalled = (kind == "unloaded").then_some(Uncalled::NotImported);
             run.traceback = traceback.into();

@@ -38,9 +38,7 @@ def mark_at_once(kind: str, where: str) -> None:
 def traced_write(text: str) -> int:
     global printed, marks
     is_marked = text and start <= printed <= end and marks < MOST_MARKS
-    is_value = returned and sys._getframe(1).f_code.co_filename == "<string>"
-    opens = is_marked and (mark("r", returned) if is_value else mark("o", sites()))
-    write(opens + text + "\x1ec\x1f" if opens else text)
+    write(mark("o", sites()) + text + "\x1ec\x1f" if is_marked else text)
     marks += bool(is_marked)
     printed += len(text.encode("utf-8", "replace"))
     return len(text)
@@ -51,9 +49,12 @@ def follow_call(frame: FrameType, event: str, _: object) -> None:
     if frame.f_code.co_filename == "<call>" and not is_called:
         # What was printed while importing has been dropped.
         printed, is_called = 0, True
-    caller = frame.f_back
-    if event == "return" and caller and caller.f_code.co_filename == "<call>":
-        returned = f"{frame.f_code.co_filename}:{frame.f_lineno}"
+    caller, code = frame.f_back, frame.f_code
+    if code.co_filename != "<string>":
+        if event == "return" and caller and caller.f_code.co_filename == "<call>":
+            returned = f"{code.co_filename}:{frame.f_lineno}"
+    elif code.co_name == "print_value" and event in ("call", "return") and descriptor == 1:
+        mark_at_once("r" if event == "call" else "c", returned)
 
 
 class Lines(io.RawIOBase):

@@ -71,7 +71,8 @@ impl Tracker {
     }
 
     /// Ends and reaps whatever is left, and returns how many processes that was, beside `pid`.
-    pub fn kill_all(self, pid: i32) -> u64 {
+    /// `drain` is for systems on which a process cannot end until its terminal has been read.
+    pub fn kill_all(self, pid: i32, mut drain: impl FnMut()) -> u64 {
         let kill_group = || Pid::from_raw(pid).map(|group| kill_process_group(group, Signal::KILL));
         if matches!(self, Self::Portable) {
             kill_group();
@@ -88,14 +89,19 @@ impl Tracker {
                     kill_group();
                     match self {
                         #[cfg(target_os = "linux")]
-                        Self::Linux => procfs::kill_descendants(),
-                        // Our only child is the program, which may have left its group.
+                        Self::Linux => {
+                            procfs::kill_descendants();
+                            true
+                        }
                         Self::Portable => {
+                            // Our only child is the program, which may have left its group.
                             _ = Pid::from_raw(pid)
-                                .map(|program| kill_process(program, Signal::KILL))
+                                .map(|program| kill_process(program, Signal::KILL));
+                            drain();
+                            std::thread::sleep(Duration::from_millis(1));
+                            false
                         }
                     }
-                    true
                 }
             };
         }
@@ -109,8 +115,12 @@ pub fn usage_by_ps(group: i32) -> Usage {
         ["pid=", "pgid=", "rss=", "time=", "stat="].into_iter().flat_map(|column| ["-o", column]);
     let output = Command::new("ps").arg("-A").args(columns).stdin(Stdio::null()).output();
     let listing = output.map(|output| output.stdout).unwrap_or_default();
+    usage_in(&String::from_utf8_lossy(&listing), group)
+}
+
+fn usage_in(listing: &str, group: i32) -> Usage {
     let mut usage = Usage::default();
-    for line in String::from_utf8_lossy(&listing).lines() {
+    for line in listing.lines() {
         if let [pid, pgid, resident, time, state] = line.split_whitespace().collect::<Vec<_>>()[..]
             && pgid.parse() == Ok(group)
         {
@@ -119,10 +129,23 @@ pub fn usage_by_ps(group: i32) -> Usage {
             usage.tasks += 1;
             usage.memory += resident.parse().unwrap_or(0) * 1024;
             usage.cpu += Duration::try_from_secs_f64(seconds).unwrap_or_default();
-            // A leader that has just ended must not be taken for one that waits.
-            usage.is_runnable |=
-                state.starts_with(['R', 'D', 'U']) || (state.starts_with('Z') && pid == pgid);
+            // A leader that has just ended must not be taken for one that waits. macOS adds `E` while it exits.
+            let has_ended = state.starts_with('Z') || state.contains('E');
+            usage.is_runnable |= state.starts_with(['R', 'D', 'U']) || (has_ended && pid == pgid);
         }
     }
     usage
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_is_ending_is_not_asleep() {
+        for (state, is_runnable) in [("Ss+", false), ("R+", true), ("Z", true), ("?Es", true)] {
+            let usage = usage_in(&format!("7 7 12 0:01.50 {state}\n8 8 1 0:00.00 R\n"), 7);
+            assert_eq!((usage.is_runnable, usage.cpu.as_millis()), (is_runnable, 1500), "{state}");
+        }
+    }
 }

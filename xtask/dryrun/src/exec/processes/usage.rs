@@ -22,7 +22,7 @@ pub enum Source {
     Pipe { device: u64, inode: u64 },
 }
 
-#[derive(Default, Clone, Copy)]
+#[derive(Default, Clone)]
 pub struct Waiting {
     pub is_asleep: bool,
     /// It is held up in printing to its terminal.
@@ -32,6 +32,8 @@ pub struct Waiting {
     pub timeout: Option<Duration>,
     /// If some of its threads are in a plain sleep: how often those have slept.
     pub naps: Option<u64>,
+    /// The time-outs of its threads that wait for something other than input.
+    pub other_timers: Vec<Duration>,
 }
 
 impl Waiting {
@@ -42,10 +44,12 @@ impl Waiting {
         for_input: true,
         timeout: Some(Duration::ZERO),
         naps: None,
+        other_timers: Vec::new(),
     };
 
     /// Whether nothing but input can make it go on, within `limit`.
-    pub fn is_stuck(self, limit: Duration) -> bool {
-        self.for_input && self.naps.is_none() && self.timeout.is_none_or(|timeout| timeout > limit)
+    pub fn is_stuck(&self, limit: Duration) -> bool {
+        let mut timers = self.timeout.iter().chain(&self.other_timers);
+        self.for_input && self.naps.is_none() && timers.all(|timer| *timer > limit)
     }
 }

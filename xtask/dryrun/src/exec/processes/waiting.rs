@@ -2,12 +2,15 @@
 
 use super::procfs;
 use super::usage::{Source, Waiting};
+use rustix::time::{ClockId, clock_gettime};
 use std::fs::{self, File};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::time::Duration;
 
 /// The device number of /dev/tty, a process's name for its own terminal.
 const OWN_TERMINAL: u64 = 5 << 8;
+/// Stands for a lock or an event that a thread waits for.
+const NO_DESCRIPTOR: u64 = u64::MAX;
 const MOST_DESCRIPTORS: u64 = 1024;
 
 /// While any thread is busy, and so may yet print, the program waits for nothing.
@@ -35,10 +38,14 @@ pub fn look(source: Source) -> Waiting {
             Ok(Some((fds, timeout))) if fds.iter().any(is_input) => {
                 (waiting.for_input, waiting.timeout) = (true, timeout)
             }
-            Ok(Some((fds, Some(_)))) if fds.is_empty() => {
-                let label = "voluntary_ctxt_switches:";
-                *waiting.naps.get_or_insert(0) +=
-                    procfs::number(&format!("{folder}/status"), label).unwrap_or(0);
+            Ok(Some((fds, Some(timeout)))) => {
+                if fds.is_empty() {
+                    let label = "voluntary_ctxt_switches:";
+                    *waiting.naps.get_or_insert(0) +=
+                        procfs::number(&format!("{folder}/status"), label).unwrap_or(0);
+                } else {
+                    waiting.other_timers.push(timeout);
+                }
             }
             // Where the kernel will not say, any sleep has to count. A thread that is gone does not.
             Err(_)
@@ -83,6 +90,10 @@ fn awaited(folder: &str, call: &str) -> Option<(Vec<u64>, Option<Duration>)> {
         libc::SYS_read | libc::SYS_readv | libc::SYS_splice => (vec![first], None),
         libc::SYS_sendfile => (vec![second], None),
         libc::SYS_nanosleep | libc::SYS_clock_nanosleep => (Vec::new(), Some(Duration::ZERO)),
+        libc::SYS_futex => {
+            let timeout = stored(fourth, 1)?;
+            (vec![NO_DESCRIPTOR], Some(timeout.saturating_sub(start_of_futex_clock(second as i32))))
+        }
         libc::SYS_ppoll => (polled(folder, first, second)?, stored(third, 1)),
         libc::SYS_pselect6 => (selected(folder, first, second)?, stored(fifth, 1)),
         libc::SYS_epoll_pwait => (registered(folder, first)?, milliseconds(fourth)),
@@ -95,6 +106,16 @@ fn awaited(folder: &str, call: &str) -> Option<(Vec<u64>, Option<Duration>)> {
         libc::SYS_epoll_wait => (registered(folder, first)?, milliseconds(fourth)),
         _ => return None,
     })
+}
+
+/// What to take from the time that a futex is given, to get how long its wait has yet to last.
+fn start_of_futex_clock(operation: i32) -> Duration {
+    if operation & libc::FUTEX_CMD_MASK == libc::FUTEX_WAIT {
+        return Duration::ZERO;
+    }
+    let is_by_the_date = operation & libc::FUTEX_CLOCK_REALTIME != 0;
+    let now = clock_gettime(if is_by_the_date { ClockId::Realtime } else { ClockId::Monotonic });
+    now.try_into().unwrap_or_default()
 }
 
 fn memory(folder: &str, address: u64, length: u64) -> Option<Vec<u8>> {

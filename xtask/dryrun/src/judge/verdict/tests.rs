@@ -1,7 +1,7 @@
 use super::*;
 use crate::judge::View;
 use crate::judge::bytes::first_difference;
-use crate::model::{Ending, Ignore, Limit, Tolerance};
+use crate::model::{Ending, Ignore, Limit, Masks, Tolerance};
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 const EXACT: Ignore = Ignore { trailing_space: false, blank_lines: false, case: false };
@@ -257,4 +257,20 @@ fn wildcards_agree_with_a_regular_expression() {
             );
         }
     }
+}
+
+#[test]
+fn a_mask_reaches_what_an_output_must_contain_or_lack() {
+    let masks = Masks([(regex::bytes::Regex::new("[0-9]+ ms").unwrap(), "[T]".into())].into());
+    let case = Case { rules: Rules { masks, ..Rules::default() }, ..Case::default() };
+    let passes = [Demand::Contains, Demand::Lacks].map(|demand| {
+        let patterns =
+            vec![Pattern { stream: Stream::Stdout, demand: demand(b"took 7 ms".into()) }];
+        verdict(
+            &case,
+            Ok(&mut Expectation { patterns, ..Expectation::default() }),
+            &printing("took [T]"),
+        ) == Verdict::Passed
+    });
+    assert_eq!(passes, [true, false]);
 }

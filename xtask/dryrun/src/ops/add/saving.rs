@@ -2,7 +2,7 @@
 
 use super::draft::Draft;
 use super::typing;
-use crate::engine::{Answer, AnswerKey, Session};
+use crate::engine::{self, Answer, AnswerKey, Session};
 use crate::error::{Error, Result};
 use crate::golden::{self, Kind};
 use crate::guard::{self, Holds};
@@ -151,7 +151,7 @@ fn why_unfit(
     (case, run): (&Case, &Finished),
     whom: &str,
 ) -> Result<Option<String>> {
-    if let Some(exception) = session.exception_in(&run.transcript) {
+    if let Some(exception) = session.exception_in(case, &run.transcript) {
         let words = text::shorten(&exception.words, 200);
         let needs_project =
             exception.is_of_a_missing_module() && !session.program().is_in_project();
@@ -161,6 +161,9 @@ fn why_unfit(
             ""
         };
         return Ok(Some(format!("{whom} crashed ({words}){advice}")));
+    }
+    if let Some(unsettled) = engine::unsettled(case, run) {
+        return Ok(Some(explain::unsettled_words(&unsettled)));
     }
     let mut undeclared = key.undeclared_data(session.program(), &run.seen.absent_files)?;
     undeclared

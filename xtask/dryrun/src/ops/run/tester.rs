@@ -172,7 +172,7 @@ impl Tester<'_> {
                 .run(&self.key.suite.name, &format!(" {}", text::quote(&test.identity.word()))),
         );
         if !self.options.is_feedback && !self.is_withheld(test) {
-            failure.detail.trace.extend(self.advice_for_the_author(checked));
+            failure.detail.trace.extend(self.advice_for_the_author(test, checked));
         }
         if self.options.for_reports && !self.is_withheld(test) {
             failure.detail.diff = self.diff(test, checked)?;
@@ -203,7 +203,7 @@ impl Tester<'_> {
     }
 
     /// What only the suite's author can put right.
-    fn advice_for_the_author(&self, checked: &Checked) -> Option<String> {
+    fn advice_for_the_author(&self, test: &Test, checked: &Checked) -> Option<String> {
         let (seen, exception) = (&checked.run.as_ref()?.seen, checked.diagnosis.exception.as_ref());
         let lacks_its_project = matches!(seen.denial, Some(Denial::Read(_)))
             || exception.is_some_and(|one| one.is_of_a_missing_module());
@@ -215,6 +215,13 @@ impl Tester<'_> {
             )))
         } else if lacks_its_project && !self.session.program().is_in_project() {
             Some("To run the program where it lies, with its packages, give the suite a [project] with `run`, and leave out --program".into())
+        } else if let Some(unsettled) =
+            checked.unsettled().filter(|_| self.key.takes_snapshots(test))
+        {
+            Some(format!(
+                "This cannot become the snapshot: {}",
+                explain::unsettled_words(&unsettled)
+            ))
         } else {
             checked.is_unsteady.then(|| "The runs did not all print the same".into())
         }
@@ -234,7 +241,10 @@ impl Tester<'_> {
         let Some(actual) = pending::completed(checked) else { return Ok(Vec::new()) };
         let old = match &checked.expected {
             _ if test.is_screen || test.is_script() => return Ok(Vec::new()),
-            Ok(_) if !checked.case.rules.is_by_bytes() => return Ok(Vec::new()),
+            // A reviewer of a snapshot sees all that would change, forgiven or not.
+            Ok(_) if !checked.case.rules.is_by_bytes() && !self.key.takes_snapshots(test) => {
+                return Ok(Vec::new());
+            }
             Ok(expected) => golden::body(&expected.beside(actual)),
             // A snapshot of other input is still what a reviewer wants to compare with.
             Err(_) => self.key.goldens.body(&test.identity.key(), Kind::Snapshot)?,

@@ -73,7 +73,10 @@ pub fn show(project: &Project<'_>, request: &Request) -> Result<Shown> {
     sections.extend(explain::describe_expected(&expected, MOST_LINES));
     if case.rules.interactor.is_some() {
         sections.push(("An interactor talks with it, and must accept it".into(), Vec::new()));
-    } else if case.rules.comparison != Comparison::Bytes || case.rules.checker.is_some() {
+    } else if !matches!(case.rules.comparison, Comparison::Bytes | Comparison::Value)
+        || case.rules.tolerance.is_some()
+        || case.rules.checker.is_some()
+    {
         sections.push(("The suite also accepts some other outputs".into(), Vec::new()));
     }
     let into = |folder: &Path| {

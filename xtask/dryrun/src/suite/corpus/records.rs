@@ -35,6 +35,9 @@ type Lines = Vec<(usize, usize)>;
 
 impl Query {
     pub fn read(node: &Node) -> Result<Self> {
+        if has_nested_filter(node.text()?) {
+            return Err(node.must_be("a JSONPath with no filter inside a filter; choose among its records with [[corpus.when]]"));
+        }
         parse_json_path(node.text()?)
             .map(Self)
             .map_err(|_| node.must_be("a JSONPath, such as \"$.cases[*]\""))
@@ -132,6 +135,28 @@ fn has_unused(datum: &Datum<'_>, starts: &[*const u8]) -> bool {
             datum.as_object().unwrap_or_default().iter().any(|(_, field)| has_unused(field, starts))
         }
     }
+}
+
+/// The library finds nothing with one of those, and does not say so.
+fn has_nested_filter(path: &str) -> bool {
+    // For each bracket that is open, whether it holds a filter.
+    let (mut brackets, mut quote, mut signs) = (Vec::new(), None, path.chars());
+    while let Some(sign) = signs.next() {
+        match sign {
+            '\\' => _ = signs.next(),
+            _ if quote.is_some() => _ = quote.take_if(|open| *open == sign),
+            '\'' | '"' => quote = Some(sign),
+            '[' => brackets.push(false),
+            ']' => _ = brackets.pop(),
+            '?' => match brackets.split_last_mut() {
+                Some((_, outer)) if outer.contains(&true) => return true,
+                Some((own, _)) => *own = true,
+                None => {}
+            },
+            _ => {}
+        }
+    }
+    false
 }
 
 /// `$.cases[3]`, for `$['cases'][3]`.
