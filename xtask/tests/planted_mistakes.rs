@@ -9,8 +9,8 @@ use std::path::Path;
 const REFERENCE: &str = include_str!("../../fixtures/2048/reference/2048.c");
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
-/// Runs `dryrun` on each mistake, and returns what it printed. Each must fail.
-fn outputs(root: &Path, command: &[&str]) -> Vec<String> {
+/// Runs `dryrun` on one in `every` so many mistakes, and returns what it printed. Each must fail.
+fn outputs(root: &Path, command: &[&str], every: usize) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
     let output = |(mistake, source): (String, String)| {
         assert_ne!(source, REFERENCE, "{mistake}");
@@ -26,12 +26,18 @@ fn outputs(root: &Path, command: &[&str]) -> Vec<String> {
         );
         stdout
     };
-    planted::all(REFERENCE).into_iter().map(output).collect()
+    planted::all(REFERENCE).into_iter().step_by(every).map(output).collect()
 }
 
 #[test]
+fn the_suite_catches_a_sample_of_the_planted_mistakes() {
+    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"], 11).len(), 8);
+}
+
+#[test]
+#[ignore = "slow; .ci/release runs it"]
 fn the_suite_catches_every_planted_mistake() {
-    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"]).len(), 88);
+    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"], 1).len(), 88);
 }
 
 #[test]
@@ -43,7 +49,7 @@ fn a_hunt_finds_every_planted_mistake_and_the_same_without_the_fork_server() {
         std::fs::create_dir_all(suite.join(name).with_file_name("")).unwrap();
         std::fs::copy(Path::new(ROOT).join("fixtures/2048").join(name), suite.join(name)).unwrap();
     }
-    let hunt = || outputs(root.path(), &["hunt", "2048", "--seed", "1", "--cases", "5000"]);
+    let hunt = || outputs(root.path(), &["hunt", "2048", "--seed", "1", "--cases", "5000"], 1);
     let served = hunt();
     // What a suite's own compiler builds is always started afresh.
     let settings = std::fs::read_to_string(suite.join("suite.toml")).unwrap();

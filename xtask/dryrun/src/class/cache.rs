@@ -6,7 +6,7 @@ use crate::error::{AtPath, Result};
 use crate::files;
 use crate::guard::{self, Holds};
 use crate::report::json::StoredSuite;
-use crate::results::Class;
+use crate::results::{Blank, Class};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -24,6 +24,7 @@ pub struct Marked {
     pub began: i64,
     #[serde(default)]
     pub note: String,
+    pub blank: Option<Blank>,
     pub result: StoredSuite,
 }
 
@@ -59,10 +60,12 @@ pub fn since_last_time(folder: &Path, class: &Class) -> Result<Option<Vec<Change
     let last: Option<BTreeMap<String, [Option<f64>; 2]>> = serde_json::from_slice(&saved).ok();
     let (is_first, mut marks, mut changes) = (last.is_none(), last.unwrap_or_default(), Vec::new());
     for row in &class.rows {
-        let now = [row.automarks(), row.total];
+        // The first roster gives every row a total, which is no change if it equals the automarks.
+        let now = [row.automarks(), if class.has_totals() { row.total } else { row.automarks() }];
         let Some(before) = marks.insert(row.submission.clone(), now) else { continue };
         let [automarks, total] =
             [0, 1].map(|kind| Some([before[kind], now[kind]]).filter(|[old, new]| old != new));
+        let total = total.filter(|_| class.has_totals() || total != automarks);
         if automarks.or(total).is_some() {
             changes.push(Change { submission: row.submission.clone(), automarks, total });
         }

@@ -2,7 +2,7 @@
 
 use super::download::{Download, DownloadItem};
 use super::owners::{Owner, Reader, System};
-use super::submissions::{Part, Submission};
+use super::submissions::{Piece, Submission};
 use super::{attempts, sakai};
 use crate::error::{Error, Result};
 use crate::{submission, text};
@@ -22,7 +22,7 @@ pub struct Found {
 
 pub fn discover(path: &Path, ours: &[PathBuf], program: &str) -> Result<Found> {
     let (download, entries) = Download::open(path, ours)?;
-    let entries = unwrapped(entries, download.is_zip())?;
+    let entries = unwrapped(sakai::rejoined(entries), download.is_zip())?;
     let names = Vec::from_iter(entries.iter().map(|entry| entry.name.clone()));
     let reader = Reader::new(&Vec::from_iter(names.iter().map(String::as_str)), program);
     // Beside an export's own files, an archive is more likely the download than a student.
@@ -43,11 +43,11 @@ pub fn discover(path: &Path, ours: &[PathBuf], program: &str) -> Result<Found> {
         {
             found.add_from_sakai(&entry, work)?;
         } else if entry.is_folder {
-            found.submission(None, name, None).parts.push(Part::whole(entry));
+            found.submission(None, name, None).pieces.push(Piece::whole(entry));
         } else if is_inside && !is_export && submission::is_archive(name) {
             let stem = name.rsplit_once('.').map_or(&name[..], |(stem, _)| stem);
             let submission = found.submission(None, stem.trim_end_matches(".tar"), None);
-            submission.parts.push(Part::whole(entry));
+            submission.pieces.push(Piece::whole(entry));
         } else if !(is_export && LISTINGS.contains(&name.as_str())) {
             warnings.push(text::visible(format!(
                 "{name} belongs to no submission; give each student a folder"
@@ -63,7 +63,7 @@ pub fn discover(path: &Path, ours: &[PathBuf], program: &str) -> Result<Found> {
     }
     attempts::keep_latest(&mut submissions);
     for submission in &mut submissions {
-        submission.parts.retain(|part| part.entry.is_folder || !part.file.is_empty());
+        submission.pieces.retain(|piece| piece.entry.is_folder || !piece.file.is_empty());
     }
     name_all(&mut submissions);
     Ok(Found { download, submissions, warnings })
@@ -92,14 +92,14 @@ impl ByStudent {
         let Owner { system, student, id, file, upload, is_late, attempt } = owner;
         let submission = self.submission(Some(system), &student, id);
         submission.is_late |= is_late;
-        submission.parts.push(Part { entry, file: file.into(), upload, attempt });
+        submission.pieces.push(Piece { entry, file: file.into(), upload, attempt });
     }
 
     fn add_from_sakai(&mut self, folder: &DownloadItem, work: &str) -> Result<()> {
         let (student, id) = sakai::student(&folder.name);
         let inside = folder.entries()?.into_iter();
         let own = inside.filter(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case(work));
-        self.submission(Some(System::Sakai), student, id).parts.extend(own.map(Part::whole));
+        self.submission(Some(System::Sakai), student, id).pieces.extend(own.map(Piece::whole));
         Ok(())
     }
 }
@@ -123,7 +123,9 @@ fn unwrapped(entries: Vec<DownloadItem>, is_zip: bool) -> Result<Vec<DownloadIte
 
 fn inside_lone_folder(entries: &[DownloadItem]) -> Result<Option<Vec<DownloadItem>>> {
     match entries {
-        [only] if only.is_folder && !is_export(entries) => only.entries().map(Some),
+        [only] if only.is_folder && !is_export(entries) => {
+            only.entries().map(sakai::rejoined).map(Some)
+        }
         _ => Ok(None),
     }
 }

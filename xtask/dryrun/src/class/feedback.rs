@@ -27,7 +27,7 @@ pub fn write_zip(
 ) -> Result<()> {
     let zip = zipper::make(path, |zip| {
         for (row, submission) in class.rows.iter().zip(submissions) {
-            if let Some(text) = gradebook::feedback(row, &result_of(row)?) {
+            if let Some(text) = gradebook::feedback(class, row, &result_of(row)?) {
                 zip.add(&format!("{}/feedback.txt", folder(submission)), text.as_bytes(), false)?;
             }
         }
@@ -38,8 +38,8 @@ pub fn write_zip(
 
 /// Moodle knows a student by the name that it gave their folder.
 fn folder(submission: &Submission) -> &str {
-    let exported = submission.parts.iter().filter(|_| submission.system == Some(System::Moodle));
-    let names =
-        exported.map(|part| part.entry.name.strip_suffix(&part.file).unwrap_or(&part.entry.name));
+    let exported = submission.pieces.iter().filter(|_| submission.system == Some(System::Moodle));
+    let names = exported
+        .map(|piece| piece.entry.name.strip_suffix(&piece.file).unwrap_or(&piece.entry.name));
     names.min_by_key(|name| !name.contains("_assignsubmission_file")).unwrap_or(&submission.name)
 }

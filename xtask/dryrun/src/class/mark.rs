@@ -2,14 +2,14 @@
 
 use super::cache::{self, Cache, Change};
 use super::discover::{Found, discover};
-use super::feedback;
 use super::marker::{Marker, SubmissionResult};
 use super::recipients::Recipients;
-use super::request::Request;
+use super::request::{Request, ledger_for};
 use super::roster::Roster;
 use super::submissions::Submission;
 use super::totals::Totals;
 use super::upload::{Target, Upload};
+use super::{feedback, rows};
 use crate::digest::Digest;
 use crate::engine::Engine;
 use crate::error::{AtPath, Error, Result};
@@ -18,11 +18,13 @@ use crate::guard::{self, Holds, Ledger, Stamp};
 use crate::ops::run::empty_result;
 use crate::project::Project;
 use crate::report::{Outputs, gradebook};
-use crate::results::{Blank, Class, ClassRow, Score, SuiteResult};
-use crate::suite::Suite;
+use crate::results::{Class, ClassRow, SuiteResult};
+use crate::suite::{Assignment, Suite};
 use crate::{parallel, text};
+use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow::Continue;
 use std::path::{Path, PathBuf};
+use walkdir::WalkDir;
 
 pub enum Progress<'a> {
     Starting { total: usize },
@@ -46,16 +48,17 @@ pub fn mark(
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<Marking> {
     let Request { csv, shard, roster, gradebook, upload, .. } = request;
-    let mut suite = project.load(&request.suite)?;
+    let mut assignment = project.assignment(&request.suite)?;
     if request.sanitize {
-        suite.sanitize();
+        assignment.suites.iter_mut().for_each(Suite::sanitize);
     }
+    let Assignment { scheme, suites, .. } = &assignment;
     let (ours, feedback) = (request.own_files(), request.feedback_path());
     let Found { download, submissions, warnings } =
-        discover(&request.download, &ours, &suite.recipe.program)?;
-    let outputs = request.check_outputs(&suite, &submissions)?;
+        discover(&request.download, &ours, &suites[0].recipe.program)?;
+    let outputs = request.check_outputs(&assignment, &submissions)?;
     let roster =
-        roster.as_ref().map(|path| Roster::read(path, &suite.scheme, &submissions)).transpose()?;
+        roster.as_ref().map(|path| Roster::read(path, scheme, &submissions)).transpose()?;
     let book = gradebook.as_ref().map(|path| Recipients::read(path, &submissions)).transpose()?;
     let target = match (&book, upload) {
         (Some(book), Some(_)) => Some(Target::find(book, request.column.as_deref())?),
@@ -65,26 +68,30 @@ pub fn mark(
     let cache = Cache { folder: request.progress_path() };
     let feedback_folder = Some(&feedback).filter(|path| !feedback::is_zip(path));
     // They must exist before the sandbox is made, to be hidden from it.
-    for folder in feedback_folder.into_iter().chain([&cache.folder]) {
+    for folder in feedback_folder.into_iter().chain(&request.sources).chain([&cache.folder]) {
         std::fs::create_dir_all(folder).at(folder)?;
     }
     let _turn = project.lock(&cache.folder)?;
-    let ledger = request.ledger();
-    outputs.iter().try_for_each(|path| ledger.check(path))?;
-    if let (Some(book_path), Some(path)) =
-        (gradebook, upload.as_ref().filter(|path| !ledger.lists(path)))
-    {
-        // Nothing says what dryrun put in it, so any grade there may be a person's.
-        let original = Stamp::of_file(book_path);
-        if Stamp::of_file(path) != original {
-            guard::check(path, Holds::Nothing)?;
-        }
-    }
-    let secrets = [&ours[..], &[request.download.clone()]].concat();
-    let engine = safe_engine(project, &suite, &secrets)?;
-    let marker = Marker::new(project, &suite, &cache)?;
+    let ledger = ledger_for(csv);
+    // An upload that is still a plain copy of the gradebook holds nobody's grades.
+    let is_a_copy = |path: &&PathBuf| {
+        gradebook.as_ref().is_some_and(|book| Stamp::of_file(path) == Stamp::of_file(book))
+    };
+    outputs
+        .iter()
+        .chain(upload.iter().filter(|path| !is_a_copy(path)))
+        .try_for_each(|path| ledger.check(path))?;
 
-    let mut class = empty_class(&suite, request, &marker.suite_digest, &submissions);
+    let secrets = [&ours[..], &[request.download.clone()]].concat();
+    let engines = suites
+        .iter()
+        .map(|suite| safe_engine(project, suite, &secrets))
+        .collect::<Result<Vec<_>>>()?;
+    let markers = suites
+        .iter()
+        .map(|suite| Marker::new(project, suite, &cache))
+        .collect::<Result<Vec<_>>>()?;
+    let mut class = empty_class(&assignment, request, &markers, &submissions);
     let of_sheets = roster
         .iter()
         .flat_map(|one| &one.warnings)
@@ -96,28 +103,52 @@ pub fn mark(
     let total = share.len();
     report(Progress::Starting { total })?;
     let work = |index: usize| {
-        let submission = share[index];
-        let judged = engine.as_ref().map_err(Error::clone);
-        let judged = judged.and_then(|engine| marker.mark(&download, submission, engine));
-        let mut row = row(submission, &judged);
-        let doubt = totals.complete(&mut row, submission);
-        let (result, was_reused) = match judged {
-            Err(error) if exec::interrupted().is_some() => return Err(error),
-            Err(error) => (empty_result(&suite), Err(error)),
-            Ok(SubmissionResult { result, was_reused, .. }) => (result, Ok(was_reused)),
+        let (submission, unpacked) = (share[index], exec::new_folder());
+        let fetched = unpacked
+            .as_ref()
+            .map_err(Error::clone)
+            .and_then(|folder| submission.fetch(&download, folder.path()));
+        let judge = |(marker, engine): (&Marker<'_>, &Result<Engine>)| {
+            let engine = engine.as_ref().map_err(Error::clone)?;
+            marker.mark(&submission.name, fetched.as_ref().map_err(Error::clone)?, engine)
         };
-        if let Some(folder) = feedback_folder {
-            let path = folder.join(gradebook::feedback_name(&row.submission));
-            replace(&ledger, &path, || gradebook::write_feedback(&path, &row, &result))?;
+        let judged = Vec::from_iter(markers.iter().zip(&engines).map(judge));
+        let troubles = Vec::from_iter(judged.iter().map(|part| part.as_ref().err().cloned()));
+        if let Some(error) =
+            troubles.iter().flatten().next().filter(|_| exec::interrupted().is_some())
+        {
+            return Err(error.clone());
         }
-        Ok((row, was_reused, doubt))
+        let result = |(part, suite): (&Result<SubmissionResult>, &Suite)| {
+            part.as_ref().map_or_else(
+                |_| empty_result(suite),
+                |one| SuiteResult { scheme: suite.scheme.clone(), ..one.result.clone() },
+            )
+        };
+        let results = Vec::from_iter(judged.iter().zip(suites).map(result));
+        let mut row = rows::row(submission, scheme, &judged, &results);
+        let doubt = totals.complete(&mut row, submission);
+        if let Some(folder) = feedback_folder {
+            let (path, text) = (
+                folder.join(gradebook::feedback_name(&row.submission)),
+                gradebook::feedback(&class, &row, &results),
+            );
+            replace(&ledger, &path, || gradebook::write_feedback(&path, text))?;
+        }
+        if let Some(folder) = &request.sources {
+            let sources = judged.iter().flatten().flat_map(|part| &part.sources);
+            write_sources(&folder.join(&submission.name), sources.collect(), &ledger)?;
+        }
+        let was_reused = judged.iter().all(|part| part.as_ref().is_ok_and(|one| one.was_reused));
+        Ok((row, was_reused, troubles, doubt))
     };
-    let (mut rows, mut reused, mut troubles, mut doubts) = (Vec::new(), 0, Vec::new(), Vec::new());
-    parallel::in_order(total, project.jobs, work, |(row, outcome, doubt)| {
-        let was_reused = matches!(outcome, Ok(true)) && row.score.is_ok();
+    let (mut rows, mut reused, mut troubles, mut doubts) =
+        (Vec::new(), 0, HashMap::new(), Vec::new());
+    parallel::in_order(total, project.jobs, work, |(row, was_reused, of_parts, doubt)| {
+        let was_reused = was_reused && row.mark().is_ok();
         report(Progress::Marked { row: &row, was_reused, done: rows.len() + 1, total })?;
         reused += usize::from(was_reused);
-        troubles.extend(outcome.err());
+        troubles.insert(row.submission.clone(), of_parts);
         doubts.extend(doubt);
         rows.push(row);
         Ok(Continue(()))
@@ -126,12 +157,14 @@ pub fn mark(
     let mut said = std::collections::HashSet::new();
     class.warnings.extend(doubts.into_iter().filter(|doubt| said.insert(doubt.clone())));
 
-    let result_of = |row: &ClassRow| match row.score {
-        Err(Blank::Trouble) => Ok(empty_result(&suite)),
-        _ => Ok(SuiteResult {
-            scheme: suite.scheme.clone(),
-            ..cache.get(&row.submission)?.result.into()
-        }),
+    let result_of = |row: &ClassRow| {
+        let parts = markers.iter().zip(suites).zip(&troubles[&row.submission]);
+        let result = |((marker, suite), trouble): ((&Marker<'_>, _), &Option<Error>)| match trouble
+        {
+            Some(_) => Ok(empty_result(suite)),
+            None => marker.result_of(&row.submission),
+        };
+        parts.map(result).collect()
     };
     Outputs { csv: None, ..request.reports() }.write_class(&class, &result_of)?;
     replace(&ledger, csv, || gradebook::write_csv(csv, &class))?;
@@ -140,9 +173,13 @@ pub fn mark(
     }
     let upload = target
         .zip(upload.as_ref())
-        .map(|(target, path)| replace(&ledger, path, || target.write(path, &class)))
+        .map(|(target, path)| {
+            let write = || target.write(path, &class);
+            if is_a_copy(&path) { ledger.note(path, write) } else { replace(&ledger, path, write) }
+        })
         .transpose()?;
     let changes = cache::since_last_time(&cache.folder, &class)?;
+    let troubles = troubles.into_values().flatten().flatten().collect();
     Ok(Marking { class, reused, feedback, troubles, changes, upload })
 }
 
@@ -151,15 +188,32 @@ fn replace<T>(ledger: &Ledger, path: &Path, write: impl FnOnce() -> Result<T>) -
     exec::without_interruption(|| ledger.replace(path, write))
 }
 
+/// What an earlier marking put in the student's `folder`, and is not among these files, goes.
+fn write_sources(
+    folder: &Path,
+    sources: BTreeMap<&String, &Vec<u8>>,
+    ledger: &Ledger,
+) -> Result<()> {
+    for old in WalkDir::new(folder).into_iter().flatten().filter(|old| ledger.lists(old.path())) {
+        replace(ledger, old.path(), || guard::remove(old.path(), Holds::Own))?;
+    }
+    sources.into_iter().try_for_each(|(name, text)| {
+        let path = folder.join(name);
+        replace(ledger, &path, || guard::write(&path, Holds::Own, text))
+    })
+}
+
 fn empty_class(
-    suite: &Suite,
+    assignment: &Assignment,
     request: &Request,
-    digest: &str,
+    markers: &[Marker<'_>],
     submissions: &[Submission],
 ) -> Class {
     let (scheme, has_roster, mut plan) =
-        (suite.scheme.clone(), request.roster.is_some(), Digest::default());
-    plan.add(digest).add_fields(&(
+        (assignment.scheme.clone(), request.roster.is_some(), Digest::default());
+    markers.iter().for_each(|marker| _ = plan.add(&marker.suite_digest));
+    plan.add_fields(&(
+        &scheme,
         has_roster,
         scheme.due.map(|due| due.to_string()),
         scheme.late_penalty,
@@ -168,7 +222,7 @@ fn empty_class(
     let never_late =
         "[marks] has `late_penalty`, but with no `due` and no --roster nobody is known to be late";
     Class {
-        suite: text::visible(&suite.name),
+        suite: text::visible(&assignment.name),
         shard: request.shard,
         plan: submissions
             .iter()
@@ -177,7 +231,11 @@ fn empty_class(
             .finish(),
         scheme,
         has_roster,
-        warnings: Vec::from_iter(is_never_late.then(|| never_late.into())),
+        warnings: markers
+            .iter()
+            .filter_map(|marker| marker.warning.clone())
+            .chain(is_never_late.then(|| never_late.into()))
+            .collect(),
         rows: Vec::new(),
     }
 }
@@ -209,25 +267,4 @@ pub fn check_sandbox(executor: &Executor) -> Result<()> {
         ));
     }
     Ok(())
-}
-
-fn row(submission: &Submission, judged: &Result<SubmissionResult>) -> ClassRow {
-    let (score, note) = match judged {
-        Ok(SubmissionResult { blank: Some(blank), note, .. }) => (Err(*blank), note.clone()),
-        Ok(judged) => (Ok(Score::of(&judged.result)), judged.note.clone()),
-        Err(error) => {
-            let cause = text::visible(error.to_string().lines().next().unwrap_or_default());
-            (Err(Blank::Trouble), format!("not marked: {cause}"))
-        }
-    };
-    ClassRow {
-        submission: submission.name.clone(),
-        id: submission.id.clone(),
-        score,
-        note,
-        other: Vec::new(),
-        days_late: None,
-        total: None,
-        is_draft: false,
-    }
 }

@@ -1,19 +1,19 @@
 //! Marks one submission, or finds that it has been marked already.
 
 use super::cache::{Cache, Marked};
-use super::download::Download;
-use super::submissions::Submission;
+use super::submissions::Fetched;
 use crate::digest::Digest;
 use crate::engine::{AnswerKey, Engine};
 use crate::error::{Error, Result};
 use crate::model::{BuildFault, Fault, Language, Remark, Verdict};
-use crate::ops::run::{self, Options, Tested, Tester, empty_result};
+use crate::ops::run::{self, Options, Tested, Tester};
 use crate::parallel::Memo;
 use crate::project::{Commands, Project};
-use crate::results::{Blank, FailureKind, SuiteResult};
+use crate::results::{self, Blank, FailureKind, SuiteResult};
 use crate::submission::{Audience, Opened, Program};
 use crate::suite::Suite;
-use crate::{exec, explain};
+use crate::{explain, text};
+use std::collections::BTreeMap;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub struct SubmissionResult {
@@ -21,6 +21,8 @@ pub struct SubmissionResult {
     pub note: String,
     pub blank: Option<Blank>,
     pub was_reused: bool,
+    /// The program's own source files.
+    pub sources: BTreeMap<String, Vec<u8>>,
 }
 
 pub struct Marker<'a> {
@@ -28,6 +30,8 @@ pub struct Marker<'a> {
     key: AnswerKey<'a>,
     /// Changes with the suite or any of its goldens.
     pub suite_digest: String,
+    /// Of a test that right work may fail through no fault of its own.
+    pub warning: Option<String>,
     /// In nanoseconds since 1970.
     began: i64,
     engine_identity: Memo<(), String>,
@@ -38,8 +42,10 @@ impl<'a> Marker<'a> {
     pub fn new(project: &'a Project<'_>, suite: &'a Suite, cache: &'a Cache) -> Result<Self> {
         let key = project.answer_key(suite)?;
         let mut digest = suite.fingerprint(&project.root)?;
+        let mut warning = None;
         for test in suite.select(&[])? {
-            let expected = key.case(test)?.1.map_err(|problem| {
+            let (case, expected) = key.case(test)?;
+            let expected = expected.map_err(|problem| {
                 let command = if key.goldens.is_reviewable(&test.identity.key()) {
                     "review"
                 } else {
@@ -52,6 +58,19 @@ impl<'a> Marker<'a> {
                 ))
             })?;
             digest.add_fields(&expected);
+            // A golden shows that its input is as it was when the reference got it.
+            let sign = || {
+                explain::signs_of_an_editor(&case.invocation, expected.stdout(), b"")
+                    .filter(|_| !test.has_golden())
+            };
+            warning = warning.or_else(|| {
+                Some(format!(
+                    "in {} of suite {}: {}",
+                    results::mention(&test.identity),
+                    text::visible(&suite.name),
+                    sign()?
+                ))
+            });
         }
         let began =
             SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos() as i64;
@@ -59,6 +78,7 @@ impl<'a> Marker<'a> {
             cache,
             key,
             suite_digest: digest.finish(),
+            warning,
             began,
             engine_identity: Memo::default(),
         })
@@ -67,21 +87,25 @@ impl<'a> Marker<'a> {
     /// An error is never the student's, and is not kept.
     pub fn mark(
         &self,
-        download: &Download,
-        submission: &Submission,
+        submission: &str,
+        fetched: &Fetched,
         engine: &Engine,
     ) -> Result<SubmissionResult> {
-        let folder = exec::new_folder()?;
-        let opened = submission.open(download, engine.opener(), folder.path())?;
+        let (opened, name) = (fetched.open(engine.opener())?, self.name_in_the_cache(submission));
         let fingerprint = self.fingerprint(&opened, engine)?;
-        let kept = self.kept(&submission.name, &fingerprint, &opened, engine)?;
-        let (was_reused, mut blank) = (kept.is_some(), None);
-        let Marked { note, result, .. } = match kept {
+        let kept = self.kept(&name, &fingerprint, &opened, engine)?;
+        let was_reused = kept.is_some();
+        let Marked { note, result, blank, .. } = match kept {
             Some(kept) => kept,
             None => {
                 let Tested { mut result, faults, undeclared_data } = match &opened {
                     Ok(program) => self.test(program, engine)?,
-                    Err(fault) => self.untested(fault.clone()),
+                    Err(fault) => run::untested(
+                        self.key.root,
+                        self.key.suite,
+                        &Vec::from_iter(&self.key.suite.tests),
+                        fault,
+                    ),
                 };
                 let mut note = explain::note(&result, &faults);
                 if let Err(BuildFault::Missing { found, .. }) = &opened {
@@ -92,7 +116,7 @@ impl<'a> Marker<'a> {
                             &format!("; to mark {}, list it in [build] `languages`", other.name());
                     }
                 }
-                blank = faults
+                let blank = faults
                     .iter()
                     .flatten()
                     .find_map(blank_for)
@@ -100,18 +124,11 @@ impl<'a> Marker<'a> {
                 if blank.is_some() && opened.is_err() {
                     result.tests.clear();
                 }
-                // A blank is tried again next time.
-                let fingerprint = if blank.is_some() { String::new() } else { fingerprint };
-                let marked = Marked { fingerprint, began: self.began, note, result: result.into() };
-                self.cache.put(&submission.name, &marked)?;
+                let marked =
+                    Marked { fingerprint, began: self.began, note, blank, result: result.into() };
+                self.cache.put(&name, &marked)?;
                 marked
             }
-        };
-        let attempts = match (submission.attempts.len(), submission.attempts.last()) {
-            (count @ 2.., Some(last)) => {
-                Some(format!("the latest of {count} attempts counts, that of {last}"))
-            }
-            _ => None,
         };
         let result = SuiteResult::from(result);
         let has_failed = result.failures().next().is_some();
@@ -124,8 +141,25 @@ impl<'a> Marker<'a> {
         };
         let remarks = || opened.iter().flat_map(|program| &program.remarks).filter(matters);
         let blank = blank.or_else(|| remarks().find_map(|remark| doubt_in(remark, has_failed)));
-        let parts = [note].into_iter().chain(attempts).chain(remarks().map(explain::remark_words));
-        Ok(SubmissionResult { result, note: Vec::from_iter(parts).join("; "), blank, was_reused })
+        let parts = [note].into_iter().chain(remarks().map(explain::remark_words));
+        let sources = opened.as_ref().map(|program| program.source_files(true)).unwrap_or_default();
+        Ok(SubmissionResult {
+            result,
+            note: Vec::from_iter(parts).join("; "),
+            blank,
+            was_reused,
+            sources,
+        })
+    }
+
+    /// For a submission that this marking has marked.
+    pub fn result_of(&self, submission: &str) -> Result<SuiteResult> {
+        let kept = self.cache.get(&self.name_in_the_cache(submission))?;
+        Ok(SuiteResult { scheme: self.key.suite.scheme.clone(), ..kept.result.into() })
+    }
+
+    fn name_in_the_cache(&self, submission: &str) -> String {
+        format!("{}/{submission}", self.key.suite.name)
     }
 
     /// The last result, if marking afresh could give no other.
@@ -179,21 +213,6 @@ impl<'a> Marker<'a> {
             return Err(Error::machine("the marking was interrupted"));
         }
         Ok(tested)
-    }
-
-    fn untested(&self, fault: BuildFault) -> Tested {
-        let failure = explain::build_failure(&fault, false);
-        let tests = self
-            .key
-            .suite
-            .tests
-            .iter()
-            .map(|test| run::outcome(self.key.root, &test.identity, Some(failure.clone())));
-        Tested {
-            result: SuiteResult { tests: tests.collect(), ..empty_result(self.key.suite) },
-            faults: vec![Some(Fault::from(fault)); self.key.suite.tests.len()],
-            undeclared_data: None,
-        }
     }
 }
 

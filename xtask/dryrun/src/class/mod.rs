@@ -16,6 +16,7 @@ pub mod pack;
 mod recipients;
 mod request;
 mod roster;
+mod rows;
 mod sakai;
 mod sheet;
 mod submissions;
@@ -26,5 +27,5 @@ mod upload;
 mod zipper;
 
 pub use cache::Change;
-pub use request::Request;
+pub use request::{Request, ledger_for};
 pub use upload::Upload;

@@ -173,13 +173,8 @@ fn attempt(name: &str, takes_any_word: bool) -> Option<(&str, &str, &str)> {
     })
 }
 
-/// Downloaded without folders: `Surname, Name(id)_Submission attachment(s)_file`. Staff's own
-/// attachments are given no file, and so are left out.
 fn from_sakai(name: &str) -> Option<Owner<'_>> {
-    let (owner, file) = match name.split_once(&format!("_{}_", sakai::WORK)) {
-        Some(parts) => parts,
-        None => (name.split_once(&format!("_{}", sakai::FEEDBACK))?.0, ""),
-    };
+    let (owner, file) = sakai::owner_and_file(name)?;
     let (student, id) = sakai::student(owner);
     Some(Owner::new(System::Sakai, student, id, file))
 }

@@ -8,7 +8,7 @@ use crate::guard::{self, Holds, Ledger, Output};
 use crate::model::Shard;
 use crate::report::gradebook::feedback_name;
 use crate::report::{Outputs, kinds};
-use crate::suite::Suite;
+use crate::suite::Assignment;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -37,6 +37,9 @@ pub struct Request {
     /// Where each student's feedback goes; a .zip is for Moodle [default: marks-feedback, for marks.csv]
     #[arg(long, value_name = "DIR_OR_ZIP")]
     pub feedback: Option<PathBuf>,
+    /// Write the source files that were marked, in a folder for each student
+    #[arg(long, value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    pub sources: Option<PathBuf>,
     /// Write one self-contained web page about the class
     #[arg(long, value_name = "FILE")]
     pub html: Option<PathBuf>,
@@ -53,16 +56,17 @@ pub struct Request {
 
 impl Request {
     pub(super) fn feedback_path(&self) -> PathBuf {
-        self.feedback.clone().unwrap_or_else(|| self.beside_csv("", "feedback"))
+        self.feedback.clone().unwrap_or_else(|| beside(&self.csv, "", "feedback"))
     }
 
     pub(super) fn progress_path(&self) -> PathBuf {
-        self.beside_csv(".", "progress")
+        beside(&self.csv, ".", "progress")
     }
 
     /// All that it reads or writes but the download.
     pub(super) fn own_files(&self) -> Vec<PathBuf> {
-        let named = [&self.roster, &self.gradebook, &self.upload, &self.html, &self.json];
+        let named =
+            [&self.roster, &self.gradebook, &self.upload, &self.html, &self.json, &self.sources];
         let always = [self.csv.clone(), self.feedback_path(), self.progress_path()];
         named.into_iter().flatten().cloned().chain(always).collect()
     }
@@ -72,16 +76,11 @@ impl Request {
         Outputs { csv: Some(self.csv.clone()), html, json, ..Outputs::default() }
     }
 
-    /// Staff fill in blanks and add to feedback, and marking again must not undo that.
-    pub(super) fn ledger(&self) -> Ledger {
-        Ledger::open(self.progress_path().join("written"), &self.csv.with_file_name(""))
-    }
-
     /// Refuses, before anything is marked, any output that would take the place of something else.
-    /// Gives the paths of them all.
+    /// Gives the paths of those that staff may go on to edit.
     pub(super) fn check_outputs(
         &self,
-        suite: &Suite,
+        assignment: &Assignment,
         submissions: &[Submission],
     ) -> Result<Vec<PathBuf>> {
         let (feedback, reports) = (self.feedback_path(), self.reports());
@@ -109,10 +108,22 @@ impl Request {
         ];
         let inputs =
             Vec::from_iter(inputs.into_iter().filter_map(|(name, path)| Some((name, path?))));
-        guard::check_outputs(&outputs, &inputs, |path| suite.is_made_from(path))?;
-        let folders = submissions.iter().flat_map(|one| &one.parts);
-        let folders = HashSet::<&Path>::from_iter(folders.filter_map(|part| part.entry.path()));
-        for Output { flag, path, .. } in &outputs {
+        guard::check_outputs(&outputs, &inputs, |path| assignment.is_made_from(path))?;
+        if let Some(folder) = self.sources.as_ref().filter(|folder| {
+            folder.canonicalize().is_ok_and(|real| {
+                self.download.canonicalize().is_ok_and(|download| download.starts_with(real))
+            })
+        }) {
+            return Err(Error::Guarded(format!(
+                "--sources would write among the submissions, in {}; give it a folder of its own",
+                files::shown(folder)
+            )));
+        }
+        let folders = submissions.iter().flat_map(|one| &one.pieces);
+        let folders = HashSet::<&Path>::from_iter(folders.filter_map(|piece| piece.entry.path()));
+        let in_sources = self.sources.as_ref().map(|folder| folder.join("student"));
+        let written = outputs.iter().map(|output| (output.flag, output.path));
+        for (flag, path) in written.chain(in_sources.as_deref().map(|path| ("--sources", path))) {
             let above = path
                 .ancestors()
                 .skip(1)
@@ -124,15 +135,19 @@ impl Request {
                 )));
             }
         }
-        // Another marking wrote what is there, so it cannot be told whether staff have added to it.
-        if self.feedback.is_some() && !self.progress_path().exists() {
-            texts.iter().try_for_each(|path| guard::check(path, Holds::Nothing))?;
-        }
-        Ok(outputs.iter().map(|output| output.path.into()).collect())
+        let is_edited = |output: &&Output<'_>| ["--csv", "--feedback"].contains(&output.flag);
+        Ok(outputs.iter().filter(is_edited).map(|output| output.path.into()).collect())
     }
+}
 
-    fn beside_csv(&self, before: &str, after: &str) -> PathBuf {
-        let stem = self.csv.file_stem().unwrap_or_default().to_string_lossy();
-        self.csv.with_file_name(format!("{before}{stem}-{after}"))
-    }
+/// Staff fill in blanks and add to feedback, and marking or merging again must not undo that.
+pub fn ledger_for(csv: &Path) -> Ledger {
+    let advice =
+        ". To change a mark or add a comment for good, use `override` and `feedback` in a --roster";
+    Ledger::open(beside(csv, ".", "progress").join("written"), &csv.with_file_name(""), advice)
+}
+
+fn beside(csv: &Path, before: &str, after: &str) -> PathBuf {
+    let stem = csv.file_stem().unwrap_or_default().to_string_lossy();
+    csv.with_file_name(format!("{before}{stem}-{after}"))
 }

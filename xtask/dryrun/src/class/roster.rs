@@ -2,7 +2,7 @@
 
 use super::gradebook::{DUE_DATE, SUBMISSION_TIME};
 use super::names;
-use super::sheet::{DAYS_LATE, EXTENSION, SUBMITTED, Sheet};
+use super::sheet::{DAYS_LATE, EXTENSION, FEEDBACK, OVERRIDE, SUBMITTED, Sheet};
 use super::submissions::Submission;
 use super::table::Row;
 use super::times::Time;
@@ -22,6 +22,8 @@ pub struct RosterRow {
     pub submitted: Option<Time>,
     /// Only where the roster was made from Moodle's worksheet.
     pub due: Option<Time>,
+    pub staffs_mark: Option<f64>,
+    pub feedback: Option<String>,
 }
 
 pub struct Roster {
@@ -39,6 +41,9 @@ struct Columns {
     extension: Option<usize>,
     submitted: Option<usize>,
     due: Option<usize>,
+    /// With its maximum.
+    staffs_mark: Option<(usize, f64)>,
+    feedback: Option<usize>,
 }
 
 impl Columns {
@@ -58,6 +63,11 @@ impl Columns {
                 .or(moodles)
                 .filter(|_| scheme.due.is_some()),
             due: moodles.and(sheet.table.header.find(DUE_DATE)),
+            staffs_mark: sheet
+                .optional(OVERRIDE)?
+                .filter(is_free)
+                .map(|column| (column, scheme.out_of)),
+            feedback: sheet.optional(FEEDBACK)?.filter(is_free),
             other,
         })
     }
@@ -69,7 +79,9 @@ impl Columns {
             let (title, is) =
                 (format!("`{}`", table.title(column)), |one: Option<usize>| one == Some(column));
             if !(is(self.days_late) || is(self.extension) || is(self.submitted) || is(self.due)) {
-                let is_a_mark = self.other.iter().any(|&(used, _)| used == column);
+                let is_a_mark =
+                    self.other.iter().chain(&self.staffs_mark).any(|&(used, _)| used == column)
+                        || is(self.feedback);
                 unused.extend((!is_a_mark && !sheet.names_students(column)).then_some(title));
             } else if !scheme.minds_lateness() {
                 warnings.push(format!("{} has a column {title}, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`", table.file));
@@ -114,6 +126,14 @@ impl Columns {
             extension: days(self.extension)?.unwrap_or(0.0),
             submitted,
             due,
+            staffs_mark: self
+                .staffs_mark
+                .map_or(Ok(None), |(column, most)| sheet.number(row, column, most))?,
+            feedback: self
+                .feedback
+                .map(|column| row.text(column))
+                .filter(|words| !words.is_empty())
+                .map(|words| Vec::from_iter(words.lines().map(text::visible)).join("\n")),
         })
     }
 }
@@ -160,7 +180,9 @@ impl Roster {
             }
         }
         // With no marks to give, and times from elsewhere, it need list only the exceptions.
-        let lists_everyone = !scheme.other.is_empty() || scheme.due.is_none();
+        let is_of_appeals = columns.days_late.is_none()
+            && (columns.staffs_mark.is_some() || columns.feedback.is_some());
+        let lists_everyone = !scheme.other.is_empty() || (scheme.due.is_none() && !is_of_appeals);
         let absent = submissions
             .iter()
             .filter(|one| lists_everyone && !by_submission.contains_key(&one.name));

@@ -6,8 +6,56 @@ use crate::error::{Error, Result};
 use crate::text;
 use std::collections::BTreeSet;
 
-pub const WORK: &str = "Submission attachment(s)";
-pub const FEEDBACK: &str = "Feedback Attachment(s)";
+const WORK: &str = "Submission attachment(s)";
+const FEEDBACK: &str = "Feedback Attachment(s)";
+
+/// How the names end of what Sakai itself writes for each student, in a download without folders.
+const OWN_FILES: [&str; 4] =
+    ["_comments.txt", "_timestamp.txt", "_feedbackText.html", "_submissionText.html"];
+/// Takes the place of a `/` in a group's title.
+const SLASH: char = '∕';
+const MOST_SLASHES: usize = 3;
+
+/// Sakai leaves a `/` in a group's title as it is, which makes a folder of what stands before it.
+pub fn rejoined(entries: Vec<DownloadItem>) -> Vec<DownloadItem> {
+    // A lone folder is the one around the whole download.
+    if entries.len() == 1 {
+        return entries;
+    }
+    entries
+        .into_iter()
+        .flat_map(|entry| groups_in(&entry, MOST_SLASHES).unwrap_or(vec![entry]))
+        .collect()
+}
+
+/// `None` unless the folder holds nothing else.
+fn groups_in(folder: &DownloadItem, slashes: usize) -> Option<Vec<DownloadItem>> {
+    let inside = (folder.is_folder && slashes > 0).then(|| folder.entries().ok())??;
+    let mut all = Vec::new();
+    for mut entry in inside {
+        let is_a_groups = if entry.is_folder {
+            student(&entry.name).1.is_some() && is_surely_students(&entry)
+        } else {
+            owner_and_file(&entry.name).is_some()
+        };
+        entry.name = format!("{}{SLASH}{}", folder.name, entry.name);
+        all.extend(if is_a_groups { vec![entry] } else { groups_in(&entry, slashes - 1)? });
+    }
+    (!all.is_empty()).then_some(all)
+}
+
+/// Downloaded without folders: `Surname, Name(id)_Submission attachment(s)_file`. Staff's attachments and
+/// Sakai's own files are given no file, and so are left out.
+pub fn owner_and_file(name: &str) -> Option<(&str, &str)> {
+    let of_staff = || Some(name.split_once(&format!("_{FEEDBACK}"))?.0);
+    let of_sakai = || {
+        OWN_FILES
+            .iter()
+            .find_map(|file| name.strip_suffix(file))
+            .filter(|owner| student(owner).1.is_some())
+    };
+    name.split_once(&format!("_{WORK}_")).or_else(|| Some((of_staff().or_else(of_sakai)?, "")))
+}
 
 /// A folder's student, and their id unless marking is anonymous.
 pub fn student(folder: &str) -> (&str, Option<&str>) {

@@ -9,6 +9,8 @@ use std::path::Path;
 pub const DAYS_LATE: &str = "days_late";
 pub const EXTENSION: &str = "extension";
 pub const SUBMITTED: &str = "submitted";
+pub const OVERRIDE: &str = "override";
+pub const FEEDBACK: &str = "feedback";
 const NAME_COLUMNS: [&str; 10] = [
     "submission",
     "name",
@@ -45,14 +47,21 @@ impl Sheet {
         let known: Vec<String> = marks
             .iter()
             .chain(&NAME_COLUMNS)
-            .chain(&["firstname", EXTENSION, SUBMITTED])
+            .chain(&["firstname", EXTENSION, SUBMITTED, OVERRIDE, FEEDBACK])
             .map(|name| column_key(name))
             .collect();
         let score = |row: &Row| {
             let count = row.cells().filter(|cell| known.contains(&column_key(cell))).count();
             (count >= 2).then_some(count)
         };
-        let Some(mut table) = Table::read(path, |row, _| score(row))? else {
+        // With only one known column, the header is still found, so that the others can be named.
+        let names_students = |row: &Row| {
+            row.filled().count() > 1
+                && row.cells().any(|cell| NAME_COLUMNS.contains(&&*column_key(cell)))
+        };
+        let Some(mut table) =
+            Table::read(path, |row, _| score(row).or(names_students(row).then_some(1)))?
+        else {
             return Err(Error::input(
                 text::visible(files::shown(path)),
                 1,

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::BuildFault;
 use crate::submission::{Loose, Opened, Opener};
 use crate::text;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 #[derive(Debug, Default)]
 pub struct Submission {
@@ -19,17 +19,17 @@ pub struct Submission {
     pub id: Option<String>,
     /// Canvas says so in the file's name.
     pub is_late: bool,
-    /// Earliest first, where the export gives their times. The parts are those of the last.
+    /// Earliest first, where the export gives their times. The pieces are those of the last.
     pub attempts: Vec<Time>,
     /// The times of several attempts, if it cannot be told which is the latest.
     pub unordered: Vec<String>,
     /// Work that only an earlier upload holds. On Brightspace, an upload may add to the last one.
     pub left_behind: Vec<String>,
-    pub parts: Vec<Part>,
+    pub pieces: Vec<Piece>,
 }
 
 #[derive(Debug)]
-pub struct Part {
+pub struct Piece {
     pub entry: DownloadItem,
     /// For a file, the name that the student gave it.
     pub file: String,
@@ -37,7 +37,7 @@ pub struct Part {
     pub attempt: Option<String>,
 }
 
-impl Part {
+impl Piece {
     /// An entry whose name no system has changed.
     pub fn whole(entry: DownloadItem) -> Self {
         Self { file: entry.name.clone(), entry, upload: None, attempt: None }
@@ -46,24 +46,38 @@ impl Part {
 
 impl Submission {
     /// Any files that have to be unpacked go in `folder`.
-    pub fn open(&self, download: &Download, opener: &Opener, folder: &Path) -> Result<Opened> {
+    pub fn fetch(&self, download: &Download, folder: &Path) -> Result<Fetched> {
         if !self.unordered.is_empty() {
             let uploads = self.unordered.iter().map(|time| format!("the upload of {time}"));
-            return Ok(Err(BuildFault::SeveralCandidates(uploads.map(text::visible).collect())));
+            return Ok(Fetched(Err(BuildFault::SeveralCandidates(
+                uploads.map(text::visible).collect(),
+            ))));
         }
-        let entries = Vec::from_iter(self.parts.iter().map(|part| &part.entry));
+        let entries = Vec::from_iter(self.pieces.iter().map(|piece| &piece.entry));
         let paths = match download.fetch(&entries, folder)? {
             Ok(paths) => paths,
-            Err(fault) => return Ok(Err(fault)),
+            Err(fault) => return Ok(Fetched(Err(fault))),
         };
         let (mut folders, mut loose) = (Vec::new(), Vec::new());
-        for (part, path) in self.parts.iter().zip(paths) {
-            if part.entry.is_folder {
+        for (piece, path) in self.pieces.iter().zip(paths) {
+            if piece.entry.is_folder {
                 folders.push(path);
             } else {
-                loose.push(Loose { name: part.file.clone(), path, order: part.upload });
+                loose.push(Loose { name: piece.file.clone(), path, order: piece.upload });
             }
         }
-        opener.open_submission(&folders, &loose)
+        Ok(Fetched(Ok((folders, loose))))
+    }
+}
+
+/// A submission's folders and loose files, on the disk.
+pub struct Fetched(std::result::Result<(Vec<PathBuf>, Vec<Loose>), BuildFault>);
+
+impl Fetched {
+    pub fn open(&self, opener: &Opener) -> Result<Opened> {
+        match &self.0 {
+            Ok((folders, loose)) => opener.open_submission(folders, loose),
+            Err(fault) => Ok(Err(fault.clone())),
+        }
     }
 }

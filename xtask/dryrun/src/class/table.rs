@@ -34,6 +34,11 @@ impl Row {
         self.saved.get(column).map_or("", |cell| cell.trim().trim_matches('"'))
     }
 
+    /// With any quotation marks at its ends, for a cell that holds someone's words.
+    pub fn text(&self, column: usize) -> &str {
+        self.saved.get(column).map_or("", |cell| cell.trim())
+    }
+
     pub fn cells(&self) -> impl Iterator<Item = &str> {
         (0..self.saved.len()).map(|column| self.cell(column))
     }

@@ -22,6 +22,9 @@ impl Totals<'_> {
         let lateness = Lateness::of(submission, scheme, self.roster, self.recipients);
         self.note_what_the_system_says(row, submission, &lateness);
         doubt_a_zero(row, submission);
+        if let Some(entry) = self.roster.and_then(|roster| roster.entry(submission)) {
+            (row.staffs_mark, row.feedback) = (entry.staffs_mark, entry.feedback.clone());
+        }
         if !self.class.has_lateness() {
             let doubt = lateness.days().err()?;
             // With no total to leave blank, the automarks would pass for the final mark.
@@ -72,7 +75,7 @@ impl Totals<'_> {
 
     fn add_up(&self, row: &mut ClassRow) {
         let (scheme, days_late) = (&self.class.scheme, row.days_late.unwrap_or(0.0));
-        let Some(automarks) = row.automarks() else { return };
+        let Ok(automarks) = row.mark() else { return };
         let Some(other) = row.other.iter().copied().sum::<Option<f64>>() else {
             row.note += "; a mark is blank in the roster, so no total";
             return;

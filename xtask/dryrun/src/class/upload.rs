@@ -1,4 +1,4 @@
-//! Fills one column of a downloaded gradebook, and changes nothing else.
+//! Fills the grades of a downloaded gradebook, adds to its comments, and changes nothing else.
 
 use super::gradebook::{Gradebook, number};
 use super::owners::System;
@@ -27,6 +27,8 @@ pub struct Upload {
     pub replaced: usize,
     /// Submissions that were passed over, each with why.
     pub left: Vec<(&'static str, String)>,
+    /// How many rows got the roster's feedback, or else how many had no column for it.
+    pub comments: std::result::Result<usize, usize>,
 }
 
 impl<'a> Target<'a> {
@@ -61,16 +63,25 @@ impl<'a> Target<'a> {
             filled: 0,
             replaced: 0,
             left: Vec::new(),
+            comments: Ok(0),
         };
         let scale =
             upload.maximum.filter(|_| upload.out_of > 0.0).map_or(1.0, |most| most / upload.out_of);
         let point = self.maximum.and_then(|most| most.rmatches(['.', ',']).next()).unwrap_or(".");
         let mut rows = book.table.rows.clone();
+        let (of_comments, mut comments) = (book.named("feedback comments"), 0);
         let mut claims: HashMap<usize, usize> = HashMap::new();
         let claimed = class.rows.iter().flat_map(|row| self.recipients.rows_of(&row.submission));
         claimed.for_each(|&at| *claims.entry(at).or_default() += 1);
         for row in &class.rows {
             for &at in self.recipients.rows_of(&row.submission) {
+                if let Some(feedback) = row.feedback.as_ref().filter(|_| claims[&at] == 1) {
+                    comments += 1;
+                    if let Some(column) = of_comments {
+                        let joined = with_comment(rows[at].text(column), feedback);
+                        rows[at].set(column, joined);
+                    }
+                }
                 let old = book.cell(at, self.column);
                 let mark = match old {
                     _ if old.eq_ignore_ascii_case("EX") => Err("excused"),
@@ -90,10 +101,42 @@ impl<'a> Target<'a> {
                 rows[at].set(self.column, mark.replace('.', point));
             }
         }
+        upload.comments =
+            if of_comments.is_some() || comments == 0 { Ok(comments) } else { Err(comments) };
         upload.left.sort();
         upload.left.dedup();
         book.table.write(path, &rows)?;
         Ok(upload)
+    }
+}
+
+/// Moodle reads a comment as HTML, and a spreadsheet would run one that starts like a formula.
+fn with_comment(old: &str, feedback: &str) -> String {
+    let mut html = String::new();
+    for character in feedback.chars() {
+        let starts_a_cell =
+            html.trim_end_matches([' ', '"']).chars().last().is_none_or(|last| last == ';');
+        match character {
+            '\n' => html += "<br>",
+            '&' => html += "&amp;",
+            '<' => html += "&lt;",
+            '>' => html += "&gt;",
+            '=' | '+' | '-' | '@' if starts_a_cell => {
+                html += &format!("&#{};", u32::from(character))
+            }
+            _ => html.push(character),
+        }
+    }
+    match old {
+        "" => html,
+        // The sheet was downloaded after an earlier upload.
+        _ if old == html
+            || old.contains(&format!("<br>{html}"))
+            || old.starts_with(&format!("{html}<br>")) =>
+        {
+            old.into()
+        }
+        _ => format!("{old}<br>{html}"),
     }
 }
 
@@ -155,7 +198,7 @@ fn titles(book: &Gradebook, columns: &[usize]) -> String {
 
 /// Nothing is uploaded that a person has yet to decide.
 fn mark_of(class: &Class, row: &ClassRow) -> std::result::Result<f64, &'static str> {
-    let automarks = row.score.map_err(Blank::words)?.automarks;
+    let automarks = row.mark().map_err(Blank::words)?;
     match row.days_late {
         _ if class.has_totals() => row.total.ok_or("no total"),
         None if class.has_lateness() && class.scheme.minds_lateness() => Err("lateness unknown"),

@@ -148,8 +148,8 @@ fn in_class(
     })?;
     output.end_progress();
     for Alike { heading, names, example } in hunted.groups() {
-        let is = if example.is_unlike_the_tests { "may be" } else { "is" };
-        let mut title = format!("{} {is} wrong", names[0]);
+        let mut title =
+            format!("{} {}", names[0], if hunted.is_varied { "differs" } else { "is wrong" });
         if names.len() > 1 {
             output.line(format!("{} submissions, {heading}: {}", names.len(), names.join(", ")))?;
             title = format!("For example, {}", names[0]);
@@ -157,7 +157,17 @@ fn in_class(
         show(&title, example, output)?;
         output.line("")?;
     }
-    let ClassHunt { standings, disputed: (disputed, examples), tests } = hunted;
+    let ClassHunt { standings, disputed: (disputed, examples), tests, lucky, is_varied } = hunted;
+    if !lucky.is_empty() {
+        output.line(format!(
+            "{} full marks by luck, which another compiler may not bring:",
+            text::count(lucky.len(), "submission")
+                + if lucky.len() == 1 { " has" } else { " have" }
+        ))?;
+        output.lines(
+            lucky.iter().map(|(name, how)| format!("  {name}: {how}")).chain([String::new()]),
+        )?;
+    }
     if disputed > 0 {
         output.line(format!(
             "On {}, most of the class differs from the reference, so nobody is accused. Either the assignment does not allow them, or nearly all make one mistake",
@@ -181,12 +191,17 @@ fn in_class(
     let who = match (&wrong[..], &doubtful[..]) {
         ([], []) => "none differs from the reference".into(),
         ([], _) => "none differs on input like the tests'".into(),
+        _ if is_varied => format!(
+            "{} unlike the reference on the inputs above, which only you can say are allowed: {}",
+            wrong.len(),
+            wrong.join(", ")
+        ),
         _ => format!("{} in fact wrong: {}", wrong.len(), wrong.join(", ")),
     };
     output.line(format!("{passing} of {} pass every test; {who}", standings.len()))?;
     if !doubtful.is_empty() {
         output.line(format!(
-            "{} wrong only if the assignment allows input that is unlike any test: {}",
+            "{} unlike the reference only on input that is unlike any test: {}",
             doubtful.len(),
             doubtful.join(", ")
         ))?;

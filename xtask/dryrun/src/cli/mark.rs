@@ -20,7 +20,11 @@ pub fn mark(project: &Project<'_>, request: &Request, output: &Output) -> Result
                 text::visible(&request.suite)
             )),
             Progress::Marked { row, was_reused, done, total } => {
-                let mark = row.automarks().map_or(String::new(), |mark| text::mark(mark) + ", ");
+                let mut mark =
+                    row.automarks().map_or(String::new(), |mark| text::mark(mark) + ", ");
+                mark.extend(
+                    row.staffs_mark.map(|given| format!("overridden with {}, ", text::mark(given))),
+                );
                 let unchanged = if was_reused { " (unchanged)" } else { "" };
                 output.line(format!(
                     "[{done}/{total}] {}: {mark}{}{unchanged}",
@@ -69,7 +73,7 @@ fn describe_changes(changes: &[Change]) -> Vec<String> {
 }
 
 fn describe_upload(upload: &Upload, path: &Path, class: &Class) -> Vec<String> {
-    let Upload { column, out_of, maximum, filled, replaced, left } = upload;
+    let Upload { column, out_of, maximum, filled, replaced, left, comments } = upload;
     let what = match (class.has_totals(), class.has_lateness()) {
         (true, _) => "the total",
         (false, true) => "the automarks after lateness",
@@ -83,6 +87,14 @@ fn describe_upload(upload: &Upload, path: &Path, class: &Class) -> Vec<String> {
     let mut lines =
         vec![format!("{path}: in {rows}, `{column}` is {what} out of {out_of}, {scale}")];
     lines.extend((*replaced > 0).then(|| format!("  {replaced} of them had another grade before")));
+    lines.extend(match comments {
+        Ok(0) => None,
+        Ok(count) => Some(format!("  {count} got the roster's `feedback` as a comment")),
+        Err(count) => Some(format!(
+            "  {} not in it, as the sheet has no `Feedback comments` column",
+            text::count(*count, "comment")
+        )),
+    });
     lines.extend(left.chunk_by(|a, b| a.0 == b.0).map(|group| {
         let names = Vec::from_iter(group.iter().map(|(_, name)| name.as_str())).join(", ");
         format!("  {} left alone ({}): {}", group.len(), group[0].0, text::shorten(&names, 300))

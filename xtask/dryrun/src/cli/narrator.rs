@@ -18,11 +18,12 @@ pub struct Narrator<'a> {
     put_off: Vec<String>,
     /// How many more bytes of diffs a CI log may get.
     room: usize,
+    is_a_lab: bool,
 }
 
 impl<'a> Narrator<'a> {
-    pub fn new(request: &'a Request, output: &'a Output) -> Self {
-        Self { request, output, unbuilt: None, put_off: Vec::new(), room: LOG_ROOM }
+    pub fn new(request: &'a Request, output: &'a Output, is_a_lab: bool) -> Self {
+        Self { request, output, unbuilt: None, put_off: Vec::new(), room: LOG_ROOM, is_a_lab }
     }
 
     pub fn tell(&mut self, progress: Progress<'_>) -> Result<()> {
@@ -68,7 +69,12 @@ impl<'a> Narrator<'a> {
     pub fn end(self, run: &Run, notes: &[String]) -> Result<()> {
         let console = Console { in_full: self.request.verbose, ..self.output.console };
         self.output.lines(run.contests().iter().flat_map(|contest| console.contest(contest)))?;
-        self.output.lines(self.put_off.into_iter().chain(console.notes(notes)))
+        let ending = if self.is_a_lab && !self.request.quiet {
+            console.ending_of_a_lab(run)
+        } else {
+            self.put_off
+        };
+        self.output.lines(ending.into_iter().chain(console.notes(notes)))
     }
 
     fn finished(&mut self, console: Console, result: &SuiteResult, is_last: bool) -> Result<()> {
@@ -83,7 +89,12 @@ impl<'a> Narrator<'a> {
         output.lines(console.explanations(result))?;
         let ending = console.ending(result);
         let has_failed = result.new_failures().next().is_some();
-        if is_last || !has_failed || !self.put_off.is_empty() || self.request.programs.len() > 1 {
+        // A lab ends with its own scoreboard, and the first failure below that.
+        if (is_last && !self.is_a_lab)
+            || !has_failed
+            || !self.put_off.is_empty()
+            || self.request.programs.len() > 1
+        {
             return output.lines(ending);
         }
         self.put_off =

@@ -4,12 +4,34 @@ use super::output::{Output, Status};
 use crate::error::Result;
 use crate::ops::record::{self, Change, RecordSummary, Recorded, Request};
 use crate::project::Project;
-use crate::{results, text};
+use crate::{results, suite, text};
 
 /// Further changed goldens are only named; git shows the rest.
 const MOST_DIFFS: usize = 3;
 
 pub fn record(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
+    project.root.check_name(&request.suite)?;
+    if !suite::is_a_lab(&project.root, &request.suite)?
+        || request.reference.is_some()
+        || !request.tests.is_empty()
+    {
+        return record_one(project, request, output);
+    }
+    let mut all_went_well = true;
+    for part in project
+        .assignment(&request.suite)?
+        .suites
+        .into_iter()
+        .filter(|part| part.recipe.reference.is_some())
+    {
+        let request =
+            Request { suite: part.name, tests: Vec::new(), reference: None, check: request.check };
+        all_went_well &= matches!(record_one(project, &request, output)?, Status::Success);
+    }
+    Ok(Status::of(all_went_well))
+}
+
+fn record_one(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
     let [doing, new_word, changed_word] = if request.check {
         ["Checking", "missing or damaged", "different"]
     } else {

@@ -5,10 +5,10 @@ use super::output::{Output, Status};
 use crate::error::{Error, Result};
 use crate::ops::merge;
 use crate::report::json::Saved;
-use crate::report::{LOG_ROOM, Outputs, github};
+use crate::report::{LOG_ROOM, Outputs, github, gradebook};
 use crate::results::{Blank, Class, Concern, Run};
 use crate::suite::Root;
-use crate::{guard, text};
+use crate::{class, guard, text};
 use std::path::Path;
 
 const MOST_WARNINGS: usize = 100;
@@ -34,6 +34,7 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
                 }
                 output.lines(output.console.suite(result))?;
             }
+            output.lines(run.lab.iter().flat_map(|_| output.console.parts(&run.suites, true)))?;
             output
                 .lines(run.contests().iter().flat_map(|contest| output.console.contest(contest)))?;
             let stop = format!(
@@ -57,7 +58,13 @@ pub fn report(args: &args::Report, output: &Output) -> Result<Status> {
             Err(Error::Usage("a marked class can be written as --csv, --html or --json".into()))
         }
         Saved::Class(class, results) => {
-            outputs.write_class(&class, &|row| merge::result_of(row, &class, &results))?;
+            let ledger = outputs.csv.as_deref().map(class::ledger_for);
+            let write =
+                || outputs.write_class(&class, &|row| merge::result_of(row, &class, &results));
+            match ledger.zip(outputs.csv.as_ref()) {
+                Some((ledger, csv)) => ledger.replace(csv, write)?,
+                None => write()?,
+            }
             output.lines(concerns(&class))?;
             output.line(format!("{} merged", text::count(class.rows.len(), "submission")))?;
             Ok(finish_class(&class, output))
@@ -89,7 +96,8 @@ pub fn finish(
 /// A blank that waits for a person's choice gets a line of its own, which says what to choose among.
 pub fn concerns(class: &Class) -> Vec<String> {
     let concerns = class.concerns();
-    let mut lines = Vec::from_iter((!concerns.is_empty()).then(|| "To check:".to_owned()));
+    let mut lines = Vec::from_iter(gradebook::said_once(class).map(String::from));
+    lines.extend((!concerns.is_empty()).then(|| "To check:".to_owned()));
     for group in concerns.chunk_by(|a, b| a.0 == b.0) {
         let (concern, rows) = (group[0].0, group.iter().map(|&(_, at)| &class.rows[at]));
         if matches!(concern, Concern::Blank(blank) if blank != Blank::Trouble) {

@@ -5,7 +5,7 @@ use super::output::{Output, Status};
 use crate::error::{AtPath, Result};
 use crate::ops::orphans::Orphans;
 use crate::ops::review::{self, Group, Obstacle};
-use crate::project::Project;
+use crate::project::{Project, Selected};
 use crate::suite::Suite;
 use crate::{results, text};
 
@@ -19,7 +19,7 @@ enum Answer {
 pub fn review(project: &Project<'_>, args: &args::Review, output: &Output) -> Result<Status> {
     let _turn = project.lock_for_writing()?;
     let words = args.selection.words();
-    let (suites, words) = project.select(&words)?;
+    let Selected { suites, words, .. } = project.select(&words)?;
     let preset = [(args.accept, Answer::Accept), (args.reject, Answer::Reject)]
         .into_iter()
         .find_map(|(given, answer)| given.then_some(answer));

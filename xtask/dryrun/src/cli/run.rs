@@ -18,7 +18,7 @@ pub fn once(project: &Project<'_>, request: &Request, output: &Output) -> Result
     outputs.remove_stale()?;
     let plan = plan?;
     exec::with_last_words(|| {
-        let mut narrator = Narrator::new(request, output);
+        let mut narrator = Narrator::new(request, output, plan.lab.is_some());
         let (run, notes) = plan.run(|progress| narrator.tell(progress))?;
         narrator.end(&run, &notes)?;
         let not_run = text::count(run.not_run, "test");

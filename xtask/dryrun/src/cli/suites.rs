@@ -3,13 +3,13 @@
 use super::output::{Output, Status};
 use crate::error::Result;
 use crate::ops::init;
-use crate::project::{self, Project, Selection, named_root};
+use crate::project::{self, Project, Selected, Selection, named_root};
 use crate::{files, results, text};
 use std::path::Path;
 
 pub fn list(project: &Project<'_>, selection: &Selection, output: &Output) -> Result<Status> {
     let words = selection.words();
-    let (suites, words) = project.select(&words)?;
+    let Selected { suites, words, .. } = project.select(&words)?;
     for suite in &suites {
         let tests = text::count(suite.tests.len(), "test");
         output.line(text::visible(format!(

@@ -6,12 +6,12 @@ use super::toolchain::Toolchain;
 use super::variants::Traits;
 use super::warnings::Warnings;
 use super::{custom, sanitizer};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::exec::{self, BUILT, Executor};
 use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Variant};
 use crate::parallel::{self, Memo, lock};
-use crate::submission::{Form, Program, kinds};
-use std::collections::BTreeSet;
+use crate::submission::{Form, Program, kinds, names};
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
@@ -94,6 +94,35 @@ impl Builder {
     /// Whether the judged build gives unset variables a value.
     pub fn is_filled(&self, define: &Pairs) -> Result<bool> {
         Ok(self.can_fill()? && self.get(Variant::Judged, define)?.is_ok_and(|one| !one.is_unfilled))
+    }
+
+    /// What `$SOURCES` holds. A lone source bears the program's name, whether it is a reference's or a student's.
+    pub fn sources_to_show(&self, built: &Command) -> Result<BTreeMap<String, Vec<u8>>> {
+        let mut files = self.program.source_files(built.has_spares);
+        if files.is_empty() {
+            return Err(Error::suite(format!(
+                "a test reads $SOURCES, but {} has no source files; give those with --program",
+                self.program.label
+            )));
+        }
+        let units = Vec::from_iter(
+            files.keys().filter_map(|name| Some((name.clone(), Language::of(name)?))),
+        );
+        if let [(name, language)] = &units[..]
+            && *language != Language::Java
+            && let Some(text) = files.remove(name)
+        {
+            let ending = name.rsplit('.').next().unwrap_or_default();
+            files.insert(
+                format!(
+                    "{}{}.{ending}",
+                    names::folder(name),
+                    names::stem(&self.toolchain.recipe().program)
+                ),
+                text,
+            );
+        }
+        Ok(files)
     }
 
     /// A function whose large variables kept one of the judged builds from being filled.
@@ -191,10 +220,12 @@ impl Builder {
             Form::Sources(language, _) => Ok(languages::recipe_for(language).command(&job)?),
             _ => custom::command(folder.path(), sources, toolchain.recipe(), &toolchain.tools)?,
         };
-        let is_unfilled = unfilled_for.is_some();
+        let (is_unfilled, has_spares) = (unfilled_for.is_some(), result.is_a_later_attempt);
         let built = Some(folder.path().to_owned());
         lock(&self.folders).push(folder);
-        Ok(command.map(|command| Command { built, is_unfilled, ..command }).map_err(Arc::new))
+        Ok(command
+            .map(|command| Command { built, is_unfilled, has_spares, ..command })
+            .map_err(Arc::new))
     }
 
     /// Adds what a command needs in order to run, whichever way it was built.

@@ -121,7 +121,7 @@ impl Builder {
             }
             let result = step.run(&job.files, job.recipe, job.executor, folder)?;
             if result.succeeded || result.overran {
-                return Ok(result);
+                return Ok(StepResult { is_a_later_attempt: shown.is_some(), ..result });
             }
             let gives_way = |earlier: &StepResult| {
                 language.is_some_and(|one| {

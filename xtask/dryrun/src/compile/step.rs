@@ -50,6 +50,8 @@ pub struct Step {
 pub struct StepResult {
     pub messages: Vec<u8>,
     pub succeeded: bool,
+    /// An earlier way of building had failed.
+    pub is_a_later_attempt: bool,
     /// It crashed, or reached a limit.
     pub overran: bool,
     pub seen: Seen,
@@ -126,6 +128,7 @@ impl Step {
             .lines_with_terminator()
             .for_each(|line| tracing::debug!("  {}", text::visible(line.trim_ascii())));
         Ok(StepResult {
+            is_a_later_attempt: false,
             succeeded: said.ending == Ending::Exit(0) && is_made,
             overran: said.ending.is_abnormal(),
             seen,

@@ -7,6 +7,7 @@ mod checked;
 mod checkers;
 mod diagnose;
 mod interactors;
+mod luck;
 mod machine;
 mod reference;
 mod rule;
@@ -20,6 +21,7 @@ mod tracing;
 
 pub use answer_key::AnswerKey;
 pub use checked::Checked;
+pub use luck::Luck;
 pub use reference::Answer;
 pub use rule::unsettled;
 pub use shared::{Engine, Session, open_checker};

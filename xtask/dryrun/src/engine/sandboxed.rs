@@ -119,7 +119,10 @@ impl Sandboxed {
             }
             Entry::Main => {}
             Entry::Shell { .. } => {
-                command.to_mut().crash_watch = toolchain.crash_watch(executor)?
+                command.to_mut().crash_watch = toolchain.crash_watch(executor)?;
+                if invocation.reads_sources() {
+                    invocation.to_mut().sources = self.builder.sources_to_show(&command)?.into();
+                }
             }
             Entry::Call { .. } => {
                 self.builder.make_a_call(command.to_mut(), invocation.to_mut())?

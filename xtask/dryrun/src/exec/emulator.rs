@@ -319,11 +319,11 @@ mod tests {
             b"\x1b[7mon \x1b[m \x1b[1;31ma b\x1b[m\r\nplain\x1b[32m  \r\n\x1b[48;5;208m \x1b[m";
         insta::assert_snapshot!(after(output, &[]).rows(true), @r"
         on  a b
-        ^^^ [reverse]
-            ^ ^ [bold, red]
+        ~~~ [reverse]
+            ~ ~ [bold, red]
         plain
 
-        ^ [on colour 208]
+        ~ [on colour 208]
         ");
     }
 

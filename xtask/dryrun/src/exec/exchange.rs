@@ -8,7 +8,7 @@ use super::spawning::spawning;
 use super::workplace::Workplace;
 use super::{layout, scratch, shell, signs};
 use crate::error::{AtPath, Error, Result};
-use crate::model::{CaseKind, Command, Entry, Finished, Invocation, PROGRAM_PATH};
+use crate::model::{CaseKind, Command, Entry, Finished, Invocation, PROGRAM_PATH, SOURCES};
 use crate::{files, text};
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
@@ -55,6 +55,11 @@ pub fn run(
             shell::wrap_line(&mut job, text, command.crash_watch.is_some(), real_top.as_deref())?;
         workplace.show_launcher(program, launcher).at(workplace.top())?;
         workplace.equip_shell(program, command.crash_watch.as_deref()).at(workplace.top())?;
+        if !invocation.sources.is_empty() {
+            workplace.show_sources(&invocation.sources)?;
+            let folder = real_top.as_deref().unwrap_or(layout::TOP.as_ref()).join(layout::SOURCES);
+            job.env.push((SOURCES.into(), Bytes::of(folder)));
+        }
         marker = Some(own);
     }
     match server {

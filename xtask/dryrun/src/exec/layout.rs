@@ -19,6 +19,8 @@ pub const SERVER: &str = "bin/.server.so";
 /// The library that watches a shell's commands, likewise.
 pub const CRASH_WATCH: &str = "bin/.crash-watch.so";
 
+/// What `$SOURCES` names, likewise. It cannot be written to.
+pub const SOURCES: &str = "bin/.sources";
 /// The folders that a program may write to, by their names below [`TOP`].
 pub const WRITABLE: [&str; 4] = ["work", "home", "tmp", "shm"];
 /// The system's shared folders, each with the one of those that a program gets in its place.

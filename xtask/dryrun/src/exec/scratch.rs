@@ -93,7 +93,14 @@ pub(super) fn new_folder_in(root: &Path) -> Result<TempDir> {
 
 pub fn remove_scratch() {
     for (folder, _marker) in std::mem::take(&mut *lock(&FOLDERS)).into_values() {
-        remove(&folder);
+        // After a signal, other threads still write. A file in the folder's place keeps them from making it again.
+        let aside = folder.with_extension("gone");
+        let is_aside = fs::rename(&folder, &aside).is_ok();
+        if is_aside && File::create_new(&folder).is_err() {
+            remove(&folder);
+        }
+        remove(if is_aside { &aside } else { &folder });
+        let _ = fs::remove_file(&folder);
     }
 }
 

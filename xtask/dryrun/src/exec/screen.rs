@@ -20,6 +20,8 @@ const STILL_BEFORE_AN_OFFER: Duration = Duration::from_millis(30);
 const REDRAWS: usize = 3;
 /// The most that one key's wait adds to the time limit of a program that polls.
 const MOST_IDLED: Duration = Duration::from_millis(250);
+/// How long after the last key a program that has timers gets in which to end.
+const TIME_TO_END: Duration = Duration::from_secs(1);
 /// Offered after the last key, to tell a program that polls from one that hangs.
 const PROBE: &str = "\0";
 
@@ -46,6 +48,8 @@ pub struct Screen {
     offer: Option<(Shown, usize)>,
     /// Whether it was waiting for a key when it was last found asleep.
     is_kept_waiting: bool,
+    /// When it was first found waiting after the last key, and its screen then.
+    settled: Option<(Instant, Shown)>,
     /// Whether it took the probe.
     is_left_waiting: bool,
     idled: Duration,
@@ -74,6 +78,7 @@ impl Screen {
             at_rest: Default::default(),
             redraws: 0,
             offer: None,
+            settled: None,
             is_kept_waiting: false,
             is_left_waiting: false,
             idled: Duration::ZERO,
@@ -128,6 +133,16 @@ impl Screen {
     fn type_next(&mut self) -> io::Result<Answer> {
         self.next_key().map_or(Ok(()), |key| self.pty.type_in(key.as_bytes()))?;
         Ok(self.advance(self.shown()))
+    }
+
+    /// After the last key. A program may still read keys while its timers wind it down, as Textual does.
+    fn leave_waiting(&mut self, waiting: &Waiting) -> Answer {
+        let (since, screen) = self.settled.take().unwrap_or_else(|| (Instant::now(), self.shown()));
+        if waiting.is_stuck(TIME_TO_END) || since.elapsed() > TIME_TO_END {
+            return self.advance(screen);
+        }
+        self.settled = Some((since, screen));
+        Answer::NotAsked
     }
 
     fn follow_offer(&mut self, printed: usize, tracker: Tracker, pid: i32) -> io::Result<Answer> {
@@ -195,7 +210,11 @@ impl Streams for Screen {
             let follows_escape = self.last_key().is_some_and(|key| key.sent == "\x1b");
             let is_over = self.timers.is_over(&waiting, looked, follows_escape);
             self.last_active = Instant::now();
-            return if is_over { self.type_next() } else { Ok(Answer::NotAsked) };
+            return match is_over {
+                true if self.typed == self.keys.strokes.len() => Ok(self.leave_waiting(&waiting)),
+                true => self.type_next(),
+                false => Ok(Answer::NotAsked),
+            };
         }
         if self.pty.is_by_line()? {
             self.last_active = Instant::now();

@@ -31,8 +31,12 @@ fn style(cell: &Cell) -> String {
         (cell.italic() && has_ink, "italic"),
         (cell.underline(), "underline"),
     ];
-    let ink = colour(cell.fgcolor()).filter(|_| has_ink || cell.inverse() || cell.underline());
-    let paper = colour(cell.bgcolor()).map(|name| format!("on {name}"));
+    // curses paints a whole screen white on black unless it is told to use the terminal's own colours.
+    let ink = colour(cell.fgcolor())
+        .filter(|name| name != "white")
+        .filter(|_| has_ink || cell.inverse() || cell.underline());
+    let paper =
+        colour(cell.bgcolor()).filter(|name| name != "black").map(|name| format!("on {name}"));
     let names = flags.into_iter().filter(|(is_set, _)| *is_set).map(|(_, name)| name.to_owned());
     Vec::from_iter(names.chain(ink).chain(paper)).join(", ")
 }

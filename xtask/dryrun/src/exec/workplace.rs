@@ -4,9 +4,11 @@ use super::layout::{self, PRIVATE, WRITABLE};
 use super::reused_folder::ReusedFolder;
 use super::shell::Launcher;
 use super::{capacity, folders, spawning};
-use crate::error::Result;
+use crate::error::{AtPath, Result};
 use crate::files;
-use crate::model::{CaseKind, Command, Ending, Entry, IN_HOME, Invocation, Limit, Transcript};
+use crate::model::{
+    CaseKind, Command, Ending, Entry, IN_HOME, Invocation, Limit, ProgramFiles, Transcript,
+};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -152,6 +154,16 @@ impl Workplace {
             Some(library) if !seen.exists() => fs::hard_link(library, seen),
             _ => Ok(()),
         }
+    }
+
+    /// Takes the place of those that an earlier test was shown.
+    pub fn show_sources(&self, sources: &ProgramFiles) -> Result<()> {
+        let folder = self.top().join(layout::SOURCES);
+        fs::create_dir_all(&folder)
+            .and_then(|()| folders::empty(&folder))
+            .and_then(|()| folders::set_mode(&folder, 0o755))
+            .at(&folder)?;
+        sources.iter().try_for_each(|(name, text)| folders::place(&folder, name, text, false))
     }
 
     /// Waits until the files that were put in place can be started.

@@ -36,7 +36,7 @@ pub fn build_summary(fault: &BuildFault) -> String {
     let listed = |files: &[String]| text::shorten(&files.join(", "), 200);
     text::visible(match fault {
         BuildFault::Missing { wanted, found } if found.is_empty() => {
-            format!("{wanted} is missing: there are no files")
+            format!("{wanted} is missing: nothing that could be it was found")
         }
         BuildFault::Missing { wanted, found } => {
             format!("{wanted} is missing: found only {}", listed(found))
@@ -112,9 +112,7 @@ fn archive_words(problem: &ArchiveProblem) -> String {
 pub fn remark_words(remark: &Remark) -> String {
     text::visible(match remark {
         Remark::SoleSource { file, wanted } => {
-            format!(
-                "{file} is the only source file that could be the program, so it was taken as {wanted}"
-            )
+            format!("{file}{}, so it was taken as {wanted}", Remark::SOLE_SOURCE)
         }
         Remark::Latest { file, attempts } => {
             format!("{file} is the latest of {attempts} attempts, and counts")

@@ -1,6 +1,7 @@
 //! Output that differs: the near miss in words, and the rows around it.
 
 use super::excerpt::{self, Window, most_lines};
+use super::miss::quoted;
 use super::reason::Reason;
 use super::{near_miss, patterns, spans, step};
 use crate::judge::{self, View};
@@ -33,7 +34,9 @@ pub fn explain(
         };
         let failure =
             reason.failure(format!("{}{words}", place(&found.stream)), &(&found.stream, likeness));
-        return Failure { detail: Detail { rows, ..Detail::default() }, ..failure };
+        let is_returned = matches!(found.mismatch, Mismatch::Value { is_json: false, .. });
+        let trace = Vec::from_iter(is_returned.then(|| printed_on_the_way(printed)).flatten());
+        return Failure { detail: Detail { rows, trace, ..Detail::default() }, ..failure };
     }
     let view = View::new(printed[0], case.rules.ignore);
     let mut actual = View::new(printed[1], case.rules.ignore).text;
@@ -69,6 +72,20 @@ pub fn explain(
     };
     let failure = reason.failure(words, &(&found.stream, likeness));
     Failure { only_white_space: miss.is_white_space(), mistake, detail, ..failure }
+}
+
+/// Beginners print what they should return, and return what they should print.
+fn printed_on_the_way(outputs: [&[u8]; 2]) -> Option<String> {
+    match outputs.map(|output| output[..judge::start_of_value(output)].trim_ascii()) {
+        [[], []] => None,
+        [[], printed] => {
+            Some(format!("The function also printed {}, and should print nothing", quoted(printed)))
+        }
+        [wanted, []] => {
+            Some(format!("The function printed nothing, and should print {}", quoted(wanted)))
+        }
+        _ => None,
+    }
 }
 
 fn place(stream: &Stream) -> String {

@@ -6,7 +6,7 @@ use super::endings::{
 };
 use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
-use super::miss::letters;
+use super::miss::{letters, quoted};
 use super::misuse::{misuse_deed, misuse_words, show_misuse};
 use super::reason::Reason;
 use super::screens::{DEADLOCK, last_exchanges};
@@ -15,8 +15,8 @@ use super::{difference, script, spans, step};
 use crate::digest::Digest;
 use crate::judge::{self, View};
 use crate::model::{
-    Case, CaseKind, ConversationEnd, Diagnosis, Ending, Expectation, ExpectedEnding, Fault, Feed,
-    Finished, Limit, Stream, Transcript, signal,
+    Case, CaseKind, ConversationEnd, Diagnosis, Ending, Entry, Expectation, ExpectedEnding, Fault,
+    Feed, Finished, Limit, Stream, Transcript, signal,
 };
 use crate::results::{Detail, Failure};
 use crate::text;
@@ -70,6 +70,20 @@ impl Evidence<'_> {
             Fault::NotBuilt(fault) => return build_failure(fault, in_full),
             Fault::Deadlock => {
                 Failure { mistake: Some(reason.words()), ..reason.failure(DEADLOCK.into(), &()) }
+            }
+            Fault::Differs(_) | Fault::WrongEnding(_) if self.lacks_an_exception() => {
+                let value =
+                    quoted(actual.stdout[judge::start_of_value(&actual.stdout)..].trim_ascii());
+                let wanted = expected
+                    .stderr
+                    .as_deref()
+                    .filter(|words| !words.is_empty())
+                    .map_or("an exception".into(), |words| quoted(words.trim_ascii()));
+                let words = format!("the call returned {value}, but should have raised {wanted}");
+                Failure {
+                    mistake: Some("the call returned, but should have raised an exception".into()),
+                    ..reason.failure(words, &"returned")
+                }
             }
             Fault::Differs(found) => {
                 on_stdout.then(|| self.wrong_screen()).flatten().unwrap_or_else(|| {
@@ -156,7 +170,7 @@ impl Evidence<'_> {
                 || judge::differs_only_in_white_space(case, expected, actual));
         if on_stdout && case.invocation.is_piped() {
             failure.detail.trace.extend(signs_of_an_editor(
-                &case.invocation.input,
+                &case.invocation,
                 expected.stdout(),
                 &actual.stdout,
             ));
@@ -180,6 +194,15 @@ impl Evidence<'_> {
             failure.detail.output = describe_output(&unshown, most_lines(8, in_full));
         }
         failure
+    }
+
+    fn lacks_an_exception(&self) -> bool {
+        matches!(self.case.invocation.entry, Entry::Call { .. })
+            && self.actual.ending == Ending::Exit(0)
+            && matches!(
+                self.expected.ending,
+                Some(ExpectedEnding::Status(1) | ExpectedEnding::Nonzero)
+            )
     }
 
     fn ending(&self, reason: Reason) -> Failure {

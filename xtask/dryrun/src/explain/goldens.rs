@@ -84,7 +84,7 @@ pub fn unsettled_words(unsettled: &Unsettled) -> String {
             "the value is {limit}; to compare it as text, give the test compare.as = \"bytes\""
         ),
         Unsettled::OnlyStyles(key) => format!(
-            "the key `{}` changes only the screen's styles, such as a highlight; say in suite.toml whether those count, with compare.styles = true or compare.styles = false",
+            "the key `{}` changes only the screen's styles, such as a highlight; say at the top of suite.toml whether those count, with compare.styles = true or compare.styles = false",
             shown(key)
         ),
     }

@@ -32,5 +32,7 @@ pub use goldens::{
 };
 pub use input::{describe_expected, describe_input, describe_output, describe_run};
 pub use mending::mended;
-pub use note::note;
+pub use misuse::misuse_deed;
+pub use note::{ALL_PASSED, note};
 pub use reason::Reason;
+pub use unseen_causes::signs_of_an_editor;

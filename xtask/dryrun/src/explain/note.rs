@@ -7,6 +7,8 @@ use crate::text;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+pub const ALL_PASSED: &str = "all tests passed";
+
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 enum Group {
     NotBuilt(BuildFault),
@@ -35,7 +37,7 @@ pub fn note(result: &SuiteResult, faults: &[Option<Fault>]) -> String {
     counts.sort_by_key(|&(count, words)| (Reverse(count), words));
     let never_ran = faults.iter().all(|fault| matches!(fault, Some(Fault::NotBuilt(_))));
     let mut parts: Vec<String> = match counts[..] {
-        [] => vec!["all tests passed".into()],
+        [] => vec![ALL_PASSED.into()],
         [(_, words), ..] if never_ran => return words.into(),
         _ => counts
             .iter()

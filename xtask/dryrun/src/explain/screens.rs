@@ -41,6 +41,11 @@ impl Evidence<'_> {
             && expected.ending.is_some_and(|wanted| !wanted.allows(&actual.ending))
         {
             failure.detail.lead = Some("the program went on waiting, but should have ended".into());
+        } else if let Ending::Exit(status @ 1..) = actual.ending
+            && keys == self.typed()
+            && expected.ending.is_some_and(|wanted| !wanted.allows(&actual.ending))
+        {
+            failure.detail.lead = Some(format!("the program exited with status {status}"));
         } else if let Some(earlier) = keys.checked_sub(1) {
             failure.detail.before =
                 text::visible_lines(frames[0].after(earlier).as_bytes(), self.most_rows());

@@ -2,7 +2,7 @@
 //! an editor changed.
 
 use super::miss::quoted;
-use crate::model::{Difference, Stream};
+use crate::model::{Difference, Invocation, Stream};
 use crate::results::Failure;
 use crate::text::{self, line_start};
 use bstr::ByteSlice;
@@ -44,7 +44,11 @@ pub fn blame_reading_ahead(
 
 /// A test's own file counts byte for byte, and so also what the editor that saved it put in.
 /// For a program whose output differs.
-pub fn signs_of_an_editor(input: &[u8], expected: &[u8], printed: &[u8]) -> Option<String> {
+pub fn signs_of_an_editor(
+    invocation: &Invocation,
+    expected: &[u8],
+    printed: &[u8],
+) -> Option<String> {
     let sign = |bytes: &[u8]| match bytes {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("is in UTF-16"),
         _ if bytes.starts_with(text::BYTE_ORDER_MARK) => Some("starts with a byte-order mark"),
@@ -54,7 +58,12 @@ pub fn signs_of_an_editor(input: &[u8], expected: &[u8], printed: &[u8]) -> Opti
     let of_expected = sign(expected)
         .filter(|_| sign(printed) != sign(expected))
         .map(|sign| ("expected output", sign));
-    let (what, sign) = of_expected.or(sign(input).map(|sign| ("input", sign)))?;
+    let mut scripts = invocation.executables.iter().filter_map(|name| invocation.files.get(name));
+    let of_script = scripts
+        .find_map(|text| sign(text.lines_with_terminator().next()?))
+        .map(|sign| ("script", sign));
+    let (what, sign) =
+        of_expected.or(sign(&invocation.input).map(|sign| ("input", sign))).or(of_script)?;
     Some(format!(
         "The test's {what} {sign}. If its author did not mean that, its file needs saving as plain UTF-8"
     ))

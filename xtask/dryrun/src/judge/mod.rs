@@ -13,7 +13,7 @@ mod view;
 mod white_space;
 mod wildcards;
 
-pub use values::literal::past_a_limit;
+pub use values::literal::{past_a_limit, start as start_of_value};
 #[cfg(test)]
 pub use verdict::fault;
 pub use verdict::{difference, streams, verdict};

@@ -145,7 +145,7 @@ fn as_text_and_a_value(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
     let [(wanted_text, wanted), (printed, got)] =
         outputs.map(|output| output.split_at(literal::start(output)));
     match [wanted, got].map(|value| str::from_utf8(value.trim_ascii())) {
-        [Ok(wanted), Ok(got)] if !wanted.is_empty() && !got.is_empty() => {
+        [Ok(wanted), Ok(got)] if literal::is_one(wanted) && !got.is_empty() => {
             literal::compare([wanted, got], outputs, rules)
                 .or_else(|| as_text([wanted_text, printed], rules))
         }

@@ -1,7 +1,7 @@
 //! Whether mending the white space alone would make a pass.
 
 use super::verdict::{fault, streams};
-use super::{patterns, script, wildcards};
+use super::{script, wildcards};
 use crate::model::{
     Case, CaseKind, Comparison, Demand, Expectation, Ignore, Rules, Transcript, wildcard,
 };
@@ -39,12 +39,29 @@ pub fn differs_only_in_white_space(
     rest.patterns.retain(|pattern| {
         let Demand::Contains(wanted) = &pattern.demand else { return true };
         let [_, printed] = streams(&pattern.stream, expected, actual);
-        let wanted = squeezed(wanted);
-        let ignore = Ignore { case: rules.ignore.case, ..Ignore::default() };
-        wanted.is_empty()
-            || patterns::unmet(&Demand::Contains(wanted), &squeezed(printed), ignore).is_some()
+        !has_but_for_white_space(printed, wanted, rules.ignore.case)
     });
     rules.compares_stdout() && fault(&rest, &mended, rules).is_none()
+}
+
+/// White space at an end of the `wanted` text is what tells `4` from `42`, so some must be there.
+fn has_but_for_white_space(printed: &[u8], wanted: &[u8], any_case: bool) -> bool {
+    let [printed, wanted] =
+        [printed, wanted].map(|text| if any_case { text::lower_case(text) } else { text.to_vec() });
+    let places =
+        Vec::from_iter((0..printed.len()).filter(|&at| !printed[at].is_ascii_whitespace()));
+    let solid = |text: &[u8]| {
+        Vec::from_iter(text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()))
+    };
+    let (all, part) = (solid(&printed), solid(&wanted));
+    let is_a_gap = |before: usize| {
+        before == 0 || before == places.len() || places[before] > places[before - 1] + 1
+    };
+    let needs_gap =
+        [wanted.first(), wanted.last()].map(|byte| byte.is_some_and(u8::is_ascii_whitespace));
+    let fits =
+        |at: usize| (!needs_gap[0] || is_a_gap(at)) && (!needs_gap[1] || is_a_gap(at + part.len()));
+    !part.is_empty() && all.find_iter(&part).any(fits)
 }
 
 fn is_alike(wanted: &[u8], printed: &[u8], rules: &Rules) -> bool {

@@ -109,6 +109,11 @@ pub enum Remark {
     },
 }
 
+impl Remark {
+    /// The middle of the words for a sole source, by which a report can tell that most rows have them.
+    pub const SOLE_SOURCE: &str = " is the only source file that could be the program";
+}
+
 impl BuildFault {
     /// Whether the work was not read, and so may be right. A person must look before it gets a mark.
     pub fn is_unread(&self) -> bool {

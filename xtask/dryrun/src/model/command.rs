@@ -17,6 +17,8 @@ pub struct Command {
     pub needs_fixed_addresses: bool,
     /// It was built with our sanitizers, which are given a file to report to.
     pub is_sanitized: bool,
+    /// It was linked with its spare sources.
+    pub has_spares: bool,
     /// One of its functions has so many local variables that none were filled.
     pub is_unfilled: bool,
     /// For a runtime that must be told its limits: the flags that come first of all.

@@ -89,12 +89,12 @@ impl Frames {
 
     /// A line that goes below a row, and points to the `cells` that have this style.
     pub fn style_line(cells: &[bool], style: &str) -> String {
-        let marks = String::from_iter(cells.iter().map(|&has_it| if has_it { '^' } else { ' ' }));
+        let marks = String::from_iter(cells.iter().map(|&has_it| if has_it { '~' } else { ' ' }));
         format!("{} [{style}]\n", marks.trim_end())
     }
 
     pub fn is_style_line(line: &str) -> bool {
-        line.trim_start().starts_with('^') && line.contains("^ [") && line.ends_with(']')
+        line.trim_start().starts_with('~') && line.contains("~ [") && line.ends_with(']')
     }
 
     /// The last screen, with each full row joined to the next.

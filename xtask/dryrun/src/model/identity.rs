@@ -36,6 +36,11 @@ pub enum Key {
 }
 
 impl Identity {
+    /// A topic, and then those that hold it: `large/edge`, and `large`.
+    pub fn topics_around(topic: &str) -> impl Iterator<Item = &str> {
+        std::iter::successors(Some(topic), |inner| Some(inner.rsplit_once('/')?.0))
+    }
+
     /// `03-moves.toml` is about `moves`.
     pub fn topic_of(file: &Path) -> String {
         let stem = file.file_stem().unwrap_or_default().to_string_lossy();

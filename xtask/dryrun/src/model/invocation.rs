@@ -4,11 +4,15 @@ use super::frames::TerminalSize;
 use super::script::Script;
 use crate::digest::Digest;
 use borsh::{BorshDeserialize, BorshSerialize};
+use bstr::ByteSlice;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// How a name in `files` or `outputs` starts if it lies in the test's `HOME`.
 pub const IN_HOME: &str = "~/";
+
+/// The variable that gives a shell line the folder of the program's source files.
+pub const SOURCES: &str = "SOURCES";
 
 pub type Pairs = BTreeMap<String, String>;
 /// By name. A folder's ends in `/`.
@@ -33,6 +37,9 @@ pub struct Invocation {
     /// test, or of its hash.
     #[borsh(skip)]
     pub program_files: ProgramFiles,
+    /// The program's own source files, for a shell line that reads `$SOURCES`. They are no part of the test either.
+    #[borsh(skip)]
+    pub sources: ProgramFiles,
     /// Those of the files that may be started.
     pub executables: Vec<String>,
     /// Read from the working directory afterwards.
@@ -130,6 +137,13 @@ impl Invocation {
         matches!(self.entry, Entry::Shell { .. })
     }
 
+    /// Whether its shell line, or a script among its files, uses `$SOURCES`.
+    pub fn reads_sources(&self) -> bool {
+        let Entry::Shell { text, .. } = &self.entry else { return false };
+        !self.env.contains_key(SOURCES)
+            && [text].into_iter().chain(self.files.values()).any(|text| names_sources(text))
+    }
+
     /// Ties a golden to its input. What a test does not use adds nothing, so that settings added
     /// in later releases leave old goldens valid.
     pub fn hash(&self) -> String {
@@ -179,6 +193,11 @@ impl Invocation {
         }
         digest.finish()
     }
+}
+
+/// As a shell or a script would write the variable, and not as a mere word.
+pub fn names_sources(text: &[u8]) -> bool {
+    ["$SOURCES", "${SOURCES", "\"SOURCES\"", "'SOURCES'"].iter().any(|form| text.contains_str(form))
 }
 
 /// The ways into a program.

@@ -31,14 +31,15 @@ pub use expectation::{Expectation, ExpectedEnding};
 pub use frames::{Frames, TerminalSize};
 pub use identity::{Identity, Key};
 pub use invocation::{
-    CaseKind, Entry, Feed, IN_HOME, Invocation, Limits, Pairs, ProgramFiles, Uncalled,
+    CaseKind, Entry, Feed, IN_HOME, Invocation, Limits, Pairs, ProgramFiles, SOURCES, Uncalled,
+    names_sources,
 };
 pub use keys::{Keys, Keystroke, NAMED_KEYS};
 pub use moment::{DayOrder, Moment};
 pub use pattern::{Demand, Pattern, Stream};
 pub use recipe::{Language, Recipe, Sanitize, Variant};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
-pub use scheme::Scheme;
+pub use scheme::{Lab, Scheme};
 pub use script::{Damage, Dialect, ExpectedLine, ExpectedStatus, Reading, Script, ScriptCommand};
 pub use shard::Shard;
 pub use transcript::{

@@ -46,6 +46,9 @@ pub struct Recipe {
     /// `[project] run`: the words that start its author's own program where it lies.
     #[borsh(skip)]
     pub in_project: Vec<String>,
+    /// If its suite is run as a part of a lab: the programs of the lab's parts that are not this one.
+    #[borsh(serialize_with = "crate::digest::if_set")]
+    pub other_parts: Option<Vec<String>>,
 }
 
 /// Which build of a program. They differ only for C and C++, and for Rust under a debugger.

@@ -31,6 +31,16 @@ pub struct Scheme {
     #[borsh(serialize_with = "crate::digest::if_set")]
     #[serde(default)]
     pub white_space: f64,
+    /// For a lab: each part's suite, and what it is worth.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<(String, f64)>,
+}
+
+/// A suite that is made of others. Its scheme lists them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Lab {
+    pub name: String,
+    pub scheme: Scheme,
 }
 
 impl Default for Scheme {
@@ -45,6 +55,7 @@ impl Default for Scheme {
             is_by_topic: false,
             all_or_nothing: Vec::new(),
             white_space: 0.0,
+            parts: Vec::new(),
         }
     }
 }
@@ -60,6 +71,29 @@ impl Scheme {
                 y0 + (y1 - y0) * (percentage - x0) / (x1 - x0)
             });
         (marks * 100.0).round() / 100.0
+    }
+
+    /// From the mark of each part, or from the one mark of a suite that is no lab.
+    pub fn joined(&self, marks: impl Iterator<Item = f64>) -> f64 {
+        let (earned, most) = (marks.sum(), self.parts.iter().map(|(_, worth)| worth).sum());
+        if self.parts.is_empty() { earned } else { self.automarks(earned, most) }
+    }
+
+    /// For a part of a lab. What concerns the whole is the lab's to say.
+    pub fn as_a_part(self, worth: f64) -> Self {
+        let scaled = |marks: f64| if self.out_of > 0.0 { marks / self.out_of * worth } else { 0.0 };
+        Self {
+            out_of: worth,
+            curve: self
+                .curve
+                .iter()
+                .map(|&(percentage, marks)| (percentage, scaled(marks)))
+                .collect(),
+            is_by_topic: self.is_by_topic,
+            all_or_nothing: self.all_or_nothing,
+            white_space: self.white_space,
+            ..Self::default()
+        }
     }
 
     pub fn minds_lateness(&self) -> bool {

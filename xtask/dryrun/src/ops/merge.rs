@@ -74,14 +74,15 @@ fn join_runs(mut whole: Run, part: Run) -> Run {
         };
         ours.join(result);
     }
-    Run::new(Shard::WHOLE, whole.plan, whole.not_run + part.not_run, whole.suites)
+    let suites = std::mem::take(&mut whole.suites);
+    Run { shard: Shard::WHOLE, not_run: whole.not_run + part.not_run, ..whole }.with(suites)
 }
 
 fn join_classes(
     mut class: Class,
-    results: Vec<SuiteResult>,
+    results: Vec<Vec<SuiteResult>>,
     part: Class,
-    more: Vec<SuiteResult>,
+    more: Vec<Vec<SuiteResult>>,
 ) -> Saved {
     let mut pairs: Vec<_> =
         class.rows.drain(..).zip(results).chain(part.rows.into_iter().zip(more)).collect();
@@ -93,7 +94,11 @@ fn join_classes(
     Saved::Class(class, results)
 }
 
-pub fn result_of(row: &ClassRow, class: &Class, results: &[SuiteResult]) -> Result<SuiteResult> {
+pub fn result_of(
+    row: &ClassRow,
+    class: &Class,
+    results: &[Vec<SuiteResult>],
+) -> Result<Vec<SuiteResult>> {
     let found =
         class.rows.iter().zip(results).find(|(other, _)| other.submission == row.submission);
     found

@@ -42,7 +42,7 @@ impl Saves {
         tops.push(fixtures.clone());
         let (mut programs, mut endings) =
             (Vec::from_iter(given.iter().map(|path| files::name(path))), Vec::new());
-        for suite in project.select(words)?.0 {
+        for suite in project.select(words)?.suites {
             let recipe = suite.recipe;
             if given.is_empty() && !recipe.in_project.is_empty() {
                 // What a project's own tool builds lies in a folder that is otherwise passed over.

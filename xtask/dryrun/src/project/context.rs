@@ -6,10 +6,10 @@ use crate::engine::{AnswerKey, Engine};
 use crate::error::{Error, Result};
 use crate::exec::{self, Executor, Isolation, Protection};
 use crate::golden::Recording;
-use crate::model::Key;
+use crate::model::{Key, Lab};
 use crate::parallel::lock;
-use crate::submission::{self, Audience, Form, InProject, Opener, Program};
-use crate::suite::{self, Embedded, Root, Suite};
+use crate::submission::{self, Audience, Form, InProject, Opened, Opener, Program};
+use crate::suite::{self, Assignment, Embedded, Root, Suite};
 use crate::{cache, compile, explain, files, text};
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -73,6 +73,15 @@ pub struct Project<'a> {
     built_programs: Mutex<Option<Result<PathBuf>>>,
 }
 
+/// What the words of a command line name.
+pub struct Selected<'w> {
+    pub suites: Vec<Suite>,
+    /// Those that pick tests from the suites.
+    pub words: &'w [String],
+    /// If the suites are all the parts of one.
+    pub lab: Option<Lab>,
+}
+
 pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
     flag.map(PathBuf::from).or_else(|| {
         std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
@@ -118,19 +127,52 @@ impl<'a> Project<'a> {
         suite::load(&self.root, name)
     }
 
-    pub fn load_all(&self) -> Result<Vec<Suite>> {
-        self.root.suite_names()?.iter().map(|name| suite::load(&self.root, name)).collect()
+    pub fn assignment(&self, name: &str) -> Result<Assignment> {
+        self.root.check_name(name)?;
+        Assignment::load(&self.root, name)
     }
 
-    /// The suites that the words name, and the words that pick tests from them.
-    pub fn select<'w>(&self, words: &'w [String]) -> Result<(Vec<Suite>, &'w [String])> {
-        let Some((first, rest)) = words.split_first() else { return Ok((self.load_all()?, words)) };
+    /// A lab's parts are among them as the suites that they are, and so the lab itself is only checked.
+    pub fn load_all(&self) -> Result<Vec<Suite>> {
+        let all =
+            self.root.suite_names()?.into_iter().map(|name| Assignment::load(&self.root, &name));
+        let all = all.collect::<Result<Vec<_>>>()?;
+        Ok(all.into_iter().filter(|one| !one.is_a_lab()).flat_map(|one| one.suites).collect())
+    }
+
+    pub fn select<'w>(&self, words: &'w [String]) -> Result<Selected<'w>> {
+        let Some((first, rest)) = words.split_first() else {
+            return Ok(Selected { suites: self.load_all()?, words, lab: None });
+        };
         let names = self.root.suite_names()?;
         if names.contains(first) || !suite::is_number_or_range(first) {
-            return Ok((vec![self.load(first)?], rest));
+            return self.select_in(first, rest);
         }
         let default = suite::declared_default(&self.root)?.or(names.into_iter().next());
-        Ok((vec![self.load(&default.unwrap_or_default())?], words))
+        self.select_in(&default.unwrap_or_default(), words)
+    }
+
+    /// In a lab, the first of the words names a part.
+    pub fn select_in<'w>(&self, name: &str, words: &'w [String]) -> Result<Selected<'w>> {
+        let Assignment { name, scheme, mut suites, .. } = self.assignment(name)?;
+        if scheme.parts.is_empty() {
+            return Ok(Selected { suites, words, lab: None });
+        }
+        let Some((part, words)) = words.split_first() else {
+            return Ok(Selected {
+                suites,
+                words,
+                lab: Some(Lab { name: text::visible(name), scheme }),
+            });
+        };
+        suites.retain(|suite| suite.name == *part);
+        if suites.is_empty() {
+            let parts = Vec::from_iter(scheme.parts.iter().map(|(name, _)| &**name)).join(", ");
+            return Err(Error::Usage(format!(
+                "`{part}` is no part of {name}; before any test, name one of: {parts}"
+            )));
+        }
+        Ok(Selected { suites, words, lab: None })
     }
 
     pub fn answer_key<'s>(&'s self, suite: &'s Suite) -> Result<AnswerKey<'s>> {
@@ -183,6 +225,29 @@ impl<'a> Project<'a> {
             let kind = if fault.is_unread() { Error::Usage } else { Error::NoWork };
             kind(explain::build_summary(&fault))
         })
+    }
+
+    /// For a part of a lab, which may be missing at the cost of only its own marks.
+    pub fn program_of_a_part(
+        &self,
+        suite: &Suite,
+        opener: &Opener,
+        given: Option<&Path>,
+        audience: Audience,
+    ) -> Result<Opened> {
+        if let Some(file) =
+            given.filter(|path| path.is_file() && !submission::is_archive(&files::name(path)))
+        {
+            return Err(Error::Usage(format!(
+                "a lab has several programs, but {} is one; give their folder, or name the part in place of the lab",
+                files::shown(file)
+            )));
+        }
+        let path = match given {
+            Some(path) => path.into(),
+            None => self.find_program(suite, opener)?.unwrap_or(".".into()),
+        };
+        opener.open_for(audience, &path)
     }
 
     pub fn reference(
@@ -253,7 +318,7 @@ impl<'a> Project<'a> {
             .chain(other_copies)
             .chain(own)
             .chain(suite.recipe.reference.clone())
-            .chain(suite.data.iter().chain(more).cloned());
+            .chain(suite.data.iter().chain(&suite.of_other_parts).chain(more).cloned());
         // Hiding a reference such as /usr/bin/sort would break every script that calls it.
         let is_system_tool = |path: &PathBuf| {
             path.parent().is_some_and(|folder| {

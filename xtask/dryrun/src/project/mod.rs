@@ -5,4 +5,6 @@ mod context;
 pub mod secrets;
 
 pub use commands::{Commands, SUBCOMMANDS, Selection, path_flag, run_words};
-pub use context::{AS_PLAIN_RUNNER, Host, Notice, Notify, Options, Project, WITHHELD, named_root};
+pub use context::{
+    AS_PLAIN_RUNNER, Host, Notice, Notify, Options, Project, Selected, WITHHELD, named_root,
+};

@@ -26,7 +26,7 @@ impl Secrets {
             let (certain, guessed) = own_origins(&program);
             secrets.extend(certain);
             if !guessed.is_empty() {
-                secrets.extend(&guessed - &files_in(&of_checkers(root, suite)?));
+                secrets.extend(&guessed - &files_in(&of_checkers(root, suite, suite.checkers())?));
             }
         }
         let Recipe { provided, sources, readable, .. } = &suite.recipe;
@@ -100,9 +100,13 @@ pub fn goldens_of(goldens: &Goldens, test: &Test) -> Vec<PathBuf> {
 }
 
 /// What the checkers that are lone files import or include.
-pub fn of_checkers(root: &Root, suite: &Suite) -> Result<BTreeSet<PathBuf>> {
+pub fn of_checkers(
+    root: &Root,
+    suite: &Suite,
+    checkers: BTreeSet<&PathBuf>,
+) -> Result<BTreeSet<PathBuf>> {
     let mut all = BTreeSet::new();
-    for checker in suite.checkers().into_iter().filter(|path| path.is_file()) {
+    for checker in checkers.into_iter().filter(|path| path.is_file()) {
         let folder = checker.with_file_name("");
         let real_folder = real(&folder).unwrap_or_default();
         // The suite's folder may be a link, and the files keep their places within it.

@@ -4,9 +4,9 @@ use super::console::Console;
 use super::kinds;
 use crate::digest::Digest;
 use crate::error::{AtPath, Result};
-use crate::guard;
+use crate::model::Remark;
 use crate::results::{self, Class, ClassRow, SuiteResult};
-use crate::text;
+use crate::{guard, text};
 use std::path::Path;
 
 /// The header, and then a row for each submission.
@@ -21,7 +21,20 @@ pub fn table(class: &Class) -> Vec<Vec<String>> {
     column("passed", &|row| mark(row.score.ok().map(|score| score.passed as f64)));
     column("failed", &|row| mark(row.score.ok().map(|score| score.failed as f64)));
     column("automarks", &|row| mark(row.automarks()));
-    column("note", &|row| row.note.clone());
+    let is_said_once = class.are_most_misnamed();
+    column("note", &|row| {
+        let clauses = row
+            .note
+            .split("; ")
+            .filter(|clause| !is_said_once || !clause.contains(Remark::SOLE_SOURCE));
+        Vec::from_iter(clauses).join("; ")
+    });
+    for (at, (name, _)) in class.scheme.parts.iter().enumerate() {
+        column(name, &|row| mark(row.parts.get(at).copied().flatten()));
+    }
+    if class.rows.iter().any(|row| row.staffs_mark.is_some()) {
+        column("override", &|row| mark(row.staffs_mark));
+    }
     for (at, (name, _)) in class.scheme.other.iter().enumerate().filter(|_| class.has_roster) {
         column(name, &|row| mark(row.other.get(at).copied().flatten()));
     }
@@ -35,6 +48,11 @@ pub fn table(class: &Class) -> Vec<Vec<String>> {
         column("id", &|row| row.id.clone().unwrap_or_default());
     }
     table
+}
+
+/// What the table leaves out of its notes.
+pub fn said_once(class: &Class) -> Option<&'static str> {
+    class.are_most_misnamed().then_some("Most submissions have their one source file under another name, which was taken as the program")
 }
 
 pub fn write_csv(path: &Path, class: &Class) -> Result<()> {
@@ -59,32 +77,45 @@ fn as_text(cell: &str) -> String {
     pieces.collect::<Vec<_>>().join(";")
 }
 
-pub fn write_feedback(path: &Path, row: &ClassRow, result: &SuiteResult) -> Result<()> {
-    match feedback(row, result) {
+pub fn write_feedback(path: &Path, text: Option<String>) -> Result<()> {
+    match text {
         Some(text) => guard::write(path, kinds::FEEDBACK, text),
         // An older text must not be handed back as this marking's.
         None => guard::remove(path, kinds::FEEDBACK),
     }
 }
 
-/// A blank row has none.
-pub fn feedback(row: &ClassRow, result: &SuiteResult) -> Option<String> {
-    let score = row.score.ok()?;
-    let scheme = &result.scheme;
-    let mut lines = vec![
-        format!("Feedback for {}, suite {}", row.submission, result.suite),
-        format!("Automarks: {} out of {}", text::mark(score.automarks), text::mark(scheme.out_of)),
-    ];
+/// A blank row has none, unless staff have given it a mark or a comment.
+pub fn feedback(class: &Class, row: &ClassRow, results: &[SuiteResult]) -> Option<String> {
+    if row.mark().is_err() && row.feedback.is_none() {
+        return None;
+    }
+    let scheme = &class.scheme;
+    let out_of = |title: &str, mark: Option<f64>, most: f64| {
+        mark.map(|mark| format!("{title}: {} out of {}", text::mark(mark), text::mark(most)))
+    };
+    let mut lines = vec![format!("Feedback for {}, suite {}", row.submission, class.suite)];
+    lines.extend(out_of("Automarks", row.automarks(), scheme.out_of));
+    lines.extend(out_of(
+        "Given by staff, in place of the automarks",
+        row.staffs_mark,
+        scheme.out_of,
+    ));
     for ((name, most), mark) in scheme.other.iter().zip(&row.other) {
-        lines.extend(
-            mark.map(|mark| format!("{name}: {} out of {}", text::mark(mark), text::mark(*most))),
-        );
+        lines.extend(out_of(name, *mark, *most));
     }
     lines.extend(row.total.map(|total| format!("Total: {}", text::mark(total))));
+    lines.extend(row.feedback.iter().map(|comment| format!("\nFrom staff:\n{comment}\n")));
+    let Ok(score) = row.score else { return Some(lines.join("\n") + "\n") };
     lines.extend([format!("Summary: {}", row.note), results::total(score.passed, score.failed)]);
-    lines.extend(result.how_the_mark_came_about());
-    lines.extend(Console::PLAIN.suite(result));
-    lines.extend(result.tests.iter().map(|test| Console::PLAIN.test_line(test)));
+    let is_a_lab = !scheme.parts.is_empty();
+    lines.extend(Console::PLAIN.parts(results, true).into_iter().filter(|_| is_a_lab));
+    for result in results {
+        lines.extend(is_a_lab.then(|| format!("\n######## Part {}", result.suite)));
+        lines.extend(result.how_the_mark_came_about());
+        lines.extend(Console::PLAIN.suite(result));
+        lines.extend(result.tests.iter().map(|test| Console::PLAIN.test_line(test)));
+    }
     Some(lines.join("\n") + "\n")
 }
 

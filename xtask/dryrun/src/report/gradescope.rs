@@ -20,7 +20,7 @@ pub fn render(run: &Run) -> String {
         return render_error(&format!("{} was skipped, and so cannot count", test.file), None);
     }
     // The top-level score wins over the tests' sum, which knows nothing of the curve.
-    let score: f64 = run.suites.iter().map(SuiteResult::automarks).sum();
+    let score = run.automarks();
     // Students see this at once, so it tells nothing of how the hidden tests went.
     let shown = without_hidden_tests(run);
     let hidden = run.tests().filter(|test| test.hidden).count();
@@ -28,7 +28,14 @@ pub fn render(run: &Run) -> String {
         format!("{} will be shown when grades are published", text::count(hidden, "hidden test"));
     let mut lines = vec![shown.total()];
     lines.extend((hidden > 0).then_some(later));
+    let is_a_lab = run.lab.is_some();
+    lines.extend(Console::PLAIN.parts(&shown.suites, hidden == 0).into_iter().filter(|_| is_a_lab));
     for result in &shown.suites {
+        if is_a_lab {
+            lines.extend(result.notes.iter().map(|note| format!("{}: {note}", result.suite)));
+            lines.extend(Console::PLAIN.warnings(&result.warnings));
+            continue;
+        }
         if result.never_built() {
             lines.push(
                 "The program could not be built, so no test was run. Each test says why.".into(),
@@ -39,8 +46,16 @@ pub fn render(run: &Run) -> String {
         lines.extend(result.notes.clone());
         lines.extend(Console::PLAIN.warnings(&result.warnings));
     }
-    let mut tests = Vec::from_iter(run.suites.iter().zip(&shown.suites).flat_map(tests));
-    let account = Vec::from_iter(run.suites.iter().flat_map(SuiteResult::how_the_mark_came_about));
+    let parts = run.suites.iter().zip(&shown.suites).zip(1..);
+    let mut tests =
+        Vec::from_iter(parts.flat_map(|(results, part)| tests(results, is_a_lab.then_some(part))));
+    let account = Vec::from_iter(run.suites.iter().flat_map(|result| {
+        let mut lines = result.how_the_mark_came_about();
+        if let (true, Some(title)) = (is_a_lab, lines.get_mut(1)) {
+            title.insert_str(0, &format!("Part {}:\n", result.suite));
+        }
+        lines
+    }));
     match &account[..] {
         [title, rest @ ..] if hidden > 0 => tests.push(json!({
             "name": title.trim_end_matches(':'),
@@ -78,7 +93,7 @@ pub fn write_interrupted(path: &Path, run: &Run) -> Result<()> {
 fn without_hidden_tests(run: &Run) -> Run {
     let mut shown = run.suites.clone();
     shown.iter_mut().for_each(|result| result.tests.retain(|test| !test.hidden));
-    Run::new(run.shard, String::new(), run.not_run, shown)
+    Run::empty(run.shard, String::new(), None).with(shown)
 }
 
 /// For when there is no run to report. Trouble that is not the student's has no `score`.
@@ -92,7 +107,11 @@ fn document(score: Option<f64>, output: &str, tests: Vec<Value>) -> String {
 }
 
 /// What a `shown` test earns is worked out without the hidden ones, of which it must tell nothing.
-fn tests((result, shown): (&SuiteResult, &SuiteResult)) -> impl Iterator<Item = Value> {
+/// In a lab, `part` counts from 1.
+fn tests(
+    (result, shown): (&SuiteResult, &SuiteResult),
+    part: Option<usize>,
+) -> impl Iterator<Item = Value> {
     let marks = |weight: f64| match result.weight > 0.0 {
         true => (result.scheme.out_of * weight / result.weight * 1e4).round() / 1e4,
         false => 0.0,
@@ -105,8 +124,8 @@ fn tests((result, shown): (&SuiteResult, &SuiteResult)) -> impl Iterator<Item = 
             false => Some(Console::PLAIN.failure("", failure)[1..].join("\n")),
         });
         json!({
-            "name": test.shown_name(),
-            "number": test.id.to_string(),
+            "name": part.map_or(String::new(), |_| format!("{}: ", result.suite)) + test.shown_name(),
+            "number": part.map_or(String::new(), |part| format!("{part}.")) + &test.id.to_string(),
             "score": marks(earned),
             "max_score": marks(test.weight),
             "status": if test.failure.is_none() { "passed" } else { "failed" },

@@ -4,6 +4,7 @@ use super::console::Console;
 use crate::results::{Contest, SuiteResult, Topic};
 use crate::text;
 use anstyle::AnsiColor;
+use std::collections::HashMap;
 use unicode_width::UnicodeWidthStr;
 
 const BAR: usize = 20;
@@ -23,16 +24,53 @@ impl Console {
             .iter()
             .fold((0, 0), |(passed, total), topic| (passed + topic.passed, total + topic.total));
         topics.extend(others.as_deref().map(|name| Topic { name, passed, total }));
+        let not_run = HashMap::<&str, usize>::from_iter(
+            result.not_run.iter().map(|(name, count)| (&**name, *count)),
+        );
         let rows = topics.iter().map(|topic| {
             vec![text::shorten(topic.name, 40), format!("{}/{}", topic.passed, topic.total)]
         });
         let lines =
             aligned(&rows.collect::<Vec<_>>()).into_iter().zip(&topics).map(|(line, topic)| {
-                let left = result.not_run.iter().find(|(name, _)| name == topic.name);
-                let left = left.map_or(String::new(), |(_, count)| format!("  {count} not run"));
+                let left = not_run
+                    .get(topic.name)
+                    .map_or(String::new(), |count| format!("  {count} not run"));
                 format!("  {line}  {}{left}", self.bar(topic))
             });
         ["Passed by topic:".to_owned()].into_iter().chain(lines).collect()
+    }
+
+    /// A line for each part of a lab.
+    pub fn parts(self, results: &[SuiteResult], with_marks: bool) -> Vec<String> {
+        let tally = |result: &SuiteResult| {
+            (
+                result.passed(),
+                result.tests.len() + result.not_run.iter().map(|(_, count)| count).sum::<usize>(),
+            )
+        };
+        let row = |result: &SuiteResult| {
+            let ((passed, total), most) = (tally(result), text::mark(result.scheme.out_of));
+            let marks = with_marks.then(|| format!("{} of {most}", text::mark(result.automarks())));
+            [text::shorten(&result.suite, 40)]
+                .into_iter()
+                .chain(marks)
+                .chain([format!("{passed}/{total}")])
+                .collect()
+        };
+        let lines = aligned(&Vec::from_iter(results.iter().map(row))).into_iter().zip(results).map(
+            |(line, result)| {
+                let (passed, total) = tally(result);
+                let why = result.failures().next().filter(|_| result.never_built());
+                let why = why.map_or(String::new(), |(_, failure)| format!("  {}", failure.reason));
+                format!(
+                    "  {line}  {}{why}",
+                    self.bar(&Topic { name: "", passed, total: total.max(1) })
+                )
+            },
+        );
+        let title =
+            if with_marks { "Marks, and tests passed, by part:" } else { "Passed by part:" };
+        [title.to_owned()].into_iter().chain(lines).collect()
     }
 
     pub fn contest(self, contest: &Contest<'_>) -> Vec<String> {

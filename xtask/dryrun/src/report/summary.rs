@@ -2,7 +2,8 @@
 //! which share a screen.
 
 use super::console::Console;
-use crate::results::{Cause, FailureKind, MOST_EXPLAINED, SuiteResult};
+use crate::model::Shard;
+use crate::results::{Cause, FailureKind, MOST_EXPLAINED, Run, SuiteResult};
 use crate::text;
 use anstyle::{AnsiColor, Style};
 
@@ -97,6 +98,27 @@ impl Console {
 
     pub fn ending(self, result: &SuiteResult) -> Vec<String> {
         let board = if result.never_built() { Vec::new() } else { self.scoreboard(result) };
+        self.ending_below(board, result, |first| {
+            (first.failure.kind != FailureKind::Build).then(|| first.example.topic.clone())
+        })
+    }
+
+    /// Each part's score, and then what to fix in the first part that failed.
+    pub fn ending_of_a_lab(self, run: &Run) -> Vec<String> {
+        let board = self.parts(&run.suites, run.shard == Shard::WHOLE);
+        match run.suites.iter().find(|result| result.new_failures().next().is_some()) {
+            Some(result) => self.ending_below(board, result, |_| Some(result.suite.clone())),
+            None => [vec![String::new()], board].concat(),
+        }
+    }
+
+    /// `place` says in which of the board's rows a failure is.
+    fn ending_below(
+        self,
+        board: Vec<String>,
+        result: &SuiteResult,
+        place: impl Fn(&Cause<'_>) -> Option<String>,
+    ) -> Vec<String> {
         let mut notes = self.notes(&result.notes);
         let causes = if self.in_full { each_but_build_errors(result) } else { Vec::new() };
         let Some(first) = result.causes().into_iter().next() else {
@@ -108,14 +130,12 @@ impl Console {
                 text::count(result.warnings.len(), "warning")
             ));
         }
-        let topic = if board.is_empty() || first.failure.kind == FailureKind::Build {
-            String::new()
-        } else {
-            format!(", in {}", text::shorten(&first.example.topic, 40))
-        };
+        let topic = place(&first).filter(|_| !board.is_empty());
+        let topic =
+            topic.map_or(String::new(), |name| format!(", in {}", text::shorten(&name, 40)));
         let mut lines = vec![String::new()];
         lines.extend(board.iter().cloned().chain((!board.is_empty()).then(String::new)));
-        if result.tests.len() > 1 {
+        if result.tests.len() > 1 || !board.is_empty() {
             lines.push(self.paint(Style::new().bold(), &format!("Fix first{topic}:")));
         }
         let wrapped: usize =

@@ -2,11 +2,11 @@
 
 use super::run::SuiteResult;
 use crate::error::Result;
-use crate::model::{Scheme, Shard};
+use crate::model::{Remark, Scheme, Shard};
 use serde::{Deserialize, Serialize};
 
-/// Fetches one submission's result, so that a class never has to be in memory at once.
-pub type ResultOf<'a> = &'a dyn Fn(&ClassRow) -> Result<SuiteResult>;
+/// Fetches one submission's results, one for each part, so that a class never has to be in memory at once.
+pub type ResultOf<'a> = &'a dyn Fn(&ClassRow) -> Result<Vec<SuiteResult>>;
 
 /// Only the gradebook. Each row's `SuiteResult` is loaded when needed, to keep memory flat.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -36,6 +36,12 @@ pub struct ClassRow {
     pub total: Option<f64>,
     /// Moodle exports work that was never submitted, too.
     pub is_draft: bool,
+    /// For a lab, each part's marks, if it could be judged.
+    pub parts: Vec<Option<f64>>,
+    /// The roster's `override`, which takes the place of the automarks.
+    pub staffs_mark: Option<f64>,
+    /// The roster's `feedback`, which may have several lines.
+    pub feedback: Option<String>,
 }
 
 /// Why a submission could not be judged. A 0 is only for work that was read and failed, or for none.
@@ -82,12 +88,12 @@ pub struct Score {
 }
 
 impl Score {
-    pub fn of(result: &SuiteResult) -> Self {
+    pub fn of(results: &[SuiteResult], scheme: &Scheme) -> Self {
         Self {
-            passed: result.passed(),
-            failed: result.failures().count(),
-            automarks: result.automarks(),
-            has_run: !result.never_built(),
+            passed: results.iter().map(SuiteResult::passed).sum(),
+            failed: results.iter().flat_map(SuiteResult::failures).count(),
+            automarks: scheme.joined(results.iter().map(SuiteResult::automarks)),
+            has_run: !results.iter().all(SuiteResult::never_built),
         }
     }
 }
@@ -95,6 +101,11 @@ impl Score {
 impl ClassRow {
     pub fn automarks(&self) -> Option<f64> {
         self.score.ok().map(|score| score.automarks)
+    }
+
+    /// What counts for the tests, before other marks and lateness.
+    pub fn mark(&self) -> std::result::Result<f64, Blank> {
+        self.staffs_mark.map_or(self.score.map(|score| score.automarks), Ok)
     }
 }
 
@@ -134,9 +145,11 @@ impl Class {
 
     /// Each with its row's position.
     pub fn concerns(&self) -> Vec<(Concern, usize)> {
-        let of = |row: &ClassRow| match row.score {
+        let of = |row: &ClassRow| match row.mark() {
             Err(blank) => Some(Concern::Blank(blank)),
-            Ok(score) if score.automarks == 0.0 && !score.has_run => Some(Concern::Zero),
+            Ok(0.0) if row.staffs_mark.is_none() && row.score.is_ok_and(|score| !score.has_run) => {
+                Some(Concern::Zero)
+            }
             Ok(_) if row.other.contains(&None) => Some(Concern::NoTotal),
             Ok(_) if self.has_lateness() && row.days_late.is_none() => {
                 Some(Concern::LatenessUnknown)
@@ -151,7 +164,14 @@ impl Class {
         all
     }
 
+    /// Whether so many rows say that their only source was taken that it is better said once.
+    pub fn are_most_misnamed(&self) -> bool {
+        let misnamed =
+            self.rows.iter().filter(|row| row.note.contains(Remark::SOLE_SOURCE)).count();
+        misnamed >= 5 && 5 * misnamed >= 4 * self.rows.len()
+    }
+
     pub fn blanks(&self) -> impl Iterator<Item = Blank> {
-        self.rows.iter().filter_map(|row| row.score.err())
+        self.rows.iter().filter_map(|row| row.mark().err())
     }
 }

@@ -1,19 +1,43 @@
 //! What each test earns, and how that adds up to a mark.
 
-use super::run::{Outcome, SuiteResult};
+use super::run::{Outcome, Run, SuiteResult};
+use crate::model::Identity;
 use crate::text;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+
+#[derive(Default, Clone, Copy)]
+pub struct TopicEarnings {
+    pub earned: f64,
+    pub weight: f64,
+    nearly_right: usize,
+    /// Some test passed, and earned nothing.
+    is_lost: bool,
+}
+
+impl Run {
+    pub fn automarks(&self) -> f64 {
+        let marks = self.suites.iter().map(SuiteResult::automarks);
+        match &self.lab {
+            Some(lab) => lab.scheme.joined(marks),
+            None => marks.sum(),
+        }
+    }
+}
 
 impl SuiteResult {
     /// Each test, with how much of its weight it earns.
     pub fn earnings(&self) -> impl Iterator<Item = (&Outcome, f64)> {
         let failed = self.tests.iter().filter(|test| !test.has_passed()).map(|test| &test.topic);
         let unfinished = failed.chain(self.not_run.iter().map(|(topic, _)| topic));
-        let lost: HashSet<&String> =
-            unfinished.filter(|topic| self.scheme.all_or_nothing.contains(topic)).collect();
+        let whole =
+            HashSet::<&str>::from_iter(self.scheme.all_or_nothing.iter().map(String::as_str));
+        let lost: HashSet<&str> = unfinished
+            .flat_map(|topic| Identity::topics_around(topic))
+            .filter(|topic| whole.contains(topic))
+            .collect();
         self.tests.iter().map(move |test| {
             let share = match test {
-                _ if lost.contains(&test.topic) => 0.0,
+                _ if Identity::topics_around(&test.topic).any(|topic| lost.contains(topic)) => 0.0,
                 _ if test.has_passed() => 1.0,
                 _ if test.is_nearly_right => self.scheme.white_space,
                 _ => 0.0,
@@ -24,6 +48,18 @@ impl SuiteResult {
 
     pub fn automarks(&self) -> f64 {
         self.scheme.automarks(self.earnings().map(|(_, earned)| earned).sum(), self.weight)
+    }
+
+    /// By the topic's name.
+    pub fn earnings_by_topic(&self) -> HashMap<&str, TopicEarnings> {
+        let mut all: HashMap<&str, TopicEarnings> = HashMap::new();
+        for (test, earned) in self.earnings() {
+            let own = all.entry(&test.topic).or_default();
+            (own.earned, own.weight) = (own.earned + earned, own.weight + test.weight);
+            own.nearly_right += usize::from(test.is_nearly_right);
+            own.is_lost |= test.has_passed() && earned < test.weight;
+        }
+        all
     }
 
     /// A line for each topic, if the mark is anything but the share of the tests that passed.
@@ -39,17 +75,18 @@ impl SuiteResult {
             return Vec::new();
         }
         let marks = |weight: f64| text::mark(scheme.out_of * weight / self.weight);
-        let earnings = Vec::from_iter(self.earnings());
+        let earnings = self.earnings_by_topic();
+        let whole = HashSet::<&str>::from_iter(scheme.all_or_nothing.iter().map(String::as_str));
         let mut lines = vec!["How the mark came about:".to_owned()];
         for topic in self.topics() {
-            let own = || earnings.iter().filter(|(test, _)| test.topic == topic.name);
-            let (earned, most) =
-                (own().map(|one| one.1).sum(), own().map(|one| one.0.weight).sum());
-            let nearly = own().filter(|(test, _)| test.is_nearly_right).count();
-            let why = if topic.passed < topic.total
-                && scheme.all_or_nothing.iter().any(|one| one == topic.name)
+            let TopicEarnings { earned, weight: most, nearly_right: nearly, is_lost } =
+                earnings[topic.name];
+            let around =
+                Identity::topics_around(topic.name).filter(|one| whole.contains(one)).last();
+            let why = if let Some(around) = around.filter(|_| is_lost || topic.passed < topic.total)
             {
-                "; this topic earns nothing unless all of its tests pass".into()
+                let which = if around == topic.name { "this topic" } else { around };
+                format!("; {which} earns nothing unless all of its tests pass")
             } else if nearly > 0 {
                 let share = text::mark(100.0 * scheme.white_space);
                 format!("; {nearly} wrong only in white space, which earns {share}%")
@@ -66,7 +103,7 @@ impl SuiteResult {
             ));
         }
         let (sum, mark) =
-            (marks(earnings.iter().map(|one| one.1).sum()), text::mark(self.automarks()));
+            (marks(self.earnings().map(|(_, earned)| earned).sum()), text::mark(self.automarks()));
         let curved =
             if sum == mark { String::new() } else { format!(", which the curve makes {mark}") };
         lines.push(format!("  In all: {sum} out of {}{curved}", text::mark(scheme.out_of)));

@@ -1,12 +1,12 @@
 //! A run: each suite's outcomes.
 
 use super::failure::{Failure, FailureKind};
-use crate::model::{Identity, Scheme, Shard, Spoilt};
+use crate::model::{Identity, Lab, Scheme, Shard, Spoilt};
 use crate::text;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Run {
     pub shard: Shard,
     /// Equal for the shards of one run.
@@ -15,15 +15,23 @@ pub struct Run {
     pub failed: usize,
     /// Left out by `--fail-fast`, or after time-outs.
     pub not_run: usize,
+    /// If its suites are all the parts of one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lab: Option<Lab>,
     #[serde(skip)]
     pub suites: Vec<SuiteResult>,
 }
 
 impl Run {
-    pub fn new(shard: Shard, plan: String, not_run: usize, suites: Vec<SuiteResult>) -> Self {
+    pub fn empty(shard: Shard, plan: String, lab: Option<Lab>) -> Self {
+        Self { shard, plan, passed: 0, failed: 0, not_run: 0, lab, suites: Vec::new() }
+    }
+
+    /// With these results in place of any that it had.
+    pub fn with(self, suites: Vec<SuiteResult>) -> Self {
         let passed = suites.iter().map(SuiteResult::passed).sum();
         let failed = suites.iter().map(|suite| suite.failures().count()).sum();
-        Self { shard, plan, passed, failed, not_run, suites }
+        Self { passed, failed, suites, ..self }
     }
 
     pub fn tests(&self) -> impl Iterator<Item = &Outcome> {
@@ -60,7 +68,21 @@ impl Run {
         let skipped = (skipped > 0).then(|| format!("{} skipped", text::count(skipped, "test")));
         let nothing = self.tested_nothing().then(|| "Nothing was tested, which is no pass".into());
         let orphans = self.suites.iter().filter_map(|suite| suite.orphans.clone());
-        known.into_iter().chain(fixed).chain(skipped).chain(nothing).chain(orphans).collect()
+        let mark = self.lab.as_ref().filter(|_| self.shard == Shard::WHOLE).map(|lab| {
+            format!(
+                "{}: {} out of {}",
+                lab.name,
+                text::mark(self.automarks()),
+                text::mark(lab.scheme.out_of)
+            )
+        });
+        mark.into_iter()
+            .chain(known)
+            .chain(fixed)
+            .chain(skipped)
+            .chain(nothing)
+            .chain(orphans)
+            .collect()
     }
 
     pub fn total(&self) -> String {

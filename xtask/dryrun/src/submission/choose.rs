@@ -1,6 +1,6 @@
 //! Which file of a submission is the program. Where that is unclear, nothing is guessed.
 
-use super::names::{file_name, folder, is_named};
+use super::names::{bears_name, file_name, folder, is_named};
 use super::overlay::provided_files;
 use super::tree::{Chosen, Tree};
 use super::{kinds, rivals};
@@ -91,6 +91,12 @@ pub fn choose(
 
     let mut steps = [named(&with_its_name), named(&mains), sources];
     steps.iter_mut().for_each(|step| step.retain(|one| is_own(&one.name)));
+    // In a lab, only a name says which part a file is for.
+    if recipe.other_parts.is_some() && recipe.files.is_empty() {
+        steps
+            .iter_mut()
+            .for_each(|step| step.retain(|one| bears_name(&one.found, &recipe.program)));
+    }
     // An executable beside the sources that it would be compiled from may be stale.
     let is_compiled = |one: &Chosen| {
         matches!(Language::of(&one.name), Some(Language::C | Language::Cpp | Language::Rust))
@@ -124,7 +130,7 @@ pub fn choose(
     }
     Ok(Err(BuildFault::Missing {
         wanted: names[0].clone(),
-        found: tree.names().map(String::from).collect(),
+        found: rivals::unclaimed(tree, recipe),
     }))
 }
 
@@ -135,7 +141,9 @@ pub fn misnamed(
     recipe: &Recipe,
     languages: &[Language],
 ) -> Result<Vec<Chosen>> {
-    let Some(likeliest) = Language::of(wanted).filter(|_| !wanted.contains(", ")) else {
+    let Some(likeliest) =
+        Language::of(wanted).filter(|_| !wanted.contains(", ") && recipe.other_parts.is_none())
+    else {
         return Ok(Vec::new());
     };
     let (provided, names) = (provided_files(recipe)?, file_names(recipe, languages));

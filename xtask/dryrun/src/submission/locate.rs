@@ -185,7 +185,10 @@ impl Locator<'_> {
     fn gather(&self, language: Language, tree: Tree, entry: &str, path: &Path) -> Gathered<Form> {
         let is_assigned = names::stem(entry) == names::stem(&self.recipe.program);
         let starter = rivals::starter(&tree, entry)
-            .filter(|_| is_assigned && self.recipe.provided.is_empty());
+            .filter(|_| is_assigned && self.recipe.provided.is_empty())
+            .filter(|main| {
+                self.recipe.other_parts.is_none() || names::bears_name(main, &self.recipe.program)
+            });
         let entry = starter.as_deref().unwrap_or(entry);
         let overlay = Overlay::new(tree, self.recipe, names::folder(entry))?;
         let mut sources = (self.needs_of)(language).gather(&overlay, entry, self.recipe)?;

@@ -1,6 +1,6 @@
 //! File names as students and their tools leave them. All are relative, with `/` between parts.
 
-use crate::model::Language;
+use crate::model::{Language, Recipe};
 use std::path::{Component, Path};
 
 pub fn file_name(path: &str) -> &str {
@@ -33,6 +33,18 @@ pub fn join(folder: &str, name: &str) -> Option<String> {
 /// In any letter case, and with or without a copy number.
 pub fn is_named(path: &str, wanted: &str) -> bool {
     earlier_names(path).any(|name| name.eq_ignore_ascii_case(wanted))
+}
+
+/// Whether a file, or a folder that it lies in, bears the name of this program.
+pub fn bears_name(path: &str, program: &str) -> bool {
+    let is_it = |name: String| stem(&name).eq_ignore_ascii_case(stem(program));
+    path.split('/').flat_map(earlier_names).any(is_it)
+}
+
+/// Whether a file is, by its name, the work for another part of the lab.
+pub fn is_of_another_part(path: &str, recipe: &Recipe) -> bool {
+    recipe.other_parts.iter().flatten().any(|program| bears_name(path, program))
+        && !bears_name(file_name(path), &recipe.program)
 }
 
 /// The name itself, and then without one copy number after another.

@@ -2,6 +2,7 @@
 
 use super::choose::{self, Audience};
 use super::locate::{Locator, NeedsOf};
+use super::names;
 use super::program::{Opened, Program};
 use super::resent::{self, Loose};
 use super::tree::Tree;
@@ -48,7 +49,9 @@ impl Opener {
             self.locator(self.languages(Audience::Marker), Audience::Marker).open_tree(&tree)?;
         if let Ok(program) = &mut opened {
             program.remarks.splice(..0, remarks);
-            program.remarks.extend(resent::unused_later(loose, program));
+            let own =
+                loose.iter().filter(|file| !names::is_of_another_part(&file.name, &self.recipe));
+            program.remarks.extend(resent::unused_later(own, program));
         }
         Ok(opened)
     }

@@ -1,7 +1,7 @@
 //! A program that has been opened, and can be built or started.
 
 use super::in_project::InProject;
-use super::sources::Sources;
+use super::sources::{Sources, is_work};
 use super::{kinds, names};
 use crate::digest::{Digest, sha256};
 use crate::error::{AtPath, Result};
@@ -133,6 +133,26 @@ impl Program {
         let mut files = sources.files.clone();
         files.retain(|name, _| sources.is_own(name) && !name.ends_with('/'));
         files
+    }
+
+    /// What the student wrote of it, less any data, by the names from the folder that holds all that.
+    /// The spare sources of a C program are in it only if they are wanted.
+    pub fn source_files(&self, with_spares: bool) -> BTreeMap<String, Vec<u8>> {
+        let Some(sources) = self.sources() else {
+            let Form::InPlace(path) = &self.form else { return BTreeMap::new() };
+            let script = kinds::shebang(path).and_then(|_| files::read(path, files::MAX_TEXT).ok());
+            return BTreeMap::from_iter(script.map(|text| (files::name(path), text)));
+        };
+        let mut own = self.own_files();
+        own.retain(|name, _| {
+            (is_work(name) || *name == sources.start)
+                && (with_spares || !sources.spares.contains(name))
+        });
+        let first = own.keys().next().cloned().unwrap_or_default();
+        let mut folders = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
+        let top =
+            folders.find(|top| own.keys().all(|name| name.starts_with(top))).unwrap_or_default();
+        own.into_iter().map(|(name, text)| (name[top.len()..].into(), text)).collect()
     }
 
     /// The declared files for its working folder, by their names there.

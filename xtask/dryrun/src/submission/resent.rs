@@ -103,9 +103,11 @@ pub fn lay_into(tree: &mut Tree, loose: &[Loose], recipe: &Recipe) -> Vec<Remark
 
 /// A source or an archive that came after all that the program was made from may be meant to
 /// replace it, or may be a test of the student's own.
-pub fn unused_later(loose: &[Loose], program: &Program) -> Option<Remark> {
-    let last =
-        loose.iter().filter(|file| is_archive(&file.name) || Language::of(&file.name).is_some());
+pub fn unused_later<'a>(
+    loose: impl Iterator<Item = &'a Loose>,
+    program: &Program,
+) -> Option<Remark> {
+    let last = loose.filter(|file| is_archive(&file.name) || Language::of(&file.name).is_some());
     let last = last.filter(|file| file.order.is_some()).max_by_key(|file| file.order)?;
     let is_used = |name: String| {
         let is_it =

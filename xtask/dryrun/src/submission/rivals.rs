@@ -1,6 +1,6 @@
 //! A submission's other sources: whether one of them starts the program, or could be it instead.
 
-use super::names::{file_name, folder, stem};
+use super::names::{file_name, folder, is_of_another_part, stem};
 use super::sources::{Sources, is_makefile};
 use super::tree::{Chosen, Tree};
 use crate::files::{self, MIB};
@@ -40,6 +40,21 @@ pub fn starter(tree: &Tree, module: &str) -> Option<String> {
     (!own.contains("__main__") && !own.contains("require.main")).then(|| starter.into())
 }
 
+/// The files that could be a missing program: in a lab, not those of other parts, or what they import.
+pub fn unclaimed(tree: &Tree, recipe: &Recipe) -> Vec<String> {
+    let (claimed, rest): (Vec<&str>, Vec<&str>) =
+        tree.names().partition(|name| is_of_another_part(name, recipe));
+    let sources = claimed.into_iter().filter(|name| Language::of(name).is_some());
+    let texts = Vec::from_iter(sources.take(MOST_COMPARED).map(|name| text(tree, name)));
+    let is_claimed = |name: &str| {
+        // Students send back the suite that they were handed.
+        let is_staffs =
+            name.split('/').any(|part| part == "fixtures") && recipe.other_parts.is_some();
+        is_staffs || texts.iter().any(|text| imports(text, name))
+    };
+    rest.into_iter().filter(|name| !is_claimed(name)).map(String::from).collect()
+}
+
 /// What was passed over on the way to `sources`, and might have made a program that works.
 pub fn doubts(tree: &Tree, sources: &Sources, is_named: bool, recipe: &Recipe) -> Vec<Remark> {
     let language = Language::of(&sources.start);
@@ -49,7 +64,9 @@ pub fn doubts(tree: &Tree, sources: &Sources, is_named: bool, recipe: &Recipe) -
             tree.path(name).is_some_and(|path| sources.origins.values().any(|one| *one == path));
         !is_taken && !name.split('/').any(|part| part == "fixtures")
     };
-    let is_rival = |name: &&str| Language::of(name) == language && !is_a_test(name);
+    let is_rival = |name: &&str| {
+        Language::of(name) == language && !is_a_test(name) && !is_of_another_part(name, recipe)
+    };
     let rival = tree.names().filter(is_rival).find(is_unused);
     let rival =
         rival.filter(|_| !is_named && recipe.files.is_empty() && recipe.provided.is_empty());

@@ -37,6 +37,8 @@ pub struct Suite {
     pub is_handed_out: bool,
     /// The files that tests are made from, or the folders that hold them. No program may read them.
     pub data: Vec<PathBuf>,
+    /// In a lab: the references and the data of its other parts, which are as secret as its own.
+    pub of_other_parts: Vec<PathBuf>,
     /// For its author: what looks like a mistake in it, but may be meant.
     pub notes: Vec<String>,
     pub(super) steps: Option<StepSettings>,
@@ -164,7 +166,15 @@ impl Suite {
 
     /// The programs that judge its tests: checkers and interactors.
     pub fn checkers(&self) -> BTreeSet<&PathBuf> {
-        let settings = self.tests.iter().map(|test| &test.settings).chain([&self.settings]);
+        self.checkers_of(self.tests.iter())
+    }
+
+    /// Those of these tests, and the suite's own.
+    pub fn checkers_of<'a>(
+        &'a self,
+        tests: impl Iterator<Item = &'a Test>,
+    ) -> BTreeSet<&'a PathBuf> {
+        let settings = tests.map(|test| &test.settings).chain([&self.settings]);
         settings.flat_map(|settings| settings.rules.judges()).map(|judge| &judge.program).collect()
     }
 

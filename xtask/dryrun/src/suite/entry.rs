@@ -4,7 +4,7 @@ use super::content::Content;
 use super::document::{Node, Place};
 use super::template::{Reading, Value, Variables};
 use crate::error::Result;
-use crate::model::{Comparison, Entry, Rules};
+use crate::model::{Comparison, Entry, Rules, names_sources};
 use crate::text;
 use std::collections::BTreeMap;
 
@@ -56,9 +56,10 @@ impl WayIn {
                 !is_in_a_name(text[..at].last()) && !is_in_a_name(text.get(at + program.len()))
             })
         };
-        if self.is_shell && !names_it(&text) && !files.values().any(names_it) {
+        let tests_it = |text: &Vec<u8>| names_it(text) || names_sources(text);
+        if self.is_shell && !tests_it(&text) && !files.values().any(tests_it) {
             return Err(self.place.error(format!(
-                "a test's `shell` never names the program, `{program}`, and so would not test it; mend that test, or `exclude` it"
+                "a test's `shell` never names the program, `{program}`, or $SOURCES, and so would not test it; mend that test, or `exclude` it"
             )));
         }
         Ok(match self.is_shell {

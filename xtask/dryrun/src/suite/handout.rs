@@ -15,10 +15,10 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 /// Ends each file, as a comment so that any release can read it.
-const FOOTER: &str = "\n# Written by `dryrun pack`.\n";
+pub(super) const FOOTER: &str = "\n# Written by `dryrun pack`.\n";
 
 /// A copy that was handed out lacks the files that no test needs, such as those that were excluded.
-pub(super) fn is_handed_out(root: &Root, name: &str) -> bool {
+pub fn is_handed_out(root: &Root, name: &str) -> bool {
     files::read_text(&root.suite_file(name)).is_ok_and(|text| text.ends_with(FOOTER))
 }
 
@@ -86,7 +86,8 @@ impl Suite {
                     _ => {}
                 }
             }
-            let is_default = path == root.suite_file(&self.name);
+            let is_default =
+                path == root.suite_file(&self.name) && self.recipe.other_parts.is_none();
             let text = if is_default { "default = true\n" } else { "" }.to_owned()
                 + &write::document(&file);
             handout.texts.extend((!text.is_empty()).then(|| (path, text + FOOTER)));

@@ -12,13 +12,19 @@ use super::template::{Reading, Template, Variables};
 use super::test::Test;
 use super::{defaults, generators, keys, recipe, scheme, shares};
 use crate::error::Result;
-use crate::model::{Key, Recipe};
+use crate::model::{Key, Recipe, Scheme};
 use std::collections::HashSet;
 use std::sync::Arc;
 
 pub fn load(root: &Root, name: &str) -> Result<Suite> {
     let (mut lineage, mut folders) = (vec![name.to_owned()], Vec::new());
     let table = read_with_ancestors(root, &mut lineage, &mut folders)?;
+    if let Some(parts) = table.get("parts") {
+        let names = Vec::from_iter(parts.entries()?.iter().map(|part| &*part.key)).join(", ");
+        return Err(parts.place.error(format!(
+            "this is a lab, where one suite is needed; name one of its parts: {names}"
+        )));
+    }
     if let Some(when) = table.get("when") {
         return Err(when.must_be("written [[corpus.when]], below its corpus"));
     }
@@ -73,7 +79,9 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         folder: root.fixtures().join(name),
         recipe,
         steps: table.optional("steps", |steps| StepSettings::read(steps, &settings.stdin))?,
-        scheme: table.optional("marks", scheme::read)?.unwrap_or_default(),
+        scheme: table
+            .optional("marks", |marks| scheme::read(marks, Scheme::default().out_of))?
+            .unwrap_or_default(),
         generators: table.optional("generate", generators::read)?.unwrap_or_default(),
         ancestors: lineage[1..].into(),
         topic_order: table.optional("topics", Node::texts)?.unwrap_or_default(),
@@ -81,6 +89,7 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         skipped,
         is_handed_out,
         data,
+        of_other_parts: Vec::new(),
         notes: if is_handed_out { Vec::new() } else { notes },
         settings,
         defaults,

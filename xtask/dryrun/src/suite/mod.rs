@@ -1,5 +1,6 @@
 //! Reads suites into cases, and selects tests. Nothing here runs anything.
 
+mod assignment;
 mod compare;
 mod content;
 mod corpus;
@@ -31,8 +32,10 @@ mod typing;
 pub mod write;
 mod written_out;
 
+pub use assignment::{Assignment, is_a_lab};
 pub use definition::Suite;
 pub use generators::{Generator, Grid};
+pub use handout::is_handed_out;
 pub use limits::duration;
 pub use load::{declared_default, load, relatives};
 pub use recipe::SHELL_SIGNS;

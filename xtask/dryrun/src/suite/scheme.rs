@@ -5,7 +5,7 @@ use crate::error::Result;
 use crate::model::{Moment, Scheme};
 use crate::text;
 
-pub fn read(table: &Node) -> Result<Scheme> {
+pub fn read(table: &Node, usual_out_of: f64) -> Result<Scheme> {
     table.allow_only(&[
         "out_of",
         "curve",
@@ -17,10 +17,11 @@ pub fn read(table: &Node) -> Result<Scheme> {
         "all_or_nothing",
         "white_space",
     ])?;
-    let out_of = table.optional("out_of", Node::amount)?.unwrap_or(100.0);
+    let out_of = table.optional("out_of", Node::amount)?.unwrap_or(usual_out_of);
     let other = table.optional("other", Node::entries)?.unwrap_or_default();
     Ok(Scheme {
         out_of,
+        parts: Vec::new(),
         is_by_topic: table.get("topics").is_some(),
         all_or_nothing: table
             .optional_list("all_or_nothing", |item| item.text().map(text::visible))?,

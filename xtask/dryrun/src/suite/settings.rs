@@ -242,6 +242,7 @@ impl Settings {
             pass_env: self.pass_env.clone(),
             executables: if is_shell { scripts.cloned().collect() } else { Vec::new() },
             program_files: Default::default(),
+            sources: Default::default(),
             define: fill_all(&self.define, variables),
             input: match self.feed {
                 Feed::Screen { .. } if !self.keys.is_empty() => {

@@ -244,10 +244,10 @@ fn each_mistake_is_placed_and_explained() {
     dryrun: fixtures/s/tests.toml:5: the pattern for `out` matches nowhere in 4 files; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)
     dryrun: fixtures/s/tests.toml:5: `out` must be a pattern with a group in round brackets, which is what it collects
     dryrun: fixtures/s/tests.toml:1: this corpus has no value for {steam}; it has path, stem, name, file, dir. For the text itself, write {{steam}}
-    dryrun: fixtures/s/tests.toml:5: unknown key `id`; the nearest is `hint`, of: glob, exclude, each, collect, replace, name, topic, tags, weight, hidden, format, hint, records, when, args, argv0, compare, env, expect, exit, files, limits, outputs, stdin, terminal, keys, interactor, ignore, shell, call, network
+    dryrun: fixtures/s/tests.toml:5: unknown key `id`; the nearest is `hint`, of: glob, exclude, each, collect, replace, name, topic, tags, weight, hidden, format, hint, records, when, args, argv0, compare, env, expect, exit, files, limits, outputs, stdin, terminal, terminal_size, keys, interactor, ignore, shell, call, network
     dryrun: fixtures/s/tests.toml:5: `exit` is `failure`, but must be a number from 0 to 255, a signal such as "SIGABRT", "nonzero", "any" or "waiting"
     dryrun: fixtures/s/tests.toml:4: data/sample/2.ans is to be compared as JSON, but is none: expected value at line 1 column 1 (the test is `sample/2`)
-    dryrun: fixtures/s/tests.toml:5: `tolerance` must be used with `as` of "tokens" or "json", or alone
+    dryrun: fixtures/s/tests.toml:5: `tolerance` must be used with `as` of "tokens", "json" or "value", or alone
     dryrun: fixtures/s/tests.toml:5: `(` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
     dryrun: fixtures/s/tests.toml:5: `program` must be a file or a folder that exists, relative to this file
     dryrun: fixtures/s/tests.toml:5: two tests are named `sample/2`, from data/sample/2.in and data/sample/2.in; `exclude` one, or give this corpus name = "other/{name}"

@@ -23,7 +23,7 @@ fn class_of(marks: &str, files: &[(&str, &str)]) -> Project {
 fn marked(project: &Project, flags: &str) -> String {
     let [packed, unpacked] = ["class.zip", "class"].map(|download| {
         // A second marking would list the marks that changed.
-        project.shell("rm -rf .marks-progress up.csv");
+        project.shell("rm -rf .marks-progress marks.csv marks-feedback up.csv");
         let run = project.run(&format!("mark s {download} --csv marks.csv {flags}")).success();
         let said = String::from_utf8_lossy(&run.get_output().stdout);
         let listed = said.split_inclusive('\n').filter(|line| line.starts_with("  "));
@@ -201,10 +201,10 @@ fn sakai_never_has_staffs_attachments_marked() {
     ];
     insta::assert_snapshot!(marked(&class_of("", &files), ""), @r#"
     submission,passed,failed,automarks,note,id
-    "Four, Student",0,1,0,p.c is missing: there are no files,s4
+    "Four, Student",0,1,0,p.c is missing: nothing that could be it was found,s4
     "One, Student",0,1,0,incorrect output (1 test),s1
     "Three, Student",1,0,10,all tests passed,s3
-    "Two, Student",0,1,0,p.c is missing: there are no files,s2
+    "Two, Student",0,1,0,p.c is missing: nothing that could be it was found,s2
       zero, as the work is missing or does not build (2): Four, Student, Two, Student
     "#);
     assert_says(&marked(&class_of("", &files[..2]), ""), &["id \"One, Student\",0,1,0,"]);

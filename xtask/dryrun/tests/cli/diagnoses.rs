@@ -336,6 +336,9 @@ fn a_class_hunt_shows_those_who_are_wrong_alike_together() {
     }
     assert_says(
         &project.output("hunt s --class class --seed 1 --cases 40", 1),
-        &["2 submissions, wrong in the same 1 case: a, c === For example, a", "=== b is wrong"],
+        &[
+            "2 submissions, unlike the reference in the same 1 case: a, c === For example, a",
+            "=== b is wrong",
+        ],
     );
 }

@@ -66,6 +66,7 @@ fn a_chained_merge_shrinks_to_three_tiles_and_one_key_whatever_the_jobs() {
 }
 
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn a_whole_game_shrinks_and_is_saved_with_its_goldens() {
     let project = student(CHAINED_MERGE);
     let before = "# mine\r\n\r\n[[test]] # odd\r\nid = 900\r\nboard = '2'";

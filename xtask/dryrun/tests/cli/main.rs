@@ -20,6 +20,7 @@ mod hunting;
 mod in_ci;
 mod installed;
 mod interactors;
+mod labs;
 mod languages;
 mod lateness;
 #[cfg(target_os = "linux")]

@@ -39,7 +39,7 @@ fn every_submission_gets_a_row_whatever_it_does() {
     Zoë Müller,3,0,20,all tests passed
     alias,,,,"the submission is a link, which is not followed: put a copy in its place"
     broken,0,3,0,p.c did not compile
-    empty,0,3,0,p.c is missing: there are no files
+    empty,0,3,0,p.c is missing: nothing that could be it was found
     link,,,,"p.c is a link that leads outside the program's folder, or nowhere"
     loops,2,1,15,time limit exceeded (1 test)
     misnamed,3,0,20,"all tests passed; game.c is the only source file that could be the program, so it was taken as p.c"
@@ -227,10 +227,9 @@ fn only_what_changed_is_marked_again() {
 #[test]
 fn after_a_kill_the_old_gradebook_stands_and_marking_resumes() {
     let project = course();
-    project
-        .write("marks.csv", "submission,passed,failed,automarks,note\n")
-        .write("class/ann/p.c", RIGHT)
-        .write("class/bo/p.c", "int main(void) { for (;;); }");
+    project.write("class/cy/p.c", RIGHT).run(MARK).success();
+    let old = project.read("marks.csv");
+    project.write("class/ann/p.c", RIGHT).write("class/bo/p.c", "int main(void) { for (;;); }");
     let mut marker = project
         .command(&format!("{MARK} --jobs 1"))
         .env("TMPDIR", &project.root)
@@ -240,8 +239,8 @@ fn after_a_kill_the_old_gradebook_stands_and_marking_resumes() {
     eventually(|| project.has("marks-feedback/ann.txt"));
     marker.kill().unwrap();
     marker.wait().unwrap();
-    assert_eq!(project.read("marks.csv"), "submission,passed,failed,automarks,note\n");
-    assert_says(&project.write("class/bo/p.c", RIGHT).output(MARK, 0), &["1 marked, 1 unchanged"]);
+    assert_eq!(project.read("marks.csv"), old);
+    assert_says(&project.write("class/bo/p.c", RIGHT).output(MARK, 0), &["1 marked, 2 unchanged"]);
 }
 
 #[test]

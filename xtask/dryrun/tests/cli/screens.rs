@@ -242,7 +242,7 @@ fn a_key_that_changes_only_styles_is_asked_about() {
     project.run("review --accept").success();
     assert_says(
         &project.read("golden/s/000.snap"),
-        &["key 1: + out| tea out| milk out| ^^^^ [reverse]"],
+        &["key 1: + out| tea out| milk out| ~~~~ [reverse]"],
     );
     project.write("p.c", menu.replace("n++", "n = 0"));
     assert_says(&project.output("s", 1), &["the screen's styles differ, from row 1"]);
@@ -272,4 +272,19 @@ fn a_line_by_line_test_is_told_where_the_cursor_is() {
     let test = "terminal = true\nstdin = \"hi\\n\"\nexpect.stdout.contains = '2;3R hi'";
     let asks = r"stty -icanon -echo; printf 'one\nab\033[6n'; at=$(head -c 6); stty icanon; read word; echo $at $word";
     Project::new("", &tests([test])).script("p", asks).run("s").success();
+}
+
+#[test]
+fn a_program_that_still_reads_while_it_quits_is_seen_to_end() {
+    let project = Project::new("", &tests(["keys = 'x'\nexpect.exit = 3"]));
+    project
+        .write(
+            "p.c",
+            counter(
+                CLEARS,
+                "static int keys; if (keys++) { for (int i = 0; i < 8; i++) ready(50); return 3; }",
+            ),
+        )
+        .run("s")
+        .success();
 }

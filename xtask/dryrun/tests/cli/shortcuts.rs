@@ -33,6 +33,7 @@ fn program(before: &str, deed: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn a_program_may_have_names_of_its_own_and_any_way_of_linking() {
     for (flags, before) in [
         (
@@ -58,6 +59,7 @@ fn a_search_keeps_nothing_that_could_be_damaged() {
 
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn a_search_finds_the_same_in_a_misbehaving_program() {
     let project = suite(
         "limits = { time = '300ms', memory = '64MiB', output = '64KiB', file_size = '1MiB', processes = 8 }",

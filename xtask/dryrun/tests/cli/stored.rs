@@ -135,9 +135,9 @@ fn a_stored_baseline_report_and_class_mean_the_same() {
     let marks = project.read("marks.csv");
     project.run("report class.json --csv again.csv").success();
     assert_eq!(project.read("again.csv"), marks);
-    let marking = project.output("mark words class --csv marks.csv", 0);
+    let marking = project.output("mark words class --csv new.csv", 0);
     assert_says(&marking, &["2 marked, 0 unchanged"]);
-    assert_eq!(project.read("marks.csv"), marks);
+    assert_eq!(project.read("new.csv"), marks);
 }
 
 #[test]

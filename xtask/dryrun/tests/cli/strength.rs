@@ -80,6 +80,7 @@ fn saving_closes_the_holes_even_of_a_suite_with_no_tests() {
 }
 
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn every_language_with_a_recipe_takes_mistakes() {
     let sources = [
         (

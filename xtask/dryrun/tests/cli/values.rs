@@ -165,4 +165,11 @@ fn a_failure_names_the_place_and_bytes_still_sees_order() {
         &project.output("s 0", 1),
         &["At $.a in the value: expected `[1, 2]`, got `(1, 2)`"],
     );
+    project.write("p.py", "def f(): print('a')");
+    assert_says(
+        &project.output("s 0", 1),
+        &["got `None`", "also printed `a`, and should print nothing"],
+    );
+    project.write("fixtures/s/tests.toml", tests(["call = 'f()'\nexpect.exit = 1"]));
+    assert_says(&project.output("s", 1), &["returned `None`, but should have raised an exception"]);
 }

@@ -74,8 +74,8 @@ fn in_a_class_the_others_decide_and_what_most_get_otherwise_is_shown_apart() {
     assert_says(
         &said,
         &[
-            "5 of 5 pass every test; 1 in fact wrong: ties",
-            "1 wrong only if the assignment allows input that is unlike any test: signs",
+            "5 of 5 pass every test; 1 unlike the reference on the inputs above",
+            "1 unlike the reference only on input that is unlike any test: signs",
             "delete it if that is not allowed",
             "-1 -1 -1",
             "Unlike any test, it has a negative number",
@@ -176,6 +176,7 @@ fn an_input_on_which_the_reference_overflows_accuses_nobody() {
 }
 
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn a_grown_suite_has_every_order_and_tie_and_names_that_tell_nothing() {
     let generated = "stdin = '{a} {b} {c}'\n[generate]\na = { min = -900, max = 900 }\nb = { like = 'a' }\nc = { like = 'a' }";
     let with_generator = Project::new(&format!("reference = 'model.c'\n{generated}"), "");

@@ -21,6 +21,10 @@ pub struct ClassHunt {
     pub disputed: (usize, Vec<Disputed>),
     /// With `saves`: few tests, of which every wrong submission fails one.
     pub tests: Vec<NewTest>,
+    /// Those whose pass of the suite's own tests rests on luck, each with how.
+    pub lucky: Vec<(String, String)>,
+    /// With no generator, nothing says which inputs are allowed, so to differ is not to be wrong.
+    pub is_varied: bool,
 }
 
 pub struct Disputed {
@@ -50,8 +54,12 @@ impl ClassHunt {
             let position =
                 *positions.entry((key, example.is_unlike_the_tests)).or_insert(groups.len());
             if position == groups.len() {
-                let same =
-                    || format!("wrong in the same {}", crate::text::count(failed.len(), "case"));
+                let same = || {
+                    format!(
+                        "unlike the reference in the same {}",
+                        crate::text::count(failed.len(), "case")
+                    )
+                };
                 let heading = key.map_or_else(|_| same(), String::clone);
                 groups.push(Alike { heading, names: Vec::new(), example });
             }

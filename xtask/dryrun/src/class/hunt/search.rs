@@ -1,7 +1,7 @@
 //! The course of a hunt in a class: every case to every student, and then a finding for each who is wrong.
 
 use super::outcome::{ClassHunt, Standing};
-use super::students::{Students, fewest_tests};
+use super::students::{Students, fewest_tests, first_luck};
 use super::votes::{self, Votes};
 use crate::class::discover::discover;
 use crate::class::mark::check_sandbox;
@@ -34,6 +34,7 @@ pub enum ClassProgress<'a> {
 struct Swept {
     failed: Vec<usize>,
     tried: usize,
+    luck: Option<String>,
 }
 
 pub fn hunt_class(
@@ -85,7 +86,7 @@ pub fn hunt_class(
         report(ClassProgress::Tried { done: standings.len(), total }).map(Continue)
     })?;
     let mut votes = vec![Votes::default(); pool.samples.len()];
-    for (_, Swept { failed, tried }) in &swept {
+    for (_, Swept { failed, tried, .. }) in &swept {
         for (case, votes) in votes.iter_mut().enumerate().take(*tried) {
             *(if failed.binary_search(&case).is_ok() {
                 &mut votes.differ
@@ -98,6 +99,11 @@ pub fn hunt_class(
         votes.iter().zip(&pool.drawn).map(|(votes, (_, drawn))| votes.allow(source, &drawn.input)),
     );
     swept.iter_mut().for_each(|(_, one)| one.failed.retain(|&case| allowed[case]));
+    let name = |student: usize| found.submissions[student].name.clone();
+    let lucky = swept
+        .iter()
+        .filter_map(|(student, one)| Some((name(*student), one.luck.clone()?)))
+        .collect();
     let passing = Vec::from_iter(swept.iter().map(|(student, _)| *student));
     swept.retain(|(_, one)| !one.failed.is_empty());
 
@@ -134,6 +140,8 @@ pub fn hunt_class(
         standings: names.zip(standings).collect(),
         disputed: votes::disputed(source, pool, &votes, request.reveal),
         tests,
+        lucky,
+        is_varied: source.is_varied(),
     })
 }
 
@@ -144,10 +152,10 @@ fn unless_interrupted<T>(tried: Result<T>) -> Result<Result<T>> {
 
 /// `None` if it fails a test.
 fn sweep(students: &Students<'_>, pair: &Pair<'_>, pool: &Pool) -> Result<Option<Swept>> {
-    if !students.passes_every_test(pair)? {
-        return Ok(None);
-    }
-    let (mut sweep, mut swept) = (Sweep::new(pair.program), Swept { failed: Vec::new(), tried: 0 });
+    let Some(passed) = students.passes(pair)? else { return Ok(None) };
+    let luck = first_luck(pair.program.session, &passed)?;
+    let (mut sweep, mut swept) =
+        (Sweep::new(pair.program), Swept { failed: Vec::new(), tried: 0, luck });
     for (at, sample) in pool.samples.iter().enumerate() {
         if sweep.overruns() >= MOST_OVERRUNS[usize::from(pair.source.is_varied())] {
             break;

@@ -2,10 +2,11 @@
 
 use super::outcome::Standing;
 use crate::class::discover::Found;
-use crate::engine::AnswerKey;
+use crate::engine::{AnswerKey, Checked, Luck, Session};
 use crate::error::{Error, Result};
 use crate::model::Verdict;
 use crate::search::{Compared, Input, NewTest, Pair, Pool, Search, Source, cover};
+use crate::suite::Test;
 use crate::{exec, explain, parallel, text};
 
 pub struct Students<'a> {
@@ -24,8 +25,9 @@ impl Students<'_> {
         work: impl FnOnce(&Pair<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
         let (folder, opener) = (exec::new_folder()?, self.search.engine.opener());
-        let Ok(program) =
-            self.found.submissions[student].open(&self.found.download, opener, folder.path())?
+        let Ok(program) = self.found.submissions[student]
+            .fetch(&self.found.download, folder.path())?
+            .open(opener)?
         else {
             return Ok(None);
         };
@@ -35,19 +37,21 @@ impl Students<'_> {
         work(&Pair { source: self.source, program, reference }).map(Some)
     }
 
-    pub fn passes_every_test(&self, pair: &Pair<'_>) -> Result<bool> {
+    /// `None` if it fails one.
+    pub fn passes(&self, pair: &Pair<'_>) -> Result<Option<Vec<(&Test, Checked)>>> {
+        let mut passed = Vec::new();
         for test in &self.source.suite.tests {
             let checked = self.key.check(pair.program.session, test)?.beyond_doubt()?;
             checked.check_undenied()?;
-            match checked.verdict {
-                Verdict::Passed | Verdict::Skipped { .. } => {}
-                Verdict::Failed(_) => return Ok(false),
+            match &checked.verdict {
+                Verdict::Passed | Verdict::Skipped { .. } => passed.push((test, checked)),
+                Verdict::Failed(_) => return Ok(None),
                 Verdict::Unjudged(problem) => {
-                    return Err(Error::suite(explain::golden_summary(&problem)));
+                    return Err(Error::suite(explain::golden_summary(problem)));
                 }
             }
         }
-        Ok(true)
+        Ok(Some(passed))
     }
 
     /// For each input, the positions among `students` of those who fail it when it is run as a test.
@@ -72,6 +76,31 @@ impl Students<'_> {
         };
         Ok((0..inputs.len()).map(failing).collect())
     }
+}
+
+/// In words, the first of its passes that rests on luck.
+pub fn first_luck(session: &Session, passed: &[(&Test, Checked)]) -> Result<Option<String>> {
+    for (test, checked) in passed {
+        let Some(luck) = session.luck_in(checked)? else { continue };
+        let id = test.identity.id;
+        return Ok(Some(match luck {
+            Luck::UnsetVariable => {
+                format!("it fails test {id} if variables that it never set start at 0")
+            }
+            Luck::Misuse(misuse) => {
+                let place = misuse
+                    .place
+                    .as_ref()
+                    .map(|line| format!(", at {}:{}", text::visible(&line.file), line.line));
+                format!(
+                    "in test {id}, it {}{}",
+                    explain::misuse_deed(misuse.kind),
+                    place.unwrap_or_default()
+                )
+            }
+        }));
+    }
+    Ok(None)
 }
 
 /// A few tests, of which every wrong submission fails one.

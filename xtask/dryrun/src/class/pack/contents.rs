@@ -8,9 +8,9 @@ use crate::error::{AtPath, Error, Result};
 use crate::guard::{self, Holds};
 use crate::project::secrets::{self, Secrets, goldens_of};
 use crate::project::{Project, WITHHELD};
-use crate::submission::Program;
-use crate::suite::{self, Root, Suite, Test};
-use crate::{exec, explain, files, submission};
+use crate::submission::{self, Program};
+use crate::suite::{self, Assignment, Root, Suite, Test};
+use crate::{exec, explain, files};
 use std::collections::BTreeSet;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -26,27 +26,89 @@ pub struct Contents {
     pub listed: BTreeSet<PathBuf>,
 }
 
+#[derive(Default)]
+struct Wanted {
+    /// What tests are given, which is copied even if it looks like an editor's backup.
+    inputs: BTreeSet<PathBuf>,
+    /// What goes along without being named, and so may yet be left out.
+    beside: BTreeSet<PathBuf>,
+    of_checkers: BTreeSet<PathBuf>,
+    /// The names in `[defaults]` that a test needs.
+    defaults: BTreeSet<String>,
+}
+
 impl Contents {
-    pub fn gather(project: &Project<'_>, suite: &Suite, keeps_hidden: bool) -> Result<Self> {
-        let root = &project.root;
-        let is_kept = |test: &&Test| keeps_hidden || !test.identity.hidden;
-        let kept = Vec::from_iter(suite.select(&[])?.into_iter().filter(is_kept));
-        if kept.is_empty() {
+    pub fn gather(
+        project: &Project<'_>,
+        assignment: &Assignment,
+        keeps_hidden: bool,
+    ) -> Result<Self> {
+        let (root, folder) = (&project.root, exec::new_folder()?);
+        let mut contents =
+            Self { folder, tests: 0, secrets: Secrets::default(), listed: BTreeSet::new() };
+        let (mut wanted, mut packed) = (Wanted::default(), Vec::new());
+        for suite in &assignment.suites {
+            let mut kept = suite.select(&[])?;
+            kept.retain(|test| keeps_hidden || !test.identity.hidden);
+            contents.add_secrets(project, suite, keeps_hidden)?;
+            if !kept.is_empty() {
+                contents.add_suite(project, (suite, &kept), keeps_hidden, &mut wanted)?;
+                packed.push((suite, kept));
+            }
+        }
+        if packed.is_empty() {
             return Err(Error::suite(format!(
                 "every test of suite {} is hidden, so there is nothing to hand out",
-                suite.name
+                assignment.name
             )));
         }
+        if assignment.is_a_lab() {
+            let (path, text) =
+                assignment.handout(&Vec::from_iter(packed.iter().map(|(suite, _)| *suite)))?;
+            guard::write(&place(&contents.folder, root, path)?, Holds::Own, text)?;
+        }
+        wanted.beside.retain(|path| !contents.secrets.hold(path) && !is_backup(path));
+        for path in contents.listed.iter().chain(&wanted.beside).chain(&wanted.of_checkers) {
+            contents.copy(root, path, wanted.inputs.contains(path))?;
+        }
+        packed.iter().try_for_each(|(suite, kept)| contents.check(project, suite, kept))?;
+        Ok(contents)
+    }
+
+    fn add_secrets(
+        &mut self,
+        project: &Project<'_>,
+        suite: &Suite,
+        keeps_hidden: bool,
+    ) -> Result<()> {
+        self.secrets.0.extend(Secrets::of_reference(&project.root, suite)?.0);
+        if !keeps_hidden {
+            self.secrets
+                .0
+                .extend(Secrets::of_hidden_tests(suite, &project.answer_key(suite)?.goldens)?.0);
+        }
+        Ok(())
+    }
+
+    /// Writes its TOML. Its other files are only noted, since a later part may hold one of them secret.
+    fn add_suite(
+        &mut self,
+        project: &Project<'_>,
+        (suite, kept): (&Suite, &[&Test]),
+        keeps_hidden: bool,
+        wanted: &mut Wanted,
+    ) -> Result<()> {
+        let root = &project.root;
+        let is_kept = |test: &&Test| keeps_hidden || !test.identity.hidden;
         if let Some(test) = kept.iter().find(|test| !keeps_hidden && test.has_unused_neighbours()) {
             return Err(Error::suite(format!(
                 "{} would be handed out whole, with the records that `records` leaves out; move those to another file, and keep the two apart",
                 files::shown(&test.identity.file)
             )));
         }
-        let mut secrets = Secrets::of_reference(root, suite)?;
-        let (folder, mut listed) = (exec::new_folder()?, for_builds(root, suite));
-        // What goes along without being named, and so may yet be left out.
-        let mut beside = headers(root, suite)?;
+        self.tests += kept.len();
+        self.listed.extend(for_builds(root, suite));
+        wanted.beside.extend(headers(root, suite)?);
         // The ending still says which language the suite is in.
         let language = project.opener(suite, &[]).reference_language();
         let reference = language
@@ -55,41 +117,33 @@ impl Contents {
         let ancestors =
             suite.ancestors.iter().map(|name| project.load(name)).collect::<Result<Vec<_>>>()?;
         let members = || ancestors.iter().chain([suite]);
-        let defaults = members()
-            .flat_map(|member| member.defaults_for(member.tests.iter().filter(is_kept)))
-            .collect();
-        let mut inputs = BTreeSet::new();
+        let defaults =
+            members().flat_map(|member| member.defaults_for(member.tests.iter().filter(is_kept)));
+        wanted.defaults.extend(defaults);
         for member in members() {
-            let (handout, goldens) = (
-                suite.handout(root, &member.name, &reference, &defaults, keeps_hidden)?,
-                project.answer_key(member)?.goldens,
-            );
+            let handout =
+                suite.handout(root, &member.name, &reference, &wanted.defaults, keeps_hidden)?;
+            let goldens = project.answer_key(member)?.goldens;
             for (path, text) in handout.texts {
-                guard::write(&place(&folder, root, &path)?, Holds::Own, text)?;
+                guard::write(&place(&self.folder, root, &path)?, Holds::Own, text)?;
             }
-            listed.extend(handout.screens.iter().map(|path| files::tidy(path)));
-            beside.extend(member.neighbours(member.tests.iter().filter(is_kept))?);
+            self.listed.extend(handout.screens.iter().map(|path| files::tidy(path)));
+            wanted.beside.extend(member.neighbours(member.tests.iter().filter(is_kept))?);
             for test in member.tests.iter().filter(is_kept) {
-                inputs.extend(member.files_of(test)?);
-                listed.extend(goldens_of(&goldens, test));
-            }
-            secrets.0.extend(Secrets::of_reference(root, member)?.0);
-            if !keeps_hidden {
-                secrets.0.extend(Secrets::of_hidden_tests(member, &goldens)?.0);
+                let own = member.files_of(test)?;
+                self.listed.extend(goldens_of(&goldens, test).into_iter().chain(own.clone()));
+                wanted.inputs.extend(own);
             }
         }
-        listed.extend(inputs.iter().cloned());
-        for checker in suite.checkers() {
-            inputs.remove(&files::tidy(checker));
+        ancestors
+            .iter()
+            .try_for_each(|ancestor| self.add_secrets(project, ancestor, keeps_hidden))?;
+        let checkers = suite.checkers_of(kept.iter().copied());
+        for checker in &checkers {
+            wanted.inputs.remove(&files::tidy(checker));
         }
-        beside.retain(|path| !secrets.hold(path) && !is_backup(path));
-        beside.extend(secrets::of_checkers(root, suite)?);
-        let contents = Self { folder, tests: kept.len(), secrets, listed };
-        for path in contents.listed.iter().chain(&beside) {
-            contents.copy(root, path, inputs.contains(path))?;
-        }
-        contents.check(project, suite, &kept)?;
-        Ok(contents)
+        wanted.of_checkers.extend(secrets::of_checkers(root, suite, checkers)?);
+        Ok(())
     }
 
     pub fn add_to(&self, zip: &mut Zipper<'_>) -> Result<()> {

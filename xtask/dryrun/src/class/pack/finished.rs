@@ -9,7 +9,7 @@ use crate::error::{AtPath, Error, Result};
 use crate::files;
 use crate::guard::{self, Holds, Output};
 use crate::project::secrets;
-use crate::suite::{Root, Suite};
+use crate::suite::{Assignment, Root, Suite};
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -28,10 +28,10 @@ fn is_pack(path: &Path, first: &str) -> bool {
     names.first().is_some_and(|name| name == first) && names.iter().any(|name| name == "fixtures/")
 }
 
-pub fn check_output(request: &Request, suite: &Suite, holds: Holds<'_>) -> Result<()> {
+pub fn check_output(request: &Request, assignment: &Assignment, holds: Holds<'_>) -> Result<()> {
     let output = Output { flag: "--out", path: &request.out, holds };
     let inputs = Vec::from_iter(request.runner.as_deref().map(|path| ("the runner", path)));
-    guard::check_outputs(&[output], &inputs, |path| suite.is_made_from(path))
+    guard::check_outputs(&[output], &inputs, |path| assignment.is_made_from(path))
 }
 
 /// Gives the name and the size of each file in it.
@@ -39,7 +39,7 @@ pub fn write(
     (out, holds): (&Path, Holds<'_>),
     zip: &[u8],
     contents: &Contents,
-    (root, suite): (&Root, &Suite),
+    (root, assignment): (&Root, &Assignment),
 ) -> Result<Vec<(String, u64)>> {
     let texts = contents
         .secrets
@@ -48,7 +48,8 @@ pub fn write(
         .filter_map(|path| Some((files::read(path, u64::MAX).ok()?, path)));
     let long = texts.filter(|(text, _)| text.len() >= SHORTEST_SECRET);
     let by_hash = HashMap::<String, _>::from_iter(long.map(|(text, path)| (sha256(&text), path)));
-    let model = model_text(root, suite);
+    let models =
+        Vec::from_iter(assignment.suites.iter().filter_map(|suite| model_text(root, suite)));
 
     let (mut members, mut listing) = (zip::ZipArchive::new(Cursor::new(zip)).at(out)?, Vec::new());
     for index in 0..members.len() {
@@ -62,7 +63,7 @@ pub fn write(
         let is_listed =
             root.path.join(&name).ancestors().any(|path| contents.listed.contains(path));
         let secret = match by_hash.get(&sha256(&text)) {
-            _ if !text.is_empty() && model.as_ref() == Some(&text) => "the reference".into(),
+            _ if !text.is_empty() && models.contains(&text) => "the reference".into(),
             Some(secret) if !is_listed => files::shown(secret),
             _ => {
                 listing.push((name, text.len() as u64));

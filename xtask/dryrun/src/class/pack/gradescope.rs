@@ -23,8 +23,8 @@ chmod 700 "$top/source/dryrun"
 "#;
 
 pub fn for_gradescope(project: &Project<'_>, request: &Request) -> Result<Packed> {
-    let suite = project.load(&request.suite)?;
-    finished::check_output(request, &suite, FOR_GRADESCOPE)?;
+    let assignment = project.assignment(&request.suite)?;
+    finished::check_output(request, &assignment, FOR_GRADESCOPE)?;
     let runner = Runner::read(project, request.runner.as_deref())?;
     if let Some(why) = runner.unfit_for_gradescope() {
         return Err(Error::Usage(format!(
@@ -32,10 +32,12 @@ pub fn for_gradescope(project: &Project<'_>, request: &Request) -> Result<Packed
             runner.label
         )));
     }
-    let contents = Contents::gather(project, &suite, true)?;
+    let contents = Contents::gather(project, &assignment, true)?;
     let (name, dryrun) =
-        (text::quote(&suite.name), format!("\"$top/source/dryrun\"{}", runner.flag));
-    let tools = tools(project, &suite)?;
+        (text::quote(&assignment.name), format!("\"$top/source/dryrun\"{}", runner.flag));
+    let of_parts = assignment.suites.iter().map(|suite| tools(project, suite));
+    let tools =
+        of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect::<BTreeSet<_>>();
     let needs: String = tools
         .iter()
         .map(|(tool, package)| format!("need {} {}\n", text::quote(tool), text::quote(package)))
@@ -69,16 +71,23 @@ timeout {seconds} {dryrun} run {name} --root "$top/source" --program "$top/submi
         zip.add("dryrun", &runner.bytes, true)?;
         contents.add_to(zip)
     })?;
-    let files =
-        finished::write((&request.out, FOR_GRADESCOPE), &zip, &contents, (&project.root, &suite))?;
-    let mut notes = vec![format!("give the autograder {} points", text::mark(suite.scheme.out_of))];
+    let files = finished::write(
+        (&request.out, FOR_GRADESCOPE),
+        &zip,
+        &contents,
+        (&project.root, &assignment),
+    )?;
+    let mut notes =
+        vec![format!("give the autograder {} points", text::mark(assignment.scheme.out_of))];
     notes.extend(
-        suite
+        assignment
             .scheme
             .minds_lateness()
             .then(|| "its score takes no account of lateness, which Gradescope records".into()),
     );
-    notes.extend(note_on_tools(&tools).into_iter().chain(note_on_time(&suite, seconds)?));
+    notes.extend(
+        note_on_tools(&tools).into_iter().chain(note_on_time(&assignment.suites, seconds)?),
+    );
     Ok(Packed { tests: contents.tests, withheld: 0, files, notes })
 }
 
@@ -101,9 +110,11 @@ fn note_on_tools(tools: &BTreeSet<(String, String)>) -> Option<String> {
     })
 }
 
-fn note_on_time(suite: &Suite, seconds: u64) -> Result<Option<String>> {
+fn note_on_time(suites: &[Suite], seconds: u64) -> Result<Option<String>> {
     let mut milliseconds = 0;
-    for test in &suite.tests {
+    for (suite, test) in
+        suites.iter().flat_map(|suite| suite.tests.iter().map(move |test| (suite, test)))
+    {
         let case = suite.case(test)?;
         milliseconds += case
             .time_by_language

@@ -9,14 +9,18 @@ use crate::error::Result;
 use crate::project::{Project, run_words};
 
 pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> {
-    let suite = project.load(&request.suite)?;
-    finished::check_output(request, &suite, FOR_STUDENTS)?;
-    let contents = Contents::gather(project, &suite, false)?;
+    let assignment = project.assignment(&request.suite)?;
+    finished::check_output(request, &assignment, FOR_STUDENTS)?;
+    let contents = Contents::gather(project, &assignment, false)?;
     let Runner { bytes, flag, .. } = Runner::read(project, request.runner.as_deref())?;
-    let (name, program) = (run_words(&suite.name), &suite.recipe.program);
+    let mut programs = Vec::from_iter(assignment.suites.iter().map(|suite| &*suite.recipe.program));
+    programs.dedup();
+    let (name, program) = (run_words(&assignment.name), programs.join(", "));
+    let test =
+        if assignment.is_a_lab() { "a part's name and a test's number" } else { "a test's number" };
     let readme = format!(
         "Tests for {program}\n\nPut your work in this folder, and run\n\n    ./dryrun {name}\n\n\
-         Add a test's number to have it explained in full, or --watch to run the tests on each save.\n\
+         Add {test} to have it explained in full, or --watch to run the tests on each save.\n\
          For work that lies elsewhere, add --program PATH.\n\n\
          If ./dryrun does not start on your system, ask your course for one that does.\n"
     );
@@ -32,8 +36,13 @@ pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> 
         }
         contents.add_to(zip)
     })?;
-    let files =
-        finished::write((&request.out, FOR_STUDENTS), &zip, &contents, (&project.root, &suite))?;
-    let withheld = suite.tests.len() - contents.tests;
+    let files = finished::write(
+        (&request.out, FOR_STUDENTS),
+        &zip,
+        &contents,
+        (&project.root, &assignment),
+    )?;
+    let withheld =
+        assignment.suites.iter().map(|suite| suite.tests.len()).sum::<usize>() - contents.tests;
     Ok(Packed { tests: contents.tests, withheld, files, notes: Vec::new() })
 }

@@ -112,7 +112,7 @@
     }
     if (typeof value === 'function' || ['WeakMap', 'WeakSet', 'WeakRef', 'Promise', 'AsyncGenerator'].includes(kind)) {
       hiddenParts.push(`a \`${kind}\``);
-      return printedAs(util.inspect(value, WHOLE));
+      return printedAs(kind === 'Promise' ? '[Promise that nothing awaited]' : util.inspect(value, WHOLE));
     }
     const prototype = Object.getPrototypeOf(value);
     if (!privacyByClass.has(prototype)) privacyByClass.set(prototype, hasPrivateFields(value));

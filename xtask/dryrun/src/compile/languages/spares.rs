@@ -3,7 +3,7 @@
 use super::includes::Includer;
 use super::preprocessor;
 use crate::model::{BuildFault, Language};
-use crate::submission::names::{file_name, folder, stem};
+use crate::submission::names::{file_name, folder, is_of_another_part, stem};
 use crate::submission::sources::{Gathered, Sources};
 use bstr::ByteSlice;
 use regex::bytes::Regex;
@@ -29,7 +29,10 @@ pub fn gather(
     });
     let beside_headers =
         BTreeSet::from_iter(beside_headers.filter(|name| overlay.tree.path(name).is_some()));
-    let units = overlay.tree.names().filter(|name| Language::of(name) == Some(language));
+    let units = overlay
+        .tree
+        .names()
+        .filter(|name| Language::of(name) == Some(language) && !is_of_another_part(name, recipe));
     let mut all = BTreeSet::from_iter(units.chain(beside_headers.iter().map(String::as_str)));
     all.retain(|name| !sources.files.contains_key(*name));
     let is_near = |name: &str| {

@@ -28,6 +28,11 @@ pub fn past_a_limit(output: &[u8]) -> Option<String> {
     is_too_deep.then(|| format!("nested over {DEEPEST} deep"))
 }
 
+/// As opposed to the last row of a table, or some other words.
+pub fn is_one(value: &str) -> bool {
+    !value.is_empty() && (!value.contains(' ') || enclosed(value).is_some())
+}
+
 /// `values` are slices of the `outputs`.
 pub fn compare(values: [&str; 2], outputs: [&[u8]; 2], rules: &Rules) -> Option<(Spans, Mismatch)> {
     Some(Comparer { read, rules }.values(values, 0)?.placed(outputs, false))

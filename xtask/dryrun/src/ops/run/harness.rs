@@ -6,7 +6,7 @@ use super::schedule::run_tests;
 use super::tester::{Options, Tester};
 use crate::error::{Error, Result};
 use crate::ops::orphans::Orphans;
-use crate::project::{Commands, Project};
+use crate::project::{Commands, Project, Selected};
 use crate::results::Outcome;
 use crate::submission::Audience;
 use crate::suite::Suite;
@@ -33,7 +33,7 @@ pub fn entries(
     if programs.len() > 1 {
         return Err(Error::Usage("a test harness takes one --program".into()));
     }
-    let (mut suites, words) = project.select(leak(request.selection.words()))?;
+    let Selected { mut suites, words, .. } = project.select(leak(request.selection.words()))?;
     if *sanitize {
         suites.iter_mut().for_each(Suite::sanitize);
     }

@@ -6,7 +6,7 @@ mod collector;
 pub mod harness;
 mod last_failures;
 mod lockdown;
-mod parts;
+mod pairings;
 mod pending;
 mod plan;
 mod request;
@@ -15,5 +15,5 @@ mod tester;
 
 pub use plan::{Plan, Progress};
 pub use request::Request;
-pub use schedule::{Tested, empty_result, run_tests};
-pub use tester::{Options, Tester, outcome};
+pub use schedule::{Tested, empty_result, run_tests, untested};
+pub use tester::{Options, Tester};

@@ -3,15 +3,15 @@
 use super::baseline::{Baseline, Known};
 use super::last_failures::LastFailures;
 use super::lockdown::Lockdown;
-use super::parts::{Chosen, Part, Parts, note_of_those_left_out};
+use super::pairings::{Chosen, Pairing, Pairings, note_of_those_left_out};
 use super::request::Request;
-use super::schedule::{Tested, run_tests};
+use super::schedule::{Tested, run_tests, untested};
 use super::tester::{Options, Tester};
 use crate::engine::Checked;
 use crate::error::{Error, Result};
-use crate::model::{BuildFault, Fault, Shard};
+use crate::model::{BuildFault, Fault, Lab, Shard};
 use crate::ops::orphans::Orphans;
-use crate::project::{Commands, Project};
+use crate::project::{Commands, Project, Selected};
 use crate::results::{Outcome, Run, SuiteResult};
 use crate::suite::{self, Suite, Test};
 use crate::{exec, explain, files, text};
@@ -52,6 +52,7 @@ pub struct Plan<'a> {
     pub suites: Vec<Suite>,
     words: Vec<String>,
     baseline: Option<Baseline>,
+    pub lab: Option<Lab>,
     /// Whether it took the default suite, since it was given a program and no suite.
     takes_default: bool,
 }
@@ -65,14 +66,24 @@ impl<'a> Plan<'a> {
         }
         // One program can hardly be every suite's, so it goes with the default suite if there is one.
         let words = &request.selection.words();
-        let has_only_a_program = !request.programs.is_empty() && words.is_empty();
+        // And what was handed out with a lab is only its parts.
+        let default = if words.is_empty() { suite::declared_default(&project.root)? } else { None };
+        let is_a_handed_out_lab = |name: &String| {
+            suite::is_handed_out(&project.root, name)
+                && suite::is_a_lab(&project.root, name).unwrap_or(false)
+        };
         let default =
-            if has_only_a_program { suite::declared_default(&project.root)? } else { None };
+            default.filter(|name| !request.programs.is_empty() || is_a_handed_out_lab(name));
         let takes_default = default.is_some();
-        let (mut suites, words) = match default {
-            Some(name) => (vec![project.load(&name)?], &words[..]),
+        let Selected { mut suites, words, lab } = match default {
+            Some(name) => project.select_in(&name, words)?,
             None => project.select(words)?,
         };
+        if lab.is_some() && request.programs.len() > 1 {
+            return Err(Error::Usage(
+                "a lab takes one --program; to compare several, name one of its parts".into(),
+            ));
+        }
         if request.sanitize {
             suites.iter_mut().for_each(Suite::sanitize);
         }
@@ -81,7 +92,7 @@ impl<'a> Plan<'a> {
             .as_ref()
             .map(|path| Baseline::read(path, request.update_baseline))
             .transpose()?;
-        Ok(Self { project, request, suites, words: words.into(), baseline, takes_default })
+        Ok(Self { project, request, suites, words: words.into(), baseline, lab, takes_default })
     }
 
     /// Also returns notes on what was selected. After Ctrl-C, the run is what was done by then.
@@ -91,20 +102,22 @@ impl<'a> Plan<'a> {
     ) -> Result<(Run, Vec<String>)> {
         let request @ Request { shard, baseline, .. } = self.request;
         let chosen = Chosen { suites: &self.suites, words: &self.words, request };
-        let Parts { parts, digest, mut notes } = chosen.parts(self.project)?;
-        if self.takes_default && !request.is_marking() {
+        let Pairings { pairings, digest, mut notes } = chosen.pairings(self.project)?;
+        if self.takes_default && !request.is_marking() && self.lab.is_none() {
             notes.extend(note_of_those_left_out(self.project, &[&self.suites[0]])?);
         }
-        let total: usize = parts.iter().map(|part| part.tests.len()).sum();
+        let total: usize = pairings.iter().map(|pairing| pairing.tests.len()).sum();
         let options = self.options(total);
         let (mut results, mut done) = (Vec::new(), 0);
-        for part in &parts {
-            report(Progress::Starting { suite: &part.suite.name, program: &part.program.label })?;
-            let result = self.run_part(part, options, |outcome| {
+        for pairing in &pairings {
+            let program =
+                pairing.program.as_ref().map_or(&pairing.suite.recipe.program, |one| &one.label);
+            report(Progress::Starting { suite: &pairing.suite.name, program })?;
+            let result = self.run_pairing(pairing, options, |outcome| {
                 done += 1;
                 report(Progress::Tested { outcome, done, total })
             })?;
-            let is_last = results.len() + 1 == parts.len()
+            let is_last = results.len() + 1 == pairings.len()
                 || exec::interrupted().is_some()
                 || (options.fail_fast && result.tests.iter().any(Outcome::fails_the_run));
             let in_full = options.in_full;
@@ -118,16 +131,25 @@ impl<'a> Plan<'a> {
             && request.update_baseline
             && exec::interrupted().is_none()
         {
-            report(self.update_baseline(path, &parts, &mut results)?)?;
+            report(self.update_baseline(path, &pairings, &mut results)?)?;
         }
         for suite in &self.suites {
-            let own = parts.iter().zip(&results).filter(|(part, _)| part.suite.name == suite.name);
+            let own = pairings
+                .iter()
+                .zip(&results)
+                .filter(|(pairing, _)| pairing.suite.name == suite.name);
             LastFailures::read(&self.project.root, suite)
                 .update(suite, own.flat_map(|(_, one)| &one.tests));
         }
         // Reports have notes only by suite.
         results.iter_mut().take(1).for_each(|first| first.notes.extend(notes.clone()));
-        Ok((Run::new(shard.unwrap_or(Shard::WHOLE), digest, total - done, results), notes))
+        // A lab that was cut down, or cut short, has no mark.
+        let lab = self
+            .lab
+            .clone()
+            .filter(|lab| results.len() == lab.scheme.parts.len() && !request.failed);
+        let run = Run::empty(shard.unwrap_or(Shard::WHOLE), digest, lab);
+        Ok((Run { not_run: total - done, ..run }.with(results), notes))
     }
 
     /// What accepts, on any machine, all that this run left for review.
@@ -146,13 +168,14 @@ impl<'a> Plan<'a> {
     fn update_baseline<'p>(
         &self,
         path: &'p Path,
-        parts: &[Part<'_>],
+        pairings: &[Pairing<'_>],
         results: &mut [SuiteResult],
     ) -> Result<Progress<'p>> {
         if results.iter().flat_map(|result| &result.tests).any(Outcome::was_not_built) {
             return Ok(Progress::BaselineKept { path });
         }
-        let runs = parts.iter().zip(&*results).map(|(part, one)| (part.suite, &one.tests[..]));
+        let runs =
+            pairings.iter().zip(&*results).map(|(pairing, one)| (pairing.suite, &one.tests[..]));
         let written = Baseline::update(path, &self.project.root, &Vec::from_iter(runs))?;
         for test in results.iter_mut().flat_map(|result| &mut result.tests) {
             test.is_listed = test.can_be_known();
@@ -184,17 +207,27 @@ impl<'a> Plan<'a> {
         }
     }
 
-    fn run_part(
+    fn run_pairing(
         &self,
-        part: &Part<'_>,
+        pairing: &Pairing<'_>,
         options: Options,
         mut announce: impl FnMut(&Outcome) -> Result<()> + Send,
     ) -> Result<SuiteResult> {
-        let (project, request, suite) = (self.project, self.request, part.suite);
+        let (project, request, suite) = (self.project, self.request, pairing.suite);
+        let program = match &pairing.program {
+            Ok(program) => program,
+            Err(fault) => {
+                let result = untested(&project.root, suite, &pairing.tests, fault).result;
+                return result.tests.iter().try_for_each(announce).map(|()| result);
+            }
+        };
         let commands = if request.is_marking() {
             Commands::for_students()
         } else {
-            Commands { run_flags: request.flags_to_repeat(part.given), ..project.commands.clone() }
+            Commands {
+                run_flags: request.flags_to_repeat(pairing.given),
+                ..project.commands.clone()
+            }
         };
         let (mut engine, key) = (project.engine(suite, &[])?, project.answer_key(suite)?);
         let Known { ids, strays } =
@@ -204,8 +237,8 @@ impl<'a> Plan<'a> {
         } else {
             None
         };
-        let session = &engine.session(part.program.clone());
-        let defines = part.tests.iter().map(|test| suite.define_of(test));
+        let session = &engine.session(program.clone());
+        let defines = pairing.tests.iter().map(|test| suite.define_of(test));
         let warnings = session.builder().warnings_and_builds(defines, options.jobs)?;
         let tester = Tester { session, key: &key, commands: &commands, known: &ids, options };
         let mut take = |outcome: &Outcome, checked: &Checked| {
@@ -219,7 +252,7 @@ impl<'a> Plan<'a> {
         };
         // With no Landlock a hidden test could leave its input in /tmp, for a shown one to print.
         let (last, first): (Vec<&Test>, Vec<&Test>) =
-            part.tests.iter().partition(|test| lockdown.is_some() && test.identity.hidden);
+            pairing.tests.iter().partition(|test| lockdown.is_some() && test.identity.hidden);
         let mut run = |tests: &[&Test]| match run_tests(&tester, tests, &mut take)? {
             Tested { undeclared_data: Some(question), .. } if request.is_marking() => {
                 Err(Error::suite(question))
@@ -230,14 +263,14 @@ impl<'a> Plan<'a> {
         if !last.is_empty() {
             result.join(run(&last)?);
         }
-        result.notes.extend(part.program.remarks.iter().map(explain::remark_words));
+        result.notes.extend(program.remarks.iter().map(explain::remark_words));
         let orphans = Orphans::of(suite, &key.goldens).problem(&commands);
         if self.words.is_empty() && !request.failed && !request.is_marking() {
             result.orphans = orphans;
         } else if !request.is_marking() {
             result.notes.extend(orphans);
         }
-        let notes = self.notes(part, &result, &commands, &strays);
+        let notes = self.notes(pairing, &result, &commands, &strays);
         result.notes.extend(notes.iter().map(text::visible));
         if result.warnings.is_empty() {
             result.warnings = warnings.lines();
@@ -247,13 +280,13 @@ impl<'a> Plan<'a> {
 
     fn notes(
         &self,
-        part: &Part<'_>,
+        pairing: &Pairing<'_>,
         result: &SuiteResult,
 
         commands: &Commands,
         strays: &[String],
     ) -> Vec<String> {
-        let (request, suite, mut notes) = (self.request, part.suite, Vec::new());
+        let (request, suite, mut notes) = (self.request, pairing.suite, Vec::new());
         let listed = |names: &[String]| text::shorten(&names.join(", "), 300);
         // They are for the suite's author, and may name hidden files.
         if !request.is_marking() {
@@ -272,6 +305,7 @@ impl<'a> Plan<'a> {
             request.baseline.is_some() || request.shard.is_some() || request.is_marking();
         if !is_chosen
             && self.words.is_empty()
+            && self.lab.is_none()
             && !result.never_built()
             && 2 * result.passed() < result.tests.len()
         {

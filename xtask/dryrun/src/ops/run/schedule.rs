@@ -2,13 +2,13 @@
 
 use super::caveats::Caveats;
 use super::collector::{Collector, MOST_DIAGNOSED};
-use super::tester::Tester;
+use super::tester::{Tester, outcome};
 use crate::engine::Checked;
 use crate::error::Result;
-use crate::model::{Fault, Limit};
+use crate::model::{BuildFault, Fault, Limit};
 use crate::results::{MOST_EXPLAINED, Outcome, SuiteResult, TopicOrder};
-use crate::suite::{Suite, Test};
-use crate::{exec, parallel, text};
+use crate::suite::{Root, Suite, Test};
+use crate::{exec, explain, parallel, text};
 use std::collections::{BTreeMap, HashMap};
 use std::ops::ControlFlow::{Break, Continue};
 
@@ -128,6 +128,18 @@ fn diagnose(
         result.warnings = session.builder().warnings(true)?.lines();
     }
     Ok(())
+}
+
+/// For when there is no program to put the tests to.
+pub fn untested(root: &Root, suite: &Suite, tests: &[&Test], fault: &BuildFault) -> Tested {
+    let failure = explain::build_failure(fault, false);
+    let outcomes = tests.iter().map(|test| outcome(root, &test.identity, Some(failure.clone())));
+    let weight = tests.iter().map(|test| test.identity.weight).sum();
+    Tested {
+        result: SuiteResult { tests: outcomes.collect(), weight, ..empty_result(suite) },
+        faults: vec![Some(Fault::from(fault.clone())); tests.len()],
+        undeclared_data: None,
+    }
 }
 
 /// For the whole suite, with no test in it yet.

@@ -26,7 +26,7 @@ pub fn lay_out(
     expected: &Expectation,
     folder: &Path,
 ) -> Result<std::result::Result<PathBuf, Box<Failure>>> {
-    let (ledger, invocation) = (Ledger::open(folder.join(LEDGER), folder), &case.invocation);
+    let (ledger, invocation) = (Ledger::open(folder.join(LEDGER), folder, ""), &case.invocation);
     replaceable(folder, &ledger)?;
     let engine = project.engine(suite, &[folder.into()])?;
     let session =
@@ -114,7 +114,9 @@ fn replaceable(folder: &Path, ledger: &Ledger) -> Result<Vec<PathBuf>> {
                     files::shown(entry.path())
                 )));
             }
-            ledger.check(entry.path())?;
+            if !is_cache {
+                ledger.check(entry.path())?;
+            }
             all.push(entry.into_path());
         }
     }

@@ -69,7 +69,7 @@ else
     {{ echo '#!/usr/bin/env bash'; printf 'PATH=%q exec' "$PATH"; printf ' %q' "${{start[@]}}"; echo ' "$@"'; }} > ./{called}
     chmod +x ./{called}
 fi
-exec env -i {env} PATH="$PWD:{PROGRAM_PATH}" /bin/sh -c {text} sh {input}
+exec env -i {env} SOURCES="$here/src" PATH="$PWD:{PROGRAM_PATH}" /bin/sh -c {text} sh {input}
 "#
         );
     }

@@ -1,6 +1,6 @@
 //! The page for a class: what to check, and then what to teach.
 
-use super::lessons::Lessons;
+use super::lessons::{self, Lessons};
 use super::parts::{END, causes, explanation, gauge, heaviest, start, table};
 use crate::error::{AtPath, Result};
 use crate::report::console::capitalised;
@@ -16,35 +16,62 @@ const MOST_CAUSES_EACH: usize = 8;
 const MOST_UNFOLDED: usize = 12;
 
 pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Result<()> {
-    let (mut lessons, mut groups) = (Lessons::default(), Groups::default());
-    for (index, row) in class.rows.iter().enumerate().filter(|(_, row)| row.score.is_ok()) {
-        let result = result_of(row)?;
-        lessons.add(&result);
-        groups.add(index, &result);
+    let parts = &class.scheme.parts;
+    let (mut lessons, mut groups): (Vec<Lessons>, Vec<Groups>) =
+        (0..parts.len().max(1)).map(|_| Default::default()).unzip();
+    for (index, row) in class.rows.iter().enumerate() {
+        let is_judged =
+            |part: usize| row.parts.get(part).map_or(row.score.is_ok(), Option::is_some);
+        for (part, result) in
+            result_of(row)?.iter().enumerate().filter(|(part, _)| is_judged(*part))
+        {
+            lessons[part].add(result);
+            groups[part].add(index, result);
+        }
     }
-    let link = |index: usize| link(class, index);
-    let top = [
+    let mut top = vec![
         start(&format!("Marks for {}", class.suite)),
         overview(class),
         to_check(class),
         spread(class),
-        lessons.topics(class.scheme.out_of),
-        render(&groups.ranked(), lessons.tested, link),
-        marks(class),
+        if parts.is_empty() {
+            lessons[0].topics(class.scheme.out_of)
+        } else {
+            lessons::parts(class, &lessons)
+        },
     ];
+    for (part, groups) in groups.into_iter().enumerate() {
+        let place =
+            parts.get(part).map_or(String::new(), |(name, _)| format!(" in {}", escape(name)));
+        top.push(format!("<h2>What went wrong{place}</h2>\n"));
+        top.push(render(&groups.ranked(), lessons[part].tested, |index| link(class, index)));
+    }
+    top.push(marks(class));
     guard::write_with(path, kinds::CLASS_HTML, |output| {
         writeln!(output, "{}<h2>Each submission</h2>", top.concat()).at(path)?;
         for (index, row) in class.rows.iter().enumerate() {
             let (name, note) = (escape(&row.submission), with_code(&row.note));
-            let mark = row.automarks().map_or("not marked".into(), text::mark);
-            let result = result_of(row)?;
-            let account = match row.score.map(|_| result.how_the_mark_came_about()) {
-                Ok(lines) if !lines.is_empty() => {
-                    format!("<pre>\n{}</pre>\n", escape(&lines.join("\n")))
+            let mut mark = row.automarks().map_or("not marked".into(), text::mark);
+            mark.extend(
+                row.staffs_mark.map(|given| format!(", overridden with {}", text::mark(given))),
+            );
+            let preformatted = |text: &String| format!("<pre>\n{}</pre>\n", escape(text));
+            let mut body = String::from_iter(row.feedback.iter().map(preformatted));
+            for result in result_of(row)? {
+                if !parts.is_empty() {
+                    if result.failures().next().is_none() {
+                        continue;
+                    }
+                    body += &format!("<h3>Part {}</h3>\n", escape(&result.suite));
                 }
-                _ => String::new(),
-            };
-            let body = account + &heaviest(&result) + &causes(&result, MOST_CAUSES_EACH);
+                let account = result.how_the_mark_came_about().join("\n");
+                body.extend(
+                    Some(&account)
+                        .filter(|text| !text.is_empty() && row.score.is_ok())
+                        .map(preformatted),
+                );
+                body.extend([heaviest(&result), causes(&result, MOST_CAUSES_EACH)]);
+            }
             // A link to something inside <details> opens it.
             writeln!(output, "<details><summary><b>{name}</b>: {mark}</summary><p id=\"s{index}\">{note}</p>\n{body}</details>").at(path)?;
         }
@@ -66,7 +93,7 @@ fn overview(class: &Class) -> String {
         text::mark(class.scheme.out_of),
         text::mark(marks.iter().sum::<f64>() / marks.len().max(1) as f64),
         text::mark((middle(marks.len().saturating_sub(1)) + middle(marks.len())) / 2.0),
-    )
+    ) + &String::from_iter(gradebook::said_once(class).map(|note| format!("<p>{note}.</p>\n")))
 }
 
 fn to_check(class: &Class) -> String {
@@ -130,7 +157,7 @@ const MOST_GROUPS: usize = 20;
 
 /// `tested` submissions had a program to run.
 pub fn render(groups: &[Group], tested: usize, link: impl Fn(usize) -> String) -> String {
-    let mut html = String::from("<h2>What went wrong</h2>\n");
+    let mut html = String::new();
     for (at, Group { heading, members, example }) in groups.iter().take(MOST_GROUPS).enumerate() {
         let who = Vec::from_iter(members.iter().map(|&index| link(index)));
         html += &format!(

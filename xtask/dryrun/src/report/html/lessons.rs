@@ -2,7 +2,7 @@
 
 use super::parts::{gauge, table};
 use crate::report::markup::escape;
-use crate::results::SuiteResult;
+use crate::results::{Class, SuiteResult};
 use crate::text;
 
 #[derive(Default)]
@@ -27,20 +27,23 @@ impl Lessons {
             return;
         }
         self.tested += 1;
+        let earnings = result.earnings_by_topic();
         for (at, topic) in result.topics().iter().enumerate() {
             if at == self.topics.len() {
                 self.topics.push(TopicTally { name: topic.name.into(), ..TopicTally::default() });
             }
             let tally = &mut self.topics[at];
             tally.flawless += usize::from(topic.passed == topic.total);
-            for (test, earned) in result.earnings().filter(|(test, _)| test.topic == topic.name) {
-                tally.weight += test.weight;
-                tally.weight_passed += earned;
-            }
+            tally.weight += earnings[topic.name].weight;
+            tally.weight_passed += earnings[topic.name].earned;
         }
     }
 
+    /// Nothing for a single topic, which would only repeat the mean.
     pub fn topics(&self, out_of: f64) -> String {
+        if self.topics.len() < 2 {
+            return String::new();
+        }
         let all: f64 = self.topics.iter().map(|topic| topic.weight).sum();
         let row = |topic: &TopicTally| {
             let [earned, most] =
@@ -59,4 +62,41 @@ impl Lessons {
             table(&["Topic", "Mean mark", "All passed"], rows)
         )
     }
+}
+
+/// For a lab, with the part that went worst first.
+pub fn parts(class: &Class, lessons: &[Lessons]) -> String {
+    let mut rows = Vec::new();
+    for (at, ((name, worth), lessons)) in class.scheme.parts.iter().zip(lessons).enumerate() {
+        let marks = Vec::from_iter(class.rows.iter().filter_map(|row| *row.parts.get(at)?));
+        let count = marks.len().max(1);
+        let mean = marks.iter().sum::<f64>() / count as f64;
+        let share = if *worth > 0.0 { mean / worth } else { 1.0 };
+        let full = marks.iter().filter(|&&mark| text::mark(mark) == text::mark(*worth)).count();
+        let cells = vec![
+            escape(name),
+            format!(
+                "{}{}&nbsp;of&nbsp;{}",
+                gauge("earned", share),
+                text::mark(mean),
+                text::mark(*worth)
+            ),
+            format!("{}%", 100 * full / count),
+            marks.len().saturating_sub(lessons.tested).to_string(),
+        ];
+        rows.push((share, cells));
+    }
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let worst = rows.first().filter(|(share, _)| *share < 1.0);
+    format!(
+        "<h2>Marks by part</h2>\n{}{}",
+        worst.map_or(String::new(), |(_, cells)| format!(
+            "<p><b>{}</b> went worst.</p>\n",
+            cells[0]
+        )),
+        table(
+            &["Part", "Mean mark", "Full marks", "Missing or not built"],
+            rows.into_iter().map(|(_, cells)| cells)
+        )
+    )
 }

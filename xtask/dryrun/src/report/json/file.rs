@@ -32,7 +32,7 @@ struct WholeClass<C, S> {
     #[serde(flatten)]
     class: C,
     rows: Vec<Row>,
-    /// A suite for each row, in the same order.
+    /// A suite for each row, in the same order. In a lab, one for each part of each row.
     results: S,
 }
 
@@ -45,8 +45,8 @@ enum Contents {
 
 pub enum Saved {
     Run(Run),
-    /// With a result for each row.
-    Class(Class, Vec<SuiteResult>),
+    /// With the results of each row.
+    Class(Class, Vec<Vec<SuiteResult>>),
 }
 
 struct OneAtATime<'a>(&'a Class, ResultOf<'a>);
@@ -55,7 +55,9 @@ impl Serialize for OneAtATime<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
         let mut list = serializer.serialize_seq(None)?;
         for row in &self.0.rows {
-            list.serialize_element(&Suite::from(self.1(row).map_err(S::Error::custom)?))?;
+            for result in self.1(row).map_err(S::Error::custom)? {
+                list.serialize_element(&Suite::from(result))?;
+            }
         }
         list.end()
     }
@@ -100,13 +102,16 @@ pub fn read(path: &Path) -> Result<Saved> {
         ));
     }
     Ok(match serde_json::from_slice(&bytes).map_err(damaged)? {
-        Contents::Run(WholeRun { run, suites }) => {
-            Saved::Run(Run::new(run.shard, run.plan, run.not_run, all(suites)))
-        }
+        Contents::Run(WholeRun { run, suites }) => Saved::Run(run.with(all(suites))),
         Contents::Class(WholeClass { class, rows, results }) => {
-            let (mut rows, results): (Vec<ClassRow>, Vec<SuiteResult>) = (all(rows), all(results));
-            for (row, result) in rows.iter_mut().zip(&results) {
-                row.score.iter_mut().for_each(|score| score.has_run = !result.never_built());
+            let (mut rows, mut flat) = (all::<_, ClassRow>(rows), results.into_iter());
+            let of_a_row =
+                |_| all::<_, SuiteResult>(flat.by_ref().take(class.scheme.parts.len().max(1)));
+            let results = Vec::from_iter((0..rows.len()).map(of_a_row));
+            for (row, own) in rows.iter_mut().zip(&results) {
+                row.score
+                    .iter_mut()
+                    .for_each(|score| score.has_run = !own.iter().all(SuiteResult::never_built));
             }
             Saved::Class(Class { rows, ..class }, results)
         }

@@ -57,6 +57,12 @@ pub struct Row {
     blank: Option<Blank>,
     #[serde(default)]
     draft: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parts: Vec<Option<f64>>,
+    #[serde(rename = "override", skip_serializing_if = "Option::is_none")]
+    staffs_mark: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    feedback: Option<String>,
 }
 
 pub fn all<A, B: From<A>>(items: impl IntoIterator<Item = A>) -> Vec<B> {
@@ -119,6 +125,9 @@ impl From<ClassRow> for Row {
             has_later_file: blank == Some(Blank::LaterFile),
             blank,
             draft: row.is_draft,
+            parts: row.parts,
+            staffs_mark: row.staffs_mark,
+            feedback: row.feedback,
         }
     }
 }
@@ -142,8 +151,11 @@ impl From<Row> for ClassRow {
             note: row.note,
             other: row.other,
             days_late: row.days_late,
-            total: score.ok().and(row.total),
+            total: row.total.filter(|_| score.is_ok() || row.staffs_mark.is_some()),
             is_draft: row.draft,
+            parts: row.parts,
+            staffs_mark: row.staffs_mark,
+            feedback: row.feedback,
         }
     }
 }

@@ -6,21 +6,22 @@ use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::report::github;
-use crate::submission::{Audience, Program};
+use crate::submission::{Audience, Opened};
 use crate::suite::{self, Suite, Test};
-use crate::{files, text};
+use crate::{explain, files, text};
 use std::path::Path;
 
 /// One suite on one program.
-pub struct Part<'a> {
+pub struct Pairing<'a> {
     pub suite: &'a Suite,
     pub given: Option<&'a Path>,
-    pub program: Program,
+    /// Only a part of a lab can be without one.
+    pub program: Opened,
     pub tests: Vec<&'a Test>,
 }
 
-pub struct Parts<'a> {
-    pub parts: Vec<Part<'a>>,
+pub struct Pairings<'a> {
+    pub pairings: Vec<Pairing<'a>>,
     /// Identifies the whole selection, of which a shard is a part.
     pub digest: String,
     pub notes: Vec<String>,
@@ -34,8 +35,8 @@ pub struct Chosen<'a> {
 
 impl<'a> Chosen<'a> {
     /// Finds every program before any test runs.
-    pub fn parts(&self, project: &Project<'_>) -> Result<Parts<'a>> {
-        let (mut parts, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
+    pub fn pairings(&self, project: &Project<'_>) -> Result<Pairings<'a>> {
+        let (mut pairings, mut digest, mut position) = (Vec::new(), Digest::default(), 0..);
         let mut programs =
             Vec::from_iter(self.request.programs.iter().map(|path| Some(path.as_path())));
         if programs.is_empty() {
@@ -56,6 +57,11 @@ impl<'a> Chosen<'a> {
             }
             for &given in &programs {
                 let opener = project.opener(suite, &[]);
+                if suite.recipe.other_parts.is_some() && self.suites.len() > 1 {
+                    let program = project.program_of_a_part(suite, &opener, given, audience)?;
+                    pairings.push(Pairing { suite, given, program, tests: tests.clone() });
+                    continue;
+                }
                 let program = project.program(suite, &opener, given, audience).map_err(
                     |error| match error {
                         Error::Usage(problem) | Error::NoWork(problem) if self.suites.len() > 1 => {
@@ -67,14 +73,19 @@ impl<'a> Chosen<'a> {
                         other => other,
                     },
                 )?;
-                parts.push(Part { suite, given, program, tests: tests.clone() });
+                pairings.push(Pairing { suite, given, program: Ok(program), tests: tests.clone() });
             }
+        }
+        // Work that could not be read may be right, and must not be marked as if it were missing.
+        let mut faults = pairings.iter().filter_map(|one| one.program.as_ref().err());
+        if let Some(fault) = faults.find(|fault| fault.is_unread() && self.request.is_marking()) {
+            return Err(Error::Usage(explain::build_summary(fault)));
         }
         for _ in 1..programs.len() {
             digest.add("another program");
         }
-        notes.extend(self.apply_last_failures(project, &mut parts));
-        Ok(Parts { parts, digest: digest.finish(), notes })
+        notes.extend(self.apply_last_failures(project, &mut pairings));
+        Ok(Pairings { pairings, digest: digest.finish(), notes })
     }
 
     /// With neither a suite nor a program named, the suites whose program is here, and a note of
@@ -87,7 +98,9 @@ impl<'a> Chosen<'a> {
             || self.request.is_marking()
             || shard.is_some()
             || baseline.is_some();
-        let is_bare = self.request.selection.suite.is_none() && self.request.programs.is_empty();
+        let is_bare = self.request.selection.suite.is_none()
+            && self.request.programs.is_empty()
+            && all.iter().all(|suite| suite.recipe.other_parts.is_none());
         if !is_bare || (all.len() < 2 || needs_every_suite) && !project.root.is_builtin {
             return Ok((all, Vec::new()));
         }
@@ -126,16 +139,16 @@ impl<'a> Chosen<'a> {
     fn apply_last_failures(
         &self,
         project: &Project<'_>,
-        parts: &mut Vec<Part<'a>>,
+        pairings: &mut Vec<Pairing<'a>>,
     ) -> Option<String> {
         if !self.request.failed && !self.request.watch {
             return None;
         }
         let mut counts = Vec::new();
-        for part in parts.iter_mut() {
-            let last = LastFailures::read(&project.root, part.suite);
-            part.tests.sort_by_cached_key(|test| !last.has(test));
-            counts.push(part.tests.partition_point(|test| last.has(test)));
+        for pairing in pairings.iter_mut() {
+            let last = LastFailures::read(&project.root, pairing.suite);
+            pairing.tests.sort_by_cached_key(|test| !last.has(test));
+            counts.push(pairing.tests.partition_point(|test| last.has(test)));
         }
         if !self.request.failed {
             return None;
@@ -144,8 +157,8 @@ impl<'a> Chosen<'a> {
         if counts.iter().all(|&count| count == 0) {
             return Some("none of these tests failed last time, so all were run".into());
         }
-        parts.iter_mut().zip(counts).for_each(|(part, count)| part.tests.truncate(count));
-        parts.retain(|part| !part.tests.is_empty());
+        pairings.iter_mut().zip(counts).for_each(|(pairing, count)| pairing.tests.truncate(count));
+        pairings.retain(|pairing| !pairing.tests.is_empty());
         Some("only the tests that failed last time were run and counted".into())
     }
 }
