@@ -5,7 +5,11 @@ use std::io;
 use std::process::Command;
 
 const MERGE: &str = "result[placed++] = tile;";
-const MERGE_TWICE: &str = "if (towards == RIGHT && placed && result[placed - 1] == tile) { result[placed - 1] *= 2; gain += 2 * tile; } else result[placed++] = tile;";
+const MERGE_TWICE: &str = "if (towards == RIGHT && placed && result[placed - 1] == tile) {
+                result[placed - 1] *= 2;
+                continue;
+            }
+            result[placed++] = tile;";
 
 /// Prints it as SVG.
 pub fn print() -> io::Result<()> {

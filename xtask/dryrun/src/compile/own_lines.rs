@@ -20,3 +20,8 @@ pub fn own_line(place: &str, sources: &Sources) -> Option<SourceLine> {
     let own = SourceLine { file: file.clone(), line, function: None, text };
     (!sources.staff.contains(file)).then_some(own)
 }
+
+/// binutils may follow `FILE:LINE` with a number that tells apart the blocks of one line.
+pub fn without_discriminator(place: &str) -> &str {
+    place.split(" (discriminator").next().unwrap_or(place)
+}

@@ -45,6 +45,9 @@ const KINDS: [(&str, MisuseKind); 27] = [
     ("negative-size-param", MisuseKind::OutsideArray),
 ];
 
+const READERS_OF_STRINGS: [&str; 8] =
+    ["printf_common", "puts", "fputs", "strlen", "strcmp", "strcpy", "strcat", "strchr"];
+
 /// Where they are to write their reports is added when a test starts.
 pub fn env(sanitize: Sanitize, variant: Variant) -> Pairs {
     let leaks = u8::from(sanitize == Sanitize::ErrorsAndLeaks);
@@ -109,6 +112,20 @@ fn find(output: &[u8], sources: Option<&Sources>) -> Option<(usize, Misuse)> {
         .iter()
         .find(|(words, _)| first_line.contains(words))
         .map_or(MisuseKind::Other, |(_, kind)| *kind);
+    // The innermost frame tells that the library went there, in search of a string's end.
+    let function = report
+        .lines()
+        .find(|line| line.trim_start().starts_with("#0 "))
+        .and_then(|frame| frame.split(' ').skip_while(|word| *word != "in").nth(1));
+    let reads_a_string = report.contains("READ of size")
+        && function.is_some_and(|name| {
+            READERS_OF_STRINGS.contains(&name.trim_start_matches("__interceptor_"))
+        });
+    let kind = if reads_a_string && first_line.contains("-buffer-overflow") {
+        MisuseKind::UnendedString
+    } else {
+        kind
+    };
     let read =
         |line: &str| sources.map_or_else(|| named_line(line), |known| source_line(line, known));
     let lines = || report.lines().filter_map(read);

@@ -1,7 +1,6 @@
 //! What all the builds of one suite share: its recipe, and the tools that were found for it.
 
 use super::fill::Fills;
-use super::hooks::Loadable;
 use super::languages::{self, BuildJob, OUTPUT, SharedObjects};
 use super::step::{INHERITED, Step};
 use super::tools::Tools;
@@ -14,6 +13,9 @@ use crate::parallel::Memo;
 use crate::submission::{Form, Opener, Program, Sources, kinds};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+/// A hook's file as a runtime loads it: its name and its contents.
+pub type Loadable = Arc<(&'static str, Vec<u8>)>;
 
 /// Is told of a compiler that cannot fill unset variables.
 pub type OnUnfilled = Arc<dyn Fn(&str) + Send + Sync>;

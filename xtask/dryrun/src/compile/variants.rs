@@ -12,6 +12,14 @@ const SANITIZERS: [&str; 5] = [
     "-D_GLIBCXX_SANITIZE_VECTOR",
 ];
 
+/// The function that each block then calls is the tracer's, and so is not there to be linked.
+const COUNTING: [&str; 4] = [
+    "-g",
+    "-O0",
+    "-fsanitize-coverage=trace-pc",
+    "-Wl,--ignore-unresolved-symbol,__sanitizer_cov_trace_pc,--export-dynamic-symbol,__sanitizer_cov_trace_pc",
+];
+
 pub struct Traits {
     pub fill: Option<Fill>,
     /// Whether C++ gets `-O2`. An optimiser may remove the very mistake that is looked for.
@@ -33,6 +41,9 @@ impl Traits {
             Variant::Zeroed => Self { fill: Some(Fill::Zeros), ..judged },
             Variant::Sanitized => Self { optimises: false, sanitize: Sanitize::Errors, ..judged },
             Variant::Debugging => Self { optimises: false, own_flags: &["-g", "-O0"], ..judged },
+            Variant::Counting => {
+                Self { optimises: false, sanitize: Sanitize::Off, own_flags: &COUNTING, ..judged }
+            }
             Variant::Warnings { optimised } => Self {
                 fill: None,
                 optimises: false,

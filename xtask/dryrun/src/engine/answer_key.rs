@@ -1,6 +1,7 @@
 //! A suite's tests as cases, each with what it expects.
 
-use super::checked::{Checked, Expected};
+use super::checked::Checked;
+use super::rule::Expected;
 use super::shared::Session;
 use crate::error::{Error, Result};
 use crate::golden::Goldens;

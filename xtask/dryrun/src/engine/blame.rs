@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::error::{Error, MachineError, Result};
 use crate::exec::{Mode, Protection};
 use crate::model::{
-    BuildFault, Case, Denial, Ending, Entry, Fault, Finished, Limit, Transcript, Variant, Verdict,
+    BuildFault, Case, Denial, Ending, Entry, Fault, Finished, Limit, Variant, Verdict,
 };
 use crate::{compile, text};
 use bstr::ByteSlice;
@@ -35,11 +35,7 @@ impl<M: Machine> Session<M> {
             checked.doubt = self.doubt(&checked.case, run);
         }
         checked.diagnosis.own_report = self.machine.own_report(&run.transcript.stderr);
-        let of_call =
-            Transcript { stderr: run.traceback.clone(), ..Transcript::empty(Ending::Exit(1)) };
-        let report = if run.traceback.is_empty() { &run.transcript } else { &of_call };
-        checked.diagnosis.exception =
-            self.machine.exception(report, checked.case.invocation.terminal_size);
+        checked.diagnosis.exception = self.machine.exception(&checked.case, run);
         Ok(())
     }
 

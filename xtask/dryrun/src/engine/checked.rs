@@ -1,16 +1,14 @@
 //! What comes of putting a case to a program.
 
-use super::rule;
+use super::rule::{self, Expected};
 use crate::error::{Error, MachineError, Result};
 use crate::explain::Evidence;
 use crate::judge;
 use crate::model::{
-    Case, Diagnosis, Ending, Exception, Expectation, Fault, Finished, GoldenProblem, Transcript,
-    Unsettled, Verdict,
+    Case, Diagnosis, Ending, Exception, Expectation, Fault, Finished, Transcript, Unsettled,
+    Verdict,
 };
 use crate::results::{Failure, Runs};
-
-pub type Expected = std::result::Result<Expectation, GoldenProblem>;
 
 /// A verdict, with all that it was reached from.
 pub struct Checked {

@@ -31,23 +31,34 @@ enum Finding {
 }
 
 impl Session {
-    pub fn diagnose(&self, failures: &mut [&mut Checked], jobs: usize) -> Result<()> {
+    /// With `follows_first`, the first failure also gets its path, which for C costs a build.
+    pub fn diagnose(
+        &self,
+        failures: &mut [&mut Checked],
+        follows_first: bool,
+        jobs: usize,
+    ) -> Result<()> {
         // The slowest come first.
-        const PROBES: [fn(&Session, &Checked) -> Finding; 4] = [
-            |session, one| {
+        const PROBES: [fn(&Session, &Checked, bool) -> Finding; 4] = [
+            |session, one, _| {
                 Finding::Misuse(may_hide_more(one).then(|| session.misuse(one)).flatten())
             },
-            |session, one| Finding::Paced(session.paced_run(one)),
-            |session, one| Finding::Trace(session.trace(one)),
-            |session, one| Finding::Unset(may_hide_more(one).then(|| session.unset(one)).flatten()),
+            |session, one, _| Finding::Paced(session.paced_run(one)),
+            |session, one, is_followed| {
+                Finding::Trace(session.trace(one, is_followed && may_hide_more(one)))
+            },
+            |session, one, _| {
+                Finding::Unset(may_hide_more(one).then(|| session.unset(one)).flatten())
+            },
         ];
         let is_its_own = |one: &Checked| {
             one.run.is_some() && one.verdict.fault().is_some_and(|fault| fault.denial().is_none())
         };
         let wanted = (0..failures.len()).filter(|&at| is_its_own(failures[at]));
         let tasks = Vec::from_iter(wanted.flat_map(|at| PROBES.map(|probe| (at, probe))));
-        let found =
-            parallel::map(&tasks, jobs, |&(at, probe)| Ok((at, probe(self, failures[at]))))?;
+        let found = parallel::map(&tasks, jobs, |&(at, probe)| {
+            Ok((at, probe(self, failures[at], follows_first && at == 0)))
+        })?;
         for (at, finding) in found {
             let Diagnosis { misuse, unset, trace, paced, .. } = &mut failures[at].diagnosis;
             match finding {
@@ -83,8 +94,11 @@ impl Session {
         let zeroed =
             self.judge(case.clone(), checked.expected.clone(), Ok(run(Variant::Zeroed)?)).ok()?;
         let passes_with_zeros = zeroed.verdict == Verdict::Passed;
-        let changes = wrong_byte(checked, fault, judged).is_some_and(|at| {
-            let start = text::line_start(&judged.stdout, at.min(judged.stdout.len()));
+        // A limit or a crash cuts the output anywhere, so then a changed line shows nothing.
+        let wrong = wrong_byte(checked, fault, judged).filter(|_| !judged.ending.is_abnormal());
+        let changes = wrong.is_some_and(|at| {
+            let start =
+                text::line_start(&judged.stdout, at.min(judged.stdout.trim_ascii_end().len()));
             let line =
                 |output: &[u8]| Some(output.get(start..)?.lines_with_terminator().next()?.to_vec());
             zeroed.actual().is_some_and(|other| {

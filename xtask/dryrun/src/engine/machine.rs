@@ -3,8 +3,7 @@
 use crate::error::{MachineError, Result};
 use crate::exec::{Mode, Protection};
 use crate::model::{
-    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, TerminalSize,
-    Transcript, Variant,
+    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, Variant,
 };
 use std::sync::Arc;
 
@@ -51,7 +50,8 @@ pub trait Machine {
     /// What a sanitizer of the program's own said.
     fn own_report(&self, stderr: &[u8]) -> Option<Misuse>;
 
-    fn exception(&self, transcript: &Transcript, size: TerminalSize) -> Option<Exception>;
+    /// The one that ended the run, if one did.
+    fn exception(&self, case: &Case, run: &Finished) -> Option<Exception>;
 
     fn wait_for_the_next_second(&self);
 }

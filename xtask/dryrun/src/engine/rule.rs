@@ -1,14 +1,15 @@
 //! From one run to its verdict. Nothing here starts a process, and docs/verdicts.md says the same in words.
 
-use super::checked::Expected;
 use super::interactors;
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{
-    Case, Checker, Comparison, Ending, Entry, Fault, Finished, Refusal, Spoilt, Uncalled,
-    Unsettled, Verdict,
+    Case, Checker, Comparison, Ending, Entry, Expectation, Fault, Finished, GoldenProblem, Refusal,
+    Spoilt, Uncalled, Unsettled, Verdict,
 };
 use crate::{explain, judge, text};
+
+pub type Expected = std::result::Result<Expectation, GoldenProblem>;
 
 /// Why a run that was made in this `mode` does not count. It never looks at what was printed.
 pub fn spoilt(run: &Finished, mode: Mode<'_>) -> Option<Spoilt> {

@@ -9,8 +9,7 @@ use crate::error::{Error, MachineError, Result};
 use crate::exec::{self, Executor, Mode, Protection, Typed};
 use crate::model::{
     BuildFault, Case, CaseKind, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
-    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, TerminalSize,
-    Transcript, Variant,
+    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
 };
 use crate::parallel::Memo;
 use crate::submission::Program;
@@ -115,7 +114,7 @@ impl Sandboxed {
         let Builder { toolchain, executor, .. } = &self.builder;
         match invocation.entry {
             Entry::Main if toolchain.recipe().is_judge => {
-                self.builder.tell_of_uncaught_exceptions(command.to_mut(), invocation.to_mut())?
+                self.builder.tell_of_uncaught_exceptions(command.to_mut(), invocation.to_mut())?;
             }
             Entry::Main => {}
             Entry::Shell { .. } => {
@@ -149,6 +148,22 @@ impl Sandboxed {
             })?;
         let (command, invocation) = judge.machine.entered(&command, &question.invocation)?;
         Ok((&builder.executor, command.into_owned(), invocation.into_owned()))
+    }
+
+    /// A program may print the very report that its runtime would. A run with a hook tells the two apart.
+    fn has_caught_it(&self, case: &Case) -> Option<bool> {
+        let (mut case, built) =
+            (case.clone(), self.builder.get(Variant::Judged, &case.invocation.define));
+        let mut command = Command::clone(&*built.ok()?.ok()?);
+        let is_started_once = matches!(case.invocation.kind, CaseKind::Program(_))
+            && !case.invocation.is_shell_line();
+        if !is_started_once
+            || !self.builder.tell_of_uncaught_exceptions(&mut command, &mut case.invocation).ok()?
+        {
+            return None;
+        }
+        let again = self.start(&command, &case, Mode::Plain).ok()?.ok()?;
+        Some(again.transcript.ending != Ending::Exit(compile::UNCAUGHT))
     }
 
     fn run_empty(&self, program: Program, limits: Limits) -> Result<()> {
@@ -273,8 +288,17 @@ impl Machine for Sandboxed {
         compile::report_in(stderr, &self.builder.program)
     }
 
-    fn exception(&self, transcript: &Transcript, size: TerminalSize) -> Option<Exception> {
-        compile::exception_in(transcript, size, &self.builder.program)
+    fn exception(&self, case: &Case, run: &Finished) -> Option<Exception> {
+        let reported = |transcript: &Transcript| {
+            compile::exception_in(transcript, case.invocation.terminal_size, &self.builder.program)
+        };
+        if !run.traceback.is_empty() {
+            return reported(&Transcript {
+                stderr: run.traceback.clone(),
+                ..Transcript::empty(Ending::Exit(1))
+            });
+        }
+        reported(&run.transcript).filter(|_| self.has_caught_it(case) != Some(true))
     }
 
     fn wait_for_the_next_second(&self) {

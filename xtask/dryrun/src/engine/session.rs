@@ -1,8 +1,9 @@
 //! One program, put to one case after another. Each case is planned before it starts, and one run decides it.
 
-use super::checked::{Checked, Expected};
+use super::checked::Checked;
+use super::checkers;
 use super::machine::{Machine, Ran};
-use super::{checkers, rule};
+use super::rule::{self, Expected};
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{Case, Checker, Ending, Fault, Spoilt, Variant, Verdict};

@@ -74,7 +74,7 @@ impl Machine for Pretend {
     fn own_report(&self, _: &[u8]) -> Option<Misuse> {
         None
     }
-    fn exception(&self, _: &Transcript, _: crate::model::TerminalSize) -> Option<Exception> {
+    fn exception(&self, _: &Case, _: &Finished) -> Option<Exception> {
         None
     }
     fn wait_for_the_next_second(&self) {

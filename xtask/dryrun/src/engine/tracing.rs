@@ -1,4 +1,5 @@
-//! Which of the student's lines printed the first wrong byte, and what had been read by then.
+//! Which of the student's lines printed the first wrong byte, what had been read by then, and which
+//! lines ran on the way.
 
 use super::checked::Checked;
 use super::shared::Session;
@@ -7,12 +8,13 @@ use crate::judge;
 use crate::model::{
     CaseKind, Ending, Fault, Feed, InputUse, Limit, Mismatch, Stream, Trace, Transcript,
 };
+use std::ops::RangeInclusive;
 
 const MILLISECONDS_FOR_TRACING: u64 = 1000;
 
 impl Session {
     /// `None` if the program cannot be traced, or then behaves otherwise.
-    pub(super) fn trace(&self, checked: &Checked) -> Option<Trace> {
+    pub(super) fn trace(&self, checked: &Checked, with_path: bool) -> Option<Trace> {
         let (fault, judged) = (checked.verdict.fault()?, checked.actual()?);
         if !matches!(
             checked.case.invocation.kind,
@@ -32,7 +34,10 @@ impl Session {
         }
         let masks = std::mem::take(&mut case.rules.masks);
         let descriptor = if on_stderr { libc::STDERR_FILENO } else { libc::STDOUT_FILENO };
-        let command = self.builder().traced(&mut case.invocation, descriptor, at).ok()??;
+        let followed = (with_path && !judged.ending.is_abnormal())
+            .then(|| followed(checked, wrong.filter(|_| !on_stderr)));
+        let command =
+            self.builder().traced(&mut case.invocation, (descriptor, at), followed).ok()??;
         let run = self.machine.start(&command, &case, self.mode_of(checked)).ok()?;
         let Transcript { stdout, stderr, ending, .. } = run.ok()?.transcript;
         let mut output = if on_stderr { stderr } else { stdout };
@@ -51,7 +56,7 @@ impl Session {
         let calls = [wrong, wrong.and_then(|at| at.checked_sub(1))].map(|at| call_at(&marks, at?));
         let sites = [calls[0], calls[1], reading.as_ref().map(|(_, mark)| *mark)];
         let sites = sites.map(|mark| mark.map_or(&[][..], |mark| &mark.sites));
-        let lines = self.builder().lines_at(&case.invocation.define, &sites).unwrap_or_default();
+        let lines = self.builder().lines_at(&command, &sites).unwrap_or_default();
         let [wrong_byte, byte_before, read_by] = lines.try_into().unwrap_or_default();
         let is_returned = calls[0].is_some_and(|call| call.kind == MarkKind::Returns);
         Some(Trace {
@@ -59,8 +64,19 @@ impl Session {
             byte_before,
             is_returned,
             reading: reading.map(|(what, _)| (what, read_by)),
+            path: self.builder().path(&command, &marks).unwrap_or_default(),
         })
     }
+}
+
+/// How much has been printed while lines are counted: in the step that went wrong, or else at any time.
+fn followed(checked: &Checked, wrong: Option<usize>) -> RangeInclusive<usize> {
+    let step = || {
+        let (starts, wrong) =
+            (checked.case.steps.as_ref()?.starts(&checked.actual()?.stdout), wrong?);
+        Some(starts.into_iter().rfind(|&start| start <= wrong).unwrap_or(0)..=wrong)
+    };
+    step().unwrap_or(0..=i32::MAX as usize)
 }
 
 /// Its offset in the stream that differs, or that stream's length if it stops too soon.
@@ -76,6 +92,9 @@ pub(super) fn wrong_byte(checked: &Checked, fault: &Fault, judged: &Transcript) 
                 matches!(found.mismatch, Mismatch::Bytes | Mismatch::Value { is_json: false, .. })
                     || !found.actual.is_empty()
                     || found.actual.start == length;
+            if found.is_of_a_missing_part() {
+                return Some(length);
+            }
             is_placed.then_some(found.actual.start)
         }
         _ if judged.ending == Ending::Stopped(Limit::Output)
@@ -123,8 +142,7 @@ fn reading<'a>(
         let mut all = marks.iter().filter(|mark| mark.kind == MarkKind::AtEnd);
         // A loop within a loop, or a library's reader, may each have to find the end.
         let ordinary = if first.format.is_empty() { 2 } else { 1 };
-        let further = all.nth(ordinary).map(|mark| (InputUse::WentOnAtTheEnd, mark));
-        return further.or(Some((InputUse::MetTheEnd, first)));
+        return all.nth(ordinary).map(|mark| (InputUse::WentOnAtTheEnd, mark));
     }
     let exit = marks.last().filter(|mark| mark.kind == MarkKind::Exit)?;
     // With nothing used, it may have read in a way that is not traced.

@@ -2,17 +2,14 @@
 //! and one that is like a test's, and keeps what was typed.
 
 use super::executor::{Executor, Mode};
-use super::partner::Ends;
-use super::processes::Tracker;
 use super::pty::Pty;
-use super::streams::{Answer, Capture, Streams, drain, is_readable};
+use super::streams::{drain, is_readable};
 use crate::error::{AtPath, Error, Result};
 use crate::model::{CaseKind, Command, Feed, Invocation};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 use std::io::{self, Write};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::time::Duration;
+use std::os::fd::AsFd;
 
 const CTRL_C: u8 = 3;
 /// A person takes as long as they like. The test that is made of it gets the suite's limit.
@@ -89,26 +86,5 @@ fn pass_on(pty: &mut Pty, has_ended: impl Fn() -> bool) -> io::Result<Typed> {
         let mut sources = [keyboard.as_fd(), pty.master.as_fd()]
             .map(|one| PollFd::from_borrowed_fd(one, PollFlags::IN));
         let _ = poll(&mut sources, Some(&BETWEEN_LOOKS));
-    }
-}
-
-/// The supervisor's side: the terminal twice, and a pipe that becomes readable when the user is done.
-pub struct Handed(pub Ends);
-
-impl Streams for Handed {
-    fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
-        [self.0[0].as_fd(), self.0[1].as_fd(), self.0[1].as_fd()]
-    }
-
-    fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
-        (vec![PollFd::new(&self.0[2], PollFlags::IN)], Duration::MAX)
-    }
-
-    fn pump(&mut self, _: &mut Capture) -> io::Result<()> {
-        Ok(())
-    }
-
-    fn answer(&mut self, _: &mut Capture, _: Tracker, _: i32) -> io::Result<Answer> {
-        Ok(if is_readable(&self.0[2]) { Answer::NothingToType } else { Answer::NotAsked })
     }
 }

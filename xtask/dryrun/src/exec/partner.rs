@@ -1,5 +1,6 @@
-//! An interactor, as its own supervisor sees it. Its input and output lead straight to the program's
-//! supervisor, which asks over a third line whether it is waiting.
+//! Streams that the runner hands to a supervisor: an interactor's, or a terminal that the user types at.
+//! An interactor's input and output lead straight to the program's supervisor, which asks over a third
+//! line whether it is waiting.
 
 use super::processes::{Source, Tracker};
 use super::streams::{Answer, Capture, Streams, is_readable};
@@ -118,5 +119,26 @@ impl Streams for Partner {
     fn complete(&mut self, run: &mut Finished) {
         let has_accepted = run.transcript.ending == Ending::Exit(self.accepts);
         self.say(if has_accepted { word::ACCEPTED } else { word::NOT_ACCEPTED });
+    }
+}
+
+/// A terminal that the user types at, as the supervisor sees it: its end twice, and a pipe that becomes readable when the user is done.
+pub struct Handed(pub Ends);
+
+impl Streams for Handed {
+    fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
+        [self.0[0].as_fd(), self.0[1].as_fd(), self.0[1].as_fd()]
+    }
+
+    fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
+        (vec![PollFd::new(&self.0[2], PollFlags::IN)], Duration::MAX)
+    }
+
+    fn pump(&mut self, _: &mut Capture) -> io::Result<()> {
+        Ok(())
+    }
+
+    fn answer(&mut self, _: &mut Capture, _: Tracker, _: i32) -> io::Result<Answer> {
+        Ok(if is_readable(&self.0[2]) { Answer::NothingToType } else { Answer::NotAsked })
     }
 }

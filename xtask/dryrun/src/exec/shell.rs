@@ -2,8 +2,7 @@
 
 use super::layout::{self, CRASH_WATCH, TOP};
 use super::protocol::{Bytes, Job};
-use super::signs;
-use super::supervisor::ending_by;
+use super::signs::{self, ending_by};
 use crate::error::{Error, Result};
 use crate::model::{
     Command, Dialect, Ending, Finished, Invocation, Reading, Reply, Script, ScriptCommand,

@@ -5,7 +5,6 @@
 
 use super::folders;
 use super::layout::TOP;
-use super::supervisor::ending_by;
 use crate::error::Result;
 use crate::files::{self, MIB};
 use crate::model::{Ending, Finished, Limit, signal};
@@ -42,4 +41,13 @@ pub fn read(folder: &Path, run: &mut Finished) -> Result<()> {
         run.sanitizer_log.extend(folders::read_inside(&log, folder, MIB)?.unwrap_or_default());
     }
     Ok(())
+}
+
+/// The kernel tells of two limits by a signal.
+pub fn ending_by(signal: i32) -> Ending {
+    match signal {
+        libc::SIGXFSZ => Ending::Stopped(Limit::FileSize),
+        libc::SIGXCPU => Ending::Stopped(Limit::Time),
+        _ => Ending::Signal(signal),
+    }
 }

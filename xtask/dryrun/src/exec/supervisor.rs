@@ -1,8 +1,7 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
-use super::by_hand::Handed;
 use super::capacity;
-use super::partner::Partner;
+use super::partner::{Handed, Partner};
 use super::pipes::Pipes;
 use super::processes::Tracker;
 use super::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
@@ -11,6 +10,7 @@ use super::relay::Relay;
 use super::sandbox::Sandbox;
 use super::screen::Screen;
 use super::servers::Servers;
+use super::signs::ending_by;
 use super::streams::{Answer, Capture, Streams};
 use super::sys::{self, Children, Launch};
 use super::terminal::Terminal;
@@ -324,12 +324,4 @@ impl<'a> Supervisor<'a> {
 fn ending_of(status: std::process::ExitStatus) -> Ending {
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
     signal.map_or(Ending::Exit(status.code().unwrap_or_default()), ending_by)
-}
-
-pub fn ending_by(signal: i32) -> Ending {
-    match signal {
-        libc::SIGXFSZ => Ending::Stopped(Limit::FileSize),
-        libc::SIGXCPU => Ending::Stopped(Limit::Time),
-        _ => Ending::Signal(signal),
-    }
 }

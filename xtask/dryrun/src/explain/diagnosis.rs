@@ -1,18 +1,24 @@
 //! What further runs found, in words. Each sentence says what happened, and none guesses at why.
-//! A failure shows one line of source: that of the first of these findings that has one.
+//! A failure is placed at one line of source: that of the first of these findings that has one.
 
 use super::excerpt::most_lines;
 use super::failure::Evidence;
 use super::miss::quoted;
 use super::misuse::{lead_with_misuse, misuse_deed};
+use super::path;
 use super::source::{at_line, locate};
 use crate::digest::Digest;
 use crate::model::ExpectedEnding::{AnyStatus, Nonzero, Signal, SignalOrItsStatus, Status};
-use crate::model::{Diagnosis, Exception, Fault, InputUse, SourceLine, Stream, Trace, Unset};
+use crate::model::{
+    Diagnosis, Exception, Fault, InputUse, MisuseKind, SourceLine, Stream, Trace, Unset,
+};
 use crate::results::{Failure, FailureKind};
 use crate::text;
 use bstr::ByteSlice;
 use std::collections::HashSet;
+
+/// What the compiler puts in a variable that is never set.
+const FILL: u8 = 0xfe;
 
 impl Evidence<'_> {
     pub(super) fn add_diagnosis(&self, failure: &mut Failure, fault: &Fault) {
@@ -31,12 +37,16 @@ impl Evidence<'_> {
         } else if let Some(unset) = unset {
             lead_with_unset(failure, unset);
         }
-        let Trace { wrong_byte, byte_before, is_returned, reading } = trace;
-        let has_lead = failure.detail.lead.is_some();
-        let reading = reading.as_ref().filter(|(what, _)| match what {
-            InputUse::MetTheEnd => has_lead && exception.is_none(),
-            _ => !is_cosmetic,
-        });
+        let shows_the_fill =
+            misuse.is_some_and(|one| one.kind == MisuseKind::UnendedString) || unset.is_some();
+        let [wanted, given, got] =
+            [self.expected.stdout(), &self.case.invocation.input, &self.actual.stdout]
+                .map(|bytes| bytes.contains(&FILL));
+        if shows_the_fill && got && !wanted && !given {
+            failure.detail.trace.push("Bytes that the program never set are shown as \\xfe".into());
+        }
+        let Trace { wrong_byte, byte_before, is_returned, reading, path } = trace;
+        let reading = reading.as_ref().filter(|_| !is_cosmetic);
         let printed = match (wrong_byte, byte_before) {
             (Some(line), _) if *is_returned => Some(("The function returned at", line)),
             (_, Some(line)) if self.stops_too_soon(fault) => Some(("Last printed by", line)),
@@ -46,10 +56,26 @@ impl Evidence<'_> {
         // A read that failed is nearer to the mistake than the line that printed what came of it.
         let has_failed =
             matches!(reading, Some((InputUse::Failed { .. } | InputUse::WentOnAtTheEnd, Some(_))));
+        // A mistake that has been named needs no way to it.
+        if misuse.is_none() && unset.is_none() {
+            let last = printed.filter(|_| exception.is_none()).map(|(_, line)| line);
+            let deed = match (is_returned, self.stops_too_soon(fault)) {
+                (true, _) => "returned it",
+                (false, true) => "printed last",
+                (false, false) => "printed what differs",
+            };
+            failure.detail.path = path::lines(
+                path,
+                last.map(|line| (line, deed)),
+                failure.detail.step.as_ref().is_some_and(|step| step.number > 0),
+            );
+        }
         if let Some((how, line)) = printed.filter(|_| failure.location.is_none() && !has_failed) {
             let source = locate(failure, line);
-            failure.detail.trace.push(format!("{how} {}", at_line(line)));
-            failure.detail.trace.extend(source);
+            if failure.detail.path.is_empty() {
+                failure.detail.trace.push(format!("{how} {}", at_line(line)));
+                failure.detail.trace.extend(source);
+            }
         }
         if let Some((what, line)) = reading {
             self.add_reading(failure, what, line.as_ref().filter(|_| failure.location.is_none()));
@@ -68,7 +94,7 @@ impl Evidence<'_> {
         let Fault::Differs(found) = fault else { return false };
         let printed =
             if found.stream == Stream::Stderr { &self.actual.stderr } else { &self.actual.stdout };
-        found.actual.start == printed.len()
+        found.actual.start == printed.len() || found.is_of_a_missing_part()
     }
 
     fn lacks_white_space(&self, fault: &Fault) -> bool {
@@ -136,28 +162,23 @@ impl Evidence<'_> {
                 let after = if word.is_empty() { "white space".into() } else { quoted(word) };
                 (
                     format!("stopped reading after {after}, and never read {}", rest_of_line(*at)),
-                    Some("the program stopped reading before the end of its input"),
+                    "the program stopped reading before the end of its input",
                 )
             }
             InputUse::WentOnAtTheEnd => (
                 "went on reading at the end of its input".into(),
-                Some("the program went on reading at the end of its input"),
+                "the program went on reading at the end of its input",
             ),
-            InputUse::MetTheEnd => {
-                ("tried to read at the end of its input, and got nothing".into(), None)
-            }
             InputUse::Failed { at, format } => (
                 format!("could not read {} with the format {}", rest_of_line(*at), quoted(format)),
-                Some("a scanf format did not fit the input"),
+                "a scanf format did not fit the input",
             ),
         };
         let at = line.map_or(String::new(), |line| format!(", at {}", at_line(line)));
         let source = line.and_then(|line| locate(failure, line));
         failure.detail.trace.extend([format!("The program {words}{at}")].into_iter().chain(source));
         let explains_the_lead = !matches!(what, InputUse::Stopped { .. });
-        if let Some(mistake) =
-            mistake.filter(|_| explains_the_lead || failure.detail.lead.is_none())
-        {
+        if explains_the_lead || failure.detail.lead.is_none() {
             failure.mistake = Some(mistake.into());
         }
     }

@@ -5,7 +5,9 @@ use super::miss::quoted;
 use super::reason::Reason;
 use super::{near_miss, patterns, spans, step};
 use crate::judge::{self, View};
-use crate::model::{Case, Difference, Ending, Expectation, Mismatch, Steps, Stream, Transcript};
+use crate::model::{
+    Case, Difference, Ending, Expectation, Feed, Mismatch, Steps, Stream, Transcript,
+};
 use crate::results::{Detail, Failure};
 use crate::text;
 use bstr::ByteSlice;
@@ -36,7 +38,12 @@ pub fn explain(
             reason.failure(format!("{}{words}", place(&found.stream)), &(&found.stream, likeness));
         let is_returned = matches!(found.mismatch, Mismatch::Value { is_json: false, .. });
         let trace = Vec::from_iter(is_returned.then(|| printed_on_the_way(printed)).flatten());
-        return Failure { detail: Detail { rows, trace, ..Detail::default() }, ..failure };
+        let in_words = found.is_of_a_missing_part().then(|| patterns::what_it_printed(printed[1]));
+        return Failure {
+            in_words,
+            detail: Detail { rows, trace, ..Detail::default() },
+            ..failure
+        };
     }
     let view = View::new(printed[0], case.rules.ignore);
     let mut actual = View::new(printed[1], case.rules.ignore).text;
@@ -70,6 +77,14 @@ pub fn explain(
         Some(_) => miss.mistake().map(|words| format!("{}{words}", place(&found.stream))),
         None => Some("the program printed on stderr, which should be empty".into()),
     };
+    // What follows a terminal test's first difference, or a game's, comes of it.
+    let has_more = miss.is_white_space()
+        && steps.is_none()
+        && *case.invocation.feed() == Feed::Pipe
+        && !text::without_space(&text::lower_case(expected))
+            .eq(text::without_space(&text::lower_case(&actual)));
+    let words = if has_more { words + "; and more than white space differs" } else { words };
+    let mistake = mistake.filter(|_| !has_more);
     let failure = reason.failure(words, &(&found.stream, likeness));
     Failure { only_white_space: miss.is_white_space(), mistake, detail, ..failure }
 }

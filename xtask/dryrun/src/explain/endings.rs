@@ -1,8 +1,10 @@
 //! How a run ended, or what kept it from its end, in a beginner's words.
 
+use super::excerpt::most_lines;
 use super::misuse::misuse_words;
-use crate::model::{Denial, Diagnosis, Ending, Limit, Limits, Uncalled};
+use crate::model::{Conversation, Denial, Diagnosis, Ending, Limit, Limits, Speaker, Uncalled};
 use crate::text;
+use bstr::ByteSlice;
 
 /// A sentence without its subject.
 pub fn ending_words(ending: &Ending, limits: Limits) -> String {
@@ -145,4 +147,21 @@ pub fn never_shown_words(who: &str, text: &str) -> String {
         "{who} never showed `{}`, which the test waits for",
         text::shorten(&text::visible(text), 200)
     )
+}
+
+pub const DEADLOCK: &str = "the program and the interactor both waited for input; output may need flushing or a final newline, or the program may be reading when it should print or exit";
+
+/// A line for each of the last lines that were said, with who said it.
+pub fn last_exchanges(talk: &Conversation, in_full: bool) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (speaker, said) in &talk.last_turns {
+        let who = if *speaker == Speaker::Program { "program" } else { "interactor" };
+        let line = |line: &[u8]| match line.strip_suffix(b"\n") {
+            Some(line) => text::shorten(&text::visible(line), 200),
+            None => text::shorten(&text::visible(line), 200) + " (no newline)",
+        };
+        lines.extend(said.lines_with_terminator().map(|said| format!("{who:>10}: {}", line(said))));
+    }
+    lines.drain(..lines.len().saturating_sub(most_lines(12, in_full)));
+    if lines.is_empty() { vec!["(nothing was said)".into()] } else { lines }
 }

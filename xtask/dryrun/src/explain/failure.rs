@@ -2,14 +2,14 @@
 
 use super::builds::build_failure;
 use super::endings::{
-    denial_words, diagnosed_ending_words, ending_words, never_shown_words, uncalled_words,
+    DEADLOCK, denial_words, diagnosed_ending_words, ending_words, last_exchanges,
+    never_shown_words, uncalled_words,
 };
 use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
 use super::miss::{letters, quoted};
 use super::misuse::{misuse_deed, misuse_words, show_misuse};
 use super::reason::Reason;
-use super::screens::{DEADLOCK, last_exchanges};
 use super::unseen_causes::{blame_reading_ahead, signs_of_an_editor};
 use super::{difference, script, spans, step};
 use crate::digest::Digest;

@@ -201,7 +201,7 @@ impl LineMiss {
         match self {
             Self::StopsBefore => "the output stops early, before",
             Self::GoesOnWith => "the output goes on too long, with",
-            Self::Swapped => "two lines are in the wrong order; first should come",
+            Self::Swapped => "lines are in the wrong order; first should come",
             Self::Missing => "a line is missing:",
             Self::Extra => "there is an extra line:",
         }

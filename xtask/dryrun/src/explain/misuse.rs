@@ -19,6 +19,9 @@ fn deed_and_advice(kind: MisuseKind) -> (&'static str, &'static str) {
         MisuseKind::OutsideArray => {
             ("went outside an array", "an array of n has the indexes 0 to n - 1")
         }
+        MisuseKind::UnendedString => {
+            ("read past the end of a string", "the string has no '\\0' to end it")
+        }
         MisuseKind::OutsideAllocation => (
             "went outside the memory that it had allocated",
             "check the size asked for, and the index; a string needs one more byte than its length",

@@ -14,6 +14,7 @@ mod miss;
 mod misuse;
 mod near_miss;
 mod note;
+mod path;
 mod patterns;
 mod reason;
 mod screens;

@@ -24,11 +24,25 @@ pub fn find(
     if is_wanted != is_extra {
         return Miss::ByteOrderMark { is_extra };
     }
+
+    let start = line_start(expected, at).max(at.saturating_sub(REACH)).max(answer);
+    let (wanted, got) = (line_at(expected, start), line_at(actual, start));
+    // In a picture, the place of a sign is the answer, and no matter of layout.
+    let is_a_picture = |line: &[u8]| !line.trim_ascii().is_empty() && !line.iter().any(is_word);
+    if is_a_picture(wanted)
+        && is_a_picture(got)
+        && wanted.trim_ascii_end() != got.trim_ascii_end()
+        && !is_only_spaced(expected, actual)
+    {
+        return Miss::OtherLine { wanted: wanted.into(), got: got.into() };
+    }
     if let Some(miss) = white_space(expected, actual, at, was_left_waiting) {
         return miss;
     }
-    let start = line_start(expected, at).max(at.saturating_sub(REACH)).max(answer);
-    let (wanted, got) = (line_at(expected, start), line_at(actual, start));
+    let times = |line: &[u8]| {
+        [expected, actual]
+            .map(|output| output.lines().filter(|other| other.ends_with(line)).count())
+    };
     let slashes = |line: &[u8]| {
         line.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect::<Vec<_>>()
     };
@@ -58,10 +72,13 @@ pub fn find(
         }
     } else if are_one_number(&wanted_word, &got_word) {
         Miss::SameNumber { wanted: wanted_word, got: got_word }
-    } else if precedes(wanted, expected, got) {
-        let is_swapped = precedes(got, actual, wanted);
-        Miss::Line(if is_swapped { LineMiss::Swapped } else { LineMiss::Missing }, wanted.into())
-    } else if precedes(got, actual, wanted) {
+    } else if sorted_lines(expected) == sorted_lines(actual) && !letters(wanted).is_empty()
+        || precedes(wanted, expected, got) && precedes(got, actual, wanted)
+    {
+        Miss::Line(LineMiss::Swapped, wanted.into())
+    } else if precedes(wanted, expected, got) && times(wanted)[1] < times(wanted)[0] {
+        Miss::Line(LineMiss::Missing, wanted.into())
+    } else if precedes(got, actual, wanted) && times(got)[1] > times(got)[0] {
         Miss::Line(LineMiss::Extra, got.into())
     } else if at == start
         && (got_word.len() < got.len() && !got_word.iter().any(is_word)
@@ -74,6 +91,23 @@ pub fn find(
         let after = earlier.find(|word| !word.is_empty()).unwrap_or_default().into();
         Miss::OtherWord { wanted: wanted_word, got: got_word, after }
     }
+}
+
+fn sorted_lines(output: &[u8]) -> Vec<&[u8]> {
+    let mut lines = Vec::from_iter(output.lines());
+    lines.sort_unstable();
+    lines
+}
+
+/// Whether every row of a picture has the same signs on both sides, and the first is shifted as the rest are.
+fn is_only_spaced(expected: &[u8], actual: &[u8]) -> bool {
+    let indent = |line: &[u8]| line.len() as isize - line.trim_ascii_start().len() as isize;
+    let rows = || {
+        expected.lines().zip(actual.lines()).filter(|(wanted, _)| !wanted.trim_ascii().is_empty())
+    };
+    let mut shifts = rows().map(|(wanted, got)| indent(wanted) - indent(got));
+    let first = shifts.next();
+    without_space(expected).eq(without_space(actual)) && shifts.all(|shift| Some(shift) == first)
 }
 
 /// It must end as a prompt or a label does, since `not prime` is no label before `prime`.

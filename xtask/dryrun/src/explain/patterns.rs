@@ -31,6 +31,16 @@ fn words(demand: &Demand, span: &Range<usize>, output: &[u8]) -> String {
     }
 }
 
+/// For an output that lacks what a pattern asks for.
+pub fn what_it_printed(output: &[u8]) -> String {
+    match output.trim_ascii_end().lines().next_back() {
+        Some(last) => {
+            format!("the output ends with {}, and lacks what the test looks for", quoted(last))
+        }
+        None => "nothing was printed".into(),
+    }
+}
+
 /// What follows "should".
 pub fn in_words(demand: &Demand) -> String {
     match demand {

@@ -93,6 +93,7 @@ impl Reason {
             summary,
             cause: Digest::default().add_fields(&self).add_fields(likeness).finish(),
             mistake: None,
+            in_words: None,
             behaviour: String::new(),
             location: None,
             hint: None,

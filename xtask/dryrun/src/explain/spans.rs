@@ -128,10 +128,13 @@ pub fn rows(found: &Difference, [expected, actual]: [&[u8]; 2]) -> Vec<Row> {
     let side = |output: &[u8], whole: &Range<usize>, part: Range<usize>| {
         (is_returned || !whole.is_empty()).then(|| marked(output, within(whole, part)))
     };
+    let end = actual.trim_ascii_end().len();
+    let stops_early = matches!(found.mismatch, Mismatch::Token { .. }) && end > 0;
     let row = Row {
         line: text::line_number(expected, found.expected.start),
         expected: side(expected, &found.expected, ours),
-        actual: side(actual, &found.actual, theirs),
+        actual: side(actual, &found.actual, theirs)
+            .or_else(|| stops_early.then(|| marked(actual, end..end))),
     };
     Vec::from_iter((row.expected.is_some() || row.actual.is_some()).then_some(row))
 }

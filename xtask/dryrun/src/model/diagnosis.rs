@@ -41,6 +41,18 @@ pub struct Trace {
     pub is_returned: bool,
     /// What it had done with its input by then, if that is out of the ordinary.
     pub reading: Option<(InputUse, Option<SourceLine>)>,
+    /// The program's own lines in the functions that ran: in the whole run, or in the step that went wrong.
+    pub path: Vec<Visited>,
+}
+
+pub struct Visited {
+    pub line: SourceLine,
+    pub times: u64,
+    /// Its function's place in the order in which they were entered.
+    pub function: usize,
+    /// What it assigned or read, in words.
+    pub values: String,
+    pub is_a_read: bool,
 }
 
 /// Each place is a number of bytes of the input.
@@ -51,8 +63,6 @@ pub enum InputUse {
     },
     /// More often than it takes to find the end.
     WentOnAtTheEnd,
-    /// Once, which is ordinary unless the program then used what it did not get.
-    MetTheEnd,
     Failed {
         at: usize,
         format: Vec<u8>,

@@ -26,7 +26,7 @@ pub mod wildcard;
 pub use build_fault::{ArchiveProblem, BuildFault, Remark};
 pub use case::{Case, Steps};
 pub use command::{Command, PROGRAM_PATH};
-pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset};
+pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset, Visited};
 pub use expectation::{Expectation, ExpectedEnding};
 pub use frames::{Frames, TerminalSize};
 pub use identity::{Identity, Key};

@@ -64,6 +64,8 @@ pub enum Variant {
         optimised: bool,
     },
     Debugging,
+    /// It tells a tracer of each block of code that it enters, and can be started only with one.
+    Counting,
 }
 
 impl Recipe {

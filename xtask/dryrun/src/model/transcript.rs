@@ -176,6 +176,7 @@ pub struct SourceLine {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum MisuseKind {
     OutsideArray,
+    UnendedString,
     OutsideAllocation,
     UsedAfterFree,
     UsedAfterScope,

@@ -140,6 +140,13 @@ pub enum Refusal {
     UnsetVariable,
 }
 
+impl Difference {
+    /// Whether it is of a `contains` or a `matches` that nothing in the output comes near.
+    pub fn is_of_a_missing_part(&self) -> bool {
+        matches!(self.mismatch, Mismatch::Unmet(_)) && self.actual.is_empty()
+    }
+}
+
 impl Verdict {
     pub fn fault(&self) -> Option<&Fault> {
         match self {

@@ -66,6 +66,7 @@ impl Console {
             lines.extend(source.flat_map(|line| self.indented(line)));
         }
         lines.extend(failure.detail.trace.iter().flat_map(|line| self.indented(line)));
+        lines.extend(failure.detail.path.iter().map(|line| format!("{INDENT}{line}")));
         if let Some(hint) = &failure.hint {
             let hint = format!("Hint: {hint}");
             lines.extend(hint.lines().flat_map(|line| self.indented(line)));

@@ -30,6 +30,9 @@ pub struct Failure {
     /// Words for what went wrong that hold for anyone who makes this mistake, if it is of a known kind.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistake: Option<String>,
+    /// Where the summary quotes a pattern: what the program did, without that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub in_words: Option<String>,
     /// A key, equal for programs that printed the same but for white space.
     #[serde(default)]
     pub behaviour: String,
@@ -88,6 +91,9 @@ pub struct Detail {
     pub source: Vec<String>,
     /// Which line printed what is wrong, and what the program did with its input.
     pub trace: Vec<String>,
+    /// How it got there: the program's lines, each with what it did.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub path: Vec<String>,
     /// The command and its input.
     pub input: Vec<String>,
     /// The last that the program and its interactor said.

@@ -1,5 +1,6 @@
 //! A class, grouped by what its programs did. A heading holds only what all under it have in common.
 
+use super::failure::Failure;
 use super::run::{Outcome, SuiteResult};
 use crate::digest::Digest;
 use crate::text;
@@ -47,7 +48,8 @@ impl Groups {
             tests.push(test.id);
             behaviour.add(&failure.behaviour).add(&failure.summary);
         }
-        let heading = format!("in test {}, {}", example.id, failure.summary);
+        let words = failure.in_words.as_ref().unwrap_or(&failure.summary);
+        let heading = format!("in test {}{}, {words}", example.id, with_its_input(failure));
         let key = (tests, behaviour.add(&heading).finish());
         join(&mut self.by_behaviour, key, &heading, (submission, example));
     }
@@ -101,6 +103,19 @@ fn join<K: Ord>(
     if has_no_line(&group.example.1) && !has_no_line(test) {
         group.example = (who, test.clone());
     }
+}
+
+fn with_its_input(failure: &Failure) -> String {
+    let (command, rest) =
+        failure.detail.input.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+    let given = match command.split_once(' ') {
+        Some(("$", words)) => words.split_once(' ').map_or("", |(_, arguments)| arguments),
+        other => other.map_or("", |(_, call)| call),
+    };
+    let typed = rest.iter().map(String::as_str).take_while(|line| !line.starts_with('('));
+    let input =
+        Vec::from_iter([given].into_iter().chain(typed).flat_map(str::split_whitespace)).join(" ");
+    if input.is_empty() { input } else { format!(", given `{}`", text::shorten(&input, 40)) }
 }
 
 fn has_no_line(test: &Outcome) -> bool {

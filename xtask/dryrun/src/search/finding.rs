@@ -118,7 +118,7 @@ impl Finding {
     pub fn explained(pair: &Pair<'_>, mut found: Disagreement) -> Self {
         let (session, cause) = (pair.program.session, found.cause());
         // It fails only if the hunt is being stopped, and the finding is worth showing even then.
-        let _ = session.diagnose(&mut [&mut found.checked], 1);
+        let _ = session.diagnose(&mut [&mut found.checked], false, 1);
         let mut failure = found.failure();
         let Disagreement { input, reference, checked, fault } = found;
         let invocation = &checked.case.invocation;

@@ -179,6 +179,11 @@ impl Settings {
 
     /// The variables that the templates use.
     pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.names_of_input().chain(self.expect.iter().flat_map(Expect::names))
+    }
+
+    /// Without those that only say what is expected.
+    pub fn names_of_input(&self) -> impl Iterator<Item = &str> {
         let words = [&self.argv0]
             .into_iter()
             .chain(&self.args)
@@ -189,7 +194,6 @@ impl Settings {
             .chain(self.way_in.iter().flat_map(|way| way.code.names()))
             .chain(self.outputs.iter().flat_map(InnerPath::names))
             .chain(words.flat_map(Template::names))
-            .chain(self.expect.iter().flat_map(Expect::names))
     }
 
     /// All that may be text or a file, but for the entries of `files`.

@@ -175,7 +175,7 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
     let hidden = key("hidden").map_or(Ok(false), Node::truth)?;
     let is_input = |entry: &&Node| {
         ["args", "stdin", "screen", "keys", "shell", "call"].contains(&&*entry.key)
-            || variables.contains_key(&entry.key)
+            || settings.names_of_input().any(|name| name == entry.key)
     };
     let input =
         Vec::from_iter(table.entries()?.iter().filter(is_input).flat_map(first_words)).join(" ");

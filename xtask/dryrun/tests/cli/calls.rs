@@ -34,7 +34,10 @@ fn a_python_module_is_imported_and_the_value_follows_what_the_call_prints() {
     );
     project.write("p.py", PYTHON).run("s").success();
     project.write("p.py", PYTHON.replace("[x, y]", "[y, x]"));
-    assert_says(&project.output("s 0", 1), &[">>> pair('a')", "The function returned at p.py:6"]);
+    assert_says(
+        &project.output("s 0", 1),
+        &[">>> pair('a')", "How it got there: p.py:6", "returned it"],
+    );
     project.write("p.py", PYTHON.replace("[x, y]", "x + 1"));
     assert_says(&project.output("s 0", 1), &["stopped with TypeError at p.py:6"]);
 }

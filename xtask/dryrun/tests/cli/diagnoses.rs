@@ -49,7 +49,8 @@ fn each_language_names_its_line() {
     ] {
         if has_tool(tool) {
             let said = explained("", "sum\n3\n", (file, source));
-            assert_says(&said, &[&format!("Printed by {file}:3 3 |")]);
+            let title = if file == "p.py" { "How it got there:" } else { "Printed by" };
+            assert_says(&said, &[&format!("{title} {file}:3 ")]);
         }
     }
 }
@@ -68,7 +69,7 @@ fn an_optimising_makefile_and_a_terminal_change_no_line() {
         "p.c",
         in_main("int n; printf(\"n? \"); scanf(\"%d\", &n);\nprintf(\"%d\\n\", n + 1);"),
     );
-    assert_says(&project.output("s", 1), &["Printed by p.c:4"]);
+    assert_says(&project.output("s", 1), &["How it got there: p.c:4"]);
 }
 
 #[test]
@@ -113,7 +114,7 @@ fn a_read_that_is_meant_to_fail_is_not_blamed() {
         "int n, sum = 0;\nwhile (scanf(\"%d\", &n) == 1) sum += n;\nprintf(\"%d\\n\", sum);\n";
     let takes_the_key = in_main(&format!("{reads}printf(\"%c\\n\", getchar() + 1);"));
     let said = explained("1 2 h\n", "3\nh\n", ("p.c", &takes_the_key));
-    assert!(said.contains("Printed by p.c:6") && !said.contains("could not read"), "{said}");
+    assert!(said.contains("How it got there: p.c:6") && !said.contains("could not read"), "{said}");
     let stays_stuck = in_main(&format!("{reads}puts(\"i\");"));
     let said = explained("1 2 h\n", "3\nh\n", ("p.c", &stays_stuck));
     assert_says(&said, &["could not read `h` with the format `%d`, at p.c:4"]);
@@ -152,7 +153,8 @@ fn ordinary_reading_is_not_remarked_on() {
         explained("abqrest", "ab", ("p.c", &quits_later)),
         explained("1\n2\n", "3\n", ("p.py", "print(len(open(0).read()))")),
     ] {
-        assert!(said.contains("Printed by") && !said.contains("The program"), "{said}");
+        let names_a_line = said.contains("Printed by") || said.contains("How it got there");
+        assert!(names_a_line && !said.contains("The program"), "{said}");
     }
 }
 

@@ -20,14 +20,25 @@ fn at_move_40(action: &str) -> Project {
 fn a_wrong_merge_is_shown_side_by_side_or_stacked() {
     let mut project = student(CHAINED_MERGE);
     let test = "2048 'left: a tile merges once'";
-    insta::assert_snapshot!(project.output(test, 1), @r#"
+    insta::assert_snapshot!(project.output(test, 1), @"
     Testing 2048.c with suite 2048
     Test 52 (left: a tile merges once per move) - failed (incorrect output)
 
     === Test 52 (left: a tile merges once per move)
       At move 1 (key h): expected `4`, got `8`
-      Printed by 2048.c:139
-      139 | printf("%5d ", board[row][column]);
+      How it got there: 2048.c
+      43 |   if (tile != 0) {                        16 times
+      44 |     tiles[count++] = tile;                12 times
+      52 |   if (next + 1 < count && tile == tiles[next + 1]) {   8 times
+      53 |     tile *= 2;                            4 times
+      54 |     gain += tile;                         4 times
+      55 |     next++;                               4 times
+      57 |   if (placed > 0 && result[placed - 1] == tile && tiles[next] == tile &…   8 times
+      62 |   if (*target != result[depth]) {         16 times
+      63 |     changed = 1;                          13 times
+      65 |   *target = result[depth];                16 times
+      68 | return changed ? gain : ILLEGAL_MOVE;
+      72 | return move(board, LEFT);
       Input                         The screen before
       $ GAME2048_SIZE=4 ./2048 53   +------------------------+
        2  2  4  0                   |    2     2     4     . |
@@ -60,7 +71,7 @@ fn a_wrong_merge_is_shown_side_by_side_or_stacked() {
       To repeat it: dryrun 2048 52
 
     0 tests passed 1 tests failed
-    "#);
+    ");
     project.env.push(("COLUMNS", "40".into()));
     let narrow = project.output(test, 1);
     assert!(narrow.contains("\n  Expected\n") && narrow.contains("\n  Actual\n"), "{narrow}");
@@ -70,7 +81,7 @@ fn a_wrong_merge_is_shown_side_by_side_or_stacked() {
 fn the_first_wrong_move_is_named_within_a_screen() {
     let output = at_move_40("gain = 2;").output("2048 'going round'", 1);
     assert_says(&output, &["At move 40 (key k): expected"]);
-    assert!(output.lines().count() < 40, "{output}");
+    assert!(output.lines().count() <= 50, "{output}");
 }
 
 #[test]

@@ -36,6 +36,7 @@ mod named;
 mod own_project;
 mod packing;
 mod pairing;
+mod paths;
 mod patterns;
 mod recording;
 mod records;

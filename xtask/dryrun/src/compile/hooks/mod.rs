@@ -2,6 +2,7 @@
 
 use super::builder::Builder;
 use super::step::Step;
+use super::toolchain::Loadable;
 use crate::error::{AtPath, Result};
 use crate::exec::{self, WORK};
 use crate::files;
@@ -27,9 +28,6 @@ pub struct Hook {
     pub java: (&'static str, &'static str),
 }
 
-/// A hook's file as a runtime loads it: its name and its contents.
-pub type Loadable = Arc<(&'static str, Vec<u8>)>;
-
 const FOR_UNCAUGHT: Hook = Hook {
     name: "uncaught",
     c: None,
@@ -39,14 +37,14 @@ const FOR_UNCAUGHT: Hook = Hook {
 };
 
 impl Builder {
-    /// For a checker, whose crash must not pass for its answer.
+    /// So that a crash cannot pass for an answer, or an answer for a crash. Says whether the program will.
     pub fn tell_of_uncaught_exceptions(
         &self,
         command: &mut Command,
         invocation: &mut Invocation,
-    ) -> Result<()> {
-        let Some(language) = self.program.written_in() else { return Ok(()) };
-        self.load(&FOR_UNCAUGHT, language, command, invocation).map(drop)
+    ) -> Result<bool> {
+        let Some(language) = self.program.written_in() else { return Ok(false) };
+        self.load(&FOR_UNCAUGHT, language, command, invocation)
     }
 
     /// Says whether this program can load the hook.

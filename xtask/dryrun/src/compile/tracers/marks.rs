@@ -9,6 +9,8 @@ pub enum MarkKind {
     AtEnd,
     Failed,
     Exit,
+    Stored,
+    Counted,
 }
 
 #[derive(Debug)]
@@ -16,7 +18,7 @@ pub struct Mark {
     pub kind: MarkKind,
     /// Where it stood, in the output without marks.
     pub offset: usize,
-    /// How much of the input had been used.
+    /// How much of the input had been used, or for `Counted` how often its site ran.
     pub position: Option<usize>,
     pub format: Vec<u8>,
     pub sites: Vec<String>,
@@ -48,6 +50,8 @@ fn read(text: &[u8], offset: usize) -> Option<Mark> {
         b"c" => MarkKind::Closes,
         b"e" => MarkKind::AtEnd,
         b"f" => MarkKind::Failed,
+        b"s" => MarkKind::Stored,
+        b"n" => MarkKind::Counted,
         b"z" => MarkKind::Exit,
         _ => return None,
     };

@@ -11,21 +11,25 @@
 //! | `r` | In place of `o`, for the value of a test's call. The site is where its function returned |
 //! | `e` | One of the first three reads at the end of the input |
 //! | `f` | The first conversion that failed |
+//! | `s` | What a read stored, in place of a format |
+//! | `n` | At the end: how often a line or a block ran, in place of the input used, and any values in place of a format. They come in the order of first runs. Python gives its function as a second site |
 //! | `z` | The program has ended. The sites are those of its last read |
 
 mod marks;
+mod path;
 
 pub use marks::{Mark, MarkKind, take_marks};
 
 use super::builder::Builder;
 use super::hooks::{FOLDER, Hook};
-use super::own_lines::own_line;
+use super::own_lines::{own_line, without_discriminator};
 use super::step::LIMITS;
 use super::variants::optimises;
 use crate::error::Result;
 use crate::exec::{BUILT, Mode, WORK};
 use crate::model::{Command, Invocation, Language, Pairs, SourceLine, Variant};
 use crate::submission::{Form, Sources, kinds};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 const TRACER: Hook = Hook {
@@ -42,21 +46,29 @@ const MARK_BYTES: u64 = 32 << 20;
 
 impl Builder {
     /// The command with its tracer, which marks what is printed near byte `at` of stdout or stderr.
+    /// It counts the lines that run while the length of that stream is within `followed`.
     pub fn traced(
         &self,
         invocation: &mut Invocation,
-        descriptor: i32,
-        at: usize,
+        (descriptor, at): (i32, usize),
+        followed: Option<RangeInclusive<usize>>,
     ) -> Result<Option<Command>> {
         let language = self.program.language().filter(|_| !self.program.is_for_another_compiler());
         let language = language.map(|one| if one.is_c() { Language::C } else { one });
         let Some(language) = language else { return Ok(None) };
-        let Some(mut command) = self.with_lines(&invocation.define)? else { return Ok(None) };
+        let Some(mut command) = self.with_lines(&invocation.define, followed.is_some())? else {
+            return Ok(None);
+        };
         if !self.load(&TRACER, language, &mut command, invocation)? {
             return Ok(None);
         }
         let from = at.saturating_sub(LOOK_BACK);
         command.env.insert("DRYRUN_TRACE".into(), format!("{descriptor} {from} {at}"));
+        if let Some(lengths) = followed {
+            command
+                .env
+                .insert("DRYRUN_FOLLOW".into(), format!("{} {}", lengths.start(), lengths.end()));
+        }
         if invocation.is_piped() {
             command.env.insert("DRYRUN_TRACE_INPUT".into(), format!("{WORK}/{FOLDER}/input"));
             let input = invocation.input.clone();
@@ -67,10 +79,14 @@ impl Builder {
     }
 
     /// For the sites of each mark, the innermost line that the student wrote.
-    pub fn lines_at(&self, define: &Pairs, marks: &[&[String]]) -> Result<Vec<Option<SourceLine>>> {
+    pub fn lines_at(
+        &self,
+        traced: &Command,
+        marks: &[&[String]],
+    ) -> Result<Vec<Option<SourceLine>>> {
         let mut places = marks.concat();
         if self.program.is_c() && !places.is_empty() {
-            places = self.look_up(define, places)?;
+            places = self.look_up(traced, places)?;
         }
         let mut places = places.iter();
         let innermost = |sites: &&[String]| {
@@ -81,13 +97,21 @@ impl Builder {
     }
 
     /// A build that knows its lines, and in which no optimiser has merged two calls.
-    fn with_lines(&self, define: &Pairs) -> Result<Option<Command>> {
+    fn with_lines(&self, define: &Pairs, counts: bool) -> Result<Option<Command>> {
         let recipe = self.toolchain.recipe();
         let is_plain_c = matches!(self.program.form, Form::Sources(Language::C, _))
             && recipe.compiler.is_empty()
             && !optimises(&self.toolchain.tool(Language::C, &Sources::default())?, recipe);
         let is_judged = is_plain_c || !self.program.is_c();
-        let variant = if is_judged { Variant::Judged } else { Variant::Debugging };
+        let can_count = matches!(self.program.form, Form::Sources(Language::C | Language::Cpp, _));
+        let variant = match (
+            counts && can_count && self.get(Variant::Counting, define)?.is_ok(),
+            is_judged,
+        ) {
+            (true, _) => Variant::Counting,
+            (false, true) => Variant::Judged,
+            (false, false) => Variant::Debugging,
+        };
         let Ok(command) = self.get(variant, define)? else { return Ok(None) };
         let mut command = Command::clone(&command);
         if self.program.is_c() {
@@ -102,18 +126,21 @@ impl Builder {
         Ok(Some(command))
     }
 
-    /// Addresses as `FILE:LINE`. The program wrote the tables for that, so they are read in the sandbox.
-    fn look_up(&self, define: &Pairs, addresses: Vec<String>) -> Result<Vec<String>> {
-        let Some(program) = self.with_lines(define)? else { return Ok(Vec::new()) };
-        let mut command = self.toolchain.tools.find("addr2line")?;
-        command.args.extend(["-e".into(), program.path.into()]);
-        let command = Command { built: program.built, is_interpreter: true, ..command };
-        let input = (addresses.join("\n") + "\n").into_bytes();
-        let invocation = Invocation { input, limits: LIMITS, ..Invocation::default() };
+    /// Addresses as `FILE:LINE`.
+    fn look_up(&self, traced: &Command, addresses: Vec<String>) -> Result<Vec<String>> {
+        let said = self.read_with(traced, &["addr2line", "-e"], addresses.join("\n") + "\n")?;
+        Ok(said.lines().map(|line| without_discriminator(line).into()).collect())
+    }
+
+    /// What a tool says of the executable. The program wrote its tables, so they are read in the sandbox.
+    fn read_with(&self, traced: &Command, words: &[&str], input: String) -> Result<String> {
+        let mut command = self.toolchain.tools.find(words[0])?;
+        command.args.extend(words[1..].iter().map(Into::into).chain([traced.path.clone().into()]));
+        let command = Command { built: traced.built.clone(), is_interpreter: true, ..command };
+        let invocation =
+            Invocation { input: input.into(), limits: LIMITS, ..Invocation::default() };
         let ran = self.executor.run((&command, &invocation), Mode::Plain, |_, _| Ok(()))?;
-        let said = ran.map(|run| run.transcript.stdout).unwrap_or_default();
-        let said = String::from_utf8_lossy(&said);
-        let places = said.lines().filter_map(|line| line.split(" (discriminator").next());
-        Ok(places.map(String::from).collect())
+        Ok(String::from_utf8_lossy(&ran.map(|run| run.transcript.stdout).unwrap_or_default())
+            .into())
     }
 }

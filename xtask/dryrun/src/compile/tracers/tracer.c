@@ -20,13 +20,15 @@
 #define REAL(name) FIND(__typeof__(&name), #name)
 #define REPLACE(type, name, ...) type ours_##name(__VA_ARGS__) __asm__(#name); type ours_##name(__VA_ARGS__)
 
-enum { MOST_MARKS = 20000, MOST_READS = 5000, MOST_FRAMES = 32, ROOM = 18 * MOST_FRAMES + 1 };
+enum { MOST_MARKS = 20000, MOST_READS = 5000, MOST_STORED = 300, MOST_BLOCKS = 8192, MOST_FRAMES = 32, ROOM = 18 * MOST_FRAMES + 1 };
 
 static int descriptor, isTerminal, owner, marks, reads, endsMet, failures;
-static long from, to, printed;
+static long from, to, printed, followedFrom, followedTo = -1;
 static size_t base, start = -1, end;
 static ino_t input;
 static char lastRead[ROOM];
+static struct block { size_t address; long times; } blocks[2 * MOST_BLOCKS], *inOrder[MOST_BLOCKS];
+static int blocksRun, stored;
 
 /* The first object is the program itself. */
 static int findProgram(struct dl_phdr_info *object, size_t size, void *unused) {
@@ -59,14 +61,18 @@ static long position(void) {
 static FILE *traced(void) { return descriptor == 1 ? stdout : stderr; }
 
 /* A mark goes through `stream`, so as to stay beside its text, or else straight out. */
-static void mark(FILE *stream, char kind, const char *format, const char *sites) {
+static void markWith(FILE *stream, char kind, long number, const char *format, const char *sites) {
     char text[ROOM + 128];
     int error = errno;
     int length = kind == 'c' ? sprintf(text, "\x1e" "c\x1f")
-        : sprintf(text, "\x1e%c\x1d%ld\x1d%.60s\x1d%s\x1f", kind, position(), format, sites);
+        : sprintf(text, "\x1e%c\x1d%ld\x1d%.60s\x1d%s\x1f", kind, number, format, sites);
     if (stream) REAL(fwrite)(text, 1, length, stream);
     else REAL(write)(descriptor, text, length);
     errno = error;
+}
+
+static void mark(FILE *stream, char kind, const char *format, const char *sites) {
+    markWith(stream, kind, kind == 'c' ? 0 : position(), format, sites);
 }
 
 /* The program may never get to flush it. */
@@ -82,6 +88,10 @@ __attribute__((constructor)) static void begin(void) {
     descriptor = strtol(settings, &settings, 10);
     from = strtol(settings, &settings, 10);
     to = strtol(settings, &settings, 10);
+    if ((settings = getenv("DRYRUN_FOLLOW"))) {
+        followedFrom = strtol(settings, &settings, 10);
+        followedTo = strtol(settings, &settings, 10);
+    }
     /* A pipe cannot say how much of it has been used. */
     int file = copy ? REAL(open)(copy, O_RDONLY) : -1;
     if (file >= 0 && !dup2(file, 0) && !fstat(0, &opened)) input = opened.st_ino;
@@ -92,7 +102,25 @@ __attribute__((constructor)) static void begin(void) {
 }
 
 __attribute__((destructor)) static void finish(void) {
-    if (owner == getpid()) markAtOnce('z', "", lastRead);
+    char site[32];
+    if (owner != getpid()) return;
+    fflush(traced());
+    /* With too many blocks, those that were not counted would pass for never having run. */
+    for (int at = 0; at < blocksRun && blocksRun < MOST_BLOCKS; at++) {
+        sprintf(site, "%zx", inOrder[at]->address);
+        markWith(NULL, 'n', inOrder[at]->times, "", site);
+    }
+    markAtOnce('z', "", lastRead);
+}
+
+static int isFollowed(void) { return followedFrom <= printed && printed <= followedTo; }
+
+/* A build that counts calls this at the start of each block of code. */
+void __sanitizer_cov_trace_pc(void) {
+    size_t address = (size_t)__builtin_return_address(0) - base, slot = address % (2 * MOST_BLOCKS);
+    if (!isFollowed() || blocksRun >= MOST_BLOCKS) return;
+    while (blocks[slot].address && blocks[slot].address != address) slot = (slot + 1) % (2 * MOST_BLOCKS);
+    if (!blocks[slot].times++) blocks[slot].address = address, inOrder[blocksRun++] = &blocks[slot];
 }
 
 static int opens(int isTraced, FILE *stream) {
@@ -160,12 +188,65 @@ static int conversions(const char *format) {
     return count;
 }
 
-#define READ(stream, call, nothing, format) \
+/* Adds at most 30 bytes to `words`. */
+static char *quote(char *words, char sign, const char *text, size_t length) {
+    char *limit = words + 20;
+    for (*words++ = sign; length && words < limit; length--) {
+        unsigned char byte = *text++;
+        words += sprintf(words, byte == '\n' ? "\\n" : byte < ' ' || byte > '~' ? "\\x%02x" : "%c", byte);
+    }
+    return words + sprintf(words, length ? "...%c" : "%c", sign);
+}
+
+static void noteStored(FILE *stream, const char *words) {
+    char sites[ROOM];
+    if (stream != stdin || !isFollowed() || stored++ >= MOST_STORED) return;
+    findSites(sites);
+    markAtOnce('s', *words ? words : "nothing", sites);
+}
+
+static void noteText(FILE *stream, char sign, const char *text, size_t length) {
+    char words[40] = "";
+    if (text && isFollowed()) quote(words, sign, text, length);
+    noteStored(stream, words);
+}
+
+/* The first `count` conversions have stored something, each through the next pointer of `list`. */
+static void noteScanned(FILE *stream, const char *format, va_list list, int count) {
+    char words[128] = "", *at = words;
+    while (isFollowed() && count > 0 && at < words + 40 && (format = strchr(format, '%'))) {
+        int isSkipped = *++format == '*', longs = 0, shorts = 0;
+        for (; *format && strchr("*0123456789lLh", *format); format++) longs += *format == 'l', shorts += *format == 'h';
+        char kind = *format ? *format++ : '%';
+        if (kind == '%' || isSkipped) continue;
+        void *place = va_arg(list, void *);
+        if (kind == 'n') continue;
+        if (at > words) *at++ = ' ';
+        count--;
+        if (shorts || format[-2] == 'L') at += sprintf(at, "?");
+        else if (strchr("di", kind)) at += sprintf(at, "%ld", longs ? *(long *)place : *(int *)place);
+        else if (kind == 'u') at += sprintf(at, "%lu", longs ? *(unsigned long *)place : *(unsigned *)place);
+        else if (strchr("feg", kind)) at += sprintf(at, "%g", longs ? *(double *)place : *(float *)place);
+        else if (kind == 'c') at = quote(at, '\'', place, 1);
+        else if (strchr("s[", kind)) at = quote(at, '"', place, REAL(strlen)(place));
+        else at += sprintf(at, "?");
+    }
+    noteStored(stream, words);
+}
+
+#define READ(stream, call, nothing, format, note) \
     __typeof__(call) result = call; \
     noteRead(stream, nothing, format); \
+    note; \
     return result;
+#define READ_BYTE(stream) \
+    READ(stream, REAL(fgetc)(stream), result == EOF, "", \
+        result == EOF ? noteStored(stream, "EOF") : noteText(stream, '\'', &(char){result}, 1))
 #define SCAN(prefix, stream) \
-    READ(stream, FIND(__typeof__(&vfscanf), #prefix "vfscanf")(stream, format, list), result < conversions(format), format)
+    va_list again; \
+    va_copy(again, list); \
+    READ(stream, FIND(__typeof__(&vfscanf), #prefix "vfscanf")(stream, format, list), result < conversions(format), \
+        format, noteScanned(stream, format, again, result))
 #define SCANNERS(prefix) \
     REPLACE(int, prefix##scanf, const char *format, ...) { LIST SCAN(prefix, stdin) } \
     REPLACE(int, prefix##fscanf, FILE *stream, const char *format, ...) { LIST SCAN(prefix, stream) }
@@ -173,12 +254,14 @@ static int conversions(const char *format) {
 SCANNERS()
 SCANNERS(__isoc99_)
 SCANNERS(__isoc23_)
-REPLACE(int, getchar, void) { READ(stdin, REAL(fgetc)(stdin), result == EOF, "") }
-REPLACE(int, getc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
-REPLACE(int, fgetc, FILE *stream) { READ(stream, REAL(fgetc)(stream), result == EOF, "") }
+REPLACE(int, getchar, void) { READ_BYTE(stdin) }
+REPLACE(int, getc, FILE *stream) { READ_BYTE(stream) }
+REPLACE(int, fgetc, FILE *stream) { READ_BYTE(stream) }
 REPLACE(char *, fgets, char *line, int room, FILE *stream) {
-    READ(stream, REAL(fgets)(line, room, stream), !result && feof(stream), "")
+    READ(stream, REAL(fgets)(line, room, stream), !result && feof(stream), "",
+        noteText(stream, '"', result, result ? REAL(strlen)(result) : 0))
 }
 REPLACE(ssize_t, getline, char **line, size_t *room, FILE *stream) {
-    READ(stream, REAL(getdelim)(line, room, '\n', stream), result < 0 && feof(stream), "")
+    READ(stream, REAL(getdelim)(line, room, '\n', stream), result < 0 && feof(stream), "",
+        noteText(stream, '"', result < 0 ? NULL : *line, result))
 }

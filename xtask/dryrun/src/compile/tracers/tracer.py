@@ -1,12 +1,19 @@
 """Loaded into a Python program as `sitecustomize`, to put marks in its output. mod.rs gives their form."""
 
+from __future__ import annotations
+
 import atexit
 import io
 import os
 import sys
-from types import FrameType
+from types import CodeType, FrameType, GetSetDescriptorType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 MOST_MARKS = 20000
+MOST_WITH_VALUES, MOST_STEPS = 3000, 200_000
 descriptor, start, end = map(int, os.environ.pop("DRYRUN_TRACE", "1 0 -1").split())
 stream = sys.stdout if descriptor == 1 else sys.stderr
 write = stream.write
@@ -14,6 +21,11 @@ printed = marks = ends_met = 0
 position = -1
 is_called = False
 last_read = returned = ""
+has_a_call = os.path.exists(".dryrun-call")
+followed = [int(word) for word in os.environ.pop("DRYRUN_FOLLOW", "").split()]
+steps = 0
+# For each line: how often it ran, and the values that it gave each variable.
+visits: dict[tuple[CodeType, int], list[Any]] = {}
 
 
 def sites() -> str:
@@ -81,11 +93,106 @@ class Lines(io.RawIOBase):
         return len(line)
 
 
+def brief(value: Any, depth: int = 0) -> str:
+    """Only built-in types are asked how they print, so none of the program's code is run."""
+    kind = type(value)
+    if kind is int and value.bit_length() > 200:
+        return "<a huge int>"
+    if kind in (int, float, bool, complex, range, type(None)):
+        return repr(value)
+    if kind in (str, bytes):
+        return repr(value[:24]) + "…" * (len(value) > 24)
+    brackets = {list: "[]", tuple: "()", set: "{}", dict: "{}"}.get(kind)
+    if not brackets or depth > 2:
+        return "…" if brackets else f"<{type.__dict__['__name__'].__get__(kind)}>"
+    parts = [
+        brief(item, depth + 1)
+        + (f": {brief(value[item], depth + 1)}" if kind is dict and type(item) in (int, str) else "")
+        for _, item in zip(range(8), value)
+    ]
+    inside = ", ".join(parts + ["…"] * (len(value) > 8))
+    if kind is set and not value:
+        return "set()"
+    return brackets[0] + inside + "," * (kind is tuple and len(value) == 1) + brackets[1]
+
+
+def variables(frame: FrameType) -> dict[str, str]:
+    """With the fields of `self`, and without functions, classes and modules."""
+    named = dict(frame.f_locals)
+    own = named.get("self")
+    slots = (vars(kind).get("__dict__") for kind in type(own).__mro__)
+    if type(next(filter(None, slots), None)) is GetSetDescriptorType:
+        fields = object.__getattribute__(own, "__dict__")
+        named.update({f"self.{name}": value for name, value in fields.items()})
+    return {
+        name: brief(value)
+        for name, value in list(named.items())[:200]
+        if name[0] not in "_." and not callable(value) and type(value) is not type(sys)
+    }
+
+
+class Follower:
+    """Counts the lines of one frame, and notes what each changed."""
+
+    def __init__(self, frame: FrameType) -> None:
+        self.line, self.before = 0, variables(frame) if steps < MOST_WITH_VALUES else {}
+
+    def __call__(self, frame: FrameType, event: str, value: object) -> Follower:
+        global steps
+        code, changed = frame.f_code, {}
+        if steps < MOST_WITH_VALUES:
+            now = variables(frame)
+            changed = {k: v for k, v in now.items() if self.before.get(k) != v}
+            self.before = now
+        if self.line:
+            for name, text in changed.items():
+                visits[code, self.line][1].setdefault(name, []).append(text)
+        self.line = 0
+        if event == "line" and followed[0] <= printed <= followed[1]:
+            self.line, steps = frame.f_lineno, steps + 1
+            visits.setdefault((code, self.line), [0, {}])[0] += 1
+            if steps > MOST_STEPS:
+                sys.settrace(None)
+        return self
+
+
+def follow_frame(frame: FrameType, *_: object) -> Follower | None:
+    code = frame.f_code
+    is_own = "/program/" in code.co_filename and (is_called or not has_a_call)
+    # A comprehension or a lambda is a part of the line that it stands on.
+    is_a_part = code.co_name.startswith("<") and code.co_name != "<module>"
+    return Follower(frame) if is_own and not is_a_part else None
+
+
+def mark_visits() -> None:
+    sys.settrace(None)
+    # Lines that were not counted would pass for never having run.
+    if steps > MOST_STEPS or stream.closed:
+        return
+    for code in {code for code, _ in visits} if followed[1] > 1 << 30 else ():
+        for *_, line in getattr(code, "co_lines", list)():
+            if line and line != code.co_firstlineno:
+                visits.setdefault((code, line), [0, {}])
+    for (code, line), (times, changes) in visits.items():
+        words = []
+        for name, texts in changes.items():
+            is_whole = steps < MOST_WITH_VALUES or len(texts) == times
+            if len(texts) > 4 or not is_whole:
+                texts = [*texts[:2], "…", *texts[-1:] * is_whole]
+            words.append(f"{name} = {' → '.join(texts)}")
+        site = f"{code.co_filename}:{line}\x1c{id(code)}"
+        write(f"\x1en\x1d{times}\x1d{'; '.join(words)}\x1d{site}\x1f")
+    stream.flush()
+
+
 stream.write = traced_write  # type: ignore[method-assign]
-if os.path.exists(".dryrun-call"):
+if has_a_call:
     sys.setprofile(follow_call)
 if os.environ.pop("DRYRUN_TRACE_INPUT", None):
     sys.stdin = io.TextIOWrapper(
         io.BufferedReader(Lines()), sys.stdin.encoding, sys.stdin.errors, "\n"
     )
     atexit.register(lambda: mark_at_once("z", last_read))
+if followed:
+    sys.settrace(follow_frame)
+    atexit.register(mark_visits)

@@ -39,10 +39,7 @@ fn each_near_miss_has_its_words() {
         ("Saved in a/b\n", "the output stops early, before `Done`"),
         ("Saved in a/b\nDone\nBye\n", "the output goes on too long, with `Bye`"),
         ("Done\n", "a line is missing: `Saved in a/b`"),
-        (
-            "Done\nSaved in a/b\n",
-            "two lines are in the wrong order; first should come `Saved in a/b`",
-        ),
+        ("Done\nSaved in a/b\n", "lines are in the wrong order; first should come `Saved in a/b`"),
         ("Saved in a/b!\nDone\n", "expected the end of the line, got `!`"),
         ("Saved in a/b\nDebug\nDone\n", "there is an extra line: `Debug`"),
         ("Saved in a/c\nDone\n", "expected `b`, got `c`"),
@@ -153,7 +150,7 @@ fn each_way_of_comparing_explains_in_its_own_terms_and_marks_nothing_forgiven() 
     at word 3, on line 2: expected `2.0`, got `2.5`, which is off by 0.5; the tolerance is 0.001
         x 1.0 «2.0» / 1.00001   «2.5»
     the output stops early, before word 2, `b`
-        a «b» / 
+        a «b» / a
     the output goes on too long, with word 2, `b`
          / a «b»
     in any order, a line is missing: `b`

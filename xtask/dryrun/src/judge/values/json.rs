@@ -1,6 +1,6 @@
 //! Reading streams of JSON values.
 
-use super::{Body, Comparer, Key, Level, Spans, atom};
+use super::comparer::{Body, Comparer, Key, Level, Spans, atom};
 use crate::model::{Mismatch, Rules};
 use bstr::ByteSlice;
 use serde_json::value::RawValue;

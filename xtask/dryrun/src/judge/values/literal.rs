@@ -1,6 +1,6 @@
 //! Reading a value as Python or Node prints it. What is no literal is a word, and is compared as text.
 
-use super::{Body, Comparer, DEEPEST, Key, Level, Spans, atom, is_a_name};
+use super::comparer::{Body, Comparer, DEEPEST, Key, Level, Spans, atom, is_a_name};
 use crate::model::{Mismatch, Rules};
 use crate::text;
 use bstr::ByteSlice;

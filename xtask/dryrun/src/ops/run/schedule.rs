@@ -120,7 +120,11 @@ fn diagnose(
         shown.push((position, checked));
     }
     let has_failed = result.new_failures().any(|(test, _)| !test.was_not_built());
-    session.diagnose(&mut Vec::from_iter(shown.iter_mut().map(|(_, one)| one)), options.jobs)?;
+    session.diagnose(
+        &mut Vec::from_iter(shown.iter_mut().map(|(_, one)| one)),
+        true,
+        options.jobs,
+    )?;
     for (position, checked) in shown {
         result.tests[position] = tester.outcome(tests[position], &checked)?;
     }

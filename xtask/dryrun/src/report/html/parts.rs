@@ -111,6 +111,13 @@ pub fn explanation(failure: &Failure) -> String {
         html.extend(failure.detail.source.iter().filter(|_| at == 0).map(line));
     }
     html.extend(failure.detail.trace.iter().map(line));
+    if let Some((title, rest)) = failure.detail.path.split_first() {
+        html += &format!(
+            "<p>{}</p><pre class=\"source\">\n{}</pre>\n",
+            escape(title),
+            escape(&rest.join("\n"))
+        );
+    }
     html.extend(
         failure
             .hint

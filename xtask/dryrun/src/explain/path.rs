@@ -1,0 +1,138 @@
+//! How it got there: a dozen of the student's lines, each with what it did.
+
+use super::source::at_line;
+use crate::model::{SourceLine, Visited};
+use crate::text;
+use unicode_width::UnicodeWidthStr;
+
+const MOST_LINES: usize = 12;
+/// Notes start no further right than this, and longer code is cut at the second.
+const NOTES_AT: usize = 44;
+const WIDEST_CODE: usize = 76;
+
+/// What a line is for, the likeliest to hold a mistake first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    DecidesOrChanges,
+    Loops,
+    Declares,
+    Prints,
+}
+
+/// `last` printed or returned what is wrong, with words for that. `is_of_a_step` says that the path is of
+/// one step, whose printing is less likely to be wrong than the work before it.
+pub fn lines(
+    path: &[Visited],
+    last: Option<(&SourceLine, &str)>,
+    is_of_a_step: bool,
+) -> Vec<String> {
+    let is_last = |one: &Visited| {
+        last.is_some_and(|(line, _)| (&line.file, line.line) == (&one.line.file, one.line.line))
+    };
+    let only_reads_or_prints = |function: usize| {
+        path.iter().any(|one| one.function == function && (one.is_a_read || is_last(one)))
+    };
+    let mut shown = Vec::from_iter(path.iter().filter_map(|one| Some((one, role(one)?))));
+    shown.sort_by_cached_key(|(one, role)| {
+        let function = if is_of_a_step {
+            (only_reads_or_prints(one.function), one.function)
+        } else {
+            (false, 0)
+        };
+        (function, !is_last(one), *role, one.line.line)
+    });
+    // Lines that only print, each once, say no more than the output does.
+    if shown.iter().all(|(one, role)| {
+        one.times == 1 && one.values.is_empty() && (*role >= Role::Declares || is_last(one))
+    }) {
+        return Vec::new();
+    }
+    shown.truncate(MOST_LINES);
+    shown.sort_by_key(|(one, _)| (&one.line.file, one.line.line));
+    let rows = Vec::from_iter(shown.iter().map(|(one, role)| {
+        let deed = last.filter(|_| is_last(one)).map(|(_, deed)| deed);
+        (&one.line, note(one, *role, deed))
+    }));
+    let end = last.filter(|_| shown.iter().any(|(one, _)| is_last(one)));
+    laid_out(&rows, end.map(|(line, _)| line))
+}
+
+/// `None` for a line that tells nothing.
+fn role(visited: &Visited) -> Option<Role> {
+    let code = String::from_utf8_lossy(&visited.line.text);
+    let code = code.trim_matches(|sign: char| sign.is_whitespace() || "{}".contains(sign));
+    let (first, rest) = code.split_at(
+        code.find(|sign: char| !sign.is_alphanumeric() && sign != '_').unwrap_or(code.len()),
+    );
+    let is_declared =
+        rest.starts_with(' ') && rest[1..].trim_start_matches('*').starts_with(char::is_alphabetic);
+    Some(match first {
+        _ if code.is_empty() || code.replace([' ', '(', ')'], "") == "return0;" => return None,
+        "else" if code == first => return None,
+        "def" | "class" | "import" | "from" => return None,
+        "for" | "while" | "do" => Role::Loops,
+        "print" | "printf" | "puts" | "putchar" | "cout" => Role::Prints,
+        "if" | "elif" | "else" | "return" | "case" | "switch" => Role::DecidesOrChanges,
+        _ if visited.is_a_read => Role::DecidesOrChanges,
+        // The line on which a function of C starts.
+        _ if is_declared && code.ends_with(')') => return None,
+        _ if is_declared => Role::Declares,
+        _ => Role::DecidesOrChanges,
+    })
+}
+
+fn note(visited: &Visited, role: Role, deed: Option<&str>) -> String {
+    let times = match visited.times {
+        0 => "never ran".into(),
+        // A loop's own line runs once more than its body, which says how often it went round.
+        times if times == 1 || role == Role::Loops => String::new(),
+        times => format!("{times} times"),
+    };
+    let values = text::visible(&visited.values);
+    let parts = [&times, &values, deed.unwrap_or_default()];
+    text::shorten(
+        &Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("; "),
+        120,
+    )
+}
+
+fn laid_out(rows: &[(&SourceLine, String)], end: Option<&SourceLine>) -> Vec<String> {
+    let spaced =
+        |line: &SourceLine| String::from_utf8_lossy(&line.text).trim_end().replace('\t', "    ");
+    let indent = |code: &str| code.len() - code.trim_start_matches(' ').len();
+    let mut depths = Vec::from_iter(rows.iter().map(|(line, _)| indent(&spaced(line))));
+    depths.sort_unstable();
+    depths.dedup();
+    let digits = rows.iter().map(|(line, _)| line.line.to_string().len()).max().unwrap_or(0);
+    let codes = Vec::from_iter(rows.iter().map(|(line, _)| {
+        let code = spaced(line);
+        let depth = depths.partition_point(|&other| other < indent(&code));
+        text::shorten(
+            &format!(
+                "{:digits$} | {}{}",
+                line.line,
+                "  ".repeat(depth),
+                text::visible(code.trim_start())
+            ),
+            WIDEST_CODE,
+        )
+    }));
+    let width = codes.iter().map(|code| code.width()).max().unwrap_or(0).min(NOTES_AT);
+    let (mut lines, mut file) = (Vec::new(), "");
+    for ((line, note), code) in rows.iter().zip(codes) {
+        if line.file != file {
+            let title = if lines.is_empty() { "How it got there:" } else { "And in" };
+            lines.push(format!(
+                "{title} {}",
+                end.filter(|end| end.file == line.file).map_or(text::visible(&line.file), at_line)
+            ));
+            file = &line.file;
+        }
+        lines.push(
+            format!("{code}{}   {note}", " ".repeat(width.saturating_sub(code.width())))
+                .trim_end()
+                .into(),
+        );
+    }
+    lines
+}
