@@ -26,4 +26,4 @@ pub use languages::{opener, own_files};
 pub use sanitizer::{report_in, take_sanitizer_report};
 pub use step::LIMITS;
 pub use toolchain::{OnUnfilled, Toolchain};
-pub use tracers::{Mark, MarkKind, take_marks};
+pub use tracers::{Followed, Mark, MarkKind, take_marks};

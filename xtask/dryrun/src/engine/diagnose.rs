@@ -74,7 +74,7 @@ impl Session {
     /// The case again, without waiting out a hang.
     pub(super) fn brief(&self, checked: &Checked) -> Case {
         let mut case = checked.case.clone();
-        if checked.verdict.fault() == Some(&Fault::Stopped(Limit::Time)) {
+        if checked.actual().is_some_and(|actual| actual.ending.is_endless()) {
             let for_runtime = if self.program().is_c() { 0 } else { MILLISECONDS_FOR_A_RUNTIME };
             let most = MILLISECONDS_FOR_A_HANG + for_runtime;
             case.invocation.limits.milliseconds = case.invocation.limits.milliseconds.min(most);

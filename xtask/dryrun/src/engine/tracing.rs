@@ -3,7 +3,7 @@
 
 use super::checked::Checked;
 use super::shared::Session;
-use crate::compile::{Mark, MarkKind, take_marks};
+use crate::compile::{Followed, Mark, MarkKind, take_marks};
 use crate::judge;
 use crate::model::{
     CaseKind, Ending, Fault, Feed, InputUse, Limit, Mismatch, Stream, Trace, Transcript,
@@ -29,13 +29,17 @@ impl Session {
         let at = wrong.unwrap_or(printed.len());
 
         let mut case = self.brief(checked);
-        if *fault != Fault::Stopped(Limit::Time) {
+        let is_endless = judged.ending.is_endless();
+        if !is_endless {
             case.invocation.limits.milliseconds += MILLISECONDS_FOR_TRACING;
         }
         let masks = std::mem::take(&mut case.rules.masks);
         let descriptor = if on_stderr { libc::STDERR_FILENO } else { libc::STDOUT_FILENO };
-        let followed = (with_path && !judged.ending.is_abnormal())
-            .then(|| followed(checked, wrong.filter(|_| !on_stderr)));
+        let followed =
+            (with_path && (is_endless || !judged.ending.is_abnormal())).then(|| Followed {
+                lengths: followed(checked, wrong.filter(|_| !on_stderr && !is_endless)),
+                is_endless,
+            });
         let command =
             self.builder().traced(&mut case.invocation, (descriptor, at), followed).ok()??;
         let run = self.machine.start(&command, &case, self.mode_of(checked)).ok()?;
@@ -47,8 +51,8 @@ impl Session {
         let shared = wrong.map_or(0, |at| printed.len().min(at + 1));
         let starts_alike = output.starts_with(&printed[..shared]);
         masks.apply(&mut output);
-        if !starts_alike || ending != judged.ending || !(ending.is_abnormal() || output == *printed)
-        {
+        let ends_alike = ending == judged.ending || (is_endless && ending.is_endless());
+        if !starts_alike || !ends_alike || !(ending.is_abnormal() || output == *printed) {
             return None;
         }
         let until = if ending.is_abnormal() && wrong.is_none() { usize::MAX } else { at };

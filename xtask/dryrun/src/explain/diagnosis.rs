@@ -5,7 +5,7 @@ use super::excerpt::most_lines;
 use super::failure::Evidence;
 use super::miss::quoted;
 use super::misuse::{lead_with_misuse, misuse_deed};
-use super::path;
+use super::path::{self, Span};
 use super::source::{at_line, locate};
 use crate::digest::Digest;
 use crate::model::ExpectedEnding::{AnyStatus, Nonzero, Signal, SignalOrItsStatus, Status};
@@ -64,11 +64,12 @@ impl Evidence<'_> {
                 (false, true) => "printed last",
                 (false, false) => "printed what differs",
             };
-            failure.detail.path = path::lines(
-                path,
-                last.map(|line| (line, deed)),
-                failure.detail.step.as_ref().is_some_and(|step| step.number > 0),
-            );
+            let span = match &failure.detail.step {
+                _ if self.actual.ending.is_endless() => Span::EndlessRun,
+                Some(step) if step.number > 0 => Span::OneStep,
+                _ => Span::WholeRun,
+            };
+            failure.detail.path = path::lines(path, last.map(|line| (line, deed)), span);
         }
         if let Some((how, line)) = printed.filter(|_| failure.location.is_none() && !has_failed) {
             let source = locate(failure, line);
@@ -175,7 +176,8 @@ impl Evidence<'_> {
             ),
         };
         let at = line.map_or(String::new(), |line| format!(", at {}", at_line(line)));
-        let source = line.and_then(|line| locate(failure, line));
+        let source =
+            line.and_then(|line| locate(failure, line)).filter(|_| failure.detail.path.is_empty());
         failure.detail.trace.extend([format!("The program {words}{at}")].into_iter().chain(source));
         let explains_the_lead = !matches!(what, InputUse::Stopped { .. });
         if explains_the_lead || failure.detail.lead.is_none() {

@@ -6,6 +6,7 @@ use crate::text;
 use unicode_width::UnicodeWidthStr;
 
 const MOST_LINES: usize = 12;
+const OFTEN: u64 = 50;
 /// Notes start no further right than this, and longer code is cut at the second.
 const NOTES_AT: usize = 44;
 const WIDEST_CODE: usize = 76;
@@ -13,19 +14,25 @@ const WIDEST_CODE: usize = 76;
 /// What a line is for, the likeliest to hold a mistake first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Role {
+    Reads,
     DecidesOrChanges,
     Loops,
     Declares,
     Prints,
 }
 
-/// `last` printed or returned what is wrong, with words for that. `is_of_a_step` says that the path is of
-/// one step, whose printing is less likely to be wrong than the work before it.
-pub fn lines(
-    path: &[Visited],
-    last: Option<(&SourceLine, &str)>,
-    is_of_a_step: bool,
-) -> Vec<String> {
+/// What the path is of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Span {
+    WholeRun,
+    /// Its printing is less likely to be wrong than the work before it.
+    OneStep,
+    /// The counts are of the start of the run, so they only tell what runs often.
+    EndlessRun,
+}
+
+/// `last` printed or returned what is wrong, with words for that.
+pub fn lines(path: &[Visited], last: Option<(&SourceLine, &str)>, span: Span) -> Vec<String> {
     let is_last = |one: &Visited| {
         last.is_some_and(|(line, _)| (&line.file, line.line) == (&one.line.file, one.line.line))
     };
@@ -33,13 +40,17 @@ pub fn lines(
         path.iter().any(|one| one.function == function && (one.is_a_read || is_last(one)))
     };
     let mut shown = Vec::from_iter(path.iter().filter_map(|one| Some((one, role(one)?))));
+    let is_endless = span == Span::EndlessRun;
+    // A line that has not run by now may still do so.
+    shown.retain(|(one, _)| one.times > 0 || !is_endless);
     shown.sort_by_cached_key(|(one, role)| {
-        let function = if is_of_a_step {
+        let function = if span == Span::OneStep {
             (only_reads_or_prints(one.function), one.function)
         } else {
             (false, 0)
         };
-        (function, !is_last(one), *role, one.line.line)
+        let is_outside_the_loop = is_endless && one.times < OFTEN;
+        (function, is_outside_the_loop, !is_last(one), *role, one.line.line)
     });
     // Lines that only print, each once, say no more than the output does.
     if shown.iter().all(|(one, role)| {
@@ -49,9 +60,9 @@ pub fn lines(
     }
     shown.truncate(MOST_LINES);
     shown.sort_by_key(|(one, _)| (&one.line.file, one.line.line));
-    let rows = Vec::from_iter(shown.iter().map(|(one, role)| {
+    let rows = Vec::from_iter(shown.iter().map(|(one, _)| {
         let deed = last.filter(|_| is_last(one)).map(|(_, deed)| deed);
-        (&one.line, note(one, *role, deed))
+        (&one.line, note(one, span, deed))
     }));
     let end = last.filter(|_| shown.iter().any(|(one, _)| is_last(one)));
     laid_out(&rows, end.map(|(line, _)| line))
@@ -68,12 +79,13 @@ fn role(visited: &Visited) -> Option<Role> {
         rest.starts_with(' ') && rest[1..].trim_start_matches('*').starts_with(char::is_alphabetic);
     Some(match first {
         _ if code.is_empty() || code.replace([' ', '(', ')'], "") == "return0;" => return None,
+        _ if visited.is_a_read => Role::Reads,
         "else" if code == first => return None,
         "def" | "class" | "import" | "from" => return None,
-        "for" | "while" | "do" => Role::Loops,
+        _ if is_a_loop(visited) => Role::Loops,
         "print" | "printf" | "puts" | "putchar" | "cout" => Role::Prints,
         "if" | "elif" | "else" | "return" | "case" | "switch" => Role::DecidesOrChanges,
-        _ if visited.is_a_read => Role::DecidesOrChanges,
+
         // The line on which a function of C starts.
         _ if is_declared && code.ends_with(')') => return None,
         _ if is_declared => Role::Declares,
@@ -81,11 +93,18 @@ fn role(visited: &Visited) -> Option<Role> {
     })
 }
 
-fn note(visited: &Visited, role: Role, deed: Option<&str>) -> String {
+fn is_a_loop(visited: &Visited) -> bool {
+    let mut words = visited.line.text.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+    matches!(words.find(|word| !word.is_empty()), Some(b"for" | b"while" | b"do"))
+}
+
+fn note(visited: &Visited, span: Span, deed: Option<&str>) -> String {
     let times = match visited.times {
         0 => "never ran".into(),
+        OFTEN.. if span == Span::EndlessRun => "over and over".into(),
+        _ if span == Span::EndlessRun => String::new(),
         // A loop's own line runs once more than its body, which says how often it went round.
-        times if times == 1 || role == Role::Loops => String::new(),
+        times if times == 1 || is_a_loop(visited) => String::new(),
         times => format!("{times} times"),
     };
     let values = text::visible(&visited.values);

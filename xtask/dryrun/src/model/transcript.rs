@@ -29,6 +29,11 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Whether it was still going when its time or its output ran out.
+    pub fn is_endless(&self) -> bool {
+        matches!(self, Self::Stopped(Limit::Time | Limit::Output))
+    }
+
     /// A crash or a limit, which no golden may hold.
     pub fn is_abnormal(&self) -> bool {
         !matches!(self, Self::Exit(_) | Self::Waiting)

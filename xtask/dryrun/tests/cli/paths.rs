@@ -39,7 +39,6 @@ fn c_gets_counts_and_what_each_read_stored_and_only_for_a_wrong_value() {
     6 |   scanf("%d", &value);                 2 times; read 4, 5
     7 |   if (value < 0) {                     2 times
     8 |     sum -= value;                      never ran
-    9 |     break;                             never ran
     11 |   sum += value;                        2 times
     13 | printf("%d\n", sum / count);           printed what differs
     "#);
@@ -155,4 +154,39 @@ fn a_string_with_no_end_is_called_that() {
             &["read past the end of a string at p.c:2", "never set are shown as \\xfe"],
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_that_never_ends_shows_the_loop_that_it_stays_in() {
+    let project =
+        Project::new("limits.time = '300ms'", &tests(["stdin = '12'\nexpect.stdout = '2'"]));
+    let c = "#include <stdio.h>\nint main(void) {\nint n, digits = 0;\nscanf(\"%d\", &n);\nwhile (n >= 0) {\nn /= 10;\n}\nprintf(\"%d\", digits);\n}\n";
+    insta::assert_snapshot!(path_in(&project.write("p.c", c).output("s --program p.c", 1)), @r#"
+    How it got there: p.c
+    3 | int n, digits = 0;
+    4 | scanf("%d", &n);     read 12
+    5 | while (n >= 0) {     over and over
+    6 | n /= 10;             over and over
+    "#);
+    let floods = c.replace("n /= 10;", "putchar('x');");
+    assert_says(
+        &project.write("p.c", floods).output("s --program p.c", 1),
+        &["putchar('x'); over and over"],
+    );
+    let python = "n = int(input())\nwhile n >= 0:\n    n //= 10\nprint(n)\n";
+    assert_says(
+        &project.write("p.py", python).output("s --program p.py", 1),
+        &["n //= 10 over and over; n = 1 → 0"],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_last_reads_are_shown_and_no_count_of_a_jump_that_a_compiler_may_merge() {
+    let source = "#include <stdio.h>\nint main(void) {\nint c, n = 0;\nwhile ((c = getchar()) != EOF)\nswitch (c) {\ncase 'a':\nif (c) n++;\nelse\nputchar(c);\nbreak;\ndefault: n--;\n}\nprintf(\"%d\", n);\n}\n";
+    let project = Project::new("", &tests(["stdin = 'aaaaaaab'\nexpect.stdout = '7'"]));
+    let said = project.write("p.c", source).output("s", 1);
+    assert_says(&said, &["read 'a', 'a', 'a', …, 'a', 'b', EOF"]);
+    assert!(!said.contains("break"), "{said}");
 }

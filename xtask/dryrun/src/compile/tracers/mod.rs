@@ -12,7 +12,7 @@
 //! | `e` | One of the first three reads at the end of the input |
 //! | `f` | The first conversion that failed |
 //! | `s` | What a read stored, in place of a format |
-//! | `n` | At the end: how often a line or a block ran, in place of the input used, and any values in place of a format. They come in the order of first runs. Python gives its function as a second site |
+//! | `n` | At the end, or now and then in a run that has none: how often a line or a block ran, in place of the input used, and any values in place of a format. They come in the order of first runs. Python gives its function as a second site |
 //! | `z` | The program has ended. The sites are those of its last read |
 
 mod marks;
@@ -44,14 +44,24 @@ const LOOK_BACK: usize = 8 << 10;
 /// The most that the marks add to the output.
 const MARK_BYTES: u64 = 32 << 20;
 
+/// A run that never ends gives its counts after this many steps, and then ever more seldom.
+const STEPS_BEFORE_A_COUNT: u32 = 8192;
+
+/// The part of a run in which lines are counted.
+pub struct Followed {
+    /// How much the traced stream holds meanwhile.
+    pub lengths: RangeInclusive<usize>,
+    pub is_endless: bool,
+}
+
 impl Builder {
     /// The command with its tracer, which marks what is printed near byte `at` of stdout or stderr.
-    /// It counts the lines that run while the length of that stream is within `followed`.
+
     pub fn traced(
         &self,
         invocation: &mut Invocation,
         (descriptor, at): (i32, usize),
-        followed: Option<RangeInclusive<usize>>,
+        followed: Option<Followed>,
     ) -> Result<Option<Command>> {
         let language = self.program.language().filter(|_| !self.program.is_for_another_compiler());
         let language = language.map(|one| if one.is_c() { Language::C } else { one });
@@ -64,10 +74,10 @@ impl Builder {
         }
         let from = at.saturating_sub(LOOK_BACK);
         command.env.insert("DRYRUN_TRACE".into(), format!("{descriptor} {from} {at}"));
-        if let Some(lengths) = followed {
-            command
-                .env
-                .insert("DRYRUN_FOLLOW".into(), format!("{} {}", lengths.start(), lengths.end()));
+        if let Some(Followed { lengths, is_endless }) = followed {
+            let first_count = if is_endless { STEPS_BEFORE_A_COUNT } else { 0 };
+            let words = format!("{} {} {first_count}", lengths.start(), lengths.end());
+            command.env.insert("DRYRUN_FOLLOW".into(), words);
         }
         if invocation.is_piped() {
             command.env.insert("DRYRUN_TRACE_INPUT".into(), format!("{WORK}/{FOLDER}/input"));

@@ -7,7 +7,10 @@ use crate::error::Result;
 use crate::model::{Command, Visited};
 use std::collections::{BTreeMap, HashMap};
 
-const MOST_READS_SHOWN: usize = 5;
+/// Of a line's many reads, the first and the last few are shown.
+const READS_AT_EACH_END: usize = 3;
+/// As in tracer.c.
+const MOST_STORED: usize = 300;
 
 /// Code that runs from its start to its end, or a line of Python.
 struct Block<'a> {
@@ -72,8 +75,10 @@ impl Builder {
                 .push(String::from_utf8_lossy(&mark.format));
         }
         let in_words = |(line, mut values): (_, Vec<_>)| {
-            if values.len() > MOST_READS_SHOWN {
-                values.splice(MOST_READS_SHOWN.., ["…".into()]);
+            // If the tracer stopped telling, the last that it told were not the last.
+            let last = if stored.len() < MOST_STORED { READS_AT_EACH_END } else { 0 };
+            if values.len() > 2 * READS_AT_EACH_END {
+                values.splice(READS_AT_EACH_END..values.len() - last, ["…".into()]);
             }
             (line, format!("read {}", values.join(", ")))
         };
@@ -112,8 +117,8 @@ fn line_as_a_block(mark: &Mark) -> Block<'_> {
     Block { function, places: vec![&mark.sites[0]], is_first: true }
 }
 
-/// By the address that its call of the tracer returns to. What follows a jump and makes no such call,
-/// as a `break` may, is in no block, since nothing says whether it ran.
+/// By the address that its call of the tracer returns to. What follows a jump and makes no such call
+/// is in no block, since nothing says whether it ran.
 fn blocks_in(listing: &str) -> HashMap<&str, Block<'_>> {
     let (mut blocks, mut function, mut place) = (HashMap::new(), "", "");
     let (mut open, mut has_called, mut is_first) = (None, false, false);
@@ -137,13 +142,14 @@ fn blocks_in(listing: &str) -> HashMap<&str, Block<'_>> {
             );
             open = Some(address);
         }
-        if let Some(block) = open
-            .and_then(|address| blocks.get_mut(address))
-            .filter(|block| block.places.last() != Some(&place))
+        let name = instruction.split_whitespace().next().unwrap_or_default();
+        // A compiler merges and skips bare jumps, so it cannot be told how often a `break` ran.
+        let does_work = !["jmp", "b", "nop"].contains(&name);
+        if let Some(block) = open.and_then(|address| blocks.get_mut(address)).filter(|_| does_work)
         {
             block.places.push(place);
+            block.places.dedup();
         }
-        let name = instruction.split_whitespace().next().unwrap_or_default();
         // The first is how x86 names its jumps, and the others how ARM does.
         if ["j", "b.", "cb", "tb"].iter().any(|start| name.starts_with(start))
             || ["b", "ret"].contains(&name)

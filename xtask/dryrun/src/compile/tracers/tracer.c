@@ -23,7 +23,7 @@
 enum { MOST_MARKS = 20000, MOST_READS = 5000, MOST_STORED = 300, MOST_BLOCKS = 8192, MOST_FRAMES = 32, ROOM = 18 * MOST_FRAMES + 1 };
 
 static int descriptor, isTerminal, owner, marks, reads, endsMet, failures;
-static long from, to, printed, followedFrom, followedTo = -1;
+static long from, to, printed, followedFrom, followedTo = -1, entries, nextCount;
 static size_t base, start = -1, end;
 static ino_t input;
 static char lastRead[ROOM];
@@ -91,6 +91,7 @@ __attribute__((constructor)) static void begin(void) {
     if ((settings = getenv("DRYRUN_FOLLOW"))) {
         followedFrom = strtol(settings, &settings, 10);
         followedTo = strtol(settings, &settings, 10);
+        nextCount = strtol(settings, &settings, 10);
     }
     /* A pipe cannot say how much of it has been used. */
     int file = copy ? REAL(open)(copy, O_RDONLY) : -1;
@@ -101,15 +102,19 @@ __attribute__((constructor)) static void begin(void) {
     owner = getpid(), isTerminal = isatty(descriptor), errno = 0;
 }
 
-__attribute__((destructor)) static void finish(void) {
+static void markCounts(void) {
     char site[32];
-    if (owner != getpid()) return;
     fflush(traced());
     /* With too many blocks, those that were not counted would pass for never having run. */
     for (int at = 0; at < blocksRun && blocksRun < MOST_BLOCKS; at++) {
         sprintf(site, "%zx", inOrder[at]->address);
         markWith(NULL, 'n', inOrder[at]->times, "", site);
     }
+}
+
+__attribute__((destructor)) static void finish(void) {
+    if (owner != getpid()) return;
+    markCounts();
     markAtOnce('z', "", lastRead);
 }
 
@@ -121,6 +126,7 @@ void __sanitizer_cov_trace_pc(void) {
     if (!isFollowed() || blocksRun >= MOST_BLOCKS) return;
     while (blocks[slot].address && blocks[slot].address != address) slot = (slot + 1) % (2 * MOST_BLOCKS);
     if (!blocks[slot].times++) blocks[slot].address = address, inOrder[blocksRun++] = &blocks[slot];
+    if (++entries == nextCount) nextCount *= 4, markCounts();
 }
 
 static int opens(int isTraced, FILE *stream) {

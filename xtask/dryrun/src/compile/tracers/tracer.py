@@ -23,6 +23,7 @@ is_called = False
 last_read = returned = ""
 has_a_call = os.path.exists(".dryrun-call")
 followed = [int(word) for word in os.environ.pop("DRYRUN_FOLLOW", "").split()]
+next_count = followed[2] if followed else 0
 steps = 0
 # For each line: how often it ran, and the values that it gave each variable.
 visits: dict[tuple[CodeType, int], list[Any]] = {}
@@ -138,7 +139,7 @@ class Follower:
         self.line, self.before = 0, variables(frame) if steps < MOST_WITH_VALUES else {}
 
     def __call__(self, frame: FrameType, event: str, value: object) -> Follower:
-        global steps
+        global steps, next_count
         code, changed = frame.f_code, {}
         if steps < MOST_WITH_VALUES:
             now = variables(frame)
@@ -151,6 +152,9 @@ class Follower:
         if event == "line" and followed[0] <= printed <= followed[1]:
             self.line, steps = frame.f_lineno, steps + 1
             visits.setdefault((code, self.line), [0, {}])[0] += 1
+            if steps == next_count:
+                next_count *= 4
+                mark_visits()
             if steps > MOST_STEPS:
                 sys.settrace(None)
         return self
@@ -165,7 +169,6 @@ def follow_frame(frame: FrameType, *_: object) -> Follower | None:
 
 
 def mark_visits() -> None:
-    sys.settrace(None)
     # Lines that were not counted would pass for never having run.
     if steps > MOST_STEPS or stream.closed:
         return
@@ -196,3 +199,4 @@ if os.environ.pop("DRYRUN_TRACE_INPUT", None):
 if followed:
     sys.settrace(follow_frame)
     atexit.register(mark_visits)
+    atexit.register(sys.settrace, None)
