@@ -9,10 +9,10 @@ use std::path::Path;
 const REFERENCE: &str = include_str!("../../fixtures/2048/reference/2048.c");
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
-/// Runs `dryrun` on one in `every` so many mistakes, and returns what it printed. Each must fail.
-fn outputs(root: &Path, command: &[&str], every: usize) -> Vec<String> {
+/// Runs `dryrun` on each planted program, and returns what it printed. Each must fail.
+fn outputs(root: &Path, command: &[&str], mistakes: &[(String, String)]) -> Vec<String> {
     let folder = tempfile::tempdir().unwrap();
-    let output = |(mistake, source): (String, String)| {
+    let output = |(mistake, source): &(String, String)| {
         assert_ne!(source, REFERENCE, "{mistake}");
         std::fs::write(folder.path().join("2048.c"), source).unwrap();
         let mut dryrun = cargo_bin_cmd!("xtask");
@@ -26,18 +26,45 @@ fn outputs(root: &Path, command: &[&str], every: usize) -> Vec<String> {
         );
         stdout
     };
-    planted::all(REFERENCE).into_iter().step_by(every).map(output).collect()
+    mistakes.iter().map(output).collect()
 }
 
 #[test]
 fn the_suite_catches_a_sample_of_the_planted_mistakes() {
-    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"], 11).len(), 8);
+    let sample = Vec::from_iter(planted::all(REFERENCE).into_iter().step_by(11));
+    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"], &sample).len(), 8);
 }
 
 #[test]
 #[ignore = "slow; .ci/release runs it"]
 fn the_suite_catches_every_planted_mistake() {
-    assert_eq!(outputs(ROOT.as_ref(), &["2048", "--fail-fast"], 1).len(), 88);
+    assert_eq!(
+        outputs(ROOT.as_ref(), &["2048", "--fail-fast"], &planted::all(REFERENCE)).len(),
+        88
+    );
+}
+
+#[test]
+#[ignore = "slow; .ci/release runs it"]
+fn the_last_screen_shows_the_faulty_line_for_most_mistakes_in_a_move() {
+    let in_moves = Vec::from_iter(planted::all(REFERENCE).into_iter().take(48));
+    let shown = outputs(ROOT.as_ref(), &["2048"], &in_moves).into_iter().zip(&in_moves).filter(
+        |(output, (_, source))| {
+            let faulty = 1 + source
+                .lines()
+                .zip(REFERENCE.lines())
+                .take_while(|(one, other)| one == other)
+                .count();
+            let last_screen = Vec::from_iter(output.lines().rev().take(50));
+            assert!(last_screen.contains(&"Passed by topic:"), "{output}");
+            let mut fix_first =
+                last_screen.iter().take_while(|line| !line.starts_with("Fix first"));
+            fix_first.any(|line| line.trim_start().starts_with(&format!("{faulty} |")))
+        },
+    );
+    let shown = shown.count();
+    println!("the faulty line is shown for {shown} of 48");
+    assert!(shown >= 24);
 }
 
 #[test]
@@ -49,7 +76,13 @@ fn a_hunt_finds_every_planted_mistake_and_the_same_without_the_fork_server() {
         std::fs::create_dir_all(suite.join(name).with_file_name("")).unwrap();
         std::fs::copy(Path::new(ROOT).join("fixtures/2048").join(name), suite.join(name)).unwrap();
     }
-    let hunt = || outputs(root.path(), &["hunt", "2048", "--seed", "1", "--cases", "5000"], 1);
+    let hunt = || {
+        outputs(
+            root.path(),
+            &["hunt", "2048", "--seed", "1", "--cases", "5000"],
+            &planted::all(REFERENCE),
+        )
+    };
     let served = hunt();
     // What a suite's own compiler builds is always started afresh.
     let settings = std::fs::read_to_string(suite.join("suite.toml")).unwrap();

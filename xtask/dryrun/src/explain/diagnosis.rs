@@ -60,7 +60,7 @@ impl Evidence<'_> {
         if misuse.is_none() && unset.is_none() {
             let last = printed.filter(|_| exception.is_none()).map(|(_, line)| line);
             let deed = match (is_returned, self.stops_too_soon(fault)) {
-                (true, _) => "returned it",
+                (true, _) => "the function ended here",
                 (false, true) => "printed last",
                 (false, false) => "printed what differs",
             };

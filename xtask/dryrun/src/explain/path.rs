@@ -36,6 +36,7 @@ pub fn lines(path: &[Visited], last: Option<(&SourceLine, &str)>, span: Span) ->
     let is_last = |one: &Visited| {
         last.is_some_and(|(line, _)| (&line.file, line.line) == (&one.line.file, one.line.line))
     };
+    let last_function = path.iter().find(|one| is_last(one)).map(|one| one.function);
     let only_reads_or_prints = |function: usize| {
         path.iter().any(|one| one.function == function && (one.is_a_read || is_last(one)))
     };
@@ -50,7 +51,8 @@ pub fn lines(path: &[Visited], last: Option<(&SourceLine, &str)>, span: Span) ->
             (false, 0)
         };
         let is_outside_the_loop = is_endless && one.times < OFTEN;
-        (function, is_outside_the_loop, !is_last(one), *role, one.line.line)
+        let is_elsewhere = Some(one.function) != last_function;
+        (function, is_outside_the_loop, !is_last(one), *role, is_elsewhere, one.line.line)
     });
     // Lines that only print, each once, say no more than the output does.
     if shown.iter().all(|(one, role)| {
@@ -89,6 +91,8 @@ fn role(visited: &Visited) -> Option<Role> {
         // The line on which a function of C starts.
         _ if is_declared && code.ends_with(')') => return None,
         _ if is_declared => Role::Declares,
+        // A name in a declaration that goes on over several lines.
+        _ if [",", ";"].contains(&rest) => Role::Declares,
         _ => Role::DecidesOrChanges,
     })
 }

@@ -164,6 +164,13 @@ impl Console {
                 .unwrap_or(0)
                 .saturating_sub(5),
         );
+        // With the lines of a path above them, two screens have no room for their input there too.
+        let is_tall = !detail.path.is_empty() && detail.step.is_some() && !detail.rows.is_empty();
+        if let Some(three) =
+            row(&[&narrow_input, &expected, &actual]).filter(|_| is_tall && before.lines.is_empty())
+        {
+            return three;
+        }
         let context = row(&[&narrow_input, &before]).filter(|_| !before.lines.is_empty());
         let context = context.unwrap_or_else(|| stacked(&[&input(self.room()), &before]));
         let comparison = row(&[&expected, &actual]).unwrap_or_else(|| {

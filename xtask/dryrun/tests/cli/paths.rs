@@ -63,7 +63,7 @@ fn python_gets_values_without_any_of_its_code_being_called() {
     7 | if not out:
     8 |   return []                           never ran
     9 | out = out.append(x)                   out = None
-    10 | return out                            returned it
+    10 | return out                            the function ended here
     ");
 }
 
