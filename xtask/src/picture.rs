@@ -19,7 +19,7 @@ pub fn print() -> io::Result<()> {
     let run = Command::new(cargo::build_runner()?.join("dryrun"))
         .arg("2048")
         .current_dir(&folder)
-        .envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", ""), ("COLUMNS", "92"), ("DRYRUN_ROOT", "")])
+        .envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", ""), ("COLUMNS", "100"), ("DRYRUN_ROOT", "")])
         .env("XDG_CACHE_HOME", folder.path().join(".cache"))
         .env_remove("GITHUB_ACTIONS")
         .output()?;

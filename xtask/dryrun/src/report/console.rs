@@ -149,10 +149,6 @@ impl Console {
         let before = block(title, earlier.iter().map(|line| layout::plain(line)).collect());
         let [expected, actual] =
             self.sides(&self.near_changes(&detail.rows), detail, usize::MAX, true);
-        if let Some(three) = row(&[&before, &expected, &actual]).filter(|_| !detail.rows.is_empty())
-        {
-            return in_order(stacked(&[&input(self.room())]), three);
-        }
         let mut narrow_input = input((self.room() / 2).max(20));
         // As wide as its widest line, so that none of it is cut to make room.
         narrow_input.title += &" ".repeat(
@@ -170,6 +166,10 @@ impl Console {
             row(&[&narrow_input, &expected, &actual]).filter(|_| is_tall && before.lines.is_empty())
         {
             return three;
+        }
+        if let Some(three) = row(&[&before, &expected, &actual]).filter(|_| !detail.rows.is_empty())
+        {
+            return in_order(stacked(&[&input(self.room())]), three);
         }
         let context = row(&[&narrow_input, &before]).filter(|_| !before.lines.is_empty());
         let context = context.unwrap_or_else(|| stacked(&[&input(self.room()), &before]));
