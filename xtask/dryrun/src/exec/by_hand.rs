@@ -1,9 +1,9 @@
 //! A program in the sandbox that the user types at. The runner passes bytes between the user's terminal
 //! and one that is like a test's, and keeps what was typed.
 
-use super::executor::{Executor, Mode};
-use super::pty::Pty;
+use super::pool::executor::{Executor, Mode};
 use super::streams::{drain, is_readable};
+use super::terminals::pty::Pty;
 use crate::error::{AtPath, Error, Result};
 use crate::model::{CaseKind, Command, Feed, Invocation};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};

@@ -6,47 +6,34 @@
 
 mod by_hand;
 mod capacity;
-mod clock;
-mod emulator;
-mod exchange;
-mod executor;
+mod conversations;
 mod folders;
-mod job;
 mod layout;
-mod partner;
 mod pipes;
+mod pool;
 mod processes;
 mod protocol;
-mod pty;
-mod relay;
-mod reused_folder;
 #[cfg_attr(not(target_os = "linux"), path = "sandbox/unavailable.rs")]
 mod sandbox;
 mod scratch;
-mod screen;
-mod servers;
 mod shell;
 mod signs;
 mod spawning;
 mod streams;
-mod styles;
 mod supervisor;
 mod sys;
-mod terminal;
-mod typist;
-mod watchdog;
-mod workplace;
+mod terminals;
 
 pub use by_hand::{Typed, by_hand};
 pub use capacity::shortfall;
-pub use executor::{Executor, Isolation, Mode, converse};
 pub use layout::{BUILT, WORK};
+pub use pool::executor::{Executor, Isolation, Mode, converse};
 pub use protocol::Protection;
 pub use sandbox::system_folders;
 pub use scratch::{
     interrupted, leave_cleanly_on_signals, new_folder, remove_scratch, with_last_words,
     without_interruption,
 };
-pub use servers::ServerCode;
 pub use spawning::spawning;
-pub use supervisor::serve_if_asked;
+pub use supervisor::serve::serve_if_asked;
+pub use supervisor::servers::ServerCode;

@@ -1,6 +1,6 @@
 //! What the process must not leave behind, even after Ctrl-C: supervisors and temporary files.
 
-use super::folders;
+use super::{folders, sys};
 use crate::error::{AtPath, Error, Result};
 use crate::parallel::lock;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -12,7 +12,8 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, AtomicI32, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicI32};
 use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
@@ -152,7 +153,7 @@ fn await_signal(ready: std::sync::mpsc::Sender<()>) {
     // Under nohup a hang-up is meant to be ignored.
     let wanted = [SIGINT, SIGTERM, SIGHUP]
         .into_iter()
-        .filter(|&signal| signal != SIGHUP || !super::sys::is_ignored(signal));
+        .filter(|&signal| signal != SIGHUP || !sys::is_ignored(signal));
     let Ok(mut signals) = signal_hook::iterator::Signals::new(wanted) else { return };
     drop(ready);
     let Some(signal) = signals.forever().next() else { return };

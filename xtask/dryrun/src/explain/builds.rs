@@ -1,7 +1,7 @@
 //! Why there was no program to run.
 
 use super::endings::denial_words;
-use super::excerpt::most_lines;
+use super::output::excerpt::most_lines;
 use super::reason::Reason;
 use crate::model::{ArchiveProblem, BuildFault, Remark};
 use crate::results::Failure;

@@ -1,7 +1,7 @@
 //! How a run ended, or what kept it from its end, in a beginner's words.
 
-use super::excerpt::most_lines;
-use super::misuse::misuse_words;
+use super::diagnoses::misuse::misuse_words;
+use super::output::excerpt::most_lines;
 use crate::model::{Conversation, Denial, Diagnosis, Ending, Limit, Limits, Speaker, Uncalled};
 use crate::text;
 use bstr::ByteSlice;

@@ -1,17 +1,18 @@
 //! A fault as a failure that reports can show.
 
 use super::builds::build_failure;
+use super::diagnoses::misuse::{misuse_deed, misuse_words, show_misuse};
 use super::endings::{
     DEADLOCK, denial_words, diagnosed_ending_words, ending_words, last_exchanges,
     never_shown_words, uncalled_words,
 };
-use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
-use super::miss::{letters, quoted};
-use super::misuse::{misuse_deed, misuse_words, show_misuse};
+use super::output::excerpt::most_lines;
+use super::output::miss::{letters, quoted};
+use super::output::unseen_causes::{blame_reading_ahead, signs_of_an_editor};
+use super::output::{difference, spans, step};
 use super::reason::Reason;
-use super::unseen_causes::{blame_reading_ahead, signs_of_an_editor};
-use super::{difference, script, spans, step};
+use super::transcripts::script;
 use crate::digest::Digest;
 use crate::judge::{self, View};
 use crate::model::{

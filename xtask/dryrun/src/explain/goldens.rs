@@ -1,8 +1,8 @@
 //! Why a test had nothing to be compared with, or could be given nothing.
 
 use super::endings::{denial_words, ending_words, never_shown_words, uncalled_words};
-use super::excerpt::most_lines;
 use super::input::{describe_input, describe_output};
+use super::output::excerpt::most_lines;
 use super::reason::Reason;
 use crate::digest::Digest;
 use crate::model::{Damage, GoldenProblem, Invocation, Refusal, Transcript, Unsettled};

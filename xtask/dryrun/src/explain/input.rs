@@ -1,7 +1,8 @@
 //! What a test gives the program, and what it expects back.
 
 use super::endings::ending_words;
-use super::patterns;
+use super::output::patterns;
+use super::transcripts::script::command_lines;
 use crate::model::{
     CaseKind, Entry, Expectation, ExpectedEnding, Feed, Invocation, Limits, Stream, Transcript,
     signal,
@@ -12,7 +13,7 @@ use bstr::ByteSlice;
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
 pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
     if let CaseKind::Shell(script) = &invocation.kind {
-        return script.live().flat_map(super::script::command_lines).take(most_lines).collect();
+        return script.live().flat_map(command_lines).take(most_lines).collect();
     }
     let env = invocation.env.iter().map(|(name, value)| format!("{name}={}", text::quote(value)));
     let mut lines = match &invocation.entry {

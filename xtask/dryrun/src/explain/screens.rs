@@ -1,8 +1,8 @@
 //! Programs that talk back: the key after which a screen went wrong, and the last words with an interactor.
 
-use super::difference;
-use super::excerpt::{self, Window};
 use super::failure::Evidence;
+use super::output::difference;
+use super::output::excerpt::{self, Window};
 use super::reason::Reason;
 use crate::model::{Ending, Expectation, Feed, Frames, Keys, Stream, Transcript};
 use crate::results::{Detail, Failure, Step};

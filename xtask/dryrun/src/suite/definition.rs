@@ -1,13 +1,14 @@
 //! A loaded suite, and the cases that it makes.
 
 use super::corpus::transcript;
-use super::document::{self, Node};
-use super::generators::Generator;
-use super::settings::{self, Settings};
-use super::steps::StepSettings;
-use super::template::Variables;
+use super::keys::generators::Generator;
+use super::keys::settings::{self, Settings};
+use super::keys::steps::StepSettings;
+use super::keys::{feeding, variables};
+use super::syntax::document::{self, Node};
+use super::syntax::template::Variables;
+use super::syntax::write;
 use super::test::{self, Test};
-use super::{feeding, keys, write};
 use crate::error::{Error, Result};
 use crate::model::{
     Case, Comparison, Dialect, Expectation, ExpectedEnding, Feed, Key, Pairs, Recipe, Sanitize,
@@ -117,7 +118,7 @@ impl Suite {
         let is_setting = |entry: &&Node| {
             settings::KEYS.contains(&&*entry.key)
                 && entry.key != "expect"
-                && !keys::is_variable(entry, &variables)
+                && !variables::is_variable(entry, &variables)
         };
         let entries = tables.filter(is_its).flat_map(|table| table.entries().unwrap_or_default());
         Ok(entries.filter(is_setting).map(write::line).collect())

@@ -1,7 +1,7 @@
 //! All of a suite's tests, from all of its files.
 
 use super::corpus::{self, Inherited};
-use super::document::{self, Node, Place};
+use super::syntax::document::{self, Node, Place};
 use super::test::{self, Test};
 use crate::error::Result;
 use crate::files;

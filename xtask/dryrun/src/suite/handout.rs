@@ -1,14 +1,13 @@
 //! A suite's files as they can be handed out.
 
-use super::defaults;
 use super::definition::Suite;
-use super::document::{self, Content, Node};
 use super::gather::holds_tests;
-use super::keys;
+use super::keys::{defaults, variables};
 use super::root::Root;
-use super::template::{AS_JSON, Template, Variables};
+use super::syntax::document::{self, Content, Node};
+use super::syntax::template::{AS_JSON, Template, Variables};
+use super::syntax::write;
 use super::test::Test;
-use super::write;
 use crate::error::Result;
 use crate::files;
 use std::collections::BTreeSet;
@@ -73,15 +72,13 @@ impl Suite {
                     }),
                     ("test" | "corpus", Content::List(tables)) => {
                         let is_hidden = |table: &Node| {
-                            keys::get(table, "hidden", &variables)
+                            variables::get(table, "hidden", &variables)
                                 .is_some_and(|node| matches!(node.truth(), Ok(true)))
                         };
                         tables.retain(|table| keeps_hidden || !is_hidden(table));
-                        handout.screens.extend(
-                            tables.iter().flat_map(|table| {
-                                keys::get(table, "screen", &variables)?.path().ok()
-                            }),
-                        );
+                        handout.screens.extend(tables.iter().flat_map(|table| {
+                            variables::get(table, "screen", &variables)?.path().ok()
+                        }));
                     }
                     _ => {}
                 }

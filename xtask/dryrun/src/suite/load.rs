@@ -2,15 +2,16 @@
 
 use super::corpus::Inherited;
 use super::definition::Suite;
-use super::document::{self, Node};
 use super::gather::{Folder, Gathered, Gatherer};
 use super::handout::is_handed_out;
+use super::keys::settings::{self, Settings};
+use super::keys::steps::StepSettings;
+use super::keys::{defaults, generators, recipe, variables};
+use super::marks::{scheme, shares};
 use super::root::Root;
-use super::settings::{self, Settings};
-use super::steps::StepSettings;
-use super::template::{Reading, Template, Variables};
+use super::syntax::document::{self, Node};
+use super::syntax::template::{Reading, Template, Variables};
 use super::test::Test;
-use super::{defaults, generators, keys, recipe, scheme, shares};
 use crate::error::Result;
 use crate::model::{Key, Recipe, Scheme};
 use std::collections::HashSet;
@@ -28,7 +29,7 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     if let Some(when) = table.get("when") {
         return Err(when.must_be("written [[corpus.when]], below its corpus"));
     }
-    table.allow_only(&[&keys::OF_A_SUITE[..], &settings::KEYS].concat())?;
+    table.allow_only(&[&variables::OF_A_SUITE[..], &settings::KEYS].concat())?;
     let mut recipe = recipe::read(&table)?;
     let settings_as = |reading: Reading| read_settings(&table, &folders, &recipe, reading);
     let defaults_as = |for_records: bool| -> Result<Variables> {

@@ -1,10 +1,10 @@
 //! A test, and reading a `[[test]]`.
 
-use super::content::Content;
-use super::document::{self, Node};
-use super::keys;
-use super::settings::{self, Settings};
-use super::template::{Reading, Template, Variables};
+use super::keys::settings::{self, Settings};
+use super::keys::variables;
+use super::syntax::content::Content;
+use super::syntax::document::{self, Node};
+use super::syntax::template::{Reading, Template, Variables};
 use crate::error::Result;
 use crate::model::{Dialect, Identity};
 use crate::{files, text};
@@ -110,9 +110,9 @@ impl Test {
 
 pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result<Test> {
     let of_suite = Vec::from_iter(suite.names());
-    let key = |name: &str| keys::get(table, name, &of_suite);
+    let key = |name: &str| variables::get(table, name, &of_suite);
     let is_setting = |entry: &&Node| {
-        settings::KEYS.contains(&&*entry.key) && !keys::is_variable(entry, &of_suite)
+        settings::KEYS.contains(&&*entry.key) && !variables::is_variable(entry, &of_suite)
     };
     let mut settings = suite.clone();
     let mut own_settings = table.entries()?.iter().filter(is_setting).peekable();

@@ -1,10 +1,10 @@
 //! A case as the lines of a `[[test]]` that needs no file and no corpus.
 
 use super::definition::Suite;
-use super::document;
-use super::template::{Reading, Value};
+use super::syntax::document;
+use super::syntax::template::{Reading, Value};
+use super::syntax::write::{self, key, list};
 use super::test::Test;
-use super::write::{self, key, list};
 use crate::model::{Case, Entry, Expectation, ExpectedEnding, Feed, Stream, signal};
 use std::collections::BTreeMap;
 

@@ -3,8 +3,8 @@
 use super::outcome::{ClassHunt, Standing};
 use super::students::{Students, fewest_tests, first_luck};
 use super::votes::{self, Votes};
-use crate::class::discover::discover;
-use crate::class::mark::check_sandbox;
+use crate::class::downloads::discover::discover;
+use crate::class::marking::mark::check_sandbox;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::search::hunt::Request;

@@ -1,7 +1,7 @@
 //! The programs of a class, each put beside the reference, and the tests that catch those who differ.
 
 use super::outcome::Standing;
-use crate::class::discover::Found;
+use crate::class::downloads::discover::Found;
 use crate::engine::{AnswerKey, Checked, Luck, Session};
 use crate::error::{Error, Result};
 use crate::model::Verdict;

@@ -3,7 +3,7 @@
 //! So a number keeps every digit, a value knows its place in the file, and a large file takes little
 //! more room than its own.
 
-use crate::suite::template::Value;
+use crate::suite::syntax::template::Value;
 use jsonpath_rust::query::queryable::Queryable;
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;

@@ -3,17 +3,16 @@
 use super::declared::Declaration;
 use super::entry::{Given, Shared};
 use super::extract::Extractor;
-use super::glob;
 use super::labels::Labels;
 use super::records::Query;
 use super::when::When;
-use super::{making, wildcards};
+use super::{glob, making, wildcards};
 use crate::error::Result;
 use crate::model::Dialect;
-use crate::suite::document::{Content, Node};
-use crate::suite::keys;
-use crate::suite::settings::{self, Settings};
-use crate::suite::template::{Reading, Template, Variables};
+use crate::suite::keys::settings::{self, Settings};
+use crate::suite::keys::variables;
+use crate::suite::syntax::document::{Content, Node};
+use crate::suite::syntax::template::{Reading, Template, Variables};
 use crate::suite::test::Test;
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -41,7 +40,7 @@ pub fn read(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Test>> {
     let has_fields =
-        keys::get(table, "records", &Vec::from_iter(inherited.settings.names())).is_some();
+        variables::get(table, "records", &Vec::from_iter(inherited.settings.names())).is_some();
     let (mut settings, defaults) = match has_fields {
         true => (inherited.for_records)()?,
         false => (inherited.settings.clone(), inherited.defaults.clone()),
@@ -118,7 +117,7 @@ fn keys_and_variables(
     for entry in table.entries()? {
         let key = entry.key.as_str();
         // These two say which tests there are, as `id` and `name` do for a written one.
-        if keys::is_variable(entry, &variables) && !["glob", "name"].contains(&key) {
+        if variables::is_variable(entry, &variables) && !["glob", "name"].contains(&key) {
             own_keys.take(key);
             let is_list = matches!(entry.content, Content::List(_));
             let texts = if is_list { entry.texts()? } else { vec![entry.text()?.into()] };
@@ -128,7 +127,7 @@ fn keys_and_variables(
                 is_list,
             ));
         } else if !KEYS.contains(&key) && !settings::KEYS.contains(&key) {
-            if keys::OF_A_SUITE.contains(&key) {
+            if variables::OF_A_SUITE.contains(&key) {
                 return Err(entry.place.error(format!(
             "`{key}` is for the whole suite; move it to the top of suite.toml, above any [table]"
         )));

@@ -7,9 +7,9 @@ use super::labels::Labels;
 use super::records::Query;
 use super::when::When;
 use crate::error::Result;
-use crate::suite::document::Node;
-use crate::suite::settings::Settings;
-use crate::suite::template::{Template, Variables};
+use crate::suite::keys::settings::Settings;
+use crate::suite::syntax::document::Node;
+use crate::suite::syntax::template::{Template, Variables};
 use std::sync::Arc;
 
 pub struct Declaration<'a> {

@@ -1,6 +1,6 @@
 //! One test of a corpus, and its variables. There may be a million, so it holds as little as it can.
 
-use crate::suite::template::{Template, Value, Variables};
+use crate::suite::syntax::template::{Template, Value, Variables};
 use crate::suite::test::MakesVariables;
 use regex::bytes::Regex;
 use std::path::Path;

@@ -1,9 +1,9 @@
 //! `each`, `collect` and `replace`: taking values out of a corpus file.
 
 use crate::error::Result;
-use crate::suite::compare::pattern;
-use crate::suite::document::Node;
-use crate::suite::template::{Template, Value, Variables};
+use crate::suite::keys::compare::pattern;
+use crate::suite::syntax::document::Node;
+use crate::suite::syntax::template::{Template, Value, Variables};
 use bstr::ByteSlice;
 use regex::bytes::{Captures, Regex};
 

@@ -2,7 +2,7 @@
 
 use crate::error::{AtPath, Result};
 use crate::files;
-use crate::suite::document::{Content, Node};
+use crate::suite::syntax::document::{Content, Node};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use std::collections::HashSet;
 use std::path::PathBuf;

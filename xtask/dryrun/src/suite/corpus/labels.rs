@@ -3,8 +3,8 @@
 use super::entry::CorpusTest;
 use crate::error::Result;
 use crate::model::Identity;
-use crate::suite::document::{Content, Node};
-use crate::suite::template::{Reading, Template, Variables};
+use crate::suite::syntax::document::{Content, Node};
+use crate::suite::syntax::template::{Reading, Template, Variables};
 use crate::suite::test::MakesVariables;
 use std::path::Path;
 use std::sync::Arc;

@@ -2,9 +2,9 @@
 
 use super::datum::Datum;
 use crate::error::Result;
-use crate::suite::content::MAX_FILE;
-use crate::suite::document::{self, Content, Node, Place};
-use crate::suite::template::{AS_JSON, Value};
+use crate::suite::syntax::content::MAX_FILE;
+use crate::suite::syntax::document::{self, Content, Node, Place};
+use crate::suite::syntax::template::{AS_JSON, Value};
 use crate::{files, text};
 use jsonpath_rust::parser::model::JpQuery;
 use jsonpath_rust::parser::parse_json_path;

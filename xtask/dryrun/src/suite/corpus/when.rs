@@ -2,10 +2,10 @@
 
 use super::extract::Found;
 use crate::error::Result;
-use crate::suite::compare;
-use crate::suite::document::Node;
-use crate::suite::settings::{self, Settings};
-use crate::suite::template::{Reading, Value};
+use crate::suite::keys::compare;
+use crate::suite::keys::settings::{self, Settings};
+use crate::suite::syntax::document::Node;
+use crate::suite::syntax::template::{Reading, Value};
 use crate::text;
 use regex::bytes::Regex;
 use std::sync::Arc;

@@ -1,6 +1,6 @@
 //! `{1}`, `{2}`: what each wildcard of a corpus's glob matched.
 
-use crate::suite::document::{Content, Node};
+use crate::suite::syntax::document::{Content, Node};
 use globset::GlobBuilder;
 use regex::bytes::Regex;
 

@@ -1,0 +1,305 @@
+//! The runner's side: a pool of supervisors.
+
+use super::exchange::{self, Handle, NotAProgram, Started, supervisor_failed};
+use super::workplace::Workplace;
+use crate::error::{AtPath, Error, Result};
+use crate::exec::conversations::partner::Ends;
+use crate::exec::protocol::{Attention, Bytes, Features, Protection, Ready, Setup};
+use crate::exec::supervisor::servers::ServerCode;
+use crate::exec::{capacity, folders, layout, sandbox, scratch};
+use crate::model::{Command, Finished, Invocation};
+use crate::parallel::lock;
+use crate::text;
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+
+#[derive(Default)]
+pub struct Isolation {
+    pub sandbox: bool,
+    /// Whether the user id is to have a name.
+    pub names_user: bool,
+    /// Whether /dev/shm is to be a device of its own, as shell scripts take it to be. The machine's
+    /// may be small, so other programs' shares the disk with their /tmp.
+    pub has_real_shm: bool,
+    /// Unreadable even where they lie inside a readable folder.
+    pub secrets: Vec<PathBuf>,
+    /// Likewise, but not to hidden tests, whose own files these are.
+    pub of_hidden_tests: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mode<'a> {
+    Plain,
+    /// The program is made a fork server, if it can be, and a copy is run.
+    Served(&'a ServerCode),
+    /// The sandbox sees every file that the program names, which is slower.
+    Watched,
+    /// The sandbox holds as few calls as it can, since a signal may cut a held call short.
+    Unwatched,
+}
+
+impl Mode<'_> {
+    fn attention(self) -> Attention {
+        match self {
+            Self::Plain | Self::Served(_) => Attention::Usual,
+            Self::Watched => Attention::Full,
+            Self::Unwatched => Attention::Least,
+        }
+    }
+}
+
+pub struct Executor {
+    features: Features,
+    names_user: bool,
+    memory_root: Option<PathBuf>,
+    secrets: Vec<PathBuf>,
+    of_hidden_tests: Vec<PathBuf>,
+    missing: Vec<Protection>,
+    idle: Mutex<Vec<Handle>>,
+}
+
+impl Executor {
+    /// Starts the first supervisor, to learn what this system can protect.
+    pub fn new(isolation: Isolation) -> Result<Self> {
+        capacity::lift_stack_limit();
+        // The scratch folder holds other programs' builds.
+        let memory_root = isolation.has_real_shm.then(scratch::memory_root).flatten();
+        let scratch = [scratch::root()?].into_iter().chain(memory_root.clone());
+        let secrets = isolation.secrets.into_iter().chain(scratch).flat_map(std::fs::canonicalize);
+        let mut executor = Self {
+            features: features(isolation.sandbox)?,
+            names_user: isolation.names_user,
+            memory_root,
+            secrets: secrets.collect(),
+            of_hidden_tests: isolation.of_hidden_tests,
+            missing: Vec::new(),
+            idle: Mutex::default(),
+        };
+        // Namespaces can fail half-way and cannot be left again, so the retry is a new process.
+        let (first, Ready { missing, .. }) = executor.start(Attention::Usual).or_else(|_| {
+            executor.features.namespaces = false;
+            executor.start(Attention::Usual)
+        })?;
+        executor.missing = missing;
+        lock(&executor.idle).push(first);
+        Ok(executor)
+    }
+
+    /// The same sandbox with supervisors of its own, so that nothing a program did to a supervisor
+    /// or its folder can reach those that the sibling runs.
+    pub fn sibling(&self) -> Self {
+        Self {
+            features: self.features,
+            names_user: self.names_user,
+            memory_root: self.memory_root.clone(),
+            secrets: self.secrets.clone(),
+            of_hidden_tests: self.of_hidden_tests.clone(),
+            missing: self.missing.clone(),
+            idle: Mutex::default(),
+        }
+    }
+
+    pub fn sibling_for_hidden_tests(&self) -> Self {
+        Self { of_hidden_tests: Vec::new(), ..self.sibling() }
+    }
+
+    /// By their real paths.
+    pub fn secrets(&self) -> &[PathBuf] {
+        &self.secrets
+    }
+
+    /// A sibling that takes over the supervisor which [`Self::new`] started, if no other has.
+    pub fn successor(&self) -> Self {
+        Self { idle: std::mem::take(&mut *lock(&self.idle)).into(), ..self.sibling() }
+    }
+
+    /// A sibling whose programs cannot pass file modes, even under root. Gives instead one of the
+    /// `secrets`, if they could still open it.
+    pub fn bound_by_modes(
+        &self,
+        secrets: Vec<PathBuf>,
+    ) -> Result<std::result::Result<Self, PathBuf>> {
+        // They must get through to their own folders, whose names nobody can list or guess.
+        let scratch = scratch::root()?;
+        folders::set_mode(&scratch, 0o711).at(&scratch)?;
+        let features = Features { obeys_modes: true, ..self.features };
+        let bound = Self { features, secrets, ..self.sibling_for_hidden_tests() };
+        let (first, Ready { exposed, .. }) = bound.start(Attention::Usual)?;
+        lock(&bound.idle).push(first);
+        Ok(match exposed {
+            Some(at) => Err(bound.secrets[at].clone()),
+            None => Ok(bound),
+        })
+    }
+
+    /// What the sandbox lacks here, or `None` if it is turned off.
+    pub fn missing(&self) -> Option<&[Protection]> {
+        self.features.sandbox.then_some(&self.missing)
+    }
+
+    /// Whether the sandbox is on, and gives this.
+    pub fn has(&self, protection: Protection) -> bool {
+        // Without seccomp there is no broker either, although only one of the two is reported.
+        let needs = if protection == Protection::Broker { Protection::Network } else { protection };
+        self.missing()
+            .is_some_and(|missing| !missing.contains(&protection) && !missing.contains(&needs))
+    }
+
+    /// Whether programs get a /tmp of their own and fixed paths.
+    fn has_private_folders(&self) -> bool {
+        self.features.has_private_folders()
+    }
+
+    /// `harvest` sees the working directory afterwards, if anything is in it.
+    pub fn run(
+        &self,
+        what: (&Command, &Invocation),
+        mode: Mode<'_>,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
+    ) -> Result<Started<Finished>> {
+        self.run_with_ends(what, mode, None, harvest)
+    }
+
+    /// `ends` are for one side of a conversation.
+    pub fn run_with_ends(
+        &self,
+        what: (&Command, &Invocation),
+        mode: Mode<'_>,
+        ends: Option<Ends>,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
+    ) -> Result<Started<Finished>> {
+        let supervisor = if what.1.has_loopback {
+            self.start_with_loopback(mode.attention())?
+        } else if let Some(idle) = self.take_idle(mode) {
+            idle
+        } else {
+            self.start(mode.attention())?.0
+        };
+        let server = if let Mode::Served(code) = mode { Some(code) } else { None };
+        let ran =
+            exchange::run(supervisor, what, (server, ends), self.has_private_folders(), harvest)?;
+        let Ok((finished, supervisor)) = ran else { return Ok(Err(NotAProgram)) };
+        lock(&self.idle).extend(supervisor);
+        Ok(Ok(finished))
+    }
+
+    /// A fresh start would end a supervisor's fork servers, so it gets one that has none.
+    fn take_idle(&self, mode: Mode<'_>) -> Option<Handle> {
+        let mut idle = lock(&self.idle);
+        let last = |has_servers: bool| {
+            let wanted = (has_servers, mode.attention());
+            idle.iter().rposition(|one| (one.has_servers, one.attention) == wanted)
+        };
+        let at = last(matches!(mode, Mode::Served(_))).or_else(|| last(false))?;
+        Some(idle.remove(at))
+    }
+
+    /// On a shared network, tests would take each other's ports and reach the machine's services.
+    fn start_with_loopback(&self, attention: Attention) -> Result<Handle> {
+        let lacking = |why: &str| {
+            Error::machine(format!(
+                "a test has network = \"loopback\", but it cannot be given a network of its own here: {why}. That takes the sandbox, on Linux with namespaces"
+            ))
+        };
+        let is_needed = |one: &Protection| matches!(one, Protection::Network | Protection::Broker);
+        if !self.has_private_folders() || self.missing.iter().any(is_needed) {
+            return Err(lacking(if self.features.sandbox {
+                "the system does not allow it"
+            } else {
+                "the sandbox is off"
+            }));
+        }
+        let own = Self { features: Features { loopback: true, ..self.features }, ..self.sibling() };
+        Ok(own.start(attention).map_err(|error| lacking(&error.to_string()))?.0)
+    }
+
+    fn start(&self, attention: Attention) -> Result<(Handle, Ready)> {
+        let folder = scratch::new_folder()?;
+        let top = folder.path().to_owned();
+        let secrets = self.secrets.iter().chain(&self.of_hidden_tests).cloned();
+        let seen = |path: PathBuf| {
+            if self.has_private_folders() { layout::displaced(&path) } else { path }
+        };
+        let memory_root =
+            if self.has_private_folders() { self.memory_root.as_deref() } else { None };
+        let shm = memory_root.map(scratch::new_folder_in).transpose()?;
+        // Finding them takes as long as ten tests, and each submission gets new supervisors.
+        static CLOSED: LazyLock<Vec<PathBuf>> = LazyLock::new(sandbox::closed_system_files);
+        let setup = Setup {
+            closed: CLOSED.iter().map(Bytes::of).collect(),
+            shm: shm.as_ref().map(|shm| Bytes::of(shm.path())),
+            features: self.features,
+            top: Bytes::of(&top),
+            names_user: self.names_user,
+            attention,
+            secrets: secrets.map(seen).map(Bytes::of).collect(),
+        };
+        let workplace = Workplace::new(folder, shm).at(&top)?;
+        let (mut supervisor, ready) =
+            Handle::start(workplace, &setup).map_err(supervisor_failed)?;
+        supervisor.workplace.reset([true; 4]).at(&top)?;
+        Ok((supervisor, ready))
+    }
+}
+
+/// `DRYRUN_WITHOUT` imitates a kernel that offers less, so that the fallbacks can be tested.
+fn features(sandbox: bool) -> Result<Features> {
+    const NAMES: [&str; 6] = ["linux", "namespaces", "landlock", "seccomp", "broker", "moves"];
+    let without = std::env::var("DRYRUN_WITHOUT").unwrap_or_default();
+    if let Some(unknown) = without.split_terminator(',').find(|name| !NAMES.contains(name)) {
+        return Err(Error::Usage(format!(
+            "DRYRUN_WITHOUT names `{unknown}`; {}",
+            text::suggest(unknown, &NAMES)
+        )));
+    }
+    let [linux, namespaces, landlock, seccomp, broker, moves] =
+        NAMES.map(|name| !without.contains(name));
+    Ok(Features {
+        linux: linux && cfg!(target_os = "linux"),
+        sandbox,
+        namespaces,
+        landlock,
+        seccomp,
+        broker,
+        moves,
+        obeys_modes: false,
+        loopback: false,
+    })
+}
+
+pub type Party<'a> = (&'a Executor, &'a Command, &'a Invocation);
+
+/// Gives the program's run, with the interactor's in it.
+pub fn converse(
+    program: Party<'_>,
+    interactor: Party<'_>,
+    mode: Mode<'_>,
+) -> Result<Started<Finished>> {
+    let [ours, theirs] =
+        ends().map_err(|error| Error::machine(format!("cannot make a pipe: {error}")))?;
+    let run = |(executor, command, invocation): Party<'_>, ends: Ends| {
+        executor.run_with_ends((command, invocation), mode, Some(ends), |_, _| Ok(()))
+    };
+    let (run, reply) = std::thread::scope(|scope| {
+        let reply = scope.spawn(|| run(interactor, theirs));
+        (run(program, ours), reply.join())
+    });
+    let reply = reply.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let reply = reply
+        .map_err(|NotAProgram| Error::suite("the interactor is no program for this system"))?;
+    let Ok(mut run) = run? else { return Ok(Err(NotAProgram)) };
+    // What spoils the interactor's run spoils the conversation.
+    run.seen.redirected = run.seen.redirected.or(reply.seen.redirected.clone());
+    run.seen.was_interrupted |= reply.seen.was_interrupted;
+    run.conversation.get_or_insert_default().reply = reply;
+    Ok(Ok(run))
+}
+
+fn ends() -> std::io::Result<[Ends; 2]> {
+    let (said, replied, line) = (std::io::pipe()?, std::io::pipe()?, UnixStream::pair()?);
+    Ok([
+        [replied.0.into(), said.1.into(), line.0.into()],
+        [said.0.into(), replied.1.into(), line.1.into()],
+    ])
+}
