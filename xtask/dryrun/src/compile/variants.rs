@@ -3,18 +3,21 @@
 use super::fill::Fill;
 use crate::model::{Command, Recipe, Sanitize, Variant};
 
+/// Given DWARF 5, binutils 2.40 can put a header's lines in the file that includes it.
+pub const LINE_TABLES: &str = "-gdwarf-4";
+
 const SANITIZERS: [&str; 5] = [
     "-fsanitize=address,undefined",
     "-fno-sanitize-recover=all",
     "-fno-omit-frame-pointer",
-    "-g",
+    LINE_TABLES,
     // Without it, GNU's `vector` lets an index past its size through, if there is room.
     "-D_GLIBCXX_SANITIZE_VECTOR",
 ];
 
 /// The function that each block then calls is the tracer's, and so is not there to be linked.
 const COUNTING: [&str; 4] = [
-    "-g",
+    LINE_TABLES,
     "-O0",
     "-fsanitize-coverage=trace-pc",
     "-Wl,--ignore-unresolved-symbol,__sanitizer_cov_trace_pc,--export-dynamic-symbol,__sanitizer_cov_trace_pc",
@@ -40,7 +43,9 @@ impl Traits {
             Variant::Judged => judged,
             Variant::Zeroed => Self { fill: Some(Fill::Zeros), ..judged },
             Variant::Sanitized => Self { optimises: false, sanitize: Sanitize::Errors, ..judged },
-            Variant::Debugging => Self { optimises: false, own_flags: &["-g", "-O0"], ..judged },
+            Variant::Debugging => {
+                Self { optimises: false, own_flags: &[LINE_TABLES, "-O0"], ..judged }
+            }
             Variant::Counting => {
                 Self { optimises: false, sanitize: Sanitize::Off, own_flags: &COUNTING, ..judged }
             }

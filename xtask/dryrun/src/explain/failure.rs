@@ -21,6 +21,7 @@ use crate::model::{
 };
 use crate::results::{Detail, Failure};
 use crate::text;
+use std::collections::BTreeSet;
 
 /// Programs that print this much alike behave alike.
 const MOST_COMPARED: usize = 64 << 10;
@@ -47,6 +48,16 @@ impl Evidence<'_> {
             CaseKind::Program(_) => None,
         };
         let mut failure = in_command.unwrap_or_else(|| self.of_program(fault));
+        if let Entry::Call { text, .. } = &case.invocation.entry {
+            // Two functions that each give a wrong number do not share a mistake.
+            let names = text
+                .split_inclusive(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+                .filter(|word| word.ends_with(b"("));
+            failure.cause = Digest::default()
+                .add(&failure.cause)
+                .add_fields(&BTreeSet::from_iter(names.filter(|name| name.len() > 1)))
+                .finish();
+        }
         if diagnosis.own_report.is_some() {
             // Its output is wrong only for being cut short.
             failure.summary = "its own sanitizer reported that, which failed the test".into();

@@ -109,8 +109,10 @@ fn with_its_input(failure: &Failure) -> String {
     let (command, rest) =
         failure.detail.input.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
     let given = match command.split_once(' ') {
-        Some(("$", words)) => words.split_once(' ').map_or("", |(_, arguments)| arguments),
-        other => other.map_or("", |(_, call)| call),
+        Some(("$", words)) if words.starts_with("./") => {
+            words.split_once(' ').map_or("", |(_, arguments)| arguments)
+        }
+        other => other.map_or("", |(_, line)| line),
     };
     let typed = rest.iter().map(String::as_str).take_while(|line| !line.starts_with('('));
     let input =

@@ -36,7 +36,7 @@ fn a_python_module_is_imported_and_the_value_follows_what_the_call_prints() {
     project.write("p.py", PYTHON.replace("[x, y]", "[y, x]"));
     assert_says(
         &project.output("s 0", 1),
-        &[">>> pair('a')", "How it got there: p.py:6", "returned it"],
+        &[">>> pair('a')", "How it got there: p.py:6", "the function ended here"],
     );
     project.write("p.py", PYTHON.replace("[x, y]", "x + 1"));
     assert_says(&project.output("s 0", 1), &["stopped with TypeError at p.py:6"]);

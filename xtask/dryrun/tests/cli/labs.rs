@@ -52,7 +52,7 @@ fn each_part_finds_its_program_by_name_and_a_missing_one_costs_only_its_marks() 
         &project.read("marks-feedback/both.txt"),
         &["Automarks: 3.5 out of 5", "two 1.5 of 3 1/2"],
     );
-    assert_eq!(project.read("plain/both/two.c"), project.read("class/both/two.c"));
+    assert_eq!(project.read("plain/both/two/two.c"), project.read("class/both/two.c"));
 
     let whole = project.read("marks.csv");
     for shard in [1, 2] {
@@ -100,8 +100,8 @@ fn a_run_ends_with_each_parts_score_and_one_thing_to_fix() {
     project.run("lab two 1").success();
     project.run("lab 1").code(2).stderr(contains("name one of: one, two"));
     project.run("hunt lab").code(2).stderr(contains("suite.toml:1: this is a lab"));
-    for shard in [1, 2] {
-        project.run(&format!("lab --json {shard}.json --shard {shard}/2")).code(1);
+    for (shard, status) in [(1, 1), (2, 0)] {
+        project.run(&format!("lab --json {shard}.json --shard {shard}/2")).code(status);
     }
     assert_says(&project.output("report 1.json 2.json", 1), &["lab: 1.5 out of 5"]);
 }
@@ -204,6 +204,7 @@ fn the_manuals_tests_of_source_see_only_the_programs_own_files() {
     let c = format!("{largest}int main(void) {{ return largest(0, 0); }}\n");
     for (name, file, right, wrong) in [
         ("no warnings", "p.c", &*c, "int main(void) { int unused; }"),
+        ("no warnings", "p.c", &c, "static void unused(void) {}\nint main(void) {}"),
         ("defines largest", "p.c", &c, "/* int largest(int a) {} */ int main(void) {}"),
         ("does not sort", "p.py", "print('sorted(x)')", "print(sorted([]))"),
     ] {
@@ -212,6 +213,9 @@ fn the_manuals_tests_of_source_see_only_the_programs_own_files() {
         project.write(&format!("work/{file}"), right).run("s --program work").success();
         project.write(&format!("work/{file}"), wrong).run("s --program work").code(1);
     }
+    let project = Project::new("", &recipe("does not sort"));
+    project.write("work/p.py", "import util.s").write("work/util/s.py", "sorted([])");
+    assert_says(&project.output("s --program work", 1), &["line 1 sorts"]);
     let line = "shell = 'cd $SOURCES; ls; echo x >> p.c 2>/dev/null'\ncompare.stderr = 'ignore'";
     let project = Project::new("reference = 'model.c'", &tests(["shell = 'ls $SOURCES'"]));
     project.write("fixtures/s/model.c", &c).run("record s").success();

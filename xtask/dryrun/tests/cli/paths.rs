@@ -59,7 +59,7 @@ fn python_gets_values_without_any_of_its_code_being_called() {
     How it got there: p.py:10
     4 | loud, out = Loud(), [x]               loud = <Loud>; out = [4]
     5 | for n in range(6):                    n = 0 → 1 → … → 5
-    6 |   out = out + [n] if n > 4 else out   6 times; out = [4, 5]
+    6 |   out = out + [n] if n > 4 else out   6 times; out = [4] → [4] → … → [4, 5]
     7 | if not out:
     8 |   return []                           never ran
     9 | out = out.append(x)                   out = None
@@ -189,4 +189,51 @@ fn the_last_reads_are_shown_and_no_count_of_a_jump_that_a_compiler_may_merge() {
     let said = project.write("p.c", source).output("s", 1);
     assert_says(&said, &["read 'a', 'a', 'a', …, 'a', 'b', EOF"]);
     assert!(!said.contains("break"), "{said}");
+}
+
+#[test]
+fn python_counts_statements_and_gives_a_value_even_if_it_stayed_the_same() {
+    let source = "count = 0\ndef f():\n    global count\n    r = 0\n    for i in range(500):\n        r *= (i +\n            1)\n    with open(__file__) as file:\n        count += 1\n    if r: r = 5\n    r = r / 2\n    return r\n";
+    let project = Project::new(
+        "",
+        &tests(["call = 'f()'\nexpect.stdout = '1'", "call = 'abs(f())'\nexpect.stdout = '1'"]),
+    );
+    let said = project.write("p.py", source).output("s", 1);
+    assert!(!said.contains("The same happens"), "{said}");
+    insta::assert_snapshot!(path_in(&project.output("s 0", 1)), @"
+    How it got there: p.py:12
+    4 | r = 0                          r = 0
+    5 | for i in range(500):           i = 0 → 1 → …
+    6 |   r *= (i +                    500 times; r = 0 → 0 → …
+    8 | with open(__file__) as file:   file = <TextIOWrapper>
+    9 |   count += 1                   count = 1
+    10 | if r: r = 5
+    11 | r = r / 2                      r = 0.0
+    12 | return r                       the function ended here
+    ");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_headers_lines_are_its_own_and_cin_is_not_said_to_read_bytes() {
+    let project = Project::new("", &tests(["stdin = '3'\nexpect.stdout = '8'"]));
+    project.write(
+        "work/power.h",
+        "static int power(int e) {\nif (e == 0)\nreturn 0;\nreturn 2 * power(e - 1);\n}\n",
+    );
+    let main = "#include <stdio.h>\n#include \"power.h\"\nint main(void) {\nint n; scanf(\"%d\", &n);\nprintf(\"%d\", power(n));\nreturn 0;\n}\n";
+    insta::assert_snapshot!(path_in(&project.write("work/p.c", main).output("s --program work", 1)), @r#"
+    How it got there: p.c:5
+    4 | int n; scanf("%d", &n);    read 3
+    5 | printf("%d", power(n));    printed what differs
+    And in power.h
+    2 | if (e == 0)                4 times
+    3 | return 0;
+    4 | return 2 * power(e - 1);   3 times
+    "#);
+    if has_tool("c++") {
+        let source = "#include <iostream>\nint main() {\nint n; std::cin >> n;\nn *= 2;\nstd::cout << n;\n}\n";
+        let said = project.write("p.cpp", source).output("s --program p.cpp", 1);
+        assert!(said.contains("n *= 2;") && !said.contains("read '"), "{said}");
+    }
 }

@@ -75,6 +75,7 @@ fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
         "who,style,diary,days_late\nann,6,2,0",
         "ann,6,2,0",
         "name,style,diary\nbo,1,2\n\nname,diary,style,days_late\nann,2,1,0",
+        "name,style,diary,feedback\nann,6,2,\"Good, see me\nbo,1,2,Copied",
         "PK\x03\x04",
     ];
     insta::assert_snapshot!(rosters.map(|roster| with_roster(&project, roster)).concat(), @"
@@ -86,8 +87,9 @@ fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
     dryrun: roster.csv:1: there is no `style` column among: name, stlye, diary, days_late; add or rename one
     dryrun: roster.csv:1: there is no `days_late` column among: name, style, diary, lateness; add or rename one
     dryrun: roster.csv:1: no column names the students; call it `submission` or `name`
-    dryrun: roster.csv:1: no header row was found; add one such as: submission,style,diary,days_late
+    dryrun: roster.csv:1: no header row has a column that names the students; start with one such as: submission,style,diary,days_late
     dryrun: roster.csv:4: this header differs from the one on line 1; give all rows the same columns, in the same order
+    dryrun: roster.csv:2: a quotation mark in this row is never closed; end the cell with one, and write any inside it twice
     dryrun: roster.csv:1: this is a spreadsheet's own format; save it as CSV
     ");
 }

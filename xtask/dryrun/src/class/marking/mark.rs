@@ -137,8 +137,14 @@ pub fn mark(
             replace(&ledger, &path, || gradebook::write_feedback(&path, text))?;
         }
         if let Some(folder) = &request.sources {
-            let sources = judged.iter().flatten().flat_map(|part| &part.sources);
-            write_sources(&folder.join(&submission.name), sources.collect(), &ledger)?;
+            let mut sources = BTreeMap::new();
+            for (part, suite) in judged.iter().zip(suites) {
+                // Two parts may each have a main.c.
+                let below = Path::new(if assignment.is_a_lab() { suite.name.as_str() } else { "" });
+                let own = part.iter().flat_map(|part| &part.sources);
+                sources.extend(own.map(|(name, text)| (below.join(name), text)));
+            }
+            write_sources(&folder.join(&submission.name), sources, &ledger)?;
         }
         let was_reused = judged.iter().all(|part| part.as_ref().is_ok_and(|one| one.was_reused));
         Ok((row, was_reused, troubles, doubt))
@@ -192,7 +198,7 @@ fn replace<T>(ledger: &Ledger, path: &Path, write: impl FnOnce() -> Result<T>) -
 /// What an earlier marking put in the student's `folder`, and is not among these files, goes.
 fn write_sources(
     folder: &Path,
-    sources: BTreeMap<&String, &Vec<u8>>,
+    sources: BTreeMap<PathBuf, &Vec<u8>>,
     ledger: &Ledger,
 ) -> Result<()> {
     for old in WalkDir::new(folder).into_iter().flatten().filter(|old| ledger.lists(old.path())) {

@@ -18,10 +18,17 @@ pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> 
     let (name, program) = (run_words(&assignment.name), programs.join(", "));
     let test =
         if assignment.is_a_lab() { "a part's name and a test's number" } else { "a test's number" };
+    let withheld =
+        assignment.suites.iter().map(|suite| suite.tests.len()).sum::<usize>() - contents.tests;
+    let more = if withheld > 0 {
+        "Your work will also be marked on tests that are not here.\n"
+    } else {
+        ""
+    };
     let readme = format!(
         "Tests for {program}\n\nPut your work in this folder, and run\n\n    ./dryrun {name}\n\n\
          Add {test} to have it explained in full, or --watch to run the tests on each save.\n\
-         For work that lies elsewhere, add --program PATH.\n\n\
+         For work that lies elsewhere, add --program PATH.\n{more}\n\
          If ./dryrun does not start on your system, ask your course for one that does.\n"
     );
     let zip = zipper::make(&request.out, |zip| {
@@ -42,7 +49,5 @@ pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> 
         &contents,
         (&project.root, &assignment),
     )?;
-    let withheld =
-        assignment.suites.iter().map(|suite| suite.tests.len()).sum::<usize>() - contents.tests;
     Ok(Packed { tests: contents.tests, withheld, files, notes: Vec::new() })
 }

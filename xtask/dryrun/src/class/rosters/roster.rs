@@ -82,7 +82,10 @@ impl Columns {
                 let is_a_mark =
                     self.other.iter().chain(&self.staffs_mark).any(|&(used, _)| used == column)
                         || is(self.feedback);
-                unused.extend((!is_a_mark && !sheet.names_students(column)).then_some(title));
+                unused.extend(
+                    (!is_a_mark && !sheet.names_students(column))
+                        .then(|| title + &likely_meant(table.title(column))),
+                );
             } else if !scheme.minds_lateness() {
                 warnings.push(format!("{} has a column {title}, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`", table.file));
             } else if self.days_late.is_none() && scheme.due.is_none() {
@@ -136,6 +139,13 @@ impl Columns {
                 .map(|words| Vec::from_iter(words.lines().map(text::visible)).join("\n")),
         })
     }
+}
+
+fn likely_meant(title: &str) -> String {
+    let is_near =
+        |name: &&str| (1..=2).contains(&strsim::damerau_levenshtein(name, &title.to_lowercase()));
+    let near = [OVERRIDE, FEEDBACK, EXTENSION, SUBMITTED].into_iter().find(is_near);
+    near.map_or(String::new(), |name| format!(" (did you mean `{name}`?)"))
 }
 
 impl Roster {

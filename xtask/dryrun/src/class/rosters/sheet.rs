@@ -65,7 +65,10 @@ impl Sheet {
             return Err(Error::input(
                 text::visible(files::shown(path)),
                 1,
-                format!("no header row was found; add one such as: submission,{}", marks.join(",")),
+                format!(
+                    "no header row has a column that names the students; start with one such as: submission,{}",
+                    marks.join(",")
+                ),
             ));
         };
         // Sheets pasted together repeat their header, which is harmless only in the same order.

@@ -26,6 +26,8 @@ pub struct Row {
     pub line: usize,
     /// As they were saved, so that they can be written back unchanged.
     saved: Vec<String>,
+    /// Such a cell has swallowed the rows below it.
+    has_unclosed_quote: bool,
 }
 
 impl Row {
@@ -94,6 +96,10 @@ impl Table {
         else {
             return Ok(None);
         };
+        if let Some(row) = above.iter().find(|row| row.has_unclosed_quote) {
+            let problem = "a quotation mark in this row is never closed; end the cell with one, and write any inside it twice";
+            return Err(Error::input(file, row.line, problem));
+        }
         let mut rows = above.split_off(at);
         drop_margin(&mut rows);
         let header = rows.remove(0);
@@ -161,7 +167,16 @@ fn records(text: &str, delimiter: u8) -> Vec<Row> {
             .map_or((1, 0), |position| (position.line() as usize, position.byte() as usize));
         let ends = text.as_bytes()[offset..].iter().take_while(|byte| b"\r\n".contains(byte));
         let blank_lines = ends.filter(|&&byte| byte == b'\n').count();
-        Row { line: line + blank_lines, saved: record.iter().map(String::from).collect() }
+        let is_unclosed = |cell: &str| {
+            cell.contains('\n')
+                && !text[offset..].contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
+        };
+        let has_unclosed_quote = record.iter().any(is_unclosed);
+        Row {
+            line: line + blank_lines,
+            saved: record.iter().map(String::from).collect(),
+            has_unclosed_quote,
+        }
     });
     rows.filter(|row| row.filled().next().is_some()).collect()
 }
@@ -183,4 +198,23 @@ pub fn letters(title: &str) -> String {
 /// A spreadsheet may save 123 as `123.0`.
 pub fn as_id(cell: &str) -> &str {
     cell.strip_suffix(".0").filter(|whole| whole.parse::<u64>().is_ok()).unwrap_or(cell)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_that_swallows_the_next_rows_is_noticed() {
+        for (text, is_unclosed) in [
+            ("a,\"one\ntwo\"\nb,c\n", false),
+            ("a,\"say \"\"one\"\"\r\ntwo\"\r\nb,c\r\n", false),
+            ("a,5\" wide\nb,c\n", false),
+            ("a,\"good, see me\nb,c\n", true),
+            ("a,\"good, see me\nb,\"fine\"\nc,d\n", true),
+            ("a,\"good, see me\nb,\"fine, too\"\n", true),
+        ] {
+            assert_eq!(records(text, b',')[0].has_unclosed_quote, is_unclosed, "{text:?}");
+        }
+    }
 }

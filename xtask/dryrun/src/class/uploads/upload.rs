@@ -166,8 +166,11 @@ fn grade_column(book: &Gradebook, named: Option<&str>) -> Result<usize> {
     {
         return Ok(column);
     }
-    let choices = [found, candidates].into_iter().find(|columns| columns.len() > 1);
-    let choices = choices.unwrap_or_else(|| book.table.columns().collect());
+    let choices = match (found.len(), candidates.len()) {
+        (2.., _) => found,
+        (_, 1..) => candidates,
+        _ => book.table.columns().collect(),
+    };
     let problem = match named {
         Some(name) => format!("`{name}` does not name one column of grades"),
         None => "it is not clear which column to fill".into(),

@@ -151,7 +151,10 @@ def plain(value: Any, around: frozenset[int] = frozenset()) -> Any:
             return value
         return dict(zip(value, new)) if kind is dict else kind(new)
     # Quotes may hold any text, so only the end of an object's own `repr` tells.
-    if AN_ADDRESS in (text := repr(value)) and ">" in text.rpartition(AN_ADDRESS)[2][:20]:
+    if (
+        AN_ADDRESS in (text := repr(value))
+        and ">" in text.rpartition(AN_ADDRESS)[2][:20]
+    ):
         if hasattr(kind, "__next__"):
             items = [item for _, item in zip(range(MOST_ITEMS + 1), value)]
             if len(items) > MOST_ITEMS:
@@ -242,7 +245,11 @@ def main() -> None:
         if last_file == "<call>" and isinstance(error, NameError):
             scope.report_missing(str(error).split("'")[1])
         scope.check_use(names)
-        if last_file == "<call>" and isinstance(error, TypeError) and "argument" in str(error):
+        if (
+            last_file == "<call>"
+            and isinstance(error, TypeError)
+            and "argument" in str(error)
+        ):
             report("arguments", str(error))
         if has_returned and not last_file:
             report("unprintable", f"{type(error).__name__}: {error}")

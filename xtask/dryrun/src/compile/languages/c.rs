@@ -6,6 +6,7 @@ use super::preprocessor;
 use super::spares::{self, has_main};
 use crate::compile::step::{Files, Step};
 use crate::compile::tools::Tools;
+use crate::compile::variants::LINE_TABLES;
 use crate::error::{Error, Result};
 use crate::files;
 use crate::model::{Command, Language, Pairs, Recipe, Variant};
@@ -161,7 +162,7 @@ impl Dialect {
             && job.variant == Variant::Judged
             && job.recipe.compiler.is_empty()
         {
-            first.push("-g1");
+            first.extend([LINE_TABLES, "-g1"]);
         }
         // One suite may take both languages, and clang refuses the other one's standard.
         let is_ours = |flag: &&str| {

@@ -4,7 +4,7 @@ use super::marks::{Mark, MarkKind};
 use crate::compile::builder::Builder;
 use crate::compile::own_lines::{own_line, without_discriminator};
 use crate::error::Result;
-use crate::model::{Command, Visited};
+use crate::model::{Command, SourceLine, Visited};
 use std::collections::{BTreeMap, HashMap};
 
 /// Of a line's many reads, the first and the last few are shown.
@@ -20,6 +20,8 @@ struct Block<'a> {
     /// Whether its function may start with it.
     is_first: bool,
 }
+
+type Reads = BTreeMap<(String, usize), (SourceLine, String)>;
 
 /// What the marks say of one line.
 struct Count<'a> {
@@ -55,32 +57,41 @@ impl Builder {
             let Some(line) = own_line(place, sources) else { continue };
             let read = reads.remove(&(line.file.clone(), line.line));
             let is_a_read = read.is_some();
-            let values = read.unwrap_or(String::from_utf8_lossy(values).into());
+            let values = read.map_or(String::from_utf8_lossy(values).into(), |(_, words)| words);
             path.push(Visited { line, times: times as u64, function, values, is_a_read });
+        }
+        // A step starts after its prompt, and so may start in the middle of the block that reads it.
+        for (line, values) in reads.into_values() {
+            path.push(Visited {
+                line,
+                times: 1,
+                function: ALREADY_RUNNING,
+                values,
+                is_a_read: true,
+            });
         }
         Ok(path)
     }
 
-    /// What the reads of each line stored, by its file and its number.
-    fn reads(&self, traced: &Command, marks: &[Mark]) -> Result<HashMap<(String, usize), String>> {
+    /// What the reads of each line stored, in words, by its file and its number.
+    fn reads(&self, traced: &Command, marks: &[Mark]) -> Result<Reads> {
         let stored = Vec::from_iter(marks.iter().filter(|mark| mark.kind == MarkKind::Stored));
         let lines =
             self.lines_at(traced, &Vec::from_iter(stored.iter().map(|mark| &mark.sites[..])))?;
-        let mut by_line: HashMap<_, Vec<_>> = HashMap::new();
+        let mut by_line = BTreeMap::new();
         for (mark, line) in stored.iter().zip(lines) {
             let Some(line) = line else { continue };
-            by_line
-                .entry((line.file, line.line))
-                .or_default()
-                .push(String::from_utf8_lossy(&mark.format));
+            let (_, values) =
+                by_line.entry((line.file.clone(), line.line)).or_insert((line, Vec::new()));
+            values.push(String::from_utf8_lossy(&mark.format));
         }
-        let in_words = |(line, mut values): (_, Vec<_>)| {
+        let in_words = |(place, (line, mut values)): (_, (_, Vec<_>))| {
             // If the tracer stopped telling, the last that it told were not the last.
             let last = if stored.len() < MOST_STORED { READS_AT_EACH_END } else { 0 };
             if values.len() > 2 * READS_AT_EACH_END {
                 values.splice(READS_AT_EACH_END..values.len() - last, ["…".into()]);
             }
-            (line, format!("read {}", values.join(", ")))
+            (place, (line, format!("read {}", values.join(", "))))
         };
         Ok(by_line.into_iter().map(in_words).collect())
     }

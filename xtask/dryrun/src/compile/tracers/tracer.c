@@ -243,7 +243,9 @@ static void noteScanned(FILE *stream, const char *format, va_list list, int coun
 #define READ(stream, call, nothing, format, note) \
     __typeof__(call) result = call; \
     noteRead(stream, nothing, format); \
-    note; \
+    /* A library's own reads, as for cin, look ahead and put back, and so are not what was stored. */ \
+    size_t caller = (size_t)__builtin_return_address(0) - base; \
+    if (start <= caller && caller < end) note; \
     return result;
 #define READ_BYTE(stream) \
     READ(stream, REAL(fgetc)(stream), result == EOF, "", \

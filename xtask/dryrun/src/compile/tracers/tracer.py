@@ -13,7 +13,11 @@ if TYPE_CHECKING:
     from typing import Any
 
 MOST_MARKS = 20000
-MOST_WITH_VALUES, MOST_STEPS = 3000, 200_000
+MOST_STEPS = 200_000
+# A line's values are noted only in its first runs.
+MOST_WITH_VALUES = 100
+ONLY_THE_TREE = 0x400
+MAY_BE_SUSPENDED = 0x2A0
 descriptor, start, end = map(int, os.environ.pop("DRYRUN_TRACE", "1 0 -1").split())
 stream = sys.stdout if descriptor == 1 else sys.stderr
 write = stream.write
@@ -27,6 +31,7 @@ next_count = followed[2] if followed else 0
 steps = 0
 # For each line: how often it ran, and the values that it gave each variable.
 visits: dict[tuple[CodeType, int], list[Any]] = {}
+outlines: dict[str, Outline] = {}
 
 
 def sites() -> str:
@@ -66,7 +71,11 @@ def follow_call(frame: FrameType, event: str, _: object) -> None:
     if code.co_filename != "<string>":
         if event == "return" and caller and caller.f_code.co_filename == "<call>":
             returned = f"{code.co_filename}:{frame.f_lineno}"
-    elif code.co_name == "print_value" and event in ("call", "return") and descriptor == 1:
+    elif (
+        code.co_name == "print_value"
+        and event in ("call", "return")
+        and descriptor == 1
+    ):
         mark_at_once("r" if event == "call" else "c", returned)
 
 
@@ -108,18 +117,25 @@ def brief(value: Any, depth: int = 0) -> str:
         return "…" if brackets else f"<{type.__dict__['__name__'].__get__(kind)}>"
     parts = [
         brief(item, depth + 1)
-        + (f": {brief(value[item], depth + 1)}" if kind is dict and type(item) in (int, str) else "")
+        + (
+            f": {brief(value[item], depth + 1)}"
+            if kind is dict and type(item) in (int, str)
+            else ""
+        )
         for _, item in zip(range(8), value)
     ]
     inside = ", ".join(parts + ["…"] * (len(value) > 8))
     if kind is set and not value:
         return "set()"
-    return brackets[0] + inside + "," * (kind is tuple and len(value) == 1) + brackets[1]
+    return (
+        brackets[0] + inside + "," * (kind is tuple and len(value) == 1) + brackets[1]
+    )
 
 
-def variables(frame: FrameType) -> dict[str, str]:
-    """With the fields of `self`, and without functions, classes and modules."""
-    named = dict(frame.f_locals)
+def variables(frame: FrameType, also: list[str]) -> dict[str, str]:
+    """With the fields of `self` and any globals in `also`, and without functions, classes and modules."""
+    named = {name: frame.f_globals[name] for name in also if name in frame.f_globals}
+    named.update(frame.f_locals)
     own = named.get("self")
     slots = (vars(kind).get("__dict__") for kind in type(own).__mro__)
     if type(next(filter(None, slots), None)) is GetSetDescriptorType:
@@ -132,32 +148,85 @@ def variables(frame: FrameType) -> dict[str, str]:
     }
 
 
-class Follower:
-    """Counts the lines of one frame, and notes what each changed."""
+class Outline:
+    """A file's statements, each by its first line. The program may have a module called `ast`, so that is not used."""
 
-    def __init__(self, frame: FrameType) -> None:
-        self.line, self.before = 0, variables(frame) if steps < MOST_WITH_VALUES else {}
+    def __init__(self, path: str) -> None:
+        self.starts: dict[int, int] = {}
+        self.assigned: dict[int, list[str]] = {}
+        self.ends_of_withs: dict[int, int] = {}
+        with open(path, "rb") as file:
+            self.add(compile(file.read(), path, "exec", ONLY_THE_TREE, True))
+
+    def add(self, node: Any) -> None:
+        kind = type(node).__name__
+        if hasattr(node, "lineno"):
+            line = node.lineno
+            self.starts.update(dict.fromkeys(range(line, node.end_lineno + 1), line))
+            # Of several statements on one line, it is not known which ran.
+            is_alone = line not in self.assigned
+            assigns = is_alone and kind.endswith("Assign")
+            targets = getattr(node, "targets", None) or [getattr(node, "target", None)]
+            self.assigned[line] = names_in(targets) if assigns else []
+            if kind.endswith("With"):
+                self.ends_of_withs[line] = node.end_lineno
+        for part in ("body", "orelse", "handlers", "finalbody", "cases"):
+            for inner in getattr(node, part, ()):
+                self.add(inner)
+
+
+def names_in(targets: list[Any]) -> list[str]:
+    names: list[str] = []
+    for target in targets:
+        if hasattr(target, "attr") and getattr(target.value, "id", "") == "self":
+            names.append(f"self.{target.attr}")
+        names += [target.id] if hasattr(target, "id") else []
+        names += names_in(getattr(target, "elts", []))
+    return names
+
+
+class Follower:
+    """Counts the statements of one frame, and notes what each assigned or changed."""
+
+    def __init__(self, path: str) -> None:
+        self.outline = outlines.get(path) or outlines.setdefault(path, Outline(path))
+        self.line = 0
+        self.before: dict[str, str] | None = None
 
     def __call__(self, frame: FrameType, event: str, value: object) -> Follower:
-        global steps, next_count
-        code, changed = frame.f_code, {}
-        if steps < MOST_WITH_VALUES:
-            now = variables(frame)
-            changed = {k: v for k, v in now.items() if self.before.get(k) != v}
-            self.before = now
-        if self.line:
-            for name, text in changed.items():
-                visits[code, self.line][1].setdefault(name, []).append(text)
-        self.line = 0
-        if event == "line" and followed[0] <= printed <= followed[1]:
-            self.line, steps = frame.f_lineno, steps + 1
-            visits.setdefault((code, self.line), [0, {}])[0] += 1
-            if steps == next_count:
-                next_count *= 4
-                mark_visits()
-            if steps > MOST_STEPS:
-                sys.settrace(None)
+        line = self.outline.starts.get(frame.f_lineno, frame.f_lineno)
+        if event == "line" and line == self.line:
+            return self
+        is_suspended = event == "return" and frame.f_code.co_flags & MAY_BE_SUSPENDED
+        self.leave(frame, has_finished=event != "exception" and not is_suspended)
+        closes_a_with = line < self.line <= self.outline.ends_of_withs.get(line, 0)
+        if event == "line":
+            self.line = line
+            if not closes_a_with and followed[0] <= printed <= followed[1]:
+                self.enter(frame)
         return self
+
+    def enter(self, frame: FrameType) -> None:
+        global steps, next_count
+        visit = visits.setdefault((frame.f_code, self.line), [0, {}])
+        visit[0] += 1
+        if visit[0] <= MOST_WITH_VALUES:
+            self.before = variables(frame, [])
+        steps += 1
+        if steps == next_count:
+            next_count *= 4
+            mark_visits()
+        if steps > MOST_STEPS:
+            sys.settrace(None)
+
+    def leave(self, frame: FrameType, has_finished: bool) -> None:
+        before, self.before = self.before, None
+        if before is None:
+            return
+        assigned = self.outline.assigned.get(self.line, []) if has_finished else []
+        for name, text in variables(frame, assigned).items():
+            if name in assigned or before.get(name) != text:
+                visits[frame.f_code, self.line][1].setdefault(name, []).append(text)
 
 
 def follow_frame(frame: FrameType, *_: object) -> Follower | None:
@@ -165,7 +234,7 @@ def follow_frame(frame: FrameType, *_: object) -> Follower | None:
     is_own = "/program/" in code.co_filename and (is_called or not has_a_call)
     # A comprehension or a lambda is a part of the line that it stands on.
     is_a_part = code.co_name.startswith("<") and code.co_name != "<module>"
-    return Follower(frame) if is_own and not is_a_part else None
+    return Follower(code.co_filename) if is_own and not is_a_part else None
 
 
 def mark_visits() -> None:
@@ -174,14 +243,15 @@ def mark_visits() -> None:
         return
     for code in {code for code, _ in visits} if followed[1] > 1 << 30 else ():
         for *_, line in getattr(code, "co_lines", list)():
+            line = outlines[code.co_filename].starts.get(line, line)
             if line and line != code.co_firstlineno:
                 visits.setdefault((code, line), [0, {}])
     for (code, line), (times, changes) in visits.items():
         words = []
         for name, texts in changes.items():
-            is_whole = steps < MOST_WITH_VALUES or len(texts) == times
+            is_whole = times <= MOST_WITH_VALUES
             if len(texts) > 4 or not is_whole:
-                texts = [*texts[:2], "…", *texts[-1:] * is_whole]
+                texts = [*texts[:2], "…", *(texts[-1:] if is_whole else [])]
             words.append(f"{name} = {' → '.join(texts)}")
         site = f"{code.co_filename}:{line}\x1c{id(code)}"
         write(f"\x1en\x1d{times}\x1d{'; '.join(words)}\x1d{site}\x1f")

@@ -40,7 +40,7 @@ pub fn lines(path: &[Visited], last: Option<(&SourceLine, &str)>, span: Span) ->
     let only_reads_or_prints = |function: usize| {
         path.iter().any(|one| one.function == function && (one.is_a_read || is_last(one)))
     };
-    let mut shown = Vec::from_iter(path.iter().filter_map(|one| Some((one, role(one)?))));
+    let mut shown = Vec::from_iter(path.iter().filter_map(|one| Some((one, role(one, path)?))));
     let is_endless = span == Span::EndlessRun;
     // A line that has not run by now may still do so.
     shown.retain(|(one, _)| one.times > 0 || !is_endless);
@@ -71,16 +71,24 @@ pub fn lines(path: &[Visited], last: Option<(&SourceLine, &str)>, span: Span) ->
 }
 
 /// `None` for a line that tells nothing.
-fn role(visited: &Visited) -> Option<Role> {
+fn role(visited: &Visited, path: &[Visited]) -> Option<Role> {
     let code = String::from_utf8_lossy(&visited.line.text);
     let code = code.trim_matches(|sign: char| sign.is_whitespace() || "{}".contains(sign));
     let (first, rest) = code.split_at(
         code.find(|sign: char| !sign.is_alphanumeric() && sign != '_').unwrap_or(code.len()),
     );
-    let is_declared =
-        rest.starts_with(' ') && rest[1..].trim_start_matches('*').starts_with(char::is_alphabetic);
+    let is_later = |other: &&Visited| {
+        other.line.file == visited.line.file && other.line.line > visited.line.line
+    };
+    let ends_its_file =
+        path.iter().filter(is_later).all(|other| other.line.text.trim_ascii() == b"}");
+    let is_declared = !visited.line.file.ends_with(".py")
+        && rest.starts_with(' ')
+        && rest[1..].trim_start_matches('*').starts_with(char::is_alphabetic);
     Some(match first {
-        _ if code.is_empty() || code.replace([' ', '(', ')'], "") == "return0;" => return None,
+        _ if code.is_empty() => return None,
+        // That is how `main` ends.
+        _ if ends_its_file && code.replace([' ', '(', ')'], "") == "return0;" => return None,
         _ if visited.is_a_read => Role::Reads,
         "else" if code == first => return None,
         "def" | "class" | "import" | "from" => return None,
@@ -113,10 +121,7 @@ fn note(visited: &Visited, span: Span, deed: Option<&str>) -> String {
     };
     let values = text::visible(&visited.values);
     let parts = [&times, &values, deed.unwrap_or_default()];
-    text::shorten(
-        &Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("; "),
-        120,
-    )
+    text::shorten(&Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("; "), 80)
 }
 
 fn laid_out(rows: &[(&SourceLine, String)], end: Option<&SourceLine>) -> Vec<String> {
