@@ -81,8 +81,8 @@ def parsed(text: bytes) -> list[CodeType]:
     """Any statements, and the expression that ends them."""
     import _ast
 
-    tree = compile(text, "<call>", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
-    last = tree.body.pop() if tree.body else None  # type: ignore[attr-defined]
+    tree: Any = compile(text, "<call>", "exec", _ast.PyCF_ONLY_AST, dont_inherit=True)
+    last = tree.body.pop() if tree.body else None
     if not isinstance(last, _ast.Expr):
         report("invalid", "it must end with an expression")
     parts = (tree, "exec"), (_ast.Expression(last.value), "eval")

@@ -16,6 +16,7 @@ MOST_MARKS = 20000
 MOST_STEPS = 200_000
 # A line's values are noted only in its first runs.
 MOST_WITH_VALUES = 100
+BRACKETS: dict[type, str] = {list: "[]", tuple: "()", set: "{}", dict: "{}"}
 ONLY_THE_TREE = 0x400
 MAY_BE_SUSPENDED = 0x2A0
 descriptor, start, end = map(int, os.environ.pop("DRYRUN_TRACE", "1 0 -1").split())
@@ -112,24 +113,20 @@ def brief(value: Any, depth: int = 0) -> str:
         return repr(value)
     if kind in (str, bytes):
         return repr(value[:24]) + "…" * (len(value) > 24)
-    brackets = {list: "[]", tuple: "()", set: "{}", dict: "{}"}.get(kind)
-    if not brackets or depth > 2:
-        return "…" if brackets else f"<{type.__dict__['__name__'].__get__(kind)}>"
-    parts = [
-        brief(item, depth + 1)
-        + (
-            f": {brief(value[item], depth + 1)}"
-            if kind is dict and type(item) in (int, str)
-            else ""
-        )
-        for _, item in zip(range(8), value)
-    ]
-    inside = ", ".join(parts + ["…"] * (len(value) > 8))
+    if kind not in BRACKETS:
+        return f"<{type.__dict__['__name__'].__get__(kind)}>"
+    if depth > 2:
+        return "…"
     if kind is set and not value:
         return "set()"
-    return (
-        brackets[0] + inside + "," * (kind is tuple and len(value) == 1) + brackets[1]
-    )
+    parts = []
+    for _, item in zip(range(8), value.items() if kind is dict else value):
+        halves = item if kind is dict else [item]
+        parts.append(": ".join(brief(half, depth + 1) for half in halves))
+    if len(value) > 8:
+        parts.append("…")
+    comma = "," if kind is tuple and len(value) == 1 else ""
+    return BRACKETS[kind][0] + ", ".join(parts) + comma + BRACKETS[kind][1]
 
 
 def variables(frame: FrameType, also: list[str]) -> dict[str, str]:
