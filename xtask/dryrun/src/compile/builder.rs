@@ -1,26 +1,26 @@
 //! Builds a program once for each variant and `define`, when it is first asked for.
 
 use super::fill::Fill;
-use super::languages::{self, PYTHON_ENV};
+use super::job::Job;
 use super::toolchain::Toolchain;
 use super::variants::Traits;
 use super::warnings::Warnings;
-use super::{custom, sanitizer};
+use super::{custom, languages, quirks, rewrite, sanitizer};
 use crate::error::{Error, Result};
-use crate::exec::{self, BUILT, Executor};
+use crate::exec::{BUILT, Executor};
 use crate::model::{BuildFault, Command, Language, Pairs, Sanitize, Variant};
 use crate::parallel::{self, Memo, lock};
-use crate::submission::{Form, Program, kinds, names};
-use std::collections::{BTreeMap, BTreeSet};
+use crate::submission::{Files, Form, OrObstacle, Program, Sources, kinds, names, settle};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use tempfile::TempDir;
 
+/// A program of more bytes would take longer to optimise than to build, so the warnings that need an
+/// optimiser wait for a failure.
 const QUICKLY_OPTIMISED: usize = 4 << 10;
 
 pub type Built = std::result::Result<Arc<Command>, Arc<BuildFault>>;
-
-type Build<'a> = (Variant, &'a Pairs);
 
 pub struct Builder {
     pub toolchain: Arc<Toolchain>,
@@ -42,7 +42,7 @@ impl Builder {
     pub fn get(&self, variant: Variant, define: &Pairs) -> Result<Built> {
         let define = if self.program.is_c() { define } else { &Pairs::new() };
         self.builds.get((variant, define.clone()), || {
-            let built = self.build((variant, define))?;
+            let built = settle(self.build(variant, define))?.map_err(Arc::new);
             Ok(built.map(|command| Arc::new(self.completed(command, variant))))
         })
     }
@@ -57,7 +57,6 @@ impl Builder {
         if !self.can_warn() {
             return Ok(Warnings::default());
         }
-        // A larger program would take longer to optimise than to build, and so waits for a failure.
         let optimised = self.program.language() == Some(Language::C)
             && self.program.own_files().values().map(Vec::len).sum::<usize>() <= QUICKLY_OPTIMISED;
         let defines = BTreeSet::from_iter(defines);
@@ -97,7 +96,7 @@ impl Builder {
     }
 
     /// What `$SOURCES` holds. A lone source bears the program's name, whether it is a reference's or a student's.
-    pub fn sources_to_show(&self, built: &Command) -> Result<BTreeMap<String, Vec<u8>>> {
+    pub fn sources_to_show(&self, built: &Command) -> Result<Files> {
         let mut files = self.program.source_files(built.has_spares);
         if files.is_empty() {
             return Err(Error::suite(format!(
@@ -105,22 +104,15 @@ impl Builder {
                 self.program.label
             )));
         }
-        let units = Vec::from_iter(
-            files.keys().filter_map(|name| Some((name.clone(), Language::of(name)?))),
-        );
-        if let [(name, language)] = &units[..]
-            && *language != Language::Java
+        let units =
+            Vec::from_iter(files.keys().filter(|name| Language::of(name).is_some()).cloned());
+        if let [name] = &units[..]
+            && Language::of(name) != Some(Language::Java)
             && let Some(text) = files.remove(name)
         {
+            let stem = names::stem(&self.toolchain.recipe().program);
             let ending = name.rsplit('.').next().unwrap_or_default();
-            files.insert(
-                format!(
-                    "{}{}.{ending}",
-                    names::folder(name),
-                    names::stem(&self.toolchain.recipe().program)
-                ),
-                text,
-            );
+            files.insert(format!("{}{stem}.{ending}", names::folder(name)), text);
         }
         Ok(files)
     }
@@ -132,8 +124,7 @@ impl Builder {
 
     fn can_fill(&self) -> Result<bool> {
         let Some(compiler) = self.c_compiler() else { return Ok(false) };
-        let (fills, recipe) = (&self.toolchain.fills, self.toolchain.recipe());
-        Ok(!fills.flags(Fill::Pattern, &compiler, recipe, &self.executor)?.is_empty())
+        Ok(!self.toolchain.fill_flags(Fill::Pattern, &compiler, &self.executor)?.is_empty())
     }
 
     /// The first of the suite's `#define`s that the source lacks.
@@ -154,10 +145,8 @@ impl Builder {
     }
 
     fn first_absent<'n>(&self, mut names: impl Iterator<Item = &'n String>) -> Option<BuildFault> {
-        let (Some(sources), true) = (self.program.sources(), self.program.is_c()) else {
-            return None;
-        };
-        let name = names.find(|name| languages::lacks_define(sources, name))?;
+        let sources = self.program.sources().filter(|_| self.program.is_c())?;
+        let name = names.find(|name| rewrite::lacks_define(sources, name))?;
         Some(BuildFault::NoDefine { file: self.program.label.clone(), name: name.clone() })
     }
 
@@ -174,58 +163,71 @@ impl Builder {
         if language.is_c() { self.toolchain.tool(language, sources).ok() } else { None }
     }
 
-    fn build(&self, build: Build<'_>) -> Result<std::result::Result<Command, Arc<BuildFault>>> {
-        let (Self { toolchain, program, .. }, (_, define)) = (self, build);
+    pub(super) fn job<'a>(
+        &'a self,
+        form: &Form,
+        sources: &'a Sources,
+        variant: Variant,
+        define: &Pairs,
+    ) -> Job<'a> {
+        Job {
+            toolchain: &self.toolchain,
+            executor: &self.executor,
+            language: if let Form::Sources(language, _) = form { Some(*language) } else { None },
+            sources,
+            files: rewrite::with_staffs_main(sources, rewrite::with_defines(sources, define)),
+            variant,
+            traits: Traits::of(variant, self.toolchain.recipe()),
+        }
+    }
+
+    fn build(&self, variant: Variant, define: &Pairs) -> OrObstacle<Command> {
+        let Self { toolchain, program, .. } = self;
         let sources = match &program.form {
             Form::Sources(_, sources) | Form::Custom(sources) => sources,
-            Form::InProject(project) => {
-                return custom::in_project(project, &toolchain.tools).map(Ok);
-            }
+            Form::InProject(project) => return Ok(custom::in_project(project, &toolchain.tools)?),
             Form::InPlace(path) => {
                 toolchain.interpreter_of(path, program)?;
                 let shebang = kinds::shebang(path);
                 let command = toolchain.tools.for_script(shebang.as_deref(), path.clone())?;
                 let command = Command { in_place: Some(path.clone()), ..command };
-                return Ok(self
-                    .syntax_error(&command, shebang.as_deref())?
-                    .map_or(Ok(command), |fault| Err(fault.into())));
+                let is_shell =
+                    shebang.is_some_and(|line| kinds::shebang_words(&line)[0].ends_with("sh"));
+                if is_shell && toolchain.recipe().is_judge {
+                    self.check_syntax(command.clone())?;
+                }
+                return Ok(command);
             }
         };
         // Without the #define, the source can still take the tests that leave it at its default.
         let changed =
             define.iter().filter(|&(name, value)| self.usual_define().get(name) != Some(value));
         if let Some(fault) = self.first_absent(changed.map(|(name, _)| name)) {
-            return Ok(Err(fault.into()));
+            return Err(fault.into());
         }
-        let mut job = toolchain.job((program.language(), sources), build, &self.executor);
-        let mut folder = exec::new_folder()?;
-        let mut result = self.compile(program, &job, folder.path(), false)?;
-        let unfilled_for = result.finding.take();
-        if let Some(function) = &unfilled_for {
-            if job.variant == Variant::Judged {
-                self.unfilled_for.get_or_init(|| function.clone());
+        let mut job = self.job(&program.form, sources, variant, define);
+        let mut result = job.compile(false)?;
+        let is_unfilled = result.large_frame.is_some();
+        if let Some(function) = result.large_frame.take() {
+            if variant == Variant::Judged {
+                self.unfilled_for.get_or_init(|| function);
             }
-            (job.traits.fill, folder) = (None, exec::new_folder()?);
-            result = self.compile(program, &job, folder.path(), false)?;
+            job.traits.fill = None;
+            result = job.compile(false)?;
         }
-        if !result.succeeded {
-            return Ok(Err(self.blame(&job, result)?.into()));
-        }
+        let Some(folder) = result.made.take() else { return Err(self.blame(&job, result)?.into()) };
         if let Some(compiler) = self.c_compiler()
             && !self.can_fill()?
         {
             (toolchain.on_unfilled)(&compiler.words());
         }
-        let command = match program.form {
-            Form::Sources(language, _) => Ok(languages::recipe_for(language).command(&job)?),
-            _ => custom::command(folder.path(), sources, toolchain.recipe(), &toolchain.tools)?,
+        let command = match job.language {
+            Some(language) => languages::command(language, &job)?,
+            None => custom::command(folder.path(), &job)?,
         };
-        let (is_unfilled, has_spares) = (unfilled_for.is_some(), result.is_a_later_attempt);
-        let built = Some(folder.path().to_owned());
+        let (built, has_spares) = (Some(folder.path().to_owned()), result.is_a_later_attempt);
         lock(&self.folders).push(folder);
-        Ok(command
-            .map(|command| Command { built, is_unfilled, has_spares, ..command })
-            .map_err(Arc::new))
+        Ok(Command { built, is_unfilled, has_spares, ..command })
     }
 
     /// Adds what a command needs in order to run, whichever way it was built.
@@ -241,7 +243,9 @@ impl Builder {
             command.readable.extend(self.toolchain.tools.in_home_folders().1);
         }
         if self.program.may_use_python() {
-            command.env.extend(PYTHON_ENV.map(|(name, value)| (name.into(), value.into())));
+            command.env.extend(
+                quirks::PYTHON.env.iter().map(|&(name, value)| (name.into(), value.into())),
+            );
         }
         if self.is_sanitized(variant) {
             command.env.extend(sanitizer::env(self.sanitize(variant), variant));

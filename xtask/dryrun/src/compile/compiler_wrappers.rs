@@ -1,52 +1,50 @@
 //! Gets our flags to the compilers that a suite's own `command` calls. A Makefile may name its
 //! compiler and ignore CFLAGS, so each compiler is wrapped in a script on PATH.
 
-use super::languages::BuildJob;
+use super::job::Job;
 use super::step::Step;
 use super::tools;
 use crate::error::Result;
 use crate::exec::WORK;
-use crate::model::{Language, Variant};
-use crate::submission::names::file_name;
-use crate::submission::sources::is_makefile;
+use crate::model::Variant;
+use crate::submission::names::{file_name, is_c, is_makefile};
 use crate::text;
 use std::collections::BTreeSet;
 
 const FOLDER: &str = ".dryrun-bin";
 
-pub fn add_flags(step: &mut Step, job: &BuildJob<'_>) -> Result<()> {
-    if !job.files.keys().any(|name| Language::of(name).is_some_and(Language::is_c)) {
+pub fn add_flags(step: &mut Step, job: &Job<'_>) -> Result<()> {
+    if !job.files.keys().any(|name| is_c(name)) {
         return Ok(());
     }
     let last = job.traits.last_flags();
-    let first = &job.recipe.command[0];
-    if is_compiler(first) {
-        let fill = job.fill_flags(&job.tools.find(first)?)?;
+    let (toolchain, words) = (job.toolchain, &job.recipe().command);
+    if is_compiler(&words[0]) {
+        let fill = job.fill_flags(&toolchain.tools.find(&words[0])?)?;
         step.args.splice(..0, fill.iter().map(|&flag| flag.into()));
         step.args.extend(last.into_iter().map(String::from));
         return Ok(());
     }
-    let mut names = BTreeSet::from_iter(
-        job.recipe.command.iter().flat_map(|word| compilers_in(word.as_bytes())),
-    );
+    let mut names =
+        BTreeSet::from_iter(words.iter().flat_map(|word| compilers_in(word.as_bytes())));
     for word in &mut step.args {
         *word = String::from_utf8_lossy(&with_wrappers(word.as_bytes())).into();
     }
     for (file, text) in &job.files {
         if is_makefile(file) {
-            step.more_files.insert(file.clone(), with_wrappers(text));
+            step.files.insert(file.clone(), with_wrappers(text));
         }
         if is_makefile(file) || text.starts_with(b"#!") {
             names.extend(compilers_in(text));
         }
     }
     for name in &names | &BTreeSet::from(tools::C_COMPILERS) {
-        let (Some(real), Ok(compiler)) = (tools::on_path(name), job.tools.find(name)) else {
+        let (Some(real), Ok(compiler)) = (tools::on_path(name), toolchain.tools.find(name)) else {
             continue;
         };
         let (real, fill) = (text::quote(&real.to_string_lossy()), job.fill_flags(&compiler)?);
         if fill.is_empty() && job.variant == Variant::Judged && names.contains(name) {
-            (job.on_unfilled)(&compiler.words());
+            (toolchain.on_unfilled)(&compiler.words());
         }
         // ccache looks for the real compiler on PATH, where it must not find this script.
         let script = format!(
@@ -55,7 +53,7 @@ pub fn add_flags(step: &mut Step, job: &BuildJob<'_>) -> Result<()> {
             last.join(" ")
         );
         tracing::debug!("`{name}` stands for {}", script.lines().last().unwrap_or_default());
-        step.more_files.insert(format!("{FOLDER}/{}", wrapper_name(name)), script.into());
+        step.files.insert(format!("{FOLDER}/{}", wrapper_name(name)), script.into());
     }
     step.search_first(vec![format!("{WORK}/{FOLDER}").into()]);
     Ok(())

@@ -2,14 +2,14 @@
 //! cannot be loaded.
 
 use super::builder::{Builder, real_path};
-use super::languages::{self, BuildJob};
+use super::job::Job;
 use super::step::{Step, StepResult};
-use super::{custom, fill};
+use super::{custom, languages};
 use crate::error::{Error, Result};
 use crate::exec::{self, Mode, Protection};
 use crate::guard::{self, Holds};
-use crate::model::{BuildFault, Command, Ending, Invocation, Language, Variant};
-use crate::submission::{Form, Program, Sources, kinds};
+use crate::model::{BuildFault, Command, Ending, Invocation, Variant};
+use crate::submission::{Files, OrObstacle, Program, Sources, names};
 use crate::{files, text};
 use bstr::ByteSlice;
 use elf::ElfStream;
@@ -18,44 +18,76 @@ use std::fs::File;
 use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
+impl Job<'_> {
+    /// Gives the first attempt that succeeds or overruns, or else the one whose messages are to be shown.
+    pub fn compile(&self, is_watched: bool) -> Result<StepResult> {
+        let steps = match self.language {
+            Some(language) => languages::attempts(language, self)?,
+            None => Vec::from_iter(custom::step(self)?),
+        };
+        // A suite's own commands may use /tmp, which without namespaces only a watched run has.
+        let is_the_suites = self.language.is_none() || !self.recipe().compiler.is_empty();
+        let needs_watching = is_the_suites && !self.executor.has(Protection::Namespaces);
+        let gives_way = |earlier: &StepResult| {
+            let said = earlier.messages.to_str_lossy();
+            self.language.is_some_and(|one| languages::points_to_the_next_attempt(one, &said))
+        };
+        let mut shown: Option<StepResult> = None;
+        for mut step in steps {
+            step.is_watched = is_watched || needs_watching;
+            step.is_filled =
+                self.traits.fill.is_some() && self.files.keys().any(|name| names::is_c(name));
+            let result = step.run(self.recipe(), self.executor)?;
+            if result.made.is_some() || result.overran {
+                return Ok(StepResult { is_a_later_attempt: shown.is_some(), ..result });
+            }
+            if shown.as_ref().is_none_or(gives_way) {
+                shown = Some(result);
+            }
+        }
+        shown.map_or_else(|| self.copy(), Ok)
+    }
+
+    /// If the suite has only `run`, a copy of the files is all that is built.
+    fn copy(&self) -> Result<StepResult> {
+        let folder = exec::new_folder()?;
+        for (name, contents) in &self.files {
+            guard::write(&folder.path().join(name), Holds::Own, contents)?;
+            if contents.starts_with(b"#!") {
+                files::make_executable(&folder.path().join(name))?;
+            }
+        }
+        Ok(StepResult { made: Some(folder), ..StepResult::default() })
+    }
+}
+
 impl Builder {
     /// A shell that cannot read its script exits with 2, which from a testlib checker is a rejection.
-    pub(super) fn syntax_error(
-        &self,
-        script: &Command,
-        shebang: Option<&str>,
-    ) -> Result<Option<BuildFault>> {
-        let recipe = self.toolchain.recipe();
-        if !recipe.is_judge
-            || !shebang.is_some_and(|line| kinds::shebang_words(line)[0].ends_with("sh"))
-        {
-            return Ok(None);
+    pub(super) fn check_syntax(&self, mut script: Command) -> OrObstacle<()> {
+        script.args.insert(0, "-n".into());
+        script.readable.extend(script.in_place.clone());
+        let step = Step::new(script, &[""; 0], Files::new());
+        let StepResult { made, messages, .. } =
+            step.run(self.toolchain.recipe(), &self.executor)?;
+        match made {
+            Some(_) => Ok(()),
+            None => {
+                Err(BuildFault::NotCompiled { file: self.program.label.clone(), messages }.into())
+            }
         }
-        let mut only_read = script.clone();
-        only_read.args.insert(0, "-n".into());
-        only_read.readable.extend(script.in_place.clone());
-        let result = Step::new(only_read, Vec::new()).run(
-            &Default::default(),
-            recipe,
-            &self.executor,
-            exec::new_folder()?.path(),
-        )?;
-        let file = self.program.label.clone();
-        Ok((!result.succeeded)
-            .then_some(BuildFault::NotCompiled { file, messages: result.messages }))
     }
 
     /// Whose trouble a failed build is. The later builds here may take the blame off the program, and
     /// never make it a program to test.
-    pub(super) fn blame(&self, job: &BuildJob<'_>, failed: StepResult) -> Result<BuildFault> {
-        let (Self { program, executor, .. }, mut seen) = (self, failed.seen);
+    pub(super) fn blame(&self, job: &Job<'_>, failed: StepResult) -> Result<BuildFault> {
+        let (program, mut seen) = (&self.program, failed.seen);
         let (file, messages) = (program.label.clone(), failed.messages);
         if !program.is_mutant {
             self.tools_work.get_or_init(|| self.check_tools()).clone()?;
         }
         if !program.is_mutant && !failed.overran {
-            let watched = self.compile(program, job, exec::new_folder()?.path(), true)?;
-            if watched.succeeded {
+            let watched = job.compile(true)?;
+            if watched.made.is_some() {
                 return Err(Error::machine(format!(
                     "{file} failed to build and then built, so something disturbed the compiler; try again"
                 )));
@@ -65,7 +97,7 @@ impl Builder {
         if let Some(denial) = seen.denial {
             return Ok(BuildFault::Denied { denial, messages });
         }
-        if let Some(name) = custom::absent_command(&seen.absent_commands, job.sources, job.recipe) {
+        if let Some(name) = custom::absent_command(&seen.absent_commands, job) {
             return Err(Error::machine(format!(
                 "the build calls {}, which is not installed; install it, or mend the build",
                 text::visible(name)
@@ -76,69 +108,20 @@ impl Builder {
         }
         // One of several other sources may be an old copy, or no part of this program.
         let Sources { spares, guessed, .. } = job.sources;
-        if let (Form::Sources(language, _), [_, _, ..]) = (&program.form, &spares[..])
+        if let Some(language) = job.language
+            && spares.len() > 1
             && spares.iter().any(|spare| guessed.contains(spare))
-            && let Some(step) = languages::recipe_for(*language).without_linking(job)?
-            && step.run(&job.files, job.recipe, executor, exec::new_folder()?.path())?.succeeded
+            && languages::c::compiles_without_linking(language, job)?
         {
             return Ok(BuildFault::UnclearParts { files: spares.clone(), messages });
         }
         Ok(BuildFault::NotCompiled { file, messages })
     }
 
-    pub(super) fn compile(
-        &self,
-        program: &Program,
-        job: &BuildJob<'_>,
-        folder: &Path,
-        is_watched: bool,
-    ) -> Result<StepResult> {
-        let (steps, language) = match program.form {
-            Form::Sources(language, _) => {
-                let language = languages::recipe_for(language);
-                (language.attempts(job)?, Some(language))
-            }
-            _ => (Vec::from_iter(custom::step(job)?), None),
-        };
-        if steps.is_empty() {
-            for (name, contents) in &job.files {
-                guard::write(&folder.join(name), Holds::Own, contents)?;
-                if contents.starts_with(b"#!") {
-                    files::make_executable(&folder.join(name))?;
-                }
-            }
-        }
-        // A suite's own commands may use /tmp, which without namespaces only a watched run has.
-        let is_the_suites = language.is_none() || !job.recipe.compiler.is_empty();
-        let needs_watching = is_the_suites && !self.executor.has(Protection::Namespaces);
-        let mut shown: Option<StepResult> = None;
-        for mut step in steps {
-            step.is_watched = is_watched || needs_watching;
-            if job.traits.fill.is_some()
-                && job.files.keys().any(|name| Language::of(name).is_some_and(Language::is_c))
-            {
-                step.inspect = Some(fill::too_large_to_fill);
-            }
-            let result = step.run(&job.files, job.recipe, job.executor, folder)?;
-            if result.succeeded || result.overran {
-                return Ok(StepResult { is_a_later_attempt: shown.is_some(), ..result });
-            }
-            let gives_way = |earlier: &StepResult| {
-                language.is_some_and(|one| {
-                    one.points_to_the_next_attempt(&earlier.messages.to_str_lossy())
-                })
-            };
-            shown = shown.filter(|earlier| !gives_way(earlier)).or(Some(result));
-        }
-        Ok(shown.unwrap_or(StepResult { succeeded: true, ..StepResult::default() }))
-    }
-
-    /// In a folder that is then thrown away.
+    /// With the usual `define`, and with no looking into a failure.
     pub(super) fn try_compiling(&self, program: &Program, variant: Variant) -> Result<StepResult> {
         let Some(sources) = program.sources() else { return Ok(StepResult::default()) };
-        let build = (variant, self.usual_define());
-        let job = self.toolchain.job((program.language(), sources), build, &self.executor);
-        self.compile(program, &job, exec::new_folder()?.path(), false)
+        self.job(&program.form, sources, variant, self.usual_define()).compile(false)
     }
 
     /// Builds something that is known to be right, so that no student is blamed for a missing
@@ -146,12 +129,12 @@ impl Builder {
     fn check_tools(&self) -> Result<()> {
         let build = |program: &Program| self.try_compiling(program, Variant::Judged);
         let reference = self.toolchain.reference_like(&self.program).map(build).transpose()?;
-        if reference.as_ref().is_some_and(|result| result.succeeded) {
+        if reference.as_ref().is_some_and(|result| result.made.is_some()) {
             return Ok(());
         }
-        if let Some(empty) = self.toolchain.empty_program_like(&self.program) {
+        if let Some(empty) = languages::empty_program_like(&self.program) {
             let result = build(&empty)?;
-            if !result.succeeded {
+            if result.made.is_none() {
                 let language = empty.language().map_or("", |language| language.name());
                 return Err(Error::machine(format!(
                     "{language} fails to build here even on a source that should be right; check the machine and the suite's [build]\n{}",
@@ -199,5 +182,5 @@ fn loader_of(executable: &Path) -> Option<PathBuf> {
     let mut name = vec![0; segment.p_filesz.min(4096) as usize];
     file.read_exact_at(&mut name, segment.p_offset).ok()?;
     let path = PathBuf::from(std::ffi::CStr::from_bytes_until_nul(&name).ok()?.to_str().ok()?);
-    crate::files::name(&path).starts_with("ld-").then_some(path)
+    files::name(&path).starts_with("ld-").then_some(path)
 }

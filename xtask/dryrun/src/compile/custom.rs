@@ -1,24 +1,23 @@
 //! A program that the suite's own words build or start: `[build] command` and `run`, or `[project] run`.
 
 use super::compiler_wrappers;
-use super::languages::BuildJob;
+use super::job::Job;
 use super::step::Step;
 use super::tools::{self, Tools};
 use crate::error::{Error, Result};
 use crate::exec::{BUILT, WORK};
-use crate::model::{BuildFault, Command, PROGRAM_PATH, Recipe};
-use crate::submission::sources::is_makefile;
-use crate::submission::{InProject, Sources, kinds, names};
+use crate::model::{BuildFault, Command, PROGRAM_PATH};
+use crate::submission::{InProject, OrObstacle, Sources, kinds, names};
 use crate::{files, text};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 /// `None` if the suite has only `run`.
-pub fn step(job: &BuildJob<'_>) -> Result<Option<Step>> {
-    let BuildJob { sources, recipe, tools, .. } = *job;
-    let Some((first, args)) = recipe.command.split_first() else { return Ok(None) };
+pub fn step(job: &Job<'_>) -> Result<Option<Step>> {
+    let tools = &job.toolchain.tools;
+    let Some((first, args)) = job.recipe().command.split_first() else { return Ok(None) };
     let own = if first.contains('/') { names::join("", first) } else { None };
-    let mut command = match own.and_then(|name| sources.files.get_key_value(&name)) {
+    let mut command = match own.and_then(|name| job.sources.files.get_key_value(&name)) {
         Some((name, text)) => {
             tools.for_script(kinds::shebang_in(text).as_deref(), format!("{WORK}/{name}").into())?
         }
@@ -26,34 +25,27 @@ pub fn step(job: &BuildJob<'_>) -> Result<Option<Step>> {
     };
     let (folders, readable) = tools.in_home_folders();
     command.readable.extend(readable);
-    let mut step = Step::new(command, args.to_vec());
+    let mut step = job.step(&command, args);
     step.search_first(folders);
     compiler_wrappers::add_flags(&mut step, job)?;
     Ok(Some(step))
 }
 
 /// A command that the build names and looked for, and that this machine lacks.
-pub fn absent_command<'a>(
-    looked_for: &'a BTreeSet<String>,
-    sources: &Sources,
-    recipe: &Recipe,
-) -> Option<&'a String> {
-    let scripts =
-        sources.files.iter().filter(|(name, text)| is_makefile(name) || text.starts_with(b"#!"));
-    let texts = Vec::from_iter(
-        scripts.map(|(_, text)| &text[..]).chain(recipe.command.iter().map(String::as_bytes)),
-    );
+pub fn absent_command<'a>(looked_for: &'a BTreeSet<String>, job: &Job<'_>) -> Option<&'a String> {
+    let mut texts = Vec::from_iter(job.recipe().command.iter().map(String::as_bytes));
+    for (name, text) in &job.sources.files {
+        if names::is_makefile(name) || text.starts_with(b"#!") {
+            texts.push(text);
+        }
+    }
     let is_called = |name: &str| texts.iter().any(|text| text::has_word(text, name));
     looked_for.iter().find(|name| is_called(name) && tools::on_path(name).is_none())
 }
 
 /// Words that name something in the built tree are made to find it from any working directory.
-pub fn command(
-    built: &Path,
-    sources: &Sources,
-    recipe: &Recipe,
-    tools: &Tools,
-) -> Result<std::result::Result<Command, BuildFault>> {
+pub fn command(built: &Path, job: &Job<'_>) -> OrObstacle<Command> {
+    let (recipe, tools) = (job.recipe(), &job.toolchain.tools);
     let usual = [format!("./{}", recipe.program)];
     let words = if recipe.run.is_empty() { &usual[..] } else { &recipe.run };
     let in_tree = |word: &str| {
@@ -69,46 +61,40 @@ pub fn command(
             tools.for_script(kinds::shebang(&built.join(&name)).as_deref(), seen(name).into())?
         }
         None if is_own => {
-            return Ok(Err(BuildFault::NotMade {
-                wanted: first.clone(),
-                made: made(built, sources),
-            }));
+            let made = made(built, job.sources);
+            return Err(BuildFault::NotMade { wanted: first.clone(), made }.into());
         }
         None => tools.find(first)?,
     };
     // A class path is several of them.
     let found = |word: &String| {
-        word.split(':')
-            .map(|part| in_tree(part).map(seen))
-            .collect::<Option<Vec<_>>>()
-            .map(|parts| parts.join(":"))
+        let parts: Option<Vec<_>> = word.split(':').map(|part| in_tree(part).map(seen)).collect();
+        parts.map_or(word.clone(), |parts| parts.join(":"))
     };
-    command.args.extend(words[1..].iter().map(|word| found(word).unwrap_or(word.clone()).into()));
-    Ok(Ok(command))
+    command.args.extend(words[1..].iter().map(|word| found(word).into()));
+    Ok(command)
 }
 
 /// It finds its dependencies as it would when its author starts it, although it has another home.
 pub fn in_project(project: &InProject, tools: &Tools) -> Result<Command> {
     let (InProject { top, words }, first) = (project, Path::new(&project.words[0]));
     let (shown, shebang) = (text::visible(files::shown(first)), kinds::shebang(first));
-    let mut command = match first.is_absolute() {
-        false => tools
-            .find(&words[0])
-            .map_err(|error| error.with("or not on your PATH; is its environment active?"))?,
-        true if !first.is_file() => {
-            return Err(Error::Usage(format!(
-                "there is no {shown}; build it first, or mend the suite's [project] `run`"
-            )));
-        }
-        true if shebang.is_some() => tools.for_script(shebang.as_deref(), first.into())?,
+    let mut command = if !first.is_absolute() {
+        let advice = "or not on your PATH; is its environment active?";
+        tools.find(&words[0]).map_err(|error| error.with(advice))?
+    } else if !first.is_file() {
+        return Err(Error::Usage(format!(
+            "there is no {shown}; build it first, or mend the suite's [project] `run`"
+        )));
+    } else if shebang.is_none() && project.language().is_some() {
         // An interpreter finds its libraries from its own path, which a test's `argv0` would hide.
-        true if project.language().is_some() => tools.find(&words[0])?,
-        true if kinds::is_executable(first) => tools.for_script(None, first.into())?,
-        true => {
-            return Err(Error::Usage(format!(
-                "{shown} is not executable, and has no #! line; put its interpreter before it in the suite's [project] `run`"
-            )));
-        }
+        tools.find(&words[0])?
+    } else if shebang.is_some() || kinds::is_executable(first) {
+        tools.for_script(shebang.as_deref(), first.into())?
+    } else {
+        return Err(Error::Usage(format!(
+            "{shown} is not executable, and has no #! line; put its interpreter before it in the suite's [project] `run`"
+        )));
     };
     command.args.extend(words[1..].iter().map(Into::into));
     let search = std::env::var("PATH").unwrap_or(PROGRAM_PATH.into());
@@ -119,24 +105,19 @@ pub fn in_project(project: &InProject, tools: &Tools) -> Result<Command> {
     if words.iter().any(|word| word == "-m") {
         command.env.insert("PYTHONPATH".into(), top.display().to_string());
     }
-    let of_user = std::env::var_os("PYTHONUSERBASE")
-        .map(Into::into)
-        .or(files::home().map(|home| home.join(".local")));
-    command
-        .env
-        .extend(of_user.map(|path: PathBuf| ("PYTHONUSERBASE".into(), path.display().to_string())));
+    let of_user = std::env::var_os("PYTHONUSERBASE").map(PathBuf::from);
+    if let Some(path) = of_user.or(files::home().map(|home| home.join(".local"))) {
+        command.env.insert("PYTHONUSERBASE".into(), path.display().to_string());
+    }
     Ok(Command { project: Some(top.clone()), ..command })
 }
 
 /// The programs that a build left.
-pub fn made(built: &Path, sources: &Sources) -> Vec<String> {
+fn made(built: &Path, sources: &Sources) -> Vec<String> {
     let entries = walkdir::WalkDir::new(built).sort_by_file_name().into_iter().flatten();
     let programs =
         entries.filter(|entry| entry.file_type().is_file() && kinds::is_binary(entry.path()));
     let names = programs.map(|entry| entry.relative_path().display().to_string());
-    names
-        .filter(|name| {
-            !sources.files.contains_key(name) && !names::is_litter(names::file_name(name))
-        })
-        .collect()
+    let is_new = |name: &String| !sources.files.contains_key(name);
+    names.filter(is_new).filter(|name| !names::is_litter(names::file_name(name))).collect()
 }

@@ -6,7 +6,7 @@ use crate::model::{Ending, Exception, Frames, Language, TerminalSize, Transcript
 use crate::submission::Program;
 use bstr::ByteSlice;
 use regex::Regex;
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 /// No report is longer, but for a flood of frames, which runtimes cut.
 const LONGEST: usize = 256 << 10;
@@ -42,19 +42,16 @@ pub fn exception_in(
     size: TerminalSize,
     program: &Program,
 ) -> Option<Exception> {
-    static PATTERNS: [LazyLock<Option<[Regex; 2]>>; 5] = [
-        LazyLock::new(|| compiled(0)),
-        LazyLock::new(|| compiled(1)),
-        LazyLock::new(|| compiled(2)),
-        LazyLock::new(|| compiled(3)),
-        LazyLock::new(|| compiled(4)),
-    ];
+    static COMPILED: [OnceLock<Option<[Regex; 2]>>; 5] = [const { OnceLock::new() }; 5];
     // An executable does not say what it was written in, and only Rust's report could be of one.
     let of_executable = program.is_in_project().then_some(Language::Rust);
     let language = program.written_in().or(of_executable).filter(|_| {
         matches!(transcript.ending, Ending::Exit(1..) | Ending::Signal(libc::SIGABRT))
     })?;
-    let [report, frame] = PATTERNS[REPORTS.iter().position(|one| one.0 == language)?].as_ref()?;
+    let ((_, report, frame), compiled) =
+        REPORTS.iter().zip(&COMPILED).find(|(one, _)| one.0 == language)?;
+    let compile = || Some([Regex::new(report).ok()?, Regex::new(frame).ok()?]);
+    let [report, frame] = compiled.get_or_init(compile).as_ref()?;
     // In a terminal, stderr is part of the screen.
     let said = if transcript.stderr.is_empty() { &transcript.stdout } else { &transcript.stderr };
     let screen =
@@ -73,8 +70,4 @@ pub fn exception_in(
     let words = Vec::from_iter(parts.into_iter().flatten()).join(": ");
     let stderr = transcript.stderr.replace(format!("{BUILT}/").as_bytes(), b"");
     Some(Exception { stderr, is_panic: language == Language::Rust, words, place })
-}
-
-fn compiled(at: usize) -> Option<[Regex; 2]> {
-    Some([Regex::new(REPORTS[at].1).ok()?, Regex::new(REPORTS[at].2).ok()?])
 }

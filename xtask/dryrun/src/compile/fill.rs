@@ -1,18 +1,13 @@
 //! Has the compiler give a value to local variables that the program never sets. Without one they
 //! hold whatever the stack did, and the same mistake passes for one student and fails for the next.
 
-use super::step::{Files, Step};
-use crate::error::{Error, Result};
-use crate::exec::{self, Executor};
 use crate::files::{self, MIB};
-use crate::model::{Command, Recipe};
-use crate::parallel::Memo;
-use crate::text;
+use crate::submission::Files;
 use bstr::ByteSlice;
 use std::path::Path;
 use walkdir::WalkDir;
 
-const OPTION: &str = "trivial-auto-var-init";
+pub const OPTION: &str = "trivial-auto-var-init";
 /// Has the compiler list the size of each function's frame, in a file that ends in `.su`.
 const LIST_FRAMES: &str = "-fstack-usage";
 /// A larger frame takes so long to fill that a function which is called often could miss its time limit.
@@ -24,10 +19,10 @@ pub enum Fill {
     Zeros,
 }
 
-type Flags = &'static [&'static str];
+pub type Flags = &'static [&'static str];
 
 impl Fill {
-    fn spellings(self) -> &'static [Flags] {
+    pub fn spellings(self) -> &'static [Flags] {
         const ZEROS: &str = "-ftrivial-auto-var-init=zero";
         const BEFORE_CLANG_16: &str =
             "-enable-trivial-auto-var-init-zero-knowing-it-will-be-removed-from-clang";
@@ -36,59 +31,6 @@ impl Fill {
             Self::Zeros => &[&[ZEROS], &[ZEROS, BEFORE_CLANG_16]],
         }
     }
-}
-
-/// What each compiler was found to take.
-#[derive(Default)]
-pub struct Fills(Memo<(String, Fill), Flags>);
-
-impl Fills {
-    /// None, if the compiler cannot fill variables.
-    pub fn flags(
-        &self,
-        fill: Fill,
-        compiler: &Command,
-        recipe: &Recipe,
-        executor: &Executor,
-    ) -> Result<Flags> {
-        let key = (compiler.words(), fill);
-        self.0.get(key, || {
-            for &flags in fill.spellings() {
-                if takes(compiler, flags, recipe, executor)? {
-                    return Ok(flags);
-                }
-            }
-            Ok(&[])
-        })
-    }
-}
-
-fn takes(compiler: &Command, flags: Flags, recipe: &Recipe, executor: &Executor) -> Result<bool> {
-    let files = Files::from([("empty.c".into(), b"int main(void) { return 0; }\n".into())]);
-    let compile = |more: &[&str]| {
-        let args = ["-o", "empty.out", "empty.c"].iter().chain(more).map(|&word| word.into());
-        Step::new(compiler.clone(), args.collect()).run(
-            &files,
-            recipe,
-            executor,
-            exec::new_folder()?.path(),
-        )
-    };
-    // tcc passes over options that it does not know, but it has no -S either.
-    let result = compile(&[&["-S"], flags].concat())?;
-    if result.succeeded {
-        return Ok(!result.messages.contains_str(OPTION));
-    }
-    // A passing want of processes or memory must not leave a whole class with unfilled builds.
-    let control = compile(&["-c"])?;
-    if result.overran || !control.succeeded {
-        return Err(Error::machine(format!(
-            "{} fails here even on an empty program; check its installation, `ulimit -a` and TMPDIR\n{}",
-            compiler.words(),
-            text::visible_lines(&control.messages, 20).join("\n")
-        )));
-    }
-    Ok(false)
 }
 
 /// The first function but `main` whose frame is too large to fill, by the lists that a build left in

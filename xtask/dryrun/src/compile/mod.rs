@@ -8,8 +8,11 @@ mod custom;
 mod exceptions;
 mod fill;
 mod hooks;
+mod job;
 mod languages;
 mod own_lines;
+mod quirks;
+mod rewrite;
 mod sanitizer;
 mod step;
 mod toolchain;
@@ -22,8 +25,16 @@ pub use builder::Builder;
 pub use calls::take_call_report;
 pub use exceptions::exception_in;
 pub use hooks::UNCAUGHT;
-pub use languages::{opener, own_files};
+pub use languages::empty_program_like;
+pub use rewrite::own_files;
 pub use sanitizer::{report_in, take_sanitizer_report};
 pub use step::LIMITS;
 pub use toolchain::{OnUnfilled, Toolchain};
 pub use tracers::{Followed, Mark, MarkKind, take_marks};
+
+use crate::model::Recipe;
+use crate::submission::Opener;
+
+pub fn opener(recipe: Recipe, secrets: &[std::path::PathBuf]) -> Opener {
+    Opener::new(recipe, secrets)
+}

@@ -1,15 +1,13 @@
 //! Running under AddressSanitizer and UndefinedBehaviorSanitizer, and reading what they report.
 
-use crate::model::{
-    Ending, Finished, Language, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Variant,
-};
-use crate::submission::Program;
-use crate::submission::names;
-use crate::submission::sources::Sources;
+use crate::model::{Ending, Finished, Misuse, MisuseKind, Pairs, Sanitize, SourceLine, Variant};
+use crate::submission::{Program, Sources, names};
 use crate::{files, text};
 use bstr::ByteSlice;
 use std::path::Path;
 
+/// It follows the place of undefined behaviour.
+const RUNTIME_ERROR: &str = ": runtime error: ";
 const UNDEFINED_SUMMARY: &str = "SUMMARY: UndefinedBehaviorSanitizer: ";
 /// AddressSanitizer prints this line on stderr, wherever its report goes.
 const DEADLY_SIGNAL: &str = "AddressSanitizer:DEADLYSIGNAL\n";
@@ -97,82 +95,71 @@ pub fn report_in(stderr: &[u8], program: &Program) -> Option<Misuse> {
 
 /// The last report, and where it starts.
 fn find(output: &[u8], sources: Option<&Sources>) -> Option<(usize, Misuse)> {
-    let last = |marker: &str| {
-        memchr::memmem::rfind(output, marker.as_bytes()).map(|at| (at, at + marker.len()))
-    };
-    let markers = ["==ERROR: AddressSanitizer: ", "==ERROR: LeakSanitizer: "].map(last);
-    let undefined = last(": runtime error: ");
-    let (at, words) = markers.into_iter().flatten().next().or(undefined)?;
+    let markers = ["==ERROR: AddressSanitizer: ", "==ERROR: LeakSanitizer: ", RUNTIME_ERROR];
+    let (at, marker) = markers.iter().find_map(|marker| Some((output.rfind(marker)?, marker)))?;
     let start = text::line_start(output, at);
-    let report = String::from_utf8_lossy(&output[start..]).into_owned();
-    let first_line =
-        String::from_utf8_lossy(output[words..].lines_with_terminator().next().unwrap_or_default())
-            .into_owned();
-    let kind = KINDS
-        .iter()
-        .find(|(words, _)| first_line.contains(words))
-        .map_or(MisuseKind::Other, |(_, kind)| *kind);
-    // The innermost frame tells that the library went there, in search of a string's end.
-    let function = report
-        .lines()
-        .find(|line| line.trim_start().starts_with("#0 "))
-        .and_then(|frame| frame.split(' ').skip_while(|word| *word != "in").nth(1));
-    let reads_a_string = report.contains("READ of size")
-        && function.is_some_and(|name| {
-            READERS_OF_STRINGS.contains(&name.trim_start_matches("__interceptor_"))
-        });
-    let kind = if reads_a_string && first_line.contains("-buffer-overflow") {
+    let report = output[start..].to_str_lossy();
+    let headline = output[at + marker.len()..].lines().next().unwrap_or_default().to_str_lossy();
+    let kind = if headline.contains("-buffer-overflow") && reads_a_string(&report) {
         MisuseKind::UnendedString
     } else {
-        kind
+        let known = KINDS.iter().find(|(words, _)| headline.contains(words));
+        known.map_or(MisuseKind::Other, |(_, kind)| *kind)
     };
-    let read =
-        |line: &str| sources.map_or_else(|| named_line(line), |known| source_line(line, known));
-    let lines = || report.lines().filter_map(read);
-    let is_staffs =
-        |line: &SourceLine| sources.is_some_and(|known| known.staff.contains(&line.file));
-    let place = lines().find(|line| !is_staffs(line)).or_else(|| lines().next());
+    let (description, place) = (without_addresses(&headline), place_in(&report, sources));
+    Some((start, Misuse { kind, description, place }))
+}
+
+/// The innermost frame tells that the library went there, in search of a string's end.
+fn reads_a_string(report: &str) -> bool {
+    let frame =
+        report.lines().find(|line| line.trim_start().starts_with("#0 ")).unwrap_or_default();
+    let function = frame.split(' ').skip_while(|word| *word != "in").nth(1).unwrap_or_default();
+    report.contains("READ of size")
+        && READERS_OF_STRINGS.contains(&function.trim_start_matches("__interceptor_"))
+}
+
+/// The innermost line of the student's, or else of the suite's, whose text is not shown.
+fn place_in(report: &str, sources: Option<&Sources>) -> Option<SourceLine> {
+    let mut locations = report.lines().filter_map(|line| line.split(RUNTIME_ERROR).next());
+    let Some(sources) = sources else { return locations.find_map(named_line) };
+    let lines = Vec::from_iter(locations.filter_map(|one| source_line(one.trim(), sources)));
+    let own = lines.iter().find(|line| !sources.staff.contains(&line.file));
+    let place = own.or(lines.first())?;
     // The first line of a report on undefined behaviour names no function, but its stack does.
-    let place = place.map(|place| {
-        let function = lines()
-            .filter(|other| other.file == place.file && other.line == place.line)
-            .find_map(|other| other.function);
-        let text = if is_staffs(&place) { Vec::new() } else { place.text.clone() };
-        SourceLine { function, text, ..place }
-    });
-    Some((start, Misuse { kind, description: without_addresses(&first_line), place }))
+    let mut same =
+        lines.iter().filter(|other| other.file == place.file && other.line == place.line);
+    let function = same.find_map(|other| other.function.clone());
+    let text = own.map(|own| own.text.clone()).unwrap_or_default();
+    Some(SourceLine { function, text, ..place.clone() })
 }
 
-/// As [`source_line`], for a program that came built: the first C file that is not the system's.
-fn named_line(line: &str) -> Option<SourceLine> {
-    let location = line.split_once(": runtime error: ").map_or(line, |(location, _)| location);
+/// As [`source_line`], for a program that came built: any C file that is not the system's.
+fn named_line(location: &str) -> Option<SourceLine> {
     let mut parts = location.split_whitespace().next_back()?.split(':');
-    let (path, number) = (parts.next()?, parts.next()?.parse().ok()?);
-    let is_own = Language::of(path).is_some_and(Language::is_c)
-        && !["../", "/usr/", "/build/"].iter().any(|start| path.starts_with(start));
+    let (path, line) = (parts.next()?, parts.next()?.parse().ok()?);
+    let is_systems = ["../", "/usr/", "/build/"].iter().any(|start| path.starts_with(start));
     let file = names::file_name(path).into();
-    is_own.then(|| SourceLine { file, line: number, function: None, text: Vec::new() })
+    (names::is_c(path) && !is_systems).then(|| SourceLine {
+        file,
+        line,
+        function: None,
+        text: Vec::new(),
+    })
 }
 
-/// From `#1 0x55 in push /work/list.c:12:3`, or `list.c:12:3: runtime error: …`.
-fn source_line(line: &str, sources: &Sources) -> Option<SourceLine> {
-    let location =
-        line.split_once(": runtime error: ").map_or(line, |(location, _)| location).trim();
+/// From `#1 0x55 in push /work/list.c:12:3`, or `list.c:12:3`.
+fn source_line(location: &str, sources: &Sources) -> Option<SourceLine> {
     let named = |(file, text): (&String, &Vec<u8>)| {
         let (before, after) = location.rsplit_once(&format!("{}:", names::file_name(file)))?;
-        let number: usize = after.split(':').next()?.parse().ok()?;
+        let line: usize = after.split(':').next()?.parse().ok()?;
         let before = before.strip_suffix(names::folder(file)).unwrap_or(before);
         let is_whole_name = before.is_empty() || before.ends_with(['/', ' ']);
-        let function = before
-            .split_once(" in ")
-            .and_then(|(_, rest)| rest.split(['(', ' ']).next())
-            .map(String::from);
-        let text = text
-            .lines_with_terminator()
-            .nth(number.checked_sub(1)?)
-            .filter(|_| is_whole_name)?
-            .to_vec();
-        Some(SourceLine { file: file.clone(), line: number, function, text })
+        let function =
+            before.split_once(" in ").and_then(|(_, rest)| rest.split(['(', ' ']).next());
+        let function = function.map(String::from);
+        let text = text.lines_with_terminator().nth(line.checked_sub(1)?)?.to_vec();
+        is_whole_name.then(|| SourceLine { file: file.clone(), line, function, text })
     };
     // The C library and the sanitizer have files of their own, under folders that lead upward.
     sources.files.iter().filter(|_| !location.contains("../../")).find_map(named)

@@ -1,14 +1,16 @@
 //! One command of a build, run in the sandbox on a copy of the files.
 
+use super::fill;
 use crate::error::{AtPath, Error, Result};
-use crate::exec::{BUILT, Executor, Mode, WORK};
+use crate::exec::{self, BUILT, Executor, Mode, WORK};
 use crate::files::{self, MIB};
 use crate::guard::{self, Holds};
 use crate::model::{Command, Ending, Finished, Invocation, Limits, PROGRAM_PATH, Recipe, Seen};
+use crate::submission::Files;
 use crate::text;
 use bstr::ByteSlice;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 pub const LIMITS: Limits = Limits {
@@ -29,53 +31,46 @@ pub const INHERITED: [&str; 8] = [
     "CPLUS_INCLUDE_PATH",
     "LIBRARY_PATH",
 ];
+/// What a compiler is told to call its output.
+pub const OUTPUT: &str = ".dryrun-program";
 
-/// By name.
-pub type Files = BTreeMap<String, Vec<u8>>;
-
+#[derive(Default)]
 pub struct Step {
     command: Command,
     pub args: Vec<String>,
-    /// Beside the submission's, or in their place.
-    pub more_files: Files,
+    pub files: Files,
     /// The one file or folder that it must make, which is all that is kept. Without, all is kept.
-    pub product: Option<&'static str>,
+    product: Option<&'static str>,
     /// Whether the sandbox sees every file that it names.
     pub is_watched: bool,
-    /// If it succeeds, this is shown its folder and the files that it was given.
-    pub inspect: Option<fn(&Path, &Files) -> Option<String>>,
+    /// Whether it fills unset variables, so that the sizes of its frames matter.
+    pub is_filled: bool,
 }
 
 #[derive(Default)]
 pub struct StepResult {
+    /// The folder with what was kept, if it succeeded.
+    pub made: Option<TempDir>,
     pub messages: Vec<u8>,
-    pub succeeded: bool,
     /// An earlier way of building had failed.
     pub is_a_later_attempt: bool,
     /// It crashed, or reached a limit.
     pub overran: bool,
     pub seen: Seen,
-    /// What the step's `inspect` found.
-    pub finding: Option<String>,
+    /// A function whose frame is too large to fill.
+    pub large_frame: Option<String>,
 }
 
 impl Step {
-    pub fn new(mut command: Command, args: Vec<String>) -> Self {
+    pub fn new(mut command: Command, args: &[impl AsRef<str>], files: Files) -> Self {
         for name in INHERITED {
             command.env.extend(std::env::var(name).map(|value| (name.into(), value)));
         }
-        command.env.extend(
-            [("TMPDIR", "."), ("CCACHE_DISABLE", "1")]
-                .map(|(name, value)| (name.into(), value.into())),
-        );
-        Self {
-            command: Command { is_interpreter: true, ..command },
-            args,
-            more_files: BTreeMap::new(),
-            product: None,
-            is_watched: false,
-            inspect: None,
-        }
+        command.env.insert("TMPDIR".into(), ".".into());
+        command.env.insert("CCACHE_DISABLE".into(), "1".into());
+        command.is_interpreter = true;
+        let args = args.iter().map(|word| word.as_ref().into()).collect();
+        Self { command, args, files, ..Self::default() }
     }
 
     pub fn making(self, product: &'static str) -> Self {
@@ -87,73 +82,60 @@ impl Step {
         folders.iter().rev().for_each(|folder| *path = format!("{}:{path}", folder.display()));
     }
 
-    /// If it succeeds, what is kept is moved to `destination`.
-    pub fn run(
-        &self,
-        files: &Files,
-        recipe: &Recipe,
-        executor: &Executor,
-        destination: &Path,
-    ) -> Result<StepResult> {
-        let mut files = files.clone();
-        files.extend(self.more_files.clone());
+    pub fn run(self, recipe: &Recipe, executor: &Executor) -> Result<StepResult> {
+        let Self { mut command, args, files, product, is_watched, is_filled } = self;
+        command.readable.extend(recipe.readable.iter().cloned());
+        let scripts = files.iter().filter(|(_, text)| text.starts_with(b"#!"));
         let invocation = Invocation {
-            args: self.args.clone(),
+            args,
             pass_env: recipe.pass_env.clone(),
-            executables: files
-                .iter()
-                .filter(|(_, text)| text.starts_with(b"#!"))
-                .map(|(name, _)| name.clone())
-                .collect(),
+            executables: scripts.map(|(name, _)| name.clone()).collect(),
             files,
             limits: LIMITS,
             ..Invocation::default()
         };
-        let mut command = self.command.clone();
-        command.readable.extend(recipe.readable.iter().cloned());
-        let (mut is_made, mut finding) = (self.product.is_none(), None);
-        let mode = if self.is_watched { Mode::Watched } else { Mode::Plain };
+        let (kept, mut large_frame) = (exec::new_folder()?, None);
+        let mode = if is_watched { Mode::Watched } else { Mode::Plain };
         let finished = executor.run((&command, &invocation), mode, |finished, folder| {
-            if finished.transcript.ending == Ending::Exit(0) {
-                finding = self.inspect.and_then(|inspect| inspect(folder, &invocation.files));
-                is_made = self.keep(folder, destination)?;
+            if finished.transcript.ending != Ending::Exit(0) {
+                return Ok(());
             }
-            Ok(())
+            if is_filled {
+                large_frame = fill::too_large_to_fill(folder, &invocation.files);
+            }
+            keep(product, folder, kept.path())
         })?;
         let Finished { transcript: said, seen, .. } = finished.map_err(|_| {
             Error::machine(format!("{} is no program for this system", command.words()))
         })?;
         // That is where make shows the commands that it runs.
-        said.stdout
-            .lines_with_terminator()
-            .for_each(|line| tracing::debug!("  {}", text::visible(line.trim_ascii())));
+        for line in said.stdout.lines_with_terminator() {
+            tracing::debug!("  {}", text::visible(line.trim_ascii()));
+        }
+        let has_product = product.is_none_or(|name| kept.path().join(name).exists());
         Ok(StepResult {
+            made: (said.ending == Ending::Exit(0) && has_product).then_some(kept),
             is_a_later_attempt: false,
-            succeeded: said.ending == Ending::Exit(0) && is_made,
             overran: said.ending.is_abnormal(),
             seen,
-            finding,
+            large_frame,
             messages: [said.stdout, said.stderr].concat(),
         })
     }
+}
 
-    /// Says whether the product was there.
-    fn keep(&self, folder: &Path, destination: &Path) -> Result<bool> {
-        for entry in std::fs::read_dir(folder).at(folder)? {
-            let (path, name) = entry.map(|entry| (entry.path(), entry.file_name())).at(folder)?;
-            if self.product.is_none_or(|product| name == product && !path.is_symlink()) {
-                std::fs::rename(&path, destination.join(&name)).at(&path)?;
-            }
+fn keep(product: Option<&str>, folder: &Path, destination: &Path) -> Result<()> {
+    for entry in std::fs::read_dir(folder).at(folder)? {
+        let (path, name) = entry.map(|entry| (entry.path(), entry.file_name())).at(folder)?;
+        if product.is_none_or(|product| name == product && !path.is_symlink()) {
+            std::fs::rename(&path, destination.join(&name)).at(&path)?;
         }
-        let Some(product) = self.product.map(|name| destination.join(name)) else {
-            follow_the_move(folder, destination)?;
-            return Ok(true);
-        };
-        if product.is_file() {
-            // Where the sandbox refuses chmod, a linker cannot do it.
-            files::make_executable(&product)?;
-        }
-        Ok(product.exists())
+    }
+    match product.map(|name| destination.join(name)) {
+        // Where the sandbox refuses chmod, a linker cannot do it.
+        Some(product) if product.is_file() => files::make_executable(&product),
+        Some(_) => Ok(()),
+        None => follow_the_move(folder, destination),
     }
 }
 

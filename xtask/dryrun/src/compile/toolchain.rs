@@ -1,16 +1,16 @@
 //! What all the builds of one suite share: its recipe, and the tools that were found for it.
 
-use super::fill::Fills;
-use super::languages::{self, BuildJob, OUTPUT, SharedObjects};
-use super::step::{INHERITED, Step};
+use super::fill::{self, Fill, Flags};
+use super::step::{INHERITED, OUTPUT, Step};
 use super::tools::Tools;
-use super::variants::Traits;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::exec::{self, Executor};
-use crate::model::{Command, Language, Pairs, Recipe, Variant};
+use crate::exec::Executor;
+use crate::model::{Command, Language, Recipe};
 use crate::parallel::Memo;
-use crate::submission::{Form, Opener, Program, Sources, kinds};
+use crate::submission::{Files, Form, Opener, Program, Sources, kinds, names};
+use crate::text;
+use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -24,15 +24,17 @@ pub struct Toolchain {
     pub opener: Opener,
     pub(super) tools: Tools,
     pub(super) on_unfilled: OnUnfilled,
-    pub(super) fills: Fills,
+    /// The flags that each compiler was found to take.
+    fills: Memo<(String, Fill), Flags>,
     pub(super) hooks: Memo<(&'static str, Language), Option<Loadable>>,
-    objects: SharedObjects,
+    /// The suite's own C sources, compiled once for all submissions.
+    pub(super) objects: Memo<String, Option<Vec<u8>>>,
     crash_watch: Memo<(), Option<PathBuf>>,
 }
 
 impl Toolchain {
     pub fn new(opener: Opener, on_unfilled: OnUnfilled) -> Self {
-        let tools = Tools::new(opener.secrets.clone(), languages::quirks);
+        let tools = Tools::new(opener.secrets.clone());
         let (fills, hooks, objects, crash_watch) = Default::default();
         Self { opener, tools, on_unfilled, fills, hooks, objects, crash_watch }
     }
@@ -81,18 +83,6 @@ impl Toolchain {
         })
     }
 
-    /// An empty program in the same language, and for the same interpreter.
-    pub fn empty_program_like(&self, program: &Program) -> Option<Program> {
-        if program.is_for_another_compiler() {
-            return None;
-        }
-        let language = program.language()?;
-        let (name, text) = languages::recipe_for(language).empty_program();
-        let mut sources = Sources::lone(name, text.as_bytes());
-        sources.shebang = program.sources()?.shebang.clone();
-        Some(Program::new(name.into(), Form::Sources(language, sources)))
-    }
-
     /// Compiles C of dryrun's own, and gives the library's path if that went well.
     pub fn shared_library(&self, source: &str, executor: &Executor) -> Result<Option<PathBuf>> {
         self.library_by(self.tool(Language::C, &Sources::default())?, source, executor)
@@ -104,14 +94,12 @@ impl Toolchain {
         source: &str,
         executor: &Executor,
     ) -> Result<Option<PathBuf>> {
+        let files = Files::from([("library.c".into(), source.into())]);
+        let args = ["-shared", "-fPIC", "-nostartfiles", "-o", OUTPUT, "library.c", "-ldl"];
+        let result =
+            Step::new(compiler, &args, files).making(OUTPUT).run(self.recipe(), executor)?;
         // It goes with the rest of the scratch folder, when the command ends.
-        let folder = &exec::new_folder()?.keep();
-        let sources = Sources::lone("library.c", source.as_bytes());
-        let args = ["-shared", "-fPIC", "-nostartfiles", "-o", OUTPUT, "library.c", "-ldl"]
-            .map(String::from);
-        let step = Step::new(compiler, args.into());
-        let result = step.making(OUTPUT).run(&sources.files, self.recipe(), executor, folder)?;
-        Ok(result.succeeded.then(|| folder.join(OUTPUT)))
+        Ok(result.made.map(|folder| folder.keep().join(OUTPUT)))
     }
 
     /// The library for a shell line. There is none without a C compiler, or on another system than Linux.
@@ -136,48 +124,91 @@ impl Toolchain {
         (is_built_alike && !is_itself).then_some(reference)
     }
 
-    pub(super) fn job<'a>(
-        &'a self,
-        (language, sources): (Option<Language>, &'a Sources),
-        (variant, define): (Variant, &Pairs),
-        executor: &'a Executor,
-    ) -> BuildJob<'a> {
-        let recipe = self.recipe();
-        // Flags are for one compiler: C's, unless the suite is wholly in Java or in Rust.
-        let sole = match recipe.languages[..] {
-            [] => self.opener.reference_language(),
-            [sole] => Some(sole),
-            _ => None,
+    /// None, if the compiler cannot fill variables.
+    pub(super) fn fill_flags(
+        &self,
+        fill: Fill,
+        compiler: &Command,
+        executor: &Executor,
+    ) -> Result<Flags> {
+        self.fills.get((compiler.words(), fill), || {
+            for &flags in fill.spellings() {
+                if self.takes(compiler, flags, executor)? {
+                    return Ok(flags);
+                }
+            }
+            Ok(&[])
+        })
+    }
+
+    fn takes(&self, compiler: &Command, flags: Flags, executor: &Executor) -> Result<bool> {
+        let compile = |more: &[&str]| {
+            let files = Files::from([("empty.c".into(), b"int main(void) { return 0; }\n".into())]);
+            let args = [&["-o", "empty.out", "empty.c"], more].concat();
+            Step::new(compiler.clone(), &args, files).run(self.recipe(), executor)
         };
-        let takes_flags = match sole {
-            Some(Language::Java | Language::Rust) => sole == language,
-            _ => language.is_some_and(Language::is_c),
-        };
-        BuildJob {
-            sources,
-            files: languages::with_staffs_main(sources, languages::with_defines(sources, define)),
-            variant,
-            traits: Traits::of(variant, recipe),
-            flags: if takes_flags { &recipe.flags } else { &[] },
-            recipe,
-            tools: &self.tools,
-            fills: &self.fills,
-            on_unfilled: &*self.on_unfilled,
-            objects: &self.objects,
-            executor,
+        // tcc passes over options that it does not know, but it has no -S either.
+        let result = compile(&[&["-S"], flags].concat())?;
+        if result.made.is_some() {
+            return Ok(!result.messages.contains_str(fill::OPTION));
         }
+        // A passing want of processes or memory must not leave a whole class with unfilled builds.
+        let control = compile(&["-c"])?;
+        if result.overran || control.made.is_none() {
+            return Err(Error::machine(format!(
+                "{} fails here even on an empty program; check its installation, `ulimit -a` and TMPDIR\n{}",
+                compiler.words(),
+                text::visible_lines(&control.messages, 20).join("\n")
+            )));
+        }
+        Ok(false)
     }
 
     /// A language's compiler or interpreter.
     pub(super) fn tool(&self, language: Language, sources: &Sources) -> Result<Command> {
-        languages::recipe_for(language).tool(sources, self.recipe(), &self.tools)
+        match language {
+            Language::C => self.c_compiler("CC", "cc"),
+            Language::Cpp => self.c_compiler("CXX", "c++"),
+            Language::Python => self.interpreter(sources, "python3"),
+            Language::Java => self.tools.find("javac"),
+            Language::Rust => self.tools.find("rustc"),
+            Language::JavaScript => self.interpreter(sources, "node"),
+        }
+    }
+
+    fn c_compiler(&self, variable: &str, usual: &str) -> Result<Command> {
+        let from_variable = std::env::var(variable).ok().and_then(|words| shlex::split(&words));
+        let named = [self.recipe().compiler.clone(), from_variable.unwrap_or_default()];
+        let words = named.into_iter().find(|words| !words.is_empty()).unwrap_or(vec![usual.into()]);
+        let mut command = self.tools.find(&words[0]).map_err(|error| {
+            Error::machine(format!(
+                "the compiler {error}; install it, or name another in {variable} or the suite's [build]"
+            ))
+        })?;
+        // The suite chose it, so it may lie among the suite's own files.
+        command.readable.extend(Some(PathBuf::from(&words[0])).filter(|path| path.is_absolute()));
+        command.args.extend(words[1..].iter().map(Into::into));
+        Ok(command)
+    }
+
+    fn interpreter(&self, sources: &Sources, usual: &str) -> Result<Command> {
+        let words = sources.shebang.as_deref().map_or(vec![usual], kinds::shebang_words);
+        // A student's `#!/usr/local/bin/python3` names where it lies on their own machine.
+        let any_will_do =
+            usual == "node" || ["python", "python3"].contains(&names::file_name(words[0]));
+        let mut command = match self.tools.find(words[0]) {
+            Err(_) if any_will_do => self.tools.find(usual)?,
+            found => found?,
+        };
+        command.args.extend(words[1..].iter().map(Into::into));
+        Ok(command)
     }
 
     /// For a script that is started where it lies.
     pub(super) fn interpreter_of(&self, path: &Path, program: &Program) -> Result<Option<Command>> {
         let Some(line) = kinds::shebang(path) else { return Ok(None) };
         let found = self.tools.find(kinds::shebang_words(&line)[0]).map_err(|error| {
-            let line = crate::text::visible(&line);
+            let line = text::visible(&line);
             Error::machine(format!("{} starts with #!{line}, but {error}", program.label))
         });
         found.map(Some)

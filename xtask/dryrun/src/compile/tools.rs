@@ -1,9 +1,9 @@
 //! Finding compilers and interpreters, and what each needs to read in order to start.
 
+use super::quirks::{self, Quirks};
 use crate::error::{Error, Result};
-
 use crate::files;
-use crate::model::{Command, Limits, PROGRAM_PATH};
+use crate::model::{Command, PROGRAM_PATH};
 use crate::parallel::lock;
 use crate::submission::kinds::{is_binary, is_executable, shebang, shebang_words};
 use std::collections::HashMap;
@@ -12,23 +12,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
+/// Links, and scripts that name one another as interpreters, may run in a circle.
 const MOST_LINKS: usize = 16;
 
 pub const C_COMPILERS: [&str; 6] = ["cc", "gcc", "clang", "c++", "g++", "clang++"];
 
-/// What a language knows of one of its own programs.
-pub struct Quirks {
-    /// Arguments that make it print where it really lies, and the path from that to the program.
-    pub ask: &'static [&'static str],
-    pub locate: fn(answer: &str, name: &str) -> Option<PathBuf>,
-    pub sized_by: Option<fn(&Limits) -> Vec<String>>,
-    pub on_full_heap: Option<fn(&str) -> Vec<String>>,
-    pub env: &'static [(&'static str, &'static str)],
-}
-
 pub struct Tools {
     secrets: Vec<PathBuf>,
-    quirks: fn(&str) -> Option<Quirks>,
     found: Mutex<HashMap<String, Result<Command>>>,
 }
 
@@ -39,8 +29,8 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 }
 
 impl Tools {
-    pub fn new(secrets: Vec<PathBuf>, quirks: fn(&str) -> Option<Quirks>) -> Self {
-        Self { secrets, quirks, found: Mutex::default() }
+    pub fn new(secrets: Vec<PathBuf>) -> Self {
+        Self { secrets, found: Mutex::default() }
     }
 
     pub fn find(&self, name: &str) -> Result<Command> {
@@ -77,10 +67,10 @@ impl Tools {
     }
 
     fn look_for(&self, name: &str, hops: usize) -> Result<Command> {
-        let (Some(listed), 1..) = (on_path(name), hops) else {
+        let Some(listed) = on_path(name).filter(|_| hops > 0) else {
             return Err(Error::machine(format!("`{name}` is not installed")));
         };
-        let quirks = (self.quirks)(&files::name(&listed));
+        let quirks = quirks::of(&files::name(&listed));
         // A script chooses its own interpreter, and nothing that it names may run outside the sandbox.
         let path = match &quirks {
             Some(quirks) if !name.contains('/') => behind_shim(&listed, quirks).unwrap_or(listed),
@@ -115,18 +105,7 @@ fn behind_shim(listed: &Path, quirks: &Quirks) -> Option<PathBuf> {
     if is_itself && cfg!(target_os = "linux") {
         return None;
     }
-    (quirks.locate)(&ask(listed, quirks.ask)?, &name).filter(|path| is_executable(path))
-}
-
-/// What one of the user's own tools prints, outside the sandbox.
-pub fn ask(tool: &Path, args: &[&str]) -> Option<String> {
-    let mut command = std::process::Command::new(tool);
-    command.args(args).stdin(std::process::Stdio::null());
-    tracing::debug!("{command:?}");
-    let _spawning = crate::exec::spawning();
-    let output = command.output().ok()?;
-    let answer = if output.stdout.is_empty() { output.stderr } else { output.stdout };
-    Some(String::from_utf8_lossy(&answer).trim().into())
+    (quirks.locate)(&quirks::ask(listed, quirks.ask)?, &name).filter(|path| is_executable(path))
 }
 
 /// The paths that a tool needs, following links from a virtual environment to the real one.
@@ -141,20 +120,15 @@ fn installation(tool: &Path, secrets: &[PathBuf]) -> Vec<PathBuf> {
             config.lines().find_map(|line| prefix_of(Path::new(line.strip_prefix("home = ")?)));
         for prefix in [prefix].into_iter().chain(base) {
             if holds_other_things(&prefix) {
-                paths.extend(
-                    ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"]
-                        .map(|part| prefix.join(part)),
-                );
+                let parts = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+                paths.extend(parts.map(|part| prefix.join(part)));
             } else {
                 paths.push(prefix);
             }
         }
     }
-    let mut paths: Vec<PathBuf> = paths
-        .iter()
-        .flat_map(fs::canonicalize)
-        .filter(|path| !secrets.iter().any(|secret| path.starts_with(secret)))
-        .collect();
+    let mut paths = Vec::from_iter(paths.iter().flat_map(fs::canonicalize));
+    paths.retain(|path| !secrets.iter().any(|secret| path.starts_with(secret)));
     paths.dedup();
     // A link in /tmp is there for a build only if it is asked for by that name.
     if tool.is_symlink() && tool.canonicalize().is_ok_and(|real| paths.contains(&real)) {
@@ -165,9 +139,8 @@ fn installation(tool: &Path, secrets: &[PathBuf]) -> Vec<PathBuf> {
 
 fn prefix_of(folder: &Path) -> Option<PathBuf> {
     let folder = folder.canonicalize().ok()?;
-    ["bin", "sbin", "shims"]
-        .contains(&files::name(&folder).as_str())
-        .then(|| folder.parent().map(Path::to_path_buf))?
+    let holds_programs = ["bin", "sbin", "shims"].iter().any(|name| folder.ends_with(name));
+    folder.parent().filter(|_| holds_programs).map(Path::to_path_buf)
 }
 
 /// A home folder or a project has a bin/ too, but is no installation.

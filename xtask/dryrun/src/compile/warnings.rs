@@ -2,7 +2,7 @@
 
 use super::own_lines::own_line;
 use crate::model::SourceLine;
-use crate::submission::sources::Sources;
+use crate::submission::Sources;
 use crate::text;
 use bstr::ByteSlice;
 

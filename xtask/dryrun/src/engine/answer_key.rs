@@ -56,17 +56,13 @@ impl<'a> AnswerKey<'a> {
             {
                 let Identity { file, line, .. } = &test.identity;
                 let problem = explain::unsettled_words(&Unsettled::LargeValue(limit));
-                return Err(Error::suite(format!(
-                    "{}:{line}: {problem}",
-                    self.root.relative(file)
-                )));
+                let file = self.root.relative(file);
+                return Err(Error::suite(format!("{file}:{line}: {problem}")));
             }
             Ok(stated)
         } else {
-            match self.goldens.expected(&test.identity.key(), &case.invocation.hash())? {
-                Ok(golden) => Ok(Expectation::recorded(golden, &case.rules)),
-                Err(problem) => Err(problem),
-            }
+            let golden = self.goldens.expected(&test.identity.key(), &case.invocation.hash())?;
+            golden.map(|golden| Expectation::recorded(golden, &case.rules))
         };
         Ok((case, expected))
     }

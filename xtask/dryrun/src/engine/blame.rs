@@ -4,7 +4,7 @@ use super::checked::Checked;
 use super::machine::Machine;
 use super::session::Session;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{Mode, Protection};
+use crate::exec::Mode;
 use crate::model::{
     BuildFault, Case, Denial, Ending, Entry, Fault, Finished, Limit, Variant, Verdict,
 };
@@ -18,35 +18,31 @@ impl<M: Machine> Session<M> {
     pub(super) fn look_into(&self, checked: &mut Checked) -> Result<()> {
         let Some(run) = &mut checked.run else {
             if let Verdict::Failed(Fault::NotBuilt(fault)) = &checked.verdict
-                && matches!(
-                    **fault,
-                    BuildFault::NotCompiled { .. } | BuildFault::CompilerOverran { .. }
-                )
+                && let BuildFault::NotCompiled { .. } | BuildFault::CompilerOverran { .. } = **fault
             {
                 checked.doubt = self.machine.shortfall(&compile::LIMITS);
             }
             return Ok(());
         };
-        self.find_obstacles(&checked.case, run)?;
+        self.run_controls(&checked.case, run)?;
         if let Some(denial) = &run.seen.denial {
             checked.verdict = Verdict::Failed(Fault::Denied(denial.clone()));
         }
         if checked.verdict.fault().is_some() {
             checked.doubt = self.doubt(&checked.case, run);
         }
-        checked.diagnosis.own_report = self.machine.own_report(&run.transcript.stderr);
-        checked.diagnosis.exception = self.machine.exception(&checked.case, run);
+        checked.diagnosis = self.machine.reports(&checked.case, run);
         Ok(())
     }
 
     /// Fails if the machine lacks something that the run needed. Adds to the run what a watched one sees.
-    pub(super) fn find_obstacles(&self, case: &Case, run: &mut Finished) -> Result<()> {
+    pub(super) fn run_controls(&self, case: &Case, run: &mut Finished) -> Result<()> {
         self.machine.check_libraries(case)?;
         if run.transcript.ending != Ending::Exit(0) {
             self.machine.check_runtime(case.invocation.limits)?;
         }
         let was_watched = self.mode_after(case, &run.repeats) == Mode::Watched;
-        if self.machine.has(Protection::Broker) && (!was_watched || run.seen.was_interrupted) {
+        if self.machine.can_watch() && (!was_watched || run.seen.was_interrupted) {
             self.watch(case, run)?;
         }
         // The line's own commands are known from its shell. These are those of the scripts that it starts.

@@ -1,20 +1,23 @@
-//! Further runs of a failed case, to say where it went wrong. None can change its verdict, so
-//! trouble with one only leaves the failure less well explained.
+//! Further runs of a case, to say where it went wrong or that it passed by luck. None can change its
+//! verdict, so trouble with one only leaves a failure less well explained.
 
 use super::checked::Checked;
-use super::machine::{Machine, Ran};
-use super::session::{self, Timing};
+use super::machine::Machine;
+use super::session::Timing;
 use super::shared::Session;
 use super::tracing::wrong_byte;
 use crate::error::Result;
 use crate::exec::Mode;
 use crate::model::{
-    Case, CaseKind, Diagnosis, Ending, Fault, Feed, Finished, Limit, Misuse, Trace, Unset, Variant,
+    Case, CaseKind, Diagnosis, Ending, Fault, Feed, Finished, Limit, Misuse, Unset, Variant,
     Verdict,
 };
+use crate::parallel::{self, lock};
 use crate::results::FailureKind;
-use crate::{parallel, text};
+use crate::text;
 use bstr::ByteSlice;
+use std::mem::take;
+use std::sync::Mutex;
 
 /// How long a C program that hangs is watched.
 const MILLISECONDS_FOR_A_HANG: u64 = 100;
@@ -23,12 +26,23 @@ const MILLISECONDS_FOR_A_RUNTIME: u64 = 500;
 /// What a sanitizer may take to look up the lines of a mistake that it has found.
 const MILLISECONDS_FOR_A_REPORT: u64 = 5000;
 
-enum Finding {
-    Misuse(Option<Misuse>),
-    Unset(Option<Unset>),
-    Trace(Option<Trace>),
-    Paced(Option<Finished>),
+/// What a C or C++ program's pass rests on.
+pub enum Luck {
+    /// It fails once its unset variables hold zeros.
+    UnsetVariable,
+    Misuse(Box<Misuse>),
 }
+
+#[derive(Clone, Copy)]
+enum Probe {
+    Sanitized,
+    Paced,
+    Traced,
+    Zeroed,
+}
+
+/// The slowest come first.
+const PROBES: [Probe; 4] = [Probe::Sanitized, Probe::Paced, Probe::Traced, Probe::Zeroed];
 
 impl Session {
     /// With `follows_first`, the first failure also gets its path, which for C costs a build.
@@ -38,35 +52,29 @@ impl Session {
         follows_first: bool,
         jobs: usize,
     ) -> Result<()> {
-        // The slowest come first.
-        const PROBES: [fn(&Session, &Checked, bool) -> Finding; 4] = [
-            |session, one, _| {
-                Finding::Misuse(may_hide_more(one).then(|| session.misuse(one)).flatten())
-            },
-            |session, one, _| Finding::Paced(session.paced_run(one)),
-            |session, one, is_followed| {
-                Finding::Trace(session.trace(one, is_followed && may_hide_more(one)))
-            },
-            |session, one, _| {
-                Finding::Unset(may_hide_more(one).then(|| session.unset(one)).flatten())
-            },
-        ];
         let is_its_own = |one: &Checked| {
             one.run.is_some() && one.verdict.fault().is_some_and(|fault| fault.denial().is_none())
         };
         let wanted = (0..failures.len()).filter(|&at| is_its_own(failures[at]));
         let tasks = Vec::from_iter(wanted.flat_map(|at| PROBES.map(|probe| (at, probe))));
-        let found = parallel::map(&tasks, jobs, |&(at, probe)| {
-            Ok((at, probe(self, failures[at], follows_first && at == 0)))
-        })?;
-        for (at, finding) in found {
-            let Diagnosis { misuse, unset, trace, paced, .. } = &mut failures[at].diagnosis;
-            match finding {
-                Finding::Misuse(found) => *misuse = found,
-                Finding::Unset(found) => *unset = found,
-                Finding::Trace(found) => *trace = found.unwrap_or_default(),
-                Finding::Paced(found) => *paced = found,
+        // Probes of one failure run side by side, and each fills in its own part.
+        let found = Vec::from_iter(failures.iter().map(|_| Mutex::<Diagnosis>::default()));
+        parallel::map(&tasks, jobs, |&(at, probe)| {
+            let (one, found) = (&*failures[at], &found[at]);
+            match probe {
+                Probe::Sanitized => lock(found).misuse = self.misuse(one),
+                Probe::Paced => lock(found).paced = self.paced_run(one),
+                Probe::Traced => {
+                    let with_path = follows_first && at == 0 && may_hide_more(one);
+                    lock(found).trace = self.trace(one, with_path).unwrap_or_default();
+                }
+                Probe::Zeroed => lock(found).unset = self.unset(one),
             }
+            Ok(())
+        })?;
+        for (one, found) in failures.iter_mut().zip(found) {
+            let Diagnosis { own_report, exception, .. } = take(&mut one.diagnosis);
+            one.diagnosis = Diagnosis { own_report, exception, ..take(&mut *lock(&found)) };
         }
         Ok(())
     }
@@ -85,7 +93,7 @@ impl Session {
     /// Whether the wrong line changes when unset variables hold zeros, and for no other reason.
     fn unset(&self, checked: &Checked) -> Option<Unset> {
         let (fault, judged) = (checked.verdict.fault()?, checked.actual()?);
-        if !self.machine.is_filled(&checked.case).ok()? {
+        if !may_hide_more(checked) || !self.machine.is_filled(&checked.case).ok()? {
             return None;
         }
         let case = self.brief(checked);
@@ -118,31 +126,29 @@ impl Session {
             suspects: warnings.unset_variables(self.program().sources()?),
         })
     }
-}
 
-/// White space, letter case and a prompt are their own explanation, and further builds are dear.
-fn may_hide_more(checked: &Checked) -> bool {
-    let Some(failure) = checked.verdict.fault().map(|fault| checked.explain(fault, false)) else {
-        return false;
-    };
-    failure.kind != FailureKind::Output || failure.mistake.is_none()
-}
-
-impl<M: Machine> session::Session<M> {
     /// That of the run which counted.
     pub(super) fn mode_of(&self, checked: &Checked) -> Mode<'static> {
         self.mode_after(&checked.case, checked.run.as_ref().map_or(&[], |run| &run.repeats))
     }
 
-    pub(super) fn run_sanitized(&self, case: &Case) -> Result<Ran> {
-        let mut case = case.clone();
+    fn can_be_sanitized(&self) -> bool {
+        self.program().is_c() && !self.builder().is_sanitized(Variant::Judged)
+    }
+
+    /// What the sanitizers find in a planned case. It costs a build.
+    fn run_sanitized(&self, mut case: Case) -> Result<Option<Box<Misuse>>> {
         case.invocation.limits.milliseconds += MILLISECONDS_FOR_A_REPORT;
-        self.run_until_sound(&case, Variant::Sanitized, Mode::Plain, Timing::Rough)
+        let ran = self.run_until_sound(&case, Variant::Sanitized, Mode::Plain, Timing::Rough)?;
+        match ran.map(|run| run.transcript.ending) {
+            Ok(Ending::Misuse(misuse)) => Ok(Some(misuse)),
+            _ => Ok(None),
+        }
     }
 
     /// A program that dies on a pipe takes its buffered output with it. So it is run again in a
     /// terminal, a step at a time. If it ends the same way there, the last step typed is the one.
-    pub(super) fn paced_run(&self, checked: &Checked) -> Option<Finished> {
+    fn paced_run(&self, checked: &Checked) -> Option<Finished> {
         let (fault, case) = (checked.verdict.fault()?, &checked.case);
         if !fault.is_abnormal() || !case.invocation.is_piped() {
             return None;
@@ -156,20 +162,48 @@ impl<M: Machine> session::Session<M> {
         (reads_for_ever || (ends_alike && !case.invocation.input.is_empty())).then_some(run)
     }
 
-    /// What the sanitizers find in the same case. It costs a build.
-    pub(super) fn misuse(&self, checked: &Checked) -> Option<Misuse> {
+    fn misuse(&self, checked: &Checked) -> Option<Misuse> {
         let may_tell_more = match checked.verdict.fault()? {
             Fault::Stopped(_) => false,
             // The time ran out while a sanitizer was looking the line up, or the line is a library's.
             Fault::Misuse(misuse) => misuse.place.is_none(),
-            _ => self.machine.can_be_sanitized(),
+            _ => self.can_be_sanitized(),
         };
-        let run = may_tell_more.then(|| self.run_sanitized(&checked.case))?.ok()?.ok()?;
-        match run.transcript.ending {
-            Ending::Misuse(misuse) => Some(*misuse),
-            _ => None,
+        if !may_tell_more || !may_hide_more(checked) {
+            return None;
         }
+        self.run_sanitized(checked.case.clone()).ok()?.map(|misuse| *misuse)
     }
+
+    /// Whether the sanitizers find nothing wrong in what it does with the case. On an input that it was
+    /// not written for, a reference may well overflow, and print something all the same.
+    pub fn is_well_defined(&self, case: &Case) -> Result<bool> {
+        Ok(!self.can_be_sanitized() || self.run_sanitized(self.plan(case.clone()))?.is_none())
+    }
+
+    pub fn luck_in(&self, passed: &Checked) -> Result<Option<Luck>> {
+        let Checked { case, expected, .. } = passed;
+        if self.can_be_sanitized()
+            && let Some(misuse) = self.run_sanitized(case.clone())?
+            && passed.actual().is_some_and(|judged| !judged.ending.is_abnormal())
+        {
+            return Ok(Some(Luck::Misuse(misuse)));
+        }
+        if !self.machine.is_filled(case)? {
+            return Ok(None);
+        }
+        let Ok(run) = self.carry_out(case, Variant::Zeroed)? else { return Ok(None) };
+        let zeroed = self.judge(case.clone(), expected.clone(), Ok(run))?;
+        Ok(zeroed.verdict.fault().map(|_| Luck::UnsetVariable))
+    }
+}
+
+/// White space, letter case and a prompt are their own explanation, and further builds are dear.
+fn may_hide_more(checked: &Checked) -> bool {
+    let Some(failure) = checked.verdict.fault().map(|fault| checked.explain(fault, false)) else {
+        return false;
+    };
+    failure.kind != FailureKind::Output || failure.mistake.is_none()
 }
 
 /// How to type a case's input so that the program never holds more than one step of it.

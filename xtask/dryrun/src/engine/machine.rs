@@ -1,9 +1,9 @@
 //! All that the engine's policy needs of the world, so that its tests need no processes.
 
 use crate::error::{MachineError, Result};
-use crate::exec::{Mode, Protection};
+use crate::exec::Mode;
 use crate::model::{
-    BuildFault, Case, Exception, Finished, Language, Limits, Misuse, ProgramFiles, Variant,
+    BuildFault, Case, Checker, Diagnosis, Finished, Language, Limits, ProgramFiles, Variant,
 };
 use std::sync::Arc;
 
@@ -20,17 +20,17 @@ pub trait Machine {
     /// Whether the build that is judged in this case gives unset variables a value.
     fn is_filled(&self, case: &Case) -> Result<bool>;
 
-    /// Whether [`Variant::Sanitized`] could find what the judged build does not.
-    fn can_be_sanitized(&self) -> bool;
-
     /// Whether its source speaks of random numbers or the clock.
     fn may_use_chance(&self) -> bool;
 
     /// Runs the case once.
     fn run(&self, case: &Case, variant: Variant, mode: Mode<'_>) -> Result<Ran>;
 
-    /// Whether the sandbox is on, and gives this.
-    fn has(&self, protection: Protection) -> bool;
+    /// Gives the run that counts of one of the suite's checkers.
+    fn ask(&self, checker: &Checker, question: Case) -> Result<Ran>;
+
+    /// Whether the sandbox can see what it refuses.
+    fn can_watch(&self) -> bool;
 
     /// Whether it is known beforehand that the case reads a path which only a watched run has.
     fn needs_redirecting(&self, case: &Case) -> bool;
@@ -47,11 +47,8 @@ pub trait Machine {
     /// What the machine lacks of all that these limits allow.
     fn shortfall(&self, limits: &Limits) -> Option<MachineError>;
 
-    /// What a sanitizer of the program's own said.
-    fn own_report(&self, stderr: &[u8]) -> Option<Misuse>;
-
-    /// The one that ended the run, if one did.
-    fn exception(&self, case: &Case, run: &Finished) -> Option<Exception>;
+    /// What the program's runtime, or a sanitizer of its own, said of the run.
+    fn reports(&self, case: &Case, run: &Finished) -> Diagnosis;
 
     fn wait_for_the_next_second(&self);
 }

@@ -4,10 +4,8 @@
 mod answer_key;
 mod blame;
 mod checked;
-mod checkers;
 mod diagnose;
-mod interactors;
-mod luck;
+mod judges;
 mod machine;
 mod reference;
 mod rule;
@@ -21,7 +19,7 @@ mod tracing;
 
 pub use answer_key::AnswerKey;
 pub use checked::Checked;
-pub use luck::Luck;
+pub use diagnose::Luck;
 pub use reference::Answer;
 pub use rule::unsettled;
 pub use shared::{Engine, Session, open_checker};

@@ -2,7 +2,7 @@
 
 use super::machine::{Machine, Ran};
 use super::session::{Session, Timing};
-use super::{interactors, rule};
+use super::{judges, rule};
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{
@@ -16,6 +16,7 @@ const ROUNDS_FOR_AN_UNSET_VARIABLE: usize = 4;
 /// often in each. A coin that is tossed once a second then passes for steady one time in 2,000.
 const HARDER_SECONDS: usize = 10;
 const HARDER_RUNS: usize = 3;
+/// Cases that are seeded by the clock all agree or differ together, so this many tell as much as all.
 const SAMPLE: usize = 20;
 
 pub type Answer = std::result::Result<Finished, Refusal>;
@@ -27,7 +28,7 @@ impl<M: Machine + Send + Sync> Session<M> {
         let case = &self.plan(case.clone());
         let mut ran = self.carry_out(case, Variant::Judged)?;
         if let Ok(run) = &mut ran {
-            self.find_obstacles(case, run)?;
+            self.run_controls(case, run)?;
             if run.transcript.ending != Ending::Exit(0) || run.seen.was_interrupted {
                 self.doubt(case, run).map_or(Ok(()), Err)?;
             }
@@ -44,16 +45,6 @@ impl<M: Machine + Send + Sync> Session<M> {
     pub fn preview_answer(&self, case: &Case, mode: Mode<'_>) -> Result<Answer> {
         let case = &self.plan(case.clone());
         as_answer(case, self.run_until_sound(case, Variant::Judged, mode, Timing::Rough)?)
-    }
-
-    /// Whether the sanitizers find nothing wrong in what it does with the case. On an input that it was
-    /// not written for, a reference may well overflow, and print something all the same.
-    pub fn is_well_defined(&self, case: &Case) -> Result<bool> {
-        if !self.machine.can_be_sanitized() {
-            return Ok(true);
-        }
-        let ran = self.run_sanitized(&self.plan(case.clone()))?;
-        Ok(!ran.is_ok_and(|run| matches!(run.transcript.ending, Ending::Misuse(_))))
     }
 
     /// Whether another run gives the same answer, of which `digest` is the [`Transcript::digest`].
@@ -76,20 +67,16 @@ impl<M: Machine + Send + Sync> Session<M> {
         for second in 0.. {
             let is_suspect = has_varied || varies.contains(&true);
             harder += usize::from(is_suspect);
-            // Cases that are seeded by the clock all agree or differ together, so a few tell as much.
-            let (cases, runs) = match second {
-                _ if !varies.contains(&false) || harder > HARDER_SECONDS => break,
-                _ if is_suspect => (answered.len(), HARDER_RUNS),
-                0 => (answered.len(), 1),
-                ..=HARDER_SECONDS if self.machine.may_use_chance() => {
-                    (answered.len().min(SAMPLE), 1)
-                }
-                _ => break,
-            };
+            let is_due = second == 0 || (second <= HARDER_SECONDS && self.machine.may_use_chance());
+            if !varies.contains(&false) || harder > HARDER_SECONDS || !(is_suspect || is_due) {
+                break;
+            }
+            let runs = if is_suspect { HARDER_RUNS } else { 1 };
+            let stride =
+                if is_suspect || second == 0 { 1 } else { (answered.len() / SAMPLE).max(1) };
             // Two runs within one second would hide the commonest mistake, `srand(time(NULL))`.
             self.machine.wait_for_the_next_second();
-            let open =
-                (0..answered.len()).step_by(answered.len() / cases).filter(|&at| !varies[at]);
+            let open = (0..answered.len()).step_by(stride).filter(|&at| !varies[at]);
             let differs = |&at: &usize| {
                 let (case, digest) = (case_of(&answered[at].0)?, &answered[at].1);
                 for _ in 0..runs {
@@ -144,7 +131,9 @@ fn as_answer(case: &Case, ran: Ran) -> Result<Answer> {
     if let (Some(interactor), Some(talk)) = (&case.rules.interactor, &run.conversation)
         && !run.transcript.ending.is_abnormal()
     {
-        if interactors::verdict(interactor, case, talk, Verdict::Passed)? != Verdict::Passed {
+        if judges::verdict_on_conversation(interactor, case, talk, Verdict::Passed)?
+            != Verdict::Passed
+        {
             return Ok(Err(Refusal::Rejected));
         }
         // Another program may get there in another way.

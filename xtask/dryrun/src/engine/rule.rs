@@ -1,6 +1,6 @@
 //! From one run to its verdict. Nothing here starts a process, and docs/verdicts.md says the same in words.
 
-use super::interactors;
+use super::judges;
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{
@@ -44,8 +44,8 @@ pub fn verdict(
     };
     let mut output = &run.transcript.stdout[..];
     if let (Some(interactor), Some(talk)) = (&case.rules.interactor, &run.conversation) {
-        verdict = interactors::verdict(interactor, case, talk, verdict)?;
-        output = interactors::output_for_the_checker(talk).unwrap_or(output);
+        verdict = judges::verdict_on_conversation(interactor, case, talk, verdict)?;
+        output = judges::output_for_the_checker(talk).unwrap_or(output);
     }
     // The checker comes last, so that it is not fed what a failing program left half written.
     if let (Verdict::Passed, Some(checker), Ok(expected)) =
@@ -99,11 +99,8 @@ fn mistake_in_line(said: &str, line: &[u8], program: &str) -> Option<String> {
         });
     }
     let subject = subject.to_lowercase();
-    (["set", "bad substitution"].contains(&&*subject) || subject.starts_with("syntax error")).then(
-        || {
-            format!(
-                "sh cannot read a test's `shell`; mend it, with nothing that only bash has: {shown}"
-            )
-        },
-    )
+    let is_unreadable =
+        ["set", "bad substitution"].contains(&&*subject) || subject.starts_with("syntax error");
+    let advice = "mend it, with nothing that only bash has";
+    is_unreadable.then(|| format!("sh cannot read a test's `shell`; {advice}: {shown}"))
 }

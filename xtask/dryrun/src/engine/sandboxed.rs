@@ -1,15 +1,15 @@
 //! The real machine: builds by `compile`, and runs by `exec`.
 
-use super::interactors;
+use super::judges;
 use super::machine::{Machine, Ran};
 use super::session::Session;
 use crate::compile::{self, Builder, Toolchain};
 use crate::digest::Digest;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{self, Executor, Mode, Protection, Typed};
+use crate::exec::{self, Executor, Mode, Protection};
 use crate::model::{
-    BuildFault, Case, CaseKind, Checker, Command, Ending, Entry, Exception, Feed, Finished, Frames,
-    Invocation, Language, Limits, Misuse, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
+    BuildFault, Case, CaseKind, Checker, Command, Diagnosis, Ending, Entry, Feed, Finished, Frames,
+    Invocation, Language, Limits, PROGRAM_PATH, Pairs, ProgramFiles, Transcript, Variant,
 };
 use crate::parallel::Memo;
 use crate::submission::Program;
@@ -20,14 +20,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-/// Whether an empty program ran, for each runtime and set of limits.
-pub type Runtimes = Arc<Memo<String, Result<()>>>;
-
 pub struct Sandboxed {
     pub builder: Builder,
     /// Hidden tests share no supervisor with those whose output is shown.
     for_hidden: Executor,
-    runtimes: Runtimes,
+    /// Whether an empty program ran, for each runtime and set of limits.
+    pub runtimes: Arc<Memo<String, Result<()>>>,
     /// The suite's checkers and interactors, by their paths.
     pub judges: Arc<BTreeMap<PathBuf, Session<Self>>>,
     language: Option<Language>,
@@ -37,16 +35,11 @@ pub struct Sandboxed {
 }
 
 impl Sandboxed {
-    pub fn new(
-        toolchain: Arc<Toolchain>,
-        program: Program,
-        executor: Executor,
-        runtimes: Runtimes,
-    ) -> Self {
+    pub fn new(toolchain: Arc<Toolchain>, program: Program, executor: Executor) -> Self {
         let for_hidden = executor.sibling_for_hidden_tests();
         let (language, data) = (program.written_in(), Arc::new(program.data()));
         let builder = Builder::new(toolchain, program, executor);
-        let (judges, libraries) = Default::default();
+        let (runtimes, judges, libraries) = Default::default();
         Self { builder, for_hidden, runtimes, judges, language, data, libraries }
     }
 
@@ -56,11 +49,8 @@ impl Sandboxed {
         let started = match &case.rules.interactor {
             Some(interactor) => {
                 let (judge, theirs, question) = self.interactor(interactor, case)?;
-                exec::converse(
-                    (executor, &command, &invocation),
-                    (judge, &theirs, &question),
-                    mode,
-                )?
+                let ours = (executor, &*command, &*invocation);
+                exec::converse(ours, (judge, &theirs, &question), mode)?
             }
             None => executor.run((&command, &invocation), mode, |_, _| Ok(()))?,
         };
@@ -89,19 +79,6 @@ impl Sandboxed {
             finished.transcript.stdout = frames.changed(|screen| masks.apply(screen)).text();
         }
         Ok(Ok(finished))
-    }
-
-    /// Lets the user type at the program themselves.
-    pub(super) fn by_hand(
-        &self,
-        case: &Case,
-    ) -> Result<std::result::Result<Typed, Arc<BuildFault>>> {
-        match self.builder.get(Variant::Judged, &case.invocation.define)? {
-            Ok(command) => {
-                exec::by_hand(&self.builder.executor, &command, &case.invocation).map(Ok)
-            }
-            Err(fault) => Ok(Err(fault)),
-        }
     }
 
     /// With what a checker, a shell line or a call needs besides.
@@ -136,25 +113,20 @@ impl Sandboxed {
         test: &Case,
     ) -> Result<(&Executor, Command, Invocation)> {
         let judge = &self.judges[&interactor.program];
-        let (question, builder) =
-            (judge.plan(interactors::question(interactor, test)), &judge.machine.builder);
-        let command =
-            builder.get(Variant::Judged, &question.invocation.define)?.map_err(|fault| {
-                let said = text::visible_lines(fault.messages(), 12).join("\n");
-                Error::suite(format!(
-                    "the interactor {} did not build\n{said}",
-                    builder.program.label
-                ))
-            })?;
+        let question = judge.plan(judges::for_interactor(interactor, test));
+        let builder = &judge.machine.builder;
+        let command = builder.get(Variant::Judged, &Pairs::new())?.map_err(|fault| {
+            let (name, said) = (&builder.program.label, text::visible_lines(fault.messages(), 12));
+            Error::suite(format!("the interactor {name} did not build\n{}", said.join("\n")))
+        })?;
         let (command, invocation) = judge.machine.entered(&command, &question.invocation)?;
         Ok((&builder.executor, command.into_owned(), invocation.into_owned()))
     }
 
     /// A program may print the very report that its runtime would. A run with a hook tells the two apart.
     fn has_caught_it(&self, case: &Case) -> Option<bool> {
-        let (mut case, built) =
-            (case.clone(), self.builder.get(Variant::Judged, &case.invocation.define));
-        let mut command = Command::clone(&*built.ok()?.ok()?);
+        let built = self.builder.get(Variant::Judged, &case.invocation.define).ok()?.ok()?;
+        let (mut case, mut command) = (case.clone(), Command::clone(&built));
         let is_started_once = matches!(case.invocation.kind, CaseKind::Program(_))
             && !case.invocation.is_shell_line();
         if !is_started_once
@@ -169,7 +141,7 @@ impl Sandboxed {
     fn run_empty(&self, program: Program, limits: Limits) -> Result<()> {
         let Builder { toolchain, executor, .. } = &self.builder;
         let language = program.language().map_or("", Language::name);
-        let empty = Self::new(toolchain.clone(), program, executor.sibling(), Arc::default());
+        let empty = Self::new(toolchain.clone(), program, executor.sibling());
         let invocation = Invocation { limits, ..Invocation::default() };
         // So brief a run can end before the watchdog has seen it over a very small memory limit.
         let is_fine = |ran: &Finished| {
@@ -178,11 +150,10 @@ impl Sandboxed {
         let case = Case { invocation, ..Case::default() };
         let ran = match empty.builder.get(Variant::Judged, &Pairs::new())? {
             // The flags for a full heap also silence what a JVM says of its own trouble.
-            Ok(command) => empty.start(
-                &Command { on_full_heap: None, ..Command::clone(&command) },
-                &case,
-                Mode::Plain,
-            )?,
+            Ok(command) => {
+                let command = Command { on_full_heap: None, ..Command::clone(&command) };
+                empty.start(&command, &case, Mode::Plain)?
+            }
             Err(fault) => Err(fault),
         };
         let said = match ran {
@@ -210,10 +181,6 @@ impl Machine for Sandboxed {
         self.builder.is_filled(&case.invocation.define)
     }
 
-    fn can_be_sanitized(&self) -> bool {
-        self.builder.program.is_c() && !self.builder.is_sanitized(Variant::Judged)
-    }
-
     fn may_use_chance(&self) -> bool {
         const SIGNS: [&str; 6] = ["srand", "random", "rand::", "time(", "now(", "millis("];
         self.builder.program.own_files().values().any(|source| {
@@ -223,15 +190,19 @@ impl Machine for Sandboxed {
     }
 
     fn run(&self, case: &Case, variant: Variant, mode: Mode<'_>) -> Result<Ran> {
-        let command = match self.builder.get(variant, &case.invocation.define)? {
-            Ok(command) => command,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        self.start(&command, case, mode)
+        match self.builder.get(variant, &case.invocation.define)? {
+            Ok(command) => self.start(&command, case, mode),
+            Err(fault) => Ok(Err(fault)),
+        }
     }
 
-    fn has(&self, protection: Protection) -> bool {
-        self.builder.executor.has(protection)
+    fn ask(&self, checker: &Checker, question: Case) -> Result<Ran> {
+        let judge = &self.judges[&checker.program];
+        judge.carry_out(&judge.plan(question), Variant::Judged)
+    }
+
+    fn can_watch(&self) -> bool {
+        self.builder.executor.has(Protection::Broker)
     }
 
     fn needs_redirecting(&self, case: &Case) -> bool {
@@ -242,8 +213,8 @@ impl Machine for Sandboxed {
             !self.builder.toolchain.recipe().command.is_empty()
                 && matches!(built(), Ok(Ok(one)) if one.is_interpreter)
         };
-        self.has(Protection::Files)
-            && !self.has(Protection::Namespaces)
+        self.builder.executor.has(Protection::Files)
+            && !self.builder.executor.has(Protection::Namespaces)
             && (looks_its_user_up || is_made_script())
     }
 
@@ -271,11 +242,11 @@ impl Machine for Sandboxed {
     }
 
     fn check_runtime(&self, limits: Limits) -> Result<()> {
-        let Builder { toolchain, program, .. } = &self.builder;
+        let program = &self.builder.program;
         if program.is_c() && !self.builder.is_sanitized(Variant::Judged) {
             return Ok(());
         }
-        let Some(empty) = toolchain.empty_program_like(program) else { return Ok(()) };
+        let Some(empty) = compile::empty_program_like(program) else { return Ok(()) };
         let key = Digest::default().add(empty.digest()?).add_fields(&limits).finish();
         self.runtimes.get(key, || Ok(self.run_empty(empty, limits)))?
     }
@@ -284,21 +255,18 @@ impl Machine for Sandboxed {
         exec::shortfall(limits)
     }
 
-    fn own_report(&self, stderr: &[u8]) -> Option<Misuse> {
-        compile::report_in(stderr, &self.builder.program)
-    }
-
-    fn exception(&self, case: &Case, run: &Finished) -> Option<Exception> {
-        let reported = |transcript: &Transcript| {
-            compile::exception_in(transcript, case.invocation.terminal_size, &self.builder.program)
+    fn reports(&self, case: &Case, run: &Finished) -> Diagnosis {
+        let (program, size) = (&self.builder.program, case.invocation.terminal_size);
+        let exception = if run.traceback.is_empty() {
+            let reported = compile::exception_in(&run.transcript, size, program);
+            reported.filter(|_| self.has_caught_it(case) != Some(true))
+        } else {
+            let told =
+                Transcript { stderr: run.traceback.clone(), ..Transcript::empty(Ending::Exit(1)) };
+            compile::exception_in(&told, size, program)
         };
-        if !run.traceback.is_empty() {
-            return reported(&Transcript {
-                stderr: run.traceback.clone(),
-                ..Transcript::empty(Ending::Exit(1))
-            });
-        }
-        reported(&run.transcript).filter(|_| self.has_caught_it(case) != Some(true))
+        let own_report = compile::report_in(&run.transcript.stderr, program);
+        Diagnosis { own_report, exception, ..Diagnosis::default() }
     }
 
     fn wait_for_the_next_second(&self) {

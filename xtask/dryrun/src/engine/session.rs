@@ -1,23 +1,18 @@
 //! One program, put to one case after another. Each case is planned before it starts, and one run decides it.
 
 use super::checked::Checked;
-use super::checkers;
+use super::judges;
 use super::machine::{Machine, Ran};
 use super::rule::{self, Expected};
 use crate::error::{Error, Result};
 use crate::exec::Mode;
 use crate::model::{Case, Checker, Ending, Fault, Spoilt, Variant, Verdict};
-use std::collections::BTreeMap;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 /// How often the machine may spoil one test before it counts as unfit to run that test.
 const MOST_RUNS: usize = 8;
 
 pub struct Session<M> {
     pub(super) machine: M,
-    /// The suite's, by their paths.
-    pub(super) checkers: Arc<BTreeMap<PathBuf, Self>>,
 }
 
 /// Whether it matters that a run kept to its time limit.
@@ -36,7 +31,7 @@ impl<M: Machine> Session<M> {
         match (&checked.verdict, &mut checked.run) {
             // A test that expects an error must not pass on the status for a missing command or library.
             (Verdict::Passed, Some(run)) if run.transcript.ending == Ending::Exit(127) => {
-                self.find_obstacles(&checked.case, run)?
+                self.run_controls(&checked.case, run)?
             }
             (Verdict::Passed | Verdict::Skipped { .. }, _) => {}
             _ => self.look_into(&mut checked)?,
@@ -75,15 +70,12 @@ impl<M: Machine> Session<M> {
         while repeats.len() < MOST_RUNS {
             let mut ran = self.machine.run(case, variant, mode)?;
             let Ok(run) = &mut ran else { return Ok(ran) };
-            match rule::spoilt(run, mode)
-                .filter(|&why| timing == Timing::Exact || why != Spoilt::Overload)
-            {
-                Some(why) => repeats.push(why),
-                None => {
-                    run.repeats = repeats;
-                    return Ok(ran);
-                }
-            }
+            let matters = |why: &Spoilt| timing == Timing::Exact || *why != Spoilt::Overload;
+            let Some(why) = rule::spoilt(run, mode).filter(matters) else {
+                run.repeats = repeats;
+                return Ok(ran);
+            };
+            repeats.push(why);
             mode = self.mode_after(case, &repeats);
         }
         Err(Error::machine(if repeats.ends_with(&[Spoilt::KilledFromOutside]) {
@@ -105,22 +97,15 @@ impl<M: Machine> Session<M> {
 
     /// Holds a run that has been made against an expectation.
     pub fn judge(&self, case: Case, mut expected: Expected, ran: Ran) -> Result<Checked> {
-        let run = match ran {
-            Ok(run) => run,
-            Err(fault) => {
-                return Ok(Checked::without_run(
-                    case,
-                    expected,
-                    Verdict::Failed(Fault::NotBuilt(fault)),
-                ));
-            }
-        };
         let ask = |checker: &Checker, answer: &[u8], output: &[u8]| {
-            let judge = &self.checkers[&checker.program];
-            let question = judge.plan(checkers::question(checker, &case, answer, output));
-            checkers::verdict(checker, &question, judge.carry_out(&question, Variant::Judged)?)
+            let question = judges::for_checker(checker, &case, answer, output);
+            let limits = question.invocation.limits;
+            judges::verdict(checker, "checker", limits, self.machine.ask(checker, question)?)
         };
-        let verdict = rule::verdict(&case, &mut expected, &run, ask)?;
-        Ok(Checked { run: Some(run), ..Checked::without_run(case, expected, verdict) })
+        let verdict = match &ran {
+            Ok(run) => rule::verdict(&case, &mut expected, run, ask)?,
+            Err(fault) => Verdict::Failed(Fault::NotBuilt(fault.clone())),
+        };
+        Ok(Checked { run: ran.ok(), ..Checked::without_run(case, expected, verdict) })
     }
 }

@@ -1,15 +1,16 @@
 //! What all the sessions of one suite share: its toolchain, its sandbox and its checkers.
 
 use super::reference::not_built;
-use super::sandboxed::{Runtimes, Sandboxed};
+use super::sandboxed::Sandboxed;
 use super::session;
 use super::surroundings::{Surroundings, machine_identity};
 use crate::compile::{self, Builder, OnUnfilled, Toolchain};
 use crate::digest::Digest;
 use crate::error::{Error, Result};
-use crate::exec::{Executor, Typed};
+use crate::exec::{self, Executor, Typed};
 use crate::explain;
 use crate::model::{Case, Exception, Pairs, Recipe, Transcript, Variant};
+use crate::parallel::Memo;
 use crate::submission::{Opener, Program};
 use crate::suite::{Root, Suite};
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,8 +23,8 @@ pub struct Engine {
     pub toolchain: Arc<Toolchain>,
     /// Each session gets supervisors of its own from this, so no program finds another's leavings.
     pub executor: Executor,
-    checkers: Arc<BTreeMap<PathBuf, Session>>,
-    runtimes: Runtimes,
+    judges: Arc<BTreeMap<PathBuf, Session>>,
+    runtimes: Arc<Memo<String, Result<()>>>,
     surroundings: Surroundings,
 }
 
@@ -34,16 +35,16 @@ impl Engine {
         executor: Executor,
         on_unfilled: OnUnfilled,
     ) -> Result<Self> {
-        let mut checkers = BTreeMap::new();
+        let mut judges = BTreeMap::new();
         for path in suite.checkers() {
             let (opener, program) = open_checker(root, suite, path)?;
             let toolchain = Toolchain::new(opener, Arc::new(|_| {})).into();
-            let machine = Sandboxed::new(toolchain, program, executor.sibling(), Arc::default());
-            checkers.insert(path.clone(), Session { machine, checkers: Arc::default() });
+            let machine = Sandboxed::new(toolchain, program, executor.sibling());
+            judges.insert(path.clone(), Session { machine });
         }
         let toolchain = Toolchain::new(opener, on_unfilled).into();
         let (runtimes, surroundings) = Default::default();
-        Ok(Self { toolchain, executor, checkers: checkers.into(), runtimes, surroundings })
+        Ok(Self { toolchain, executor, judges: judges.into(), runtimes, surroundings })
     }
 
     pub fn opener(&self) -> &Opener {
@@ -53,16 +54,16 @@ impl Engine {
     /// Nothing is built until a case needs it.
     pub fn session(&self, program: Program) -> Session {
         let (toolchain, executor) = (self.toolchain.clone(), self.executor.successor());
-        let mut machine = Sandboxed::new(toolchain, program, executor, self.runtimes.clone());
-        machine.judges = self.checkers.clone();
-        Session { machine, checkers: self.checkers.clone() }
+        let mut machine = Sandboxed::new(toolchain, program, executor);
+        (machine.judges, machine.runtimes) = (self.judges.clone(), self.runtimes.clone());
+        Session { machine }
     }
 
     /// Changes with the machine, its sandbox, dryrun itself and any checker.
     pub fn identity(&self) -> Result<String> {
         let mut digest = Digest::default();
         digest.add(machine_identity()).add_fields(&self.executor.missing());
-        for checker in self.checkers.values() {
+        for checker in self.judges.values() {
             let Builder { toolchain, program, .. } = checker.builder();
             digest.add(program.digest()?).add(toolchain.identity(program)?);
         }
@@ -73,7 +74,7 @@ impl Engine {
     /// in nanoseconds since 1970.
     pub fn may_have_changed(&self, program: &Program, since: i64) -> Result<bool> {
         let mut readable = self.toolchain.readable(program)?;
-        for checker in self.checkers.values() {
+        for checker in self.judges.values() {
             readable.extend(checker.builder().toolchain.readable(checker.program())?);
         }
         self.surroundings.may_have_changed(since, &readable, &self.executor)
@@ -91,7 +92,9 @@ impl Session {
 
     /// Runs the case on the user's own terminal, and gives what they typed.
     pub fn by_hand(&self, case: &Case) -> Result<Typed> {
-        self.machine.by_hand(&self.plan(case.clone()))?.map_err(|fault| not_built(&fault))
+        let (builder, invocation) = (self.builder(), self.plan(case.clone()).invocation);
+        let built = builder.get(Variant::Judged, &invocation.define)?;
+        exec::by_hand(&builder.executor, &*built.map_err(|fault| not_built(&fault))?, &invocation)
     }
 
     pub fn exception_in(&self, case: &Case, transcript: &Transcript) -> Option<Exception> {
@@ -136,7 +139,7 @@ pub fn open_checker(root: &Root, suite: &Suite, path: &Path) -> Result<(Opener, 
         is_judge: true,
         ..Recipe::default()
     };
-    let opener = compile::opener(recipe, &[root.golden()]);
+    let opener = Opener::new(recipe, &[root.golden()]);
     let program = opener.open(path)?.map_err(|fault| {
         Error::suite(format!("in the checker, {}", explain::build_summary(&fault)))
     })?;

@@ -4,7 +4,7 @@ use super::machine::{Machine, Ran};
 use super::rule;
 use super::session::Session;
 use crate::error::{Error, MachineError, Result};
-use crate::exec::{Mode, Protection};
+use crate::exec::Mode;
 use crate::model::Variant::{Judged, Zeroed};
 use crate::model::*;
 use crate::parallel::lock;
@@ -18,6 +18,7 @@ struct Pretend {
     language: Language,
     is_broken: bool,
     is_cramped: bool,
+    checkers_status: i32,
     /// What a watched run does.
     when_watched: Option<Finished>,
     /// All but the watched ones.
@@ -37,9 +38,6 @@ impl Machine for Pretend {
     fn is_filled(&self, _: &Case) -> Result<bool> {
         Ok(self.language.is_c())
     }
-    fn can_be_sanitized(&self) -> bool {
-        self.language.is_c()
-    }
     fn may_use_chance(&self) -> bool {
         self.language == Language::Java
     }
@@ -53,7 +51,10 @@ impl Machine for Pretend {
         runs.push(variant);
         Ok(Ok((self.script)(case, variant, runs.len() - 1)))
     }
-    fn has(&self, _: Protection) -> bool {
+    fn ask(&self, _: &Checker, _: Case) -> Result<Ran> {
+        Ok(Ok(ends(Ending::Exit(self.checkers_status))))
+    }
+    fn can_watch(&self) -> bool {
         true
     }
     fn needs_redirecting(&self, _: &Case) -> bool {
@@ -71,11 +72,8 @@ impl Machine for Pretend {
     fn shortfall(&self, _: &Limits) -> Option<MachineError> {
         self.is_cramped.then(|| MachineError("no room".into()))
     }
-    fn own_report(&self, _: &[u8]) -> Option<Misuse> {
-        None
-    }
-    fn exception(&self, _: &Case, _: &Finished) -> Option<Exception> {
-        None
+    fn reports(&self, _: &Case, _: &Finished) -> Diagnosis {
+        Diagnosis::default()
     }
     fn wait_for_the_next_second(&self) {
         *lock(&self.seconds) += 1;
@@ -92,21 +90,27 @@ fn session(
         language,
         is_broken,
         is_cramped,
-        when_watched: Some(prints("right", 1)),
+        checkers_status: 0,
+        when_watched: Some(prints("right")),
         watched_for,
         runs,
         seconds,
     };
-    Session { machine, checkers: Default::default() }
+    Session { machine }
 }
 
-fn prints(text: &str, milliseconds: u64) -> Finished {
+fn prints(text: &str) -> Finished {
     let transcript = Transcript { stdout: text.into(), ..Transcript::empty(Ending::Exit(0)) };
-    Finished { transcript, milliseconds, ..Finished::default() }
+    Finished { transcript, ..Finished::default() }
 }
 
 fn ends(ending: Ending) -> Finished {
     Finished { transcript: Transcript::empty(ending), ..Finished::default() }
+}
+
+/// Its first run goes one way, and all later ones another.
+fn changing(language: Language, first: Finished, later: Finished) -> Session<Pretend> {
+    session(language, move |_, _, run| if run == 0 { first.clone() } else { later.clone() })
 }
 
 fn hangs() -> Finished {
@@ -134,8 +138,8 @@ fn killed(sent_kill: Option<bool>) -> Finished {
 #[test]
 fn a_first_run_that_fails_decides_whatever_a_second_would_do() {
     let failures = [
-        prints("wrong", 1),
-        prints("p: error while loading shared libraries: x: Permission denied", 1),
+        prints("wrong"),
+        prints("p: error while loading shared libraries: x: Permission denied"),
         hangs(),
         killed(Some(true)),
         ends(Ending::Exit(127)),
@@ -144,14 +148,9 @@ fn a_first_run_that_fails_decides_whatever_a_second_would_do() {
     ];
     for language in Language::ALL {
         for first in failures.clone() {
-            let session =
-                session(
-                    language,
-                    move |_, _, run| if run == 0 { first.clone() } else { prints("right", 1) },
-                );
-            assert!(
-                verdict(&session).unwrap().fault().is_some_and(|fault| fault.denial().is_none())
-            );
+            let session = changing(language, first, prints("right"));
+            let verdict = verdict(&session).unwrap();
+            assert!(verdict.fault().is_some_and(|fault| fault.denial().is_none()));
             assert_eq!(*lock(&session.machine.runs), [Judged]);
         }
     }
@@ -159,7 +158,7 @@ fn a_first_run_that_fails_decides_whatever_a_second_would_do() {
 
 #[test]
 fn a_pass_takes_one_run_and_a_hang_one_limit_and_a_tenth() {
-    let passes = session(Language::C, |_, _, _| prints("right", 1));
+    let passes = session(Language::C, |_, _, _| prints("right"));
     assert_eq!(verdict(&passes).unwrap(), Verdict::Passed);
     assert_eq!((lock(&passes.machine.runs).len(), lock(&passes.machine.watched_for).len()), (1, 0));
     let hanging = session(Language::C, |_, _, _| hangs());
@@ -187,18 +186,13 @@ fn only_a_run_that_the_supervisor_saw_spoilt_is_repeated_and_the_reason_is_kept(
     let interrupted = Seen { was_interrupted: true, ..Seen::default() };
     for (spoilt, why) in [
         (killed(Some(false)), Spoilt::KilledFromOutside),
-        (Finished { may_have_overrun: true, ..prints("right", 1) }, Spoilt::Overload),
-        (seeing(redirected, prints("right", 1)), Spoilt::PathNeedsRedirecting),
-        (seeing(interrupted, prints("right", 1)), Spoilt::CallInterrupted),
+        (Finished { may_have_overrun: true, ..prints("right") }, Spoilt::Overload),
+        (seeing(redirected, prints("right")), Spoilt::PathNeedsRedirecting),
+        (seeing(interrupted, prints("right")), Spoilt::CallInterrupted),
     ] {
         // The later run counts even if the spoilt one would have passed.
         for (printed, passes) in [("right", true), ("wrong", false)] {
-            let first = spoilt.clone();
-            let mut session =
-                session(
-                    Language::C,
-                    move |_, _, run| if run == 0 { first.clone() } else { prints(printed, 1) },
-                );
+            let mut session = changing(Language::C, spoilt.clone(), prints(printed));
             session.machine.when_watched = None;
             let checked = session.check(Case::default(), Ok(right())).unwrap();
             assert_eq!(
@@ -210,9 +204,7 @@ fn only_a_run_that_the_supervisor_saw_spoilt_is_repeated_and_the_reason_is_kept(
     let trouble = |run: Finished| {
         verdict(&session(Language::C, move |_, _, _| run.clone())).unwrap_err().to_string()
     };
-    assert!(
-        trouble(Finished { may_have_overrun: true, ..prints("right", 1) }).contains("too busy")
-    );
+    assert!(trouble(Finished { may_have_overrun: true, ..prints("right") }).contains("too busy"));
     assert!(trouble(killed(Some(false))).contains("keeps killing"));
     assert!(trouble(killed(None)).contains("could not see by whom"));
 }
@@ -236,7 +228,7 @@ fn a_shell_line_is_the_suites_trouble_only_for_what_no_program_could_cause() {
         ("cannot open out.txt: No such file", false),
         ("eval: Syntax error: \"(\" unexpected", false),
     ] {
-        let run = Finished { shell_complaints: vec![said.into()], ..prints("right", 1) };
+        let run = Finished { shell_complaints: vec![said.into()], ..prints("right") };
         let verdict = rule::verdict(&case, &mut Ok(right()), &run, |_, _, _| unreachable!());
         assert_eq!(verdict.ok(), (!is_the_suites).then_some(Verdict::Passed), "{said}");
     }
@@ -248,7 +240,7 @@ fn the_machines_trouble_is_never_the_programs_but_a_pass_stands() {
     {
         let [mut failing, mut passing] = [
             session(Language::Java, |_, _, _| ends(Ending::Exit(1))),
-            session(Language::Java, |_, _, _| prints("right", 1)),
+            session(Language::Java, |_, _, _| prints("right")),
         ];
         for session in [&mut failing, &mut passing] {
             (session.machine.is_broken, session.machine.is_cramped) = (is_broken, is_cramped);
@@ -263,9 +255,8 @@ fn a_checker_has_the_last_word_unless_it_fails() {
     let checker = Checker { program: "checker".into(), protocol: Protocol::Kattis };
     let rules = Rules { checker: Some(checker), ..Rules::default() };
     for (status, passes) in [(42, Some(true)), (43, Some(false)), (1, None)] {
-        let mut judged = session(Language::C, |_, _, _| prints("other", 1));
-        let checker = session(Language::Python, move |_, _, _| ends(Ending::Exit(status)));
-        judged.checkers = std::collections::BTreeMap::from([("checker".into(), checker)]).into();
+        let mut judged = session(Language::C, |_, _, _| prints("other"));
+        judged.machine.checkers_status = status;
         let checked = judged.check(Case { rules: rules.clone(), ..Case::default() }, Ok(right()));
         assert_eq!(checked.ok().map(|checked| checked.verdict == Verdict::Passed), passes);
     }
@@ -275,7 +266,7 @@ fn a_checker_has_the_last_word_unless_it_fails() {
 fn a_reference_is_refused_for_an_unset_variable_or_for_chance() {
     let refusal = |script: fn(Variant, usize) -> bool| {
         let session = session(Language::C, move |_, variant, run| {
-            prints(if script(variant, run) { "heads" } else { "tails" }, 1)
+            prints(if script(variant, run) { "heads" } else { "tails" })
         });
         session.answer(&Case::default()).unwrap().err()
     };
@@ -289,9 +280,9 @@ fn once_one_case_varies_the_others_are_tried_harder() {
     // Each case prints something else from the run that its argument names.
     let unsteady = |language, changes: &[usize]| {
         let session = session(language, |case, _, run| {
-            prints(if run < case.invocation.args[0].parse().unwrap() { "a" } else { "b" }, 1)
+            prints(if run < case.invocation.args[0].parse().unwrap() { "a" } else { "b" })
         });
-        let digest = prints("a", 1).transcript.digest();
+        let digest = prints("a").transcript.digest();
         let answered = Vec::from_iter(changes.iter().map(|&run| (run, digest.clone())));
         let case_of = |run: &usize| {
             let invocation = Invocation { args: vec![run.to_string()], ..Invocation::default() };
@@ -309,7 +300,7 @@ fn once_one_case_varies_the_others_are_tried_harder() {
 #[test]
 fn a_refusal_turns_a_failure_into_a_blank_and_keeps_a_reference_from_being_recorded() {
     let refused = |printed| {
-        seeing(Seen { denial: Some(Denial::Network), ..Seen::default() }, prints(printed, 1))
+        seeing(Seen { denial: Some(Denial::Network), ..Seen::default() }, prints(printed))
     };
     let denied = Verdict::Failed(Fault::Denied(Denial::Network));
     for (printed, wanted) in [("right", &Verdict::Passed), ("wrong", &denied)] {
@@ -318,7 +309,7 @@ fn a_refusal_turns_a_failure_into_a_blank_and_keeps_a_reference_from_being_recor
             *wanted
         );
     }
-    let mut quiet = session(Language::Python, |_, _, _| prints("Something went wrong", 1));
+    let mut quiet = session(Language::Python, |_, _, _| prints("Something went wrong"));
     quiet.machine.when_watched = Some(refused("right"));
     assert_eq!(verdict(&quiet).unwrap(), denied);
     assert_eq!(

@@ -1,8 +1,8 @@
 //! Which members of an archive are unpacked. Sources come first, so that no extra file can crowd
 //! them out.
 
-use super::names::{self, is_archive, is_litter, is_made_by_a_tool};
-use super::sources::{MAX_TOTAL, is_work};
+use super::names::{self, depth, is_archive, is_litter, is_made_by_a_tool, is_work};
+use super::sources::MAX_TOTAL;
 use crate::digest::Digest;
 use crate::files::MIB;
 use crate::model::ArchiveProblem;
@@ -14,7 +14,7 @@ const MOST_BYTES: u64 = 256 * MIB;
 const MOST_ENTRIES: usize = 20_000;
 /// Once this many entries are unpacked, only sources and archives follow.
 const MOST_WITH_EXTRAS: usize = 5000;
-const MOST_TRACES: usize = 200;
+const MOST_PLACEHOLDERS: usize = 200;
 /// File systems take 255 bytes.
 const LONGEST_NAME: usize = 240;
 
@@ -33,7 +33,7 @@ pub enum Choice {
         why: String,
     },
     /// An empty folder of this name stands for it.
-    Trace(String),
+    Placeholder(String),
     PassOver,
 }
 
@@ -65,14 +65,17 @@ impl Budget {
 
         let mut choices = vec![Choice::PassOver; members.len()];
         // Litter leaves an empty folder of its name, so that the folder around it is still there.
-        let mut traces = HashSet::new();
+        let mut placeholders = HashSet::new();
         for (at, name) in names.iter().enumerate() {
             let parts = Vec::from_iter(name.split_terminator('/'));
             let Some(place) = parts.iter().position(|part| is_litter(part)) else { continue };
-            let trace = parts[..=place].join("/") + "/";
+            let folder = parts[..=place].join("/") + "/";
             let is_plain = place == 0 || is_wanted(&(parts[..place].join("/") + "/"));
-            if is_plain && traces.len() < MOST_TRACES && traces.insert(trace.clone()) {
-                choices[at] = Choice::Trace(trace);
+            if is_plain
+                && placeholders.len() < MOST_PLACEHOLDERS
+                && placeholders.insert(folder.clone())
+            {
+                choices[at] = Choice::Placeholder(folder);
             }
         }
         // That the archive is empty would be the wrong thing to say.
@@ -96,26 +99,19 @@ impl Budget {
                 break;
             }
             let has_room = self.bytes.saturating_add(size) <= MOST_BYTES;
-            choices[at] = match rank {
-                Rank::Work if !has_room => {
-                    return Err(ArchiveProblem::TooLarge { most: MOST_BYTES });
-                }
-                _ if !has_room => {
-                    let most = text::size(MOST_BYTES);
-                    Choice::LeaveOut {
-                        name,
-                        why: format!("past the limit of {most} that is unpacked"),
-                    }
-                }
+            if !has_room && rank == Rank::Work {
+                return Err(ArchiveProblem::TooLarge { most: MOST_BYTES });
+            }
+            choices[at] = if !has_room {
+                let why = format!("past the limit of {} that is unpacked", text::size(MOST_BYTES));
+                Choice::LeaveOut { name, why }
+            } else if rank == Rank::Extra && size > MAX_TOTAL {
                 // No build could take it.
-                Rank::Extra if size > MAX_TOTAL => {
-                    let most = text::size(MAX_TOTAL);
-                    Choice::LeaveOut { name, why: format!("larger than the limit of {most}") }
-                }
-                _ => {
-                    self.bytes += size;
-                    Choice::Take(name)
-                }
+                let why = format!("larger than the limit of {}", text::size(MAX_TOTAL));
+                Choice::LeaveOut { name, why }
+            } else {
+                self.bytes += size;
+                Choice::Take(name)
             };
         }
         Ok(choices)
@@ -132,19 +128,12 @@ fn rank(name: &str) -> Rank {
     }
 }
 
-fn depth(name: &str) -> usize {
-    name.matches('/').count()
-}
-
 /// A name that the file system takes, and that cannot lead outside. What would have goes in a folder
 /// of its own, where it overwrites nothing.
 fn safe_name(name: &str) -> String {
     let inside = names::join("", name.trim_start_matches('/')).unwrap_or_else(|| {
-        format!(
-            "outside/{}",
-            Vec::from_iter(name.split('/').filter(|part| !["", ".", ".."].contains(part)))
-                .join("/")
-        )
+        let parts = name.split('/').filter(|part| !["", ".", ".."].contains(part));
+        format!("outside/{}", Vec::from_iter(parts).join("/"))
     });
     let parts = Vec::from_iter(inside.split_terminator('/').map(shortened)).join("/");
     if name.ends_with('/') && !parts.is_empty() { parts + "/" } else { parts }
@@ -163,10 +152,8 @@ fn generated_folders(names: &[String]) -> HashSet<&str> {
     let mut contents: HashMap<&str, HashSet<&str>> = HashMap::new();
     for name in names {
         for (at, _) in name.match_indices('/') {
-            contents
-                .entry(&name[..at])
-                .or_default()
-                .extend(name[at + 1..].split_terminator('/').next());
+            let entry = name[at + 1..].split_terminator('/').next();
+            contents.entry(&name[..at]).or_default().extend(entry);
         }
     }
     contents.retain(|_, inside| is_made_by_a_tool(&Vec::from_iter(inside.iter().copied())));

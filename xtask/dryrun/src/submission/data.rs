@@ -2,9 +2,10 @@
 //! working folder. Only those that the suite declares go there.
 
 use super::kinds;
-use super::names::{self, file_name, folder};
-use super::overlay::{Allowed, Overlay};
-use super::sources::{Sources, is_work, settle};
+use super::listed::List;
+use super::names::{self, file_name, folder, is_work};
+use super::overlay::Overlay;
+use super::sources::{Sources, settle};
 use crate::error::Result;
 use crate::files::MIB;
 use crate::model::{BuildFault, Language, Recipe};
@@ -17,33 +18,31 @@ const LONGEST_PATH: usize = 200;
 /// How many files that a script does not name are put beside it, and how large they may be together.
 const MOST_UNNAMED: (usize, u64) = (100, 4 * MIB);
 
-/// `home` is the folder of the file in which the program starts.
-pub fn gather(overlay: &Overlay, home: &str, recipe: &Recipe, sources: &mut Sources) -> Result<()> {
+pub fn gather(overlay: &Overlay, sources: &mut Sources) -> Result<()> {
+    let Overlay { ref tree, recipe, home, .. } = *overlay;
     let start = sources.start.clone();
-    let is_code = |name: &str| is_work(name) || name == start || is_like_a_script(name, recipe);
-    let texts = sources.files.iter().filter(|(name, _)| is_code(name));
+    let is_source = |name: &str| is_work(name) || name == start || is_like_a_script(name, recipe);
+    let texts = sources.files.iter().filter(|(name, _)| is_source(name));
     let text = String::from_iter(texts.map(|(_, text)| String::from_utf8_lossy(text)));
     let quoted = Quoted::in_source(&text);
-    let others = Vec::from_iter(overlay.tree.names().filter(|name| !is_code(name)));
-    let mut named = quoted.files(overlay, home, recipe);
-    named.retain(|name| !is_code(name));
+    let others = Vec::from_iter(tree.names().filter(|name| !is_source(name)));
+    let mut named = quoted.files(overlay);
+    named.retain(|name| !is_source(name));
 
-    let files = Allowed::new(&recipe.files);
+    let (files, data) = (List::new(&recipe.files), List::of_data(recipe));
     let is_listed = |name: &str| {
-        let is_in_files = !recipe.files.is_empty() && !overlay.provided.contains(name);
+        let is_in_files =
+            files.matches(name) && !is_source(name) && !overlay.provided.contains(name);
         // A checker is the suite's own, and so is what it names.
-        (is_in_files && !is_code(name) && files.matches(name))
-            || (recipe.is_judge && named.contains(name))
+        is_in_files || (recipe.is_judge && named.contains(name))
     };
-    let data = recipe.data.as_deref().filter(|globs| !globs.is_empty()).map(Allowed::new);
-    let mut wanted = Vec::from_iter(overlay.tree.names().chain(named.iter().map(String::as_str)));
+    let mut wanted = Vec::from_iter(tree.names().chain(named.iter().map(String::as_str)));
     // Of two files that would get one name, the one nearer to the program wins.
     wanted.sort_by_key(|name| Reverse(name.len() - nearest_name(name, home).len()));
     for name in wanted {
-        let as_data = names_from_above(name, home)
-            .filter(|own| data.as_ref().is_some_and(|data| data.matches(own)));
+        let as_data = names_from_above(name, home).filter(|own| data.matches(own));
         let declared = as_data.last().or(is_listed(name).then(|| nearest_name(name, home)));
-        let is_folder = || overlay.tree.path(name).is_some_and(|path| path.is_dir());
+        let is_folder = || tree.path(name).is_some_and(|path| path.is_dir());
         if (declared.is_some() || named.contains(name))
             && !is_folder()
             && overlay.bring_if_fit(name, sources)?
@@ -56,16 +55,11 @@ pub fn gather(overlay: &Overlay, home: &str, recipe: &Recipe, sources: &mut Sour
     }
     // A program may count on a folder to write in, which holds no file to bring it along.
     let is_empty = |folder: &&String| {
-        overlay
-            .tree
-            .files
-            .range::<String, _>(*folder..)
-            .next()
-            .is_none_or(|(name, _)| !name.starts_with(*folder))
+        let mut after = tree.files.range::<String, _>(*folder..);
+        after.next().is_none_or(|(name, _)| !name.starts_with(*folder))
     };
-    for folder in overlay.tree.folders.iter().filter(is_empty).map(|name| nearest_name(name, home))
-    {
-        if data.as_ref().is_some_and(|data| data.matches(folder)) {
+    for folder in tree.folders.iter().filter(is_empty).map(|name| nearest_name(name, home)) {
+        if data.matches(folder) {
             sources.data.insert(folder.into(), folder.into());
         } else if recipe.data.is_none() && !recipe.is_handed_out {
             sources.undeclared.insert(folder.trim_end_matches('/').into(), false);
@@ -77,17 +71,16 @@ pub fn gather(overlay: &Overlay, home: &str, recipe: &Recipe, sources: &mut Sour
     for name in others.iter().copied().chain(named.iter().map(String::as_str)) {
         let is_quoted = recipe.data.is_none()
             && named.contains(name)
-            && !overlay.tree.path(name).is_some_and(|path| kinds::is_binary(&path));
-        let is_given = sources.data.contains_key(nearest_name(name, home));
+            && !tree.path(name).is_some_and(|path| kinds::is_binary(&path));
+        let nearest = nearest_name(name, home);
+        let is_missed = is_quoted && !sources.data.contains_key(nearest);
         for own in names_from_above(name, home).filter(|own| !sources.data.contains_key(*own)) {
-            sources
-                .undeclared
-                .insert(own.into(), is_quoted && !is_given && own == nearest_name(name, home));
+            sources.undeclared.insert(own.into(), is_missed && own == nearest);
         }
     }
     note_litter(overlay, &quoted, sources);
     if matches!(Language::of(&start), Some(Language::Python | Language::JavaScript)) {
-        bring_unnamed(overlay, home, others, sources)?;
+        bring_unnamed(overlay, others, sources)?;
     }
     Ok(())
 }
@@ -107,7 +100,8 @@ impl<'a> Quoted<'a> {
     }
 
     /// Those that are named, by themselves or by their folder.
-    fn files(&self, overlay: &Overlay, home: &str, recipe: &Recipe) -> BTreeSet<String> {
+    fn files(&self, overlay: &Overlay) -> BTreeSet<String> {
+        let Overlay { ref tree, recipe, home, .. } = *overlay;
         let is_named = |name: &&str| {
             let own = nearest_name(name, home);
             let (has_name, mut folders) =
@@ -121,20 +115,15 @@ impl<'a> Quoted<'a> {
         let paths = self.texts.iter().filter(|one| one.contains('/') && !one.contains('\n'));
         let unlisted = paths
             .filter_map(|path| names::join(home, path))
-            .filter(|name| overlay.tree.path(name).is_some());
-        overlay.tree.names().filter(is_named).map(String::from).chain(unlisted).collect()
+            .filter(|name| tree.path(name).is_some());
+        tree.names().filter(is_named).map(String::from).chain(unlisted).collect()
     }
 }
 
 /// A script may look beside itself for a name that it puts together at run time.
-fn bring_unnamed(
-    overlay: &Overlay,
-    home: &str,
-    mut others: Vec<&str>,
-    sources: &mut Sources,
-) -> Result<()> {
+fn bring_unnamed(overlay: &Overlay, mut others: Vec<&str>, sources: &mut Sources) -> Result<()> {
     others.retain(|name| !names::is_archive(name) && !sources.files.contains_key(*name));
-    others.sort_by_key(|name| (!name.starts_with(home), name.matches('/').count()));
+    others.sort_by_key(|name| (!name.starts_with(overlay.home), names::depth(name)));
     let (most, mut room) = MOST_UNNAMED;
     for name in others.into_iter().take(most) {
         let path = overlay.tree.path(name).filter(|path| !kinds::is_binary(path));
@@ -154,10 +143,9 @@ fn note_litter(overlay: &Overlay, quoted: &Quoted<'_>, sources: &mut Sources) {
     let is_wanted =
         |name: &&String| quoted.parts.contains(&***name) || is_node && *name == "node_modules";
     let why = "dot files, backups and what tools make are never handed to a program; rename it, or do without it";
-    let litter = overlay.tree.litter.iter().filter(is_wanted);
-    sources
-        .left_out
-        .extend(litter.map(|name| BuildFault::Unreadable { file: name.clone(), why: why.into() }));
+    for name in overlay.tree.litter.iter().filter(is_wanted) {
+        sources.left_out.push(BuildFault::Unreadable { file: name.clone(), why: why.into() });
+    }
 }
 
 /// In a language that only the suite's `run` knows.

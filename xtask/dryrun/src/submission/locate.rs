@@ -1,30 +1,16 @@
-//! Finds the program in a file, a folder or an archive, as something to start or as sources to build.
+//! Finds the program in a tree or a lone file, as something to start or as sources to build.
 
 use super::choose::{self, Audience};
 use super::names::{self, file_name};
-use super::overlay::{Allowed, Overlay};
-use super::packed::Search;
-use super::program::{Form, Opened, Program};
-use super::sources::{Gathered, Obstacle, Sources, settle};
+use super::overlay::Overlay;
+use super::program::{Form, Program};
+use super::sources::{Obstacle, OrObstacle, settle};
 use super::tree::{Chosen, Tree};
-use super::{data, declared, kinds, rivals};
-use crate::error::{AtPath, Error, Result};
+use super::{data, declared, kinds, listed, needs, rivals};
+use crate::error::AtPath;
 use crate::model::{BuildFault, Language, Recipe, Remark};
 use crate::{files, text};
 use std::path::{Path, PathBuf};
-
-/// What a language knows about which files its programs are made of.
-pub trait Needs: Sync {
-    /// The folder from which a lone file's companions are named.
-    fn top_folder(&self, file: &Path) -> PathBuf {
-        file.with_file_name("")
-    }
-
-    /// The files that the program in `entry` needs.
-    fn gather(&self, overlay: &Overlay, entry: &str, recipe: &Recipe) -> Gathered<Sources>;
-}
-
-pub type NeedsOf = fn(Language) -> &'static dyn Needs;
 
 pub(super) struct Locator<'a> {
     pub recipe: &'a Recipe,
@@ -32,54 +18,11 @@ pub(super) struct Locator<'a> {
     /// Likeliest first.
     pub languages: Vec<Language>,
     pub audience: Audience,
-    pub needs_of: NeedsOf,
 }
 
 impl Locator<'_> {
-    pub fn open(&self, path: &Path) -> Result<Opened> {
-        let label = text::visible(files::shown(path));
-        let path = std::path::absolute(path).ok().filter(|path| path.is_file() || path.is_dir()).ok_or_else(|| {
-            Error::Usage(format!("{label} is not a file or a folder; give the path of a program, its source or its folder"))
-        })?;
-        let opened = if path.is_dir() {
-            let tree = Tree::of(std::slice::from_ref(&path), self.secrets)?;
-            tree.map_err(Obstacle::from).and_then(|tree| self.of_submission(&tree))
-        } else if names::is_archive(&files::name(&path)) {
-            let mut tree = Tree::default();
-            tree.files.insert(files::name(&path), Ok(path.clone()));
-            self.of_submission(&tree)
-        } else {
-            self.of_file(&path, &label).map(|form| Program::new(String::new(), form))
-        };
-        Ok(settle(opened)?.map(|program| Program { path, label, ..program }))
-    }
-
-    pub fn open_tree(&self, tree: &Tree) -> Result<Opened> {
-        Ok(settle(self.of_submission(tree))?.and_then(|program| {
-            let is_used = |name: &String| {
-                program.sources().is_some_and(|sources| {
-                    sources.files.contains_key(name) && !sources.staff.contains(name)
-                })
-            };
-            let is_module = |name: &String| {
-                is_used(name) && Language::of(name).is_some_and(|language| !language.is_c())
-            };
-            match tree.sent_again.iter().find(|(original, _)| is_module(original)) {
-                Some(pair) => {
-                    Err(BuildFault::SeveralCandidates(<[String; 2]>::from(pair.clone()).into()))
-                }
-                None => Ok(program),
-            }
-        }))
-    }
-
-    fn of_submission(&self, tree: &Tree) -> Gathered<Program> {
-        let find = |tree: &Tree| self.of_tree_or_sole_source(tree);
-        Search::new(&find, self.audience, self.recipe.is_custom()).program(tree)
-    }
-
     /// Where one file is missing and there is just one source in its language, that is the file.
-    fn of_tree_or_sole_source(&self, tree: &Tree) -> Gathered<Program> {
+    pub fn of_tree_or_sole_source(&self, tree: &Tree) -> OrObstacle<Program> {
         let (wanted, found) = match self.of_tree(tree) {
             Err(Obstacle::Fault(BuildFault::Missing { wanted, found })) => (wanted, found),
             opened => return opened,
@@ -106,16 +49,14 @@ impl Locator<'_> {
         Err(BuildFault::Missing { wanted, found }.into())
     }
 
-    fn of_tree(&self, tree: &Tree) -> Gathered<Program> {
+    fn of_tree(&self, tree: &Tree) -> OrObstacle<Program> {
         let recipe = self.recipe;
-        let is_provided = |name: &str| recipe.provided.iter().any(|path| files::name(path) == name);
-        let mut tree = Allowed::new(&recipe.files).apply(tree, is_provided, may_be_data(recipe))?;
+        let mut tree = listed::listed_part(tree, recipe)?;
         if recipe.is_custom() {
             let form = Form::Custom(declared::gather(&tree, recipe)?);
             return Ok(Program::new(text::visible(&recipe.program), form));
         }
-        let Chosen { found, name } =
-            choose::choose(&tree, recipe, &self.languages, self.audience)??;
+        let Chosen { found, name } = choose::choose(&tree, recipe, &self.languages, self.audience)?;
         let path = tree.file(&found)?;
         let label = text::visible(file_name(&name));
         let Some(language) = self.language_of(&name, &path, &label)? else {
@@ -130,12 +71,10 @@ impl Locator<'_> {
         Ok(program)
     }
 
-    fn of_file(&self, path: &Path, label: &str) -> Gathered<Form> {
+    pub fn of_file(&self, path: &Path, label: &str) -> OrObstacle<Form> {
         let (recipe, own) = (self.recipe, files::name(path));
-        let allowed = Allowed::new(&recipe.files);
-        let here = path.with_file_name("");
-        if recipe.is_custom() && declared::takes(path, recipe, &allowed) {
-            return Ok(self.of_tree(&Tree::of(&[here], self.secrets)??)?.form);
+        if recipe.is_custom() && declared::takes(path, recipe) {
+            return Ok(self.of_tree(&Tree::of(&[path.with_file_name("")], self.secrets)?)?.form);
         }
         let language = self
             .language_of(&own, path, label)?
@@ -143,20 +82,17 @@ impl Locator<'_> {
         let Some(language) = language else {
             return Ok(Form::InPlace(path.canonicalize().at(path)?));
         };
-        let top = (self.needs_of)(language).top_folder(path);
+        let top = needs::top_folder(language, path);
         let name = path.strip_prefix(&top).unwrap_or(path).display().to_string();
         let lists_files = !recipe.files.is_empty() || recipe.data.iter().flatten().next().is_some();
         let mut tree = Tree::around(&top, language.is_c() && !lists_files, self.secrets)?;
-        if !recipe.files.is_empty() {
-            let is_data = may_be_data(recipe);
-            tree.retain(|name| allowed.matches(name) || is_data(name));
-        }
+        listed::drop_unlisted(&mut tree, recipe);
         tree.files.insert(name.clone(), Ok(path.into()));
         self.gather(language, tree, &name, path)
     }
 
     /// `None` for what is started as it is.
-    fn language_of(&self, name: &str, path: &Path, label: &str) -> Gathered<Option<Language>> {
+    fn language_of(&self, name: &str, path: &Path, label: &str) -> OrObstacle<Option<Language>> {
         let (by_ending, shebang) = (Language::of(name), kinds::shebang(path));
         let has_own_compiler = !self.recipe.compiler.is_empty() && self.recipe.languages.is_empty();
         Ok(match (by_ending, shebang) {
@@ -182,7 +118,7 @@ impl Locator<'_> {
         kinds::shebang(script).is_some() && readable.any(is_near)
     }
 
-    fn gather(&self, language: Language, tree: Tree, entry: &str, path: &Path) -> Gathered<Form> {
+    fn gather(&self, language: Language, tree: Tree, entry: &str, path: &Path) -> OrObstacle<Form> {
         let is_assigned = names::stem(entry) == names::stem(&self.recipe.program);
         let starter = rivals::starter(&tree, entry)
             .filter(|_| is_assigned && self.recipe.provided.is_empty())
@@ -191,17 +127,9 @@ impl Locator<'_> {
             });
         let entry = starter.as_deref().unwrap_or(entry);
         let overlay = Overlay::new(tree, self.recipe, names::folder(entry))?;
-        let mut sources = (self.needs_of)(language).gather(&overlay, entry, self.recipe)?;
-        data::gather(&overlay, names::folder(entry), self.recipe, &mut sources)?;
+        let mut sources = needs::gather(&overlay, language, entry)?;
+        data::gather(&overlay, &mut sources)?;
         sources.shebang = if language.is_c() { None } else { kinds::shebang(path) };
         Ok(Form::Sources(language, sources))
-    }
-}
-
-/// Whether the suite's `data` lists a file, which `files` then need not.
-fn may_be_data(recipe: &Recipe) -> impl Fn(&str) -> bool {
-    let data = recipe.data.as_deref().filter(|globs| !globs.is_empty()).map(Allowed::new);
-    move |name| {
-        data.as_ref().is_some_and(|data| data.matches(name) || data.matches(file_name(name)))
     }
 }

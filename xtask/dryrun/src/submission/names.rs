@@ -16,6 +16,11 @@ pub fn folder(path: &str) -> &str {
     &path[..path.len() - file_name(path).len()]
 }
 
+/// How many folders lie above it.
+pub fn depth(path: &str) -> usize {
+    path.matches('/').count()
+}
+
 /// `name` as seen from `folder`, without `.` and `..`; `None` if it leads out of the tree.
 pub fn join(folder: &str, name: &str) -> Option<String> {
     let mut parts: Vec<&str> = folder.split_terminator('/').collect();
@@ -47,6 +52,11 @@ pub fn is_of_another_part(path: &str, recipe: &Recipe) -> bool {
         && !bears_name(file_name(path), &recipe.program)
 }
 
+/// Students send back the suite that they were handed, whose files are not their work.
+pub fn is_in_fixtures(path: &str) -> bool {
+    path.split('/').any(|part| part == "fixtures")
+}
+
 /// The name itself, and then without one copy number after another.
 pub fn earlier_names(path: &str) -> impl Iterator<Item = String> {
     std::iter::successors(Some(path.to_owned()), |name| without_copy_number(name))
@@ -71,6 +81,28 @@ fn without_copy_number(path: &str) -> Option<String> {
     let (first, _) = by_uuid.or(split.filter(|(_, number)| number.parse::<u16>().is_ok()))?;
     let first = Some(first.trim_end()).filter(|first| !first.is_empty())?;
     Some(format!("{}{first}{}", folder(path), &file_name(path)[own.len()..]))
+}
+
+/// A source in C or C++, and not a header.
+pub fn is_c(name: &str) -> bool {
+    Language::of(name).is_some_and(Language::is_c)
+}
+
+pub fn is_header(name: &str) -> bool {
+    [".h", ".hh", ".hpp", ".hxx", ".tpp", ".inc"].iter().any(|ending| name.ends_with(ending))
+}
+
+pub fn is_makefile(name: &str) -> bool {
+    ["makefile", "gnumakefile"].contains(&&*file_name(name).to_lowercase())
+}
+
+pub fn is_code(name: &str) -> bool {
+    Language::of(name).is_some() || is_header(name) || is_makefile(name)
+}
+
+/// Whether a file of this name is something that a build is made from.
+pub fn is_work(name: &str) -> bool {
+    !is_litter(file_name(name)) && is_code(name)
 }
 
 /// What editors, archivers and earlier builds leave beside the work.
@@ -103,10 +135,10 @@ pub fn is_made_by_a_tool(entries: &[&str]) -> bool {
             |name: &&str| is_litter(name) || OF_AN_ENVIRONMENT.contains(&&*name.to_lowercase());
         return entries.iter().all(is_its_own);
     }
-    let is_work =
+    let is_of_a_project =
         |name: &&str| Language::of(name).is_some() || ["src", "CMakeLists.txt"].contains(name);
     entries.contains(&"CACHEDIR.TAG")
-        || (entries.contains(&"CMakeCache.txt") && !entries.iter().any(is_work))
+        || (entries.contains(&"CMakeCache.txt") && !entries.iter().any(is_of_a_project))
 }
 
 pub fn is_archive(name: &str) -> bool {

@@ -1,14 +1,16 @@
 //! Opens programs for one suite.
 
 use super::choose::{self, Audience};
-use super::locate::{Locator, NeedsOf};
-use super::names;
+use super::locate::Locator;
 use super::program::{Opened, Program};
 use super::resent::{self, Loose};
+use super::sources::settle;
 use super::tree::Tree;
+use super::{names, packed};
 use crate::error::{Error, Result};
 use crate::model::{BuildFault, Language, Recipe};
 use crate::{files, text};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -16,14 +18,13 @@ pub struct Opener {
     pub recipe: Recipe,
     /// What no submission may bring into a build.
     pub secrets: Vec<PathBuf>,
-    needs_of: NeedsOf,
     reference: OnceLock<Option<Program>>,
 }
 
 impl Opener {
-    pub fn new(recipe: Recipe, secrets: &[PathBuf], needs_of: NeedsOf) -> Self {
+    pub fn new(recipe: Recipe, secrets: &[PathBuf]) -> Self {
         let secrets = secrets.iter().flat_map(|path| path.canonicalize()).collect();
-        Self { recipe, secrets, needs_of, reference: OnceLock::new() }
+        Self { recipe, secrets, reference: OnceLock::new() }
     }
 
     /// A file, a folder or an archive that its author names.
@@ -32,7 +33,28 @@ impl Opener {
     }
 
     pub fn open_for(&self, audience: Audience, path: &Path) -> Result<Opened> {
-        self.locator(self.languages(audience), audience).open(path)
+        self.open_in(self.languages(audience), audience, path)
+    }
+
+    fn open_in(&self, languages: Vec<Language>, audience: Audience, path: &Path) -> Result<Opened> {
+        let locator = Locator { recipe: &self.recipe, secrets: &self.secrets, languages, audience };
+        let label = text::visible(files::shown(path));
+        let path = std::path::absolute(path).unwrap_or_default();
+        let opened = if path.is_dir() {
+            let tree = Tree::of(std::slice::from_ref(&path), &self.secrets);
+            tree.and_then(|tree| packed::program(&locator, &tree))
+        } else if !path.is_file() {
+            return Err(Error::Usage(format!(
+                "{label} is not a file or a folder; give the path of a program, its source or its folder"
+            )));
+        } else if names::is_archive(&files::name(&path)) {
+            let mut tree = Tree::default();
+            tree.files.insert(files::name(&path), Ok(path.clone()));
+            packed::program(&locator, &tree)
+        } else {
+            locator.of_file(&path, &label).map(|form| Program::new(String::new(), form))
+        };
+        Ok(settle(opened)?.map(|program| Program { path, label, ..program }))
     }
 
     /// One student's folders, laid over each other, and their files from a flat export.
@@ -40,20 +62,9 @@ impl Opener {
         if folders.iter().any(|folder| folder.is_symlink()) {
             return Ok(Err(BuildFault::SubmissionIsLink));
         }
-        let mut tree = match Tree::of(folders, &[])? {
-            Ok(tree) => tree,
-            Err(fault) => return Ok(Err(fault)),
-        };
-        let remarks = resent::lay_into(&mut tree, loose, &self.recipe);
-        let mut opened =
-            self.locator(self.languages(Audience::Marker), Audience::Marker).open_tree(&tree)?;
-        if let Ok(program) = &mut opened {
-            program.remarks.splice(..0, remarks);
-            let own =
-                loose.iter().filter(|file| !names::is_of_another_part(&file.name, &self.recipe));
-            program.remarks.extend(resent::unused_later(own, program));
-        }
-        Ok(opened)
+        let (audience, languages) = (Audience::Marker, self.languages(Audience::Marker));
+        let locator = Locator { recipe: &self.recipe, secrets: &self.secrets, languages, audience };
+        settle(Tree::of(folders, &[]).and_then(|tree| resent::program(&locator, tree, loose)))
     }
 
     /// The program in a folder that holds other things too, such as the current one. Only what lies
@@ -76,7 +87,7 @@ impl Opener {
                         || name.ends_with("/__main__.py")
                 });
             }
-            match choose::choose(&tree, &self.recipe, &languages, Audience::Author)? {
+            match settle(choose::choose(&tree, &self.recipe, &languages, Audience::Author))? {
                 // As `mark` would take it, with the folders beside its own.
                 Ok(chosen) if chosen.found.contains('/') && self.open(folder)?.is_ok() => {
                     return Ok(Some(folder.into()));
@@ -97,14 +108,19 @@ impl Opener {
         Ok(names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file()))
     }
 
-    /// Likeliest first.
+    /// The languages to look for, likeliest first.
     pub fn languages(&self, audience: Audience) -> Vec<Language> {
-        choose::languages(&self.recipe, self.reference_language(), audience)
-    }
-
-    fn locator(&self, languages: Vec<Language>, audience: Audience) -> Locator<'_> {
-        let Self { recipe, secrets, needs_of, .. } = self;
-        Locator { recipe, secrets, languages, audience, needs_of: *needs_of }
+        let (mut wanted, of_reference) = (self.recipe.languages.clone(), self.reference_language());
+        let is_unknown = wanted.is_empty() && of_reference.is_none();
+        if wanted.is_empty() {
+            wanted.extend(of_reference.into_iter().chain([Language::C, Language::Cpp]));
+        }
+        if audience == Audience::Author || is_unknown {
+            wanted.extend(Language::ALL);
+        }
+        let mut seen = HashSet::new();
+        wanted.retain(|&language| seen.insert(language));
+        wanted
     }
 
     pub fn reference_language(&self) -> Option<Language> {
@@ -115,12 +131,8 @@ impl Opener {
 
     /// The suite's own, if it can be opened.
     pub fn reference(&self) -> Option<&Program> {
-        let open = || {
-            self.locator(Language::ALL.into(), Audience::Author)
-                .open(self.recipe.reference.as_ref()?)
-                .ok()?
-                .ok()
-        };
+        let path = self.recipe.reference.as_ref()?;
+        let open = || self.open_in(Language::ALL.into(), Audience::Author, path).ok()?.ok();
         self.reference.get_or_init(open).as_ref()
     }
 }

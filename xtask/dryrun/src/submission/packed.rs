@@ -1,13 +1,13 @@
 //! Looks for the program beside a submission's archives, and failing that inside them, a level at a
 //! time. So an archive that is no more than an extra is never in the way.
 
-use super::archive;
+use super::archive::Unpacker;
 use super::choose::Audience;
+use super::locate::Locator;
 use super::names::is_archive;
 use super::program::Program;
-use super::sources::{Gathered, Obstacle, settle};
+use super::sources::{Obstacle, OrObstacle, settle};
 use super::tree::Tree;
-use super::unpacker::Unpacker;
 use crate::exec;
 use crate::model::{ArchiveProblem, BuildFault, Language, Remark};
 use std::sync::Arc;
@@ -16,44 +16,35 @@ use tempfile::TempDir;
 const DEEPEST: usize = 3;
 const MOST_TOLD: usize = 3;
 
-pub struct Search<'a> {
-    /// Finds the program in a tree, without opening anything.
-    find: &'a dyn Fn(&Tree) -> Gathered<Program>,
-    audience: Audience,
-    /// Whether any files at all would pass for the program.
-    takes_anything: bool,
+pub fn program(locator: &Locator<'_>, tree: &Tree) -> OrObstacle<Program> {
+    let mut search = Search { locator, unpacker: Unpacker::default(), folders: Vec::new() };
+    let program = search.at_depth(tree, 0)?;
+    Ok(Program { _unpacked: Arc::new(search.folders), ..program })
+}
+
+struct Search<'a> {
+    locator: &'a Locator<'a>,
     unpacker: Unpacker,
     folders: Vec<TempDir>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(
-        find: &'a dyn Fn(&Tree) -> Gathered<Program>,
-        audience: Audience,
-        takes_anything: bool,
-    ) -> Self {
-        Self { find, audience, takes_anything, unpacker: Unpacker::default(), folders: Vec::new() }
-    }
-
-    pub fn program(mut self, tree: &Tree) -> Gathered<Program> {
-        let program = self.at_depth(tree, 0)?;
-        Ok(Program { _unpacked: Arc::new(self.folders), ..program })
-    }
-
-    fn at_depth(&mut self, tree: &Tree, depth: usize) -> Gathered<Program> {
+impl Search<'_> {
+    fn at_depth(&mut self, tree: &Tree, depth: usize) -> OrObstacle<Program> {
         let archives = archives_in(tree);
         if archives.is_empty() {
-            return match (self.find)(tree) {
+            return match self.locator.of_tree_or_sole_source(tree) {
                 // The program may be in what could not be read.
                 Err(Obstacle::Fault(missing @ BuildFault::Missing { .. })) => {
-                    Err(tree.faults().next().unwrap_or(&missing).clone().into())
+                    let unread = tree.files.values().find_map(|file| file.clone().err());
+                    Err(unread.unwrap_or(missing).into())
                 }
                 found => found,
             };
         }
         let has_sources = tree.names().any(|name| Language::of(name).is_some());
-        if (has_sources || !self.takes_anything)
-            && let Ok(program) = settle((self.find)(tree))?
+        // For the suite's own commands, any files at all would pass for the program.
+        if (has_sources || !self.locator.recipe.is_custom())
+            && let Ok(program) = settle(self.locator.of_tree_or_sole_source(tree))?
         {
             return self.beside_archives(program, tree, depth);
         }
@@ -71,12 +62,9 @@ impl<'a> Search<'a> {
         mut program: Program,
         tree: &Tree,
         depth: usize,
-    ) -> Gathered<Program> {
-        let misnamed = program.remarks.iter().find_map(|remark| match remark {
-            Remark::SoleSource { file, .. } => Some(file.clone()),
-            _ => None,
-        });
-        if self.audience == Audience::Author && misnamed.is_none() {
+    ) -> OrObstacle<Program> {
+        let misnamed = Vec::from_iter(program.misnamed().cloned());
+        if self.locator.audience == Audience::Author && misnamed.is_empty() {
             return Ok(program);
         }
         let (archives, mut inside) = (archives_in(tree), tree.clone());
@@ -84,14 +72,10 @@ impl<'a> Search<'a> {
         self.open_all(&mut inside, depth)?;
         let may_hold_the_work = match settle(self.at_depth(&inside, depth + 1))? {
             Ok(rival) if rival.own_files().values().eq(program.own_files().values()) => false,
-            Ok(_) => match misnamed {
-                Some(file) => {
-                    return Err(
-                        BuildFault::SeveralCandidates([vec![file], archives].concat()).into()
-                    );
-                }
-                None => true,
-            },
+            Ok(_) if !misnamed.is_empty() => {
+                return Err(BuildFault::SeveralCandidates([misnamed, archives].concat()).into());
+            }
+            Ok(_) => true,
             Err(fault) => fault.is_unread(),
         };
         let told = archives.into_iter().take(MOST_TOLD);
@@ -100,7 +84,7 @@ impl<'a> Search<'a> {
     }
 
     /// Puts a folder in the place of each archive. Gives the faults of those that could not be opened.
-    fn open_all(&mut self, tree: &mut Tree, depth: usize) -> Gathered<Vec<BuildFault>> {
+    fn open_all(&mut self, tree: &mut Tree, depth: usize) -> OrObstacle<Vec<BuildFault>> {
         let mut faults = Vec::new();
         for name in archives_in(tree) {
             match settle(self.open(tree, &name, depth))? {
@@ -114,7 +98,7 @@ impl<'a> Search<'a> {
         Ok(faults)
     }
 
-    fn open(&mut self, tree: &Tree, name: &str, depth: usize) -> Gathered<Tree> {
+    fn open(&mut self, tree: &Tree, name: &str, depth: usize) -> OrObstacle<Tree> {
         if depth == DEEPEST {
             let problem = ArchiveProblem::TooDeep { most: DEEPEST };
             return Err(BuildFault::BadArchive { file: name.into(), problem }.into());
@@ -123,8 +107,8 @@ impl<'a> Search<'a> {
         let top = folder.path().to_owned();
         self.folders.push(folder);
         self.unpacker.start(name.into(), top.clone())?;
-        archive::unpack(&tree.file(name)?, &mut self.unpacker)?;
-        Ok(Tree::of(&[top], &[])??)
+        self.unpacker.unpack(&tree.file(name)?)?;
+        Tree::of(&[top], &[])
     }
 }
 

@@ -1,14 +1,15 @@
 //! A program that has been opened, and can be built or started.
 
 use super::in_project::InProject;
-use super::sources::{Sources, is_work};
-use super::{kinds, names};
+use super::kinds;
+use super::names::{self, is_work};
+use super::sources::{Files, Sources};
 use crate::digest::{Digest, sha256};
 use crate::error::{AtPath, Result};
 use crate::files;
 use crate::model::{BuildFault, Language, Remark};
 use bstr::ByteSlice;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tempfile::TempDir;
@@ -72,6 +73,14 @@ impl Program {
         Self { is_mutant: true, ..Self::new(self.label.clone(), form) }
     }
 
+    /// The file that was taken for a missing one, as the only source that could be it.
+    pub(super) fn misnamed(&self) -> Option<&String> {
+        self.remarks.iter().find_map(|remark| match remark {
+            Remark::SoleSource { file, .. } => Some(file),
+            _ => None,
+        })
+    }
+
     pub fn sources(&self) -> Option<&Sources> {
         match &self.form {
             Form::InPlace(_) | Form::InProject(_) => None,
@@ -85,18 +94,10 @@ impl Program {
             Form::InPlace(_) | Form::InProject(_) => None,
             Form::Sources(language, _) => Some(*language),
             Form::Custom(sources) => {
-                let count = |language: &Language| {
-                    sources
-                        .files
-                        .keys()
-                        .filter(|name| Language::of(name) == Some(*language))
-                        .count()
-                };
-                Language::ALL
-                    .into_iter()
-                    .rev()
-                    .filter(|language| count(language) > 0)
-                    .max_by_key(count)
+                let all =
+                    Vec::from_iter(sources.files.keys().filter_map(|name| Language::of(name)));
+                let count = |language: &Language| all.iter().filter(|one| *one == language).count();
+                Language::ALL.into_iter().rev().filter(|one| all.contains(one)).max_by_key(count)
             }
         }
     }
@@ -124,12 +125,12 @@ impl Program {
     /// A suite's own `compiler` is run as a C compiler is, whatever language it compiles.
     pub fn is_for_another_compiler(&self) -> bool {
         let Form::Sources(language, sources) = &self.form else { return false };
-        language.is_c() && !Language::of(&sources.start).is_some_and(Language::is_c)
+        language.is_c() && !names::is_c(&sources.start)
     }
 
     /// The files that the student wrote.
-    pub fn own_files(&self) -> BTreeMap<String, Vec<u8>> {
-        let Some(sources) = self.sources() else { return BTreeMap::new() };
+    pub fn own_files(&self) -> Files {
+        let Some(sources) = self.sources() else { return Files::new() };
         let mut files = sources.files.clone();
         files.retain(|name, _| sources.is_own(name) && !name.ends_with('/'));
         files
@@ -137,11 +138,11 @@ impl Program {
 
     /// What the student wrote of it, less any data, by the names from the folder that holds all that.
     /// The spare sources of a C program are in it only if they are wanted.
-    pub fn source_files(&self, with_spares: bool) -> BTreeMap<String, Vec<u8>> {
+    pub fn source_files(&self, with_spares: bool) -> Files {
         let Some(sources) = self.sources() else {
-            let Form::InPlace(path) = &self.form else { return BTreeMap::new() };
+            let Form::InPlace(path) = &self.form else { return Files::new() };
             let script = kinds::shebang(path).and_then(|_| files::read(path, files::MAX_TEXT).ok());
-            return BTreeMap::from_iter(script.map(|text| (files::name(path), text)));
+            return Files::from_iter(script.map(|text| (files::name(path), text)));
         };
         let mut own = self.own_files();
         own.retain(|name, _| {
@@ -156,13 +157,10 @@ impl Program {
     }
 
     /// The declared files for its working folder, by their names there.
-    pub fn data(&self) -> BTreeMap<String, Vec<u8>> {
-        let Some(sources) = self.sources() else { return BTreeMap::new() };
-        sources
-            .data
-            .iter()
-            .map(|(name, own)| (name.clone(), sources.files.get(own).cloned().unwrap_or_default()))
-            .collect()
+    pub fn data(&self) -> Files {
+        let Some(sources) = self.sources() else { return Files::new() };
+        let contents = |own: &String| sources.files.get(own).cloned().unwrap_or_default();
+        sources.data.iter().map(|(name, own)| (name.clone(), contents(own))).collect()
     }
 
     /// The files that it brought and was not given, although it names them in quotes or has `looked_for`

@@ -1,7 +1,9 @@
 //! A submission's other sources: whether one of them starts the program, or could be it instead.
 
-use super::names::{file_name, folder, is_of_another_part, stem};
-use super::sources::{Sources, is_makefile};
+use super::names::{
+    file_name, folder, is_c, is_in_fixtures, is_makefile, is_of_another_part, stem,
+};
+use super::sources::Sources;
 use super::tree::{Chosen, Tree};
 use crate::files::{self, MIB};
 use crate::model::{Language, Recipe, Remark};
@@ -47,9 +49,7 @@ pub fn unclaimed(tree: &Tree, recipe: &Recipe) -> Vec<String> {
     let sources = claimed.into_iter().filter(|name| Language::of(name).is_some());
     let texts = Vec::from_iter(sources.take(MOST_COMPARED).map(|name| text(tree, name)));
     let is_claimed = |name: &str| {
-        // Students send back the suite that they were handed.
-        let is_staffs =
-            name.split('/').any(|part| part == "fixtures") && recipe.other_parts.is_some();
+        let is_staffs = is_in_fixtures(name) && recipe.other_parts.is_some();
         is_staffs || texts.iter().any(|text| imports(text, name))
     };
     rest.into_iter().filter(|name| !is_claimed(name)).map(String::from).collect()
@@ -57,26 +57,22 @@ pub fn unclaimed(tree: &Tree, recipe: &Recipe) -> Vec<String> {
 
 /// What was passed over on the way to `sources`, and might have made a program that works.
 pub fn doubts(tree: &Tree, sources: &Sources, is_named: bool, recipe: &Recipe) -> Vec<Remark> {
-    let language = Language::of(&sources.start);
-    let is_unused = |name: &&str| {
-        // Java's files are renamed after their classes, so the path tells which were taken.
-        let is_taken =
-            tree.path(name).is_some_and(|path| sources.origins.values().any(|one| *one == path));
-        !is_taken && !name.split('/').any(|part| part == "fixtures")
-    };
     let is_rival = |name: &&str| {
-        Language::of(name) == language && !is_a_test(name) && !is_of_another_part(name, recipe)
+        // Java's files are renamed after their classes, so the path tells which were taken.
+        let is_taken = |path| sources.origins.values().any(|one| *one == path);
+        Language::of(name) == Language::of(&sources.start)
+            && !(is_a_test(name) || is_of_another_part(name, recipe) || is_in_fixtures(name))
+            && !tree.path(name).is_some_and(is_taken)
     };
-    let rival = tree.names().filter(is_rival).find(is_unused);
-    let rival =
-        rival.filter(|_| !is_named && recipe.files.is_empty() && recipe.provided.is_empty());
     let builds = |name: &&str| is_makefile(name) || file_name(name) == "CMakeLists.txt";
-    let build_file = tree.names().find(builds).filter(|_| language.is_some_and(Language::is_c));
-    let rival = rival.map(|file| Remark::Rival { file: file.into() });
-    rival
-        .into_iter()
-        .chain(build_file.map(|file| Remark::UnusedBuildFile { file: file.into() }))
-        .collect()
+    let mut doubts = Vec::new();
+    if !is_named && recipe.files.is_empty() && recipe.provided.is_empty() {
+        doubts.extend(tree.names().find(is_rival).map(|file| Remark::Rival { file: file.into() }));
+    }
+    if let Some(file) = tree.names().find(builds).filter(|_| is_c(&sources.start)) {
+        doubts.push(Remark::UnusedBuildFile { file: file.into() });
+    }
+    doubts
 }
 
 fn is_a_test(name: &str) -> bool {

@@ -1,9 +1,10 @@
 //! The files that go into a build, read and within limits.
 
 use super::kinds;
+use super::names::{is_code, is_work};
 use crate::error::{self, AtPath, Error};
 use crate::files::{self, MIB};
-use crate::model::{BuildFault, Language};
+use crate::model::BuildFault;
 use crate::text;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -12,17 +13,20 @@ const MAX_SOURCE: u64 = 4 * MIB;
 pub(super) const MAX_TOTAL: u64 = 32 * MIB;
 const MOST_FILES: usize = 2000;
 
-/// Why a submission's files could not be gathered.
+/// The contents of files, by their names.
+pub type Files = BTreeMap<String, Vec<u8>>;
+
+/// Why a program could not be opened or built.
 pub enum Obstacle {
     Fault(BuildFault),
     Trouble(Error),
 }
 
-pub type Gathered<T> = Result<T, Obstacle>;
+pub type OrObstacle<T> = Result<T, Obstacle>;
 
 /// Parts the student's fault from trouble that is not theirs.
-pub fn settle<T>(gathered: Gathered<T>) -> error::Result<Result<T, BuildFault>> {
-    match gathered {
+pub fn settle<T>(result: OrObstacle<T>) -> error::Result<Result<T, BuildFault>> {
+    match result {
         Ok(value) => Ok(Ok(value)),
         Err(Obstacle::Fault(fault)) => Ok(Err(fault)),
         Err(Obstacle::Trouble(error)) => Err(error),
@@ -43,7 +47,7 @@ impl From<Error> for Obstacle {
 
 #[derive(Default, Clone, borsh::BorshSerialize)]
 pub struct Sources {
-    pub files: BTreeMap<String, Vec<u8>>,
+    pub files: Files,
     /// Those of the files that are the suite's.
     pub staff: BTreeSet<String>,
     /// The file in which the program starts.
@@ -82,7 +86,7 @@ impl Sources {
         Self { files, start: name.into(), units: vec![name.into()], ..Self::default() }
     }
 
-    pub fn add(&mut self, name: &str, contents: Vec<u8>, origin: Origin) -> Gathered<()> {
+    pub fn add(&mut self, name: &str, contents: Vec<u8>, origin: Origin) -> OrObstacle<()> {
         if self.bytes + contents.len() as u64 > MAX_TOTAL {
             return Err(BuildFault::TooLarge { most: MAX_TOTAL }.into());
         }
@@ -107,11 +111,8 @@ impl Sources {
 }
 
 /// Sources, scripts and Makefiles lose the marks of their editor. Any other file may be binary.
-pub fn read(name: &str, path: &Path) -> Gathered<Vec<u8>> {
-    let is_text = Language::of(name).is_some()
-        || is_header(name)
-        || is_makefile(name)
-        || kinds::shebang(path).is_some();
+pub fn read(name: &str, path: &Path) -> OrObstacle<Vec<u8>> {
+    let is_text = is_code(name) || kinds::shebang(path).is_some();
     let read =
         if is_text { files::read_saved(path, MAX_SOURCE) } else { files::read(path, MAX_TOTAL) };
     match read {
@@ -120,18 +121,4 @@ pub fn read(name: &str, path: &Path) -> Gathered<Vec<u8>> {
         }
         read => Ok(read.at(path)?),
     }
-}
-
-pub fn is_header(name: &str) -> bool {
-    [".h", ".hh", ".hpp", ".hxx", ".tpp", ".inc"].iter().any(|ending| name.ends_with(ending))
-}
-
-pub fn is_makefile(name: &str) -> bool {
-    ["makefile", "gnumakefile"].contains(&&*super::names::file_name(name).to_lowercase())
-}
-
-/// Whether a file of this name is something that a build is made from.
-pub fn is_work(name: &str) -> bool {
-    !super::names::is_litter(super::names::file_name(name))
-        && (Language::of(name).is_some() || is_header(name) || is_makefile(name))
 }

@@ -1,7 +1,7 @@
 //! The files that a submission offers, by name. None is read yet.
 
-use super::names::{is_litter, is_made_by_a_tool};
-use super::sources::is_work;
+use super::names::{is_litter, is_made_by_a_tool, is_named, is_work};
+use super::sources::OrObstacle;
 use crate::error::{AtPath, Result};
 use crate::model::BuildFault;
 use crate::text;
@@ -21,8 +21,6 @@ pub struct Tree {
     pub folders: Vec<String>,
     /// The names, without their folders, of the litter that was passed over.
     pub litter: BTreeSet<String>,
-    /// Files that a flat export has twice, and the name of the later copy.
-    pub sent_again: Vec<(String, String)>,
     /// For a lone file, whose folder is not all listed: that folder, and what to keep out of.
     open: Option<(PathBuf, Vec<PathBuf>)>,
 }
@@ -38,17 +36,14 @@ pub struct Chosen {
 impl Tree {
     /// A submission that is these folders laid over each other. What lies in a `secret` is left
     /// out, unless the folder itself does.
-    pub fn of(
-        folders: &[PathBuf],
-        secrets: &[PathBuf],
-    ) -> Result<std::result::Result<Self, BuildFault>> {
+    pub fn of(folders: &[PathBuf], secrets: &[PathBuf]) -> OrObstacle<Self> {
         let mut tree = Self::default();
         for folder in folders {
             if !tree.list(&folder.canonicalize().at(folder)?, DEEPEST, secrets, true)? {
-                return Ok(Err(BuildFault::TooManyFiles { most: MOST_ENTRIES }));
+                return Err(BuildFault::TooManyFiles { most: MOST_ENTRIES }.into());
             }
         }
-        Ok(Ok(tree))
+        Ok(tree)
     }
 
     /// What lies around a lone file. That may be a whole home folder, so only the nearest files are
@@ -80,10 +75,6 @@ impl Tree {
         }
     }
 
-    pub fn faults(&self) -> impl Iterator<Item = &BuildFault> {
-        self.files.values().filter_map(|file| file.as_ref().err())
-    }
-
     /// Only what lies in `folder`, by its name from there.
     pub fn within(&self, folder: &str) -> Self {
         let files = self
@@ -95,7 +86,6 @@ impl Tree {
             files: files.collect(),
             folders: below.filter(|name| !name.is_empty()).map(String::from).collect(),
             litter: self.litter.clone(),
-            sent_again: self.sent_again.clone(),
             open: self.open.clone().filter(|_| folder.is_empty()),
         }
     }
@@ -132,6 +122,14 @@ impl Tree {
         }
     }
 
+    /// Gives this name to the first file that has it in another letter case, or with a copy number.
+    pub fn mend_name(&mut self, wanted: &str) {
+        let found = self.names().find(|name| is_named(name, wanted)).map(String::from);
+        if let Some(found) = found {
+            self.rename(&found, wanted);
+        }
+    }
+
     /// Nearest first. Says whether all was listed.
     fn list(
         &mut self,
@@ -163,24 +161,22 @@ impl Tree {
                     self.litter.extend(is_litter(&own).then_some(own));
                     continue;
                 }
-                let file = match kind {
-                    _ if kind.is_dir() && depth < deepest => {
-                        pending.push_back((path, name + "/", depth + 1));
-                        continue;
-                    }
-                    _ if kind.is_dir() && !is_strict => continue,
-                    _ if kind.is_dir() => {
-                        let why = format!("it lies more than {DEEPEST} folders deep");
-                        Err(BuildFault::Unreadable { file: name.clone(), why })
-                    }
-                    // A script may have any ending, but lies near the top.
-                    _ if count > MOST_LISTED && depth > 2 && !is_work(&own) => continue,
-                    _ if kind.is_symlink() => {
+                // A script may have any ending, but lies near the top.
+                let is_listed = count <= MOST_LISTED || depth <= 2 || is_work(&own);
+                if kind.is_dir() && depth < deepest {
+                    pending.push_back((path, name + "/", depth + 1));
+                } else if kind.is_dir() && is_strict {
+                    let why = format!("it lies more than {DEEPEST} folders deep");
+                    self.files
+                        .insert(name.clone(), Err(BuildFault::Unreadable { file: name, why }));
+                } else if !kind.is_dir() && is_listed {
+                    let file = if kind.is_symlink() {
                         inside(&path, top, &closed).ok_or_else(|| fault_of_link(&path, &name))
-                    }
-                    _ => Ok(path),
-                };
-                self.files.insert(name, file);
+                    } else {
+                        Ok(path)
+                    };
+                    self.files.insert(name, file);
+                }
             }
         }
         if count > MOST_LISTED {

@@ -4,7 +4,7 @@ use super::builder::Builder;
 use super::step::Step;
 use super::toolchain::Loadable;
 use crate::error::{AtPath, Result};
-use crate::exec::{self, WORK};
+use crate::exec::WORK;
 use crate::files;
 use crate::model::{Command, Invocation, Language};
 use crate::submission::Sources;
@@ -97,12 +97,10 @@ impl Builder {
     fn java_agent(&self, (class, source): (&str, &str)) -> Result<Option<Vec<u8>>> {
         let file = format!("{class}.java");
         let sources = Sources::lone(&file, source.as_bytes());
-        let folder = exec::new_folder()?;
-        let (folder, javac) = (folder.path(), self.toolchain.tool(Language::Java, &sources)?);
-        let step = Step::new(javac, vec![file]);
-        if !step.run(&sources.files, self.toolchain.recipe(), &self.executor, folder)?.succeeded {
-            return Ok(None);
-        }
+        let javac = self.toolchain.tool(Language::Java, &sources)?;
+        let result = Step::new(javac, &[file], sources.files)
+            .run(self.toolchain.recipe(), &self.executor)?;
+        let Some(folder) = result.made.as_ref().map(|made| made.path()) else { return Ok(None) };
         let mut members =
             vec![("META-INF/MANIFEST.MF".into(), format!("Premain-Class: {class}\n").into_bytes())];
         for path in files::list(folder)?.iter().filter(|path| path.is_file()) {

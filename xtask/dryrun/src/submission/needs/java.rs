@@ -1,13 +1,71 @@
-//! What a Java file declares, and so what it must be called and which class starts.
+//! The files of a Java program. What each declares says what it must be called, and which class starts.
 
-use super::preprocessor;
-use crate::submission::names::stem;
+use super::{modules, preprocessor};
+use crate::model::Language;
+use crate::submission::names::{file_name, folder, stem};
+use crate::submission::overlay::Overlay;
+use crate::submission::sources::{OrObstacle, Sources};
+use crate::{files, text};
+use std::collections::BTreeMap;
+use std::path::Path;
+
+/// How many of the folders above a file are those of its package.
+pub(super) fn package_depth(file: &Path) -> usize {
+    let outline = Outline::of(&files::read_saved(file, files::MAX_TEXT).unwrap_or_default());
+    let below = outline.package.unwrap_or_default().replace('.', "/");
+    if file.with_file_name("").ends_with(&below) {
+        Path::new(&below).components().count()
+    } else {
+        0
+    }
+}
+
+pub(super) fn gather(overlay: &Overlay, entry: &str) -> OrObstacle<Sources> {
+    let (recipe, is_provided) = (overlay.recipe, |name: &str| overlay.provided.contains(name));
+    let mut names = Vec::from_iter(overlay.tree.names());
+    names.retain(|name| Language::of(name) == Some(Language::Java));
+    // Of two files for one class, staff's wins, and then the one nearest to the program.
+    names.sort_by_key(|&name| {
+        (!is_provided(name), name != entry, folder(name) != folder(entry), name.len())
+    });
+    let mut classes: BTreeMap<String, (Outline, &str)> = BTreeMap::new();
+    for name in names {
+        let text =
+            if name == entry { Some(overlay.read(name)?) } else { overlay.read_if_fit(name)? };
+        let Some(outline) = text.map(|text| Outline::of(&text)) else { continue };
+        let proper = outline.proper_name(name);
+        // What is handed out takes no class from a folder in which javac would not look.
+        if !recipe.is_handed_out || !recipe.files.is_empty() || name == entry || proper == name {
+            classes.entry(proper).or_insert((outline, name));
+        }
+    }
+    let with_main = || classes.iter().filter(|(_, (outline, _))| outline.has_main());
+    let start = (with_main().find(|(_, (_, name))| is_provided(name)))
+        .or_else(|| with_main().find(|(_, (_, name))| *name == entry))
+        .or_else(|| with_main().min_by_key(|(proper, _)| file_name(proper) != "Main.java"));
+    let is_wanted = |name: &str| name == entry || is_provided(name) || !recipe.files.is_empty();
+    let wanted = classes.iter().filter(|(_, (_, name))| is_wanted(name)).chain(start);
+    let named = classes.iter().map(|(proper, (outline, _))| (&**proper, outline.types.clone()));
+    let mut sources = Sources::default();
+    modules::closure(wanted.map(|(proper, _)| proper.as_str()).collect(), named, |proper| {
+        let name = classes[proper].1;
+        let text = text::decode(&overlay.read(name)?).as_bytes().to_vec();
+        sources.add(proper, text.clone(), overlay.origin(name)?)?;
+        // A class may also be loaded by a name in quotes.
+        let code = preprocessor::without_comments(&text);
+        Ok(if recipe.is_handed_out { without_quoted(&code) } else { code })
+    })?;
+    sources.units = sources.files.keys().cloned().collect();
+    let start = start.map(|(proper, _)| proper).or(sources.units.first());
+    sources.start = start.map_or(entry, String::as_str).into();
+    Ok(sources)
+}
 
 #[derive(Default)]
 pub struct Outline {
-    pub package: Option<String>,
+    package: Option<String>,
     /// Those at the top level.
-    pub types: Vec<String>,
+    types: Vec<String>,
     public_type: Option<String>,
     /// The types that have a `main`, as the JVM names them.
     with_main: Vec<String>,
@@ -49,7 +107,7 @@ impl Outline {
         outline
     }
 
-    pub fn has_main(&self) -> bool {
+    fn has_main(&self) -> bool {
         self.is_compact || !self.with_main.is_empty()
     }
 
@@ -64,7 +122,7 @@ impl Outline {
     }
 
     /// Where javac wants the file, whatever the student called it and wherever they put it.
-    pub fn proper_name(&self, name: &str) -> String {
+    fn proper_name(&self, name: &str) -> String {
         let folder =
             self.package.as_ref().map_or(String::new(), |package| package.replace('.', "/") + "/");
         let is_free = |class: &&str| is_name(class) && !self.types.iter().any(|own| own == class);
@@ -84,9 +142,8 @@ fn is_name(word: &str) -> bool {
         && word.chars().all(|letter| letter.is_alphanumeric() || "_$".contains(letter))
 }
 
-/// The code without its comments and what stands in quotes.
-pub fn bare_code(text: &[u8]) -> Vec<u8> {
-    let code = String::from_utf8_lossy(&preprocessor::without_comments(text)).into_owned();
+fn without_quoted(code: &[u8]) -> Vec<u8> {
+    let code = String::from_utf8_lossy(code);
     Vec::from_iter(tokens(&code).filter(|token| !token.starts_with(['"', '\'']))).join(" ").into()
 }
 

@@ -1,7 +1,10 @@
-//! What dryrun reads and rewrites of C text: comments, `#include` and `#define`.
+//! What dryrun reads and rewrites of C text: comments, `main`, `#include` and `#define`.
 
 use crate::model::Pairs;
+use bstr::ByteSlice;
+use regex::bytes::Regex;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// The names that a source includes, in quotes or in angle brackets.
 pub fn includes(text: &[u8]) -> Vec<String> {
@@ -10,6 +13,13 @@ pub fn includes(text: &[u8]) -> Vec<String> {
         inside.split(['"', '>']).next().map(String::from)
     };
     directives(text, b"include").filter_map(name).collect()
+}
+
+pub fn has_main(text: &[u8]) -> bool {
+    static MAIN: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?m-u)(^|\b(int|void|auto)\s+)main\s*\(").ok());
+    text.contains_str(b"main")
+        && MAIN.as_ref().is_some_and(|main| main.is_match(&without_comments(text)))
 }
 
 pub fn has_define(text: &[u8], name: &str) -> bool {
@@ -35,10 +45,8 @@ pub fn with_defines(text: &[u8], define: &Pairs) -> Vec<u8> {
 fn values(text: &[u8], name: &str) -> Vec<Range<usize>> {
     let value = |rest: Range<usize>| {
         let after = text[rest.clone()].strip_prefix(name.as_bytes())?;
-        let is_whole_name = after
-            .first()
-            .is_none_or(|next| next.is_ascii_whitespace() || matches!(next, b'/' | b'\\'));
-        is_whole_name.then_some(rest.start + name.len()..rest.end)
+        let ends_a_name = |next: &u8| next.is_ascii_whitespace() || matches!(next, b'/' | b'\\');
+        after.first().is_none_or(ends_a_name).then_some(rest.start + name.len()..rest.end)
     };
     directives(text, b"define").filter_map(value).collect()
 }
@@ -50,12 +58,8 @@ fn directives(text: &[u8], keyword: &[u8]) -> impl Iterator<Item = Range<usize>>
     let lines = code.split(|&byte| byte == b'\n').filter_map(|line| {
         let end = start + line.trim_ascii_end().len();
         start += line.len() + 1;
-        let rest = line
-            .trim_ascii()
-            .strip_prefix(b"#")?
-            .trim_ascii_start()
-            .strip_prefix(keyword)?
-            .trim_ascii_start();
+        let directive = line.trim_ascii().strip_prefix(b"#")?.trim_ascii_start();
+        let rest = directive.strip_prefix(keyword)?.trim_ascii_start();
         Some(end - rest.len()..end)
     });
     lines.collect::<Vec<_>>().into_iter()
@@ -69,13 +73,10 @@ pub fn without_comments(text: &[u8]) -> Vec<u8> {
     while let Some(rest) = text.get(at..).filter(|rest| !rest.is_empty()) {
         let (length, is_blanked) = match (rest, quote) {
             ([b'\\', next, ..], _) => (2, *next == b'\n'),
-            ([b'/', b'/', ..], None) => {
-                (rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()), true)
+            ([b'/', b'/', ..], None) => (rest.find_byte(b'\n').unwrap_or(rest.len()), true),
+            ([b'/', b'*', inside @ ..], None) => {
+                (inside.find("*/").map_or(rest.len(), |end| end + 4), true)
             }
-            ([b'/', b'*', inside @ ..], None) => (
-                inside.windows(2).position(|end| end == b"*/").map_or(rest.len(), |end| end + 4),
-                true,
-            ),
             ([byte @ (b'"' | b'\''), ..], None) => {
                 quote = Some(*byte);
                 (1, false)
