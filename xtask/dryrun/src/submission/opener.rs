@@ -136,3 +136,34 @@ impl Opener {
         self.reference.get_or_init(open).as_ref()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_c_project_is_found_whole_in_each_usual_layout() {
+        let tested_alone = "#ifdef TEST\nint main(void) { return 0; }\n#endif\n";
+        for (main, included, header, module, text) in [
+            ("main.c", "list.h", "list.h", "list.c", tested_alone),
+            ("src/main.c", "list.h", "include/list.h", "src/list.c", ""),
+            ("main.c", "lib/list.h", "lib/list.h", "lib/list.c", ""),
+            ("lab/main.c", "list.h", "lab/list.h", "lab/list.c", ""),
+        ] {
+            let folder = tempfile::tempdir().unwrap();
+            let source = format!("#include \"{included}\"\nint main(void) {{}}");
+            for (name, text) in [(main, &*source), (header, ""), (module, text)] {
+                let path = folder.path().join(name);
+                std::fs::create_dir_all(path.with_file_name("")).unwrap();
+                std::fs::write(path, text).unwrap();
+            }
+            let opener = Opener::new(Recipe { program: "p".into(), ..Recipe::default() }, &[]);
+            let found = opener.find_in(folder.path()).unwrap().unwrap();
+            let program = opener.open(&found).unwrap().unwrap();
+            let sources = program.sources().unwrap();
+            assert_eq!(sources.units, [main]);
+            assert_eq!(sources.spares, [module]);
+            assert!(sources.files.contains_key(&format!("{}{included}", names::folder(main))));
+        }
+    }
+}

@@ -122,3 +122,17 @@ pub fn read(name: &str, path: &Path) -> OrObstacle<Vec<u8>> {
         read => Ok(read.at(path)?),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_source_saved_on_windows_is_read_as_it_was_typed() {
+        let windows = "\u{feff}#define N 1\r\nint n;\r\n";
+        let utf16 = Vec::from_iter(windows.encode_utf16().flat_map(u16::to_le_bytes));
+        for saved in [windows.as_bytes(), &utf16] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, saved).unwrap();
+            assert_eq!(super::read("p.c", file.path()).ok().unwrap(), b"#define N 1\nint n;\n");
+        }
+    }
+}

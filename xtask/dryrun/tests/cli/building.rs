@@ -84,17 +84,9 @@ fn an_executable_that_fails_the_other_defines_is_told_why() {
 #[test]
 fn sources_saved_on_windows_and_split_into_headers_build() {
     let project = sized();
-    let windows = format!("\u{feff}{}", SOURCE.replace('\n', "\r\n"));
-    project.write("p.c", &windows).run("s").success();
-    project
-        .write("p.c", windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>())
-        .run("s")
-        .success();
-    project
-        .write("p.c", SOURCE.replace("#define N 1", "#include \"n.h\""))
-        .write("n.h", "#define N 1")
-        .run("s")
-        .success();
+    let split = SOURCE.replace("#define N 1", "#include \"n.h\"");
+    project.write("p.c", format!("\u{feff}{}", split.replace('\n', "\r\n")));
+    project.write("n.h", "#define N 1\r\n").run("s").success();
 }
 
 #[test]

@@ -287,10 +287,7 @@ fn the_usual_layouts_of_a_c_project_build() {
         &[("lab/main.c", MAIN), ("lab/list.h", HEADER), ("lab/list.c", LIST)],
     );
     assert_eq!(marks(&project).matches("all tests passed").count(), 5);
-    for student in ["guarded", "include", "lib", "wrapped"] {
-        let mut run = project.command("s --root ../..");
-        run.current_dir(project.path(&format!("class/{student}"))).assert().success();
-    }
+    project.command("s --root ../..").current_dir(project.path("class/include")).assert().success();
 }
 
 #[test]
