@@ -57,7 +57,7 @@ impl Session {
         };
         let wanted = (0..failures.len()).filter(|&at| is_its_own(failures[at]));
         let tasks = Vec::from_iter(wanted.flat_map(|at| PROBES.map(|probe| (at, probe))));
-        // Probes of one failure run side by side, and each fills in its own part.
+        // Probes of one failure run side by side. Each takes the lock only once it has its result.
         let found = Vec::from_iter(failures.iter().map(|_| Mutex::<Diagnosis>::default()));
         parallel::map(&tasks, jobs, |&(at, probe)| {
             let (one, found) = (&*failures[at], &found[at]);
