@@ -1,4 +1,4 @@
-//! Reading within a limit, and taking turns at a folder.
+//! Files and paths: reading within a limit, listing and naming them, and taking turns at a folder.
 
 use crate::error::{AtPath, Error, Result};
 use crate::text;
@@ -15,10 +15,14 @@ pub const MAX_TEXT: u64 = 32 * MIB;
 pub const BACKUPS: [&str; 10] =
     ["~", "#", ".bak", ".old", ".orig", ".rej", ".save", ".swo", ".swp", ".err"];
 
+/// Without O_NONBLOCK, opening a named pipe would wait for ever.
+fn open(path: &Path) -> io::Result<File> {
+    File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)
+}
+
 pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let unfit = |why: String| io::Error::new(ErrorKind::InvalidInput, why);
-    // Without O_NONBLOCK, opening a named pipe would wait for ever.
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path)?;
+    let file = open(path)?;
     let metadata = file.metadata()?;
     if !metadata.is_file() {
         return Err(unfit("not a regular file".into()));
@@ -35,8 +39,7 @@ pub fn read(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 /// Its first bytes, or none if it cannot be read.
 pub fn start(path: &Path, length: u64) -> Vec<u8> {
     let mut start = Vec::new();
-    let file = File::options().read(true).custom_flags(libc::O_NONBLOCK).open(path);
-    let _ = file.and_then(|file| file.take(length).read_to_end(&mut start));
+    let _ = open(path).and_then(|file| file.take(length).read_to_end(&mut start));
     start
 }
 

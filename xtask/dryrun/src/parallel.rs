@@ -3,7 +3,7 @@
 use crate::error::Result;
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
-use std::ops::ControlFlow;
+use std::ops::ControlFlow::{self, Continue};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Calls `work` for `0..count` and hands the results to `take` in that order, until it breaks or
@@ -19,11 +19,11 @@ pub fn in_order<T: Send>(
         finished: BTreeMap::new(),
         next: 0,
         take: &mut take,
-        stopped: None,
+        outcome: Ok(()),
     });
     let serve = || {
         let mut held = lock(&queue);
-        while let Some(index) = held.claim() {
+        while let Some(index) = held.unclaimed.next() {
             drop(held);
             let result = work(index);
             // Workers deliver for each other: a collecting thread would cost a wake-up per test.
@@ -38,7 +38,7 @@ pub fn in_order<T: Send>(
         }
         serve();
     });
-    queue.into_inner().unwrap_or_else(PoisonError::into_inner).stopped.unwrap_or(Ok(()))
+    queue.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
 /// `work` on every item, with the results in the items' order.
@@ -48,15 +48,11 @@ pub fn map<I: Sync, T: Send>(
     work: impl Fn(&I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let mut results = Vec::with_capacity(items.len());
-    in_order(
-        items.len(),
-        jobs,
-        |index| work(&items[index]),
-        |result| {
-            results.push(result);
-            Ok(ControlFlow::Continue(()))
-        },
-    )?;
+    let keep = |result| {
+        results.push(result);
+        Ok(Continue(()))
+    };
+    in_order(items.len(), jobs, |index| work(&items[index]), keep)?;
     Ok(results)
 }
 
@@ -66,22 +62,20 @@ struct Queue<'a, T> {
     /// The one that `take` is waiting for.
     next: usize,
     take: &'a mut (dyn FnMut(T) -> Result<ControlFlow<()>> + Send),
-    /// How it ended, if it ended early.
-    stopped: Option<Result<()>>,
+    outcome: Result<()>,
 }
 
 impl<T> Queue<'_, T> {
-    fn claim(&mut self) -> Option<usize> {
-        if self.stopped.is_some() { None } else { self.unclaimed.next() }
-    }
-
     fn deliver(&mut self, index: usize, result: Result<T>) {
         self.finished.insert(index, result);
         while let Some(done) = self.finished.remove(&self.next) {
             match done.and_then(&mut self.take) {
-                Ok(ControlFlow::Continue(())) => self.next += 1,
+                Ok(Continue(())) => self.next += 1,
                 // `next` stays behind, so nothing later is delivered.
-                last => self.stopped = Some(last.map(drop)),
+                last => {
+                    self.outcome = last.map(drop);
+                    self.unclaimed = 0..0;
+                }
             }
         }
     }
@@ -117,6 +111,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 mod tests {
     use super::*;
     use crate::error::Error;
+    use std::ops::ControlFlow::Break;
     use std::sync::Condvar;
     use std::time::Duration;
 
@@ -129,11 +124,7 @@ mod tests {
                 let mut taken = Vec::new();
                 let result = in_order(count, jobs, doubled, |result| {
                     taken.push(result);
-                    Ok(if result == last {
-                        ControlFlow::Break(())
-                    } else {
-                        ControlFlow::Continue(())
-                    })
+                    Ok(if result == last { Break(()) } else { Continue(()) })
                 });
                 assert_eq!(taken, Vec::from_iter((0..wanted).map(|at| 2 * at)));
                 assert_eq!(result.is_err(), (count, last) == (400, 999));
@@ -156,6 +147,6 @@ mod tests {
             last.notify_all();
             Ok(())
         };
-        in_order(40, 2, work, |()| Ok(ControlFlow::Continue(()))).unwrap();
+        in_order(40, 2, work, |()| Ok(Continue(()))).unwrap();
     }
 }

@@ -74,11 +74,8 @@ pub fn write_with(
     fs::create_dir_all(folder).at(path)?;
     let mode =
         fs::metadata(path).map_or(Permissions::from_mode(0o666), |found| found.permissions());
-    let mut draft = tempfile::Builder::new()
-        .prefix(".dryrun-")
-        .permissions(mode)
-        .tempfile_in(folder)
-        .at(path)?;
+    let draft = tempfile::Builder::new().prefix(".dryrun-").permissions(mode).tempfile_in(folder);
+    let mut draft = draft.at(path)?;
     let mut output = BufWriter::new(draft.as_file_mut());
     fill(&mut output)?;
     output.flush().at(path)?;
