@@ -29,10 +29,10 @@ pub struct Typed {
 /// Ends when the program does, or at Ctrl-C.
 pub fn by_hand(executor: &Executor, command: &Command, invocation: &Invocation) -> Result<Typed> {
     let place = "the terminal".as_ref();
-    let (mut pty, device) =
+    let mut pty =
         Pty::open(&Feed::ByHand { device: String::new() }, invocation.terminal_size).at(place)?;
     let mut invocation = invocation.clone();
-    invocation.kind = CaseKind::Program(Feed::ByHand { device: device.display().to_string() });
+    invocation.kind = CaseKind::Program(Feed::ByHand { device: pty.path.display().to_string() });
     invocation.limits.milliseconds = MILLISECONDS;
     let (stopped, stop) = io::pipe().at(place)?;
     let [input, output, _] = pty.child_ends().map(|end| end.try_clone_to_owned());

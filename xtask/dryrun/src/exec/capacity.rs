@@ -12,7 +12,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 /// How many files a program may have open.
-pub const OPEN_FILES: u64 = 1024;
+const OPEN_FILES: u64 = 1024;
 /// A suite may allow terabytes to mean "no limit", so no more than this has to be free.
 const ENOUGH_SPACE: u64 = 16 * MIB;
 
@@ -70,37 +70,48 @@ fn own_tasks() -> u64 {
     })
 }
 
-pub fn lift_own() {
-    // What the user's shell happens to allow must not decide a verdict.
-    for resource in [Resource::As, Resource::Data, Resource::Nproc, Resource::Nofile] {
-        let maximum = getrlimit(resource).maximum;
-        let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+/// The supervisor's own hard limits, above which no program's can lie. They are read only once.
+pub struct Ceilings {
+    file_size: Option<u64>,
+    seconds: Option<u64>,
+    stack: Option<u64>,
+    processes: Option<u64>,
+}
+
+impl Ceilings {
+    /// Also sets the limits that are the same for all programs, which inherit them.
+    pub fn for_supervisor() -> io::Result<Self> {
+        let hard = |resource| getrlimit(resource).maximum;
+        // What the user's shell happens to allow must not decide a verdict.
+        for resource in [Resource::As, Resource::Data, Resource::Nproc] {
+            let maximum = hard(resource);
+            let _ = setrlimit(resource, Rlimit { current: maximum, maximum });
+        }
+        // One byte, not none: only this value also stops a dump that is piped to a crash reporter.
+        setrlimit(Resource::Core, fixed(1, hard(Resource::Core)))?;
+        setrlimit(Resource::Nofile, fixed(OPEN_FILES, hard(Resource::Nofile)))?;
+        let [file_size, seconds, stack, processes] =
+            [Resource::Fsize, Resource::Cpu, Resource::Stack, Resource::Nproc].map(hard);
+        Ok(Self { file_size, seconds, stack, processes })
+    }
+
+    /// These only back the watchdog up, so each leaves it room to see the overrun and name it.
+    pub fn for_program(&self, limits: Limits, spare: Option<u64>) -> Vec<(Resource, Rlimit)> {
+        let mut rlimits = vec![
+            (Resource::Fsize, fixed(limits.file_size + 1, self.file_size)),
+            (Resource::Cpu, fixed(limits.milliseconds / 1000 + 5, self.seconds)),
+            // A program may still raise this one, as it can on a desktop.
+            (Resource::Stack, Rlimit { maximum: self.stack, ..fixed(limits.stack, self.stack) }),
+        ];
+        if let Some(spare) = spare {
+            rlimits.push((Resource::Nproc, fixed(limits.processes + spare, self.processes)));
+        }
+        rlimits
     }
 }
 
-pub fn set_for_all_programs() -> io::Result<()> {
-    // One byte, not none: only this value also stops a dump that is piped to a crash reporter.
-    for (resource, limit) in [rlimit(Resource::Core, 1), rlimit(Resource::Nofile, OPEN_FILES)] {
-        setrlimit(resource, limit)?;
-    }
-    Ok(())
-}
-
-/// These only back the watchdog up, so each leaves it room to see the overrun and name it.
-pub fn for_program(limits: Limits, spare_processes: Option<u64>) -> Vec<(Resource, Rlimit)> {
-    let (_, stack) = rlimit(Resource::Stack, limits.stack);
-    let mut rlimits = vec![
-        rlimit(Resource::Fsize, limits.file_size + 1),
-        rlimit(Resource::Cpu, limits.milliseconds / 1000 + 5),
-        // A program may still raise this one, as it can on a desktop.
-        (Resource::Stack, Rlimit { maximum: getrlimit(Resource::Stack).maximum, ..stack }),
-    ];
-    rlimits.extend(spare_processes.map(|spare| rlimit(Resource::Nproc, spare + limits.processes)));
-    rlimits
-}
-
-/// A limit that the program cannot raise, and that is never above our own.
-fn rlimit(resource: Resource, wanted: u64) -> (Resource, Rlimit) {
-    let value = Some(getrlimit(resource).maximum.map_or(wanted, |ours| ours.min(wanted)));
-    (resource, Rlimit { current: value, maximum: value })
+/// A limit that the program cannot raise.
+fn fixed(wanted: u64, ceiling: Option<u64>) -> Rlimit {
+    let value = Some(ceiling.map_or(wanted, |ceiling| ceiling.min(wanted)));
+    Rlimit { current: value, maximum: value }
 }

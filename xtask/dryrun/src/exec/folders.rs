@@ -1,6 +1,5 @@
 //! Filling, reading, measuring and emptying a folder that a program may have done anything to.
 
-use super::layout::WRITABLE;
 use crate::error::{self, AtPath, Result};
 use crate::files;
 use std::fs::{self, Permissions};
@@ -14,9 +13,12 @@ pub const ENTRY_BYTES: u64 = 1024;
 
 pub fn place(folder: &Path, name: &str, contents: &[u8], is_executable: bool) -> Result<()> {
     let path = folder.join(name);
-    fs::create_dir_all(path.parent().unwrap_or(folder)).at(&path)?;
-    if name.ends_with('/') { fs::create_dir_all(&path) } else { fs::write(&path, contents) }
-        .at(&path)?;
+    if name.ends_with('/') {
+        fs::create_dir_all(&path).at(&path)?;
+    } else {
+        fs::create_dir_all(path.parent().unwrap_or(folder)).at(&path)?;
+        fs::write(&path, contents).at(&path)?;
+    }
     if is_executable {
         set_mode(&path, 0o755).at(&path)?;
     }
@@ -36,9 +38,8 @@ pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
 pub fn collect(folder: &Path, output: &str, limit: u64) -> Result<Vec<(String, Vec<u8>)>> {
     let (top, mut written) = (folder.join(output), Vec::new());
     if !top.symlink_metadata().is_ok_and(|found| found.is_dir()) || !is_inside(&top, folder) {
-        return Ok(Vec::from_iter(
-            read_inside(&top, folder, limit)?.map(|bytes| (output.into(), bytes)),
-        ));
+        let contents = read_inside(&top, folder, limit)?;
+        return Ok(Vec::from_iter(contents.map(|bytes| (output.into(), bytes))));
     }
     for entry in WalkDir::new(&top).sort_by_file_name() {
         let Some(entry) = unless_spoilt(entry.map_err(io::Error::from), &top)? else { continue };
@@ -64,19 +65,18 @@ pub fn read_inside(path: &Path, folder: &Path, limit: u64) -> Result<Option<Vec<
 
 /// What the program made unreadable counts as not written. Any other error is the machine's.
 fn unless_spoilt<T>(result: io::Result<T>, path: &Path) -> Result<Option<T>> {
+    let is_the_programs_doing = |error: &io::Error| {
+        error::is_about_the_file(error)
+            || matches!(error.raw_os_error(), Some(libc::EACCES | libc::ENXIO))
+    };
     match result {
-        Err(error)
-            if error::is_about_the_file(&error)
-                || matches!(error.raw_os_error(), Some(libc::EACCES | libc::ENXIO)) =>
-        {
-            Ok(None)
-        }
+        Err(error) if is_the_programs_doing(&error) => Ok(None),
         result => result.map(Some).at(path),
     }
 }
 
 /// Whether they hold more than this between them.
-pub fn hold_more_than(folders: [impl AsRef<Path>; WRITABLE.len()], limit: u64) -> bool {
+pub fn hold_more_than(folders: &[impl AsRef<Path>], limit: u64) -> bool {
     let mut total: u64 = 0;
     let entries = folders.iter().flat_map(|folder| WalkDir::new(folder).min_depth(1));
     entries.flatten().any(|entry| {

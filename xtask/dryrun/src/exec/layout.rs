@@ -40,11 +40,30 @@ pub fn displaced(path: &Path) -> PathBuf {
     }
 }
 
-/// Makes a run without namespaces, in the folder `top`, read as one with them would.
-pub fn use_fixed_paths(transcript: &mut Transcript, top: &Path) {
-    let top = top.as_os_str().as_encoded_bytes();
-    for output in transcript.outputs_mut() {
-        if output.contains_str(top) {
+/// Where a supervisor's programs see files.
+pub enum View {
+    /// At the fixed paths, which takes namespaces.
+    Fixed,
+    /// Where they really lie. This is the supervisor's folder.
+    Real(PathBuf),
+}
+
+impl View {
+    /// The supervisor's folder.
+    pub fn top(&self) -> &Path {
+        if let Self::Real(top) = self { top } else { Path::new(TOP) }
+    }
+
+    /// A file of the machine's.
+    pub fn outside(&self, path: &Path) -> PathBuf {
+        if let Self::Fixed = self { displaced(path) } else { path.into() }
+    }
+
+    /// Makes a run without namespaces read as one with them would.
+    pub fn use_fixed_paths(&self, transcript: &mut Transcript) {
+        let Self::Real(top) = self else { return };
+        let top = top.as_os_str().as_encoded_bytes();
+        for output in transcript.outputs_mut().filter(|output| output.contains_str(top)) {
             *output = output.replace([top, b"/tmp"].concat(), "/tmp").replace(top, TOP);
         }
     }

@@ -28,6 +28,7 @@ pub use by_hand::{Typed, by_hand};
 pub use capacity::shortfall;
 pub use layout::{BUILT, WORK};
 pub use pool::executor::{Executor, Isolation, Mode, converse};
+pub use pool::job::ServerCode;
 pub use protocol::Protection;
 pub use sandbox::system_folders;
 pub use scratch::{
@@ -36,4 +37,3 @@ pub use scratch::{
 };
 pub use spawning::spawning;
 pub use supervisor::serve::serve_if_asked;
-pub use supervisor::servers::ServerCode;

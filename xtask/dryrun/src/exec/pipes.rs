@@ -1,6 +1,6 @@
 //! A program on pipes.
 
-use super::streams::{Capture, Streams};
+use super::streams::{Capture, Streams, output_pipe};
 use rustix::event::{PollFd, PollFlags};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::io::{self, PipeReader, PipeWriter};
@@ -14,7 +14,7 @@ const HEAD_START: Duration = Duration::from_millis(3);
 /// We keep the program's ends open too, so its closing them is no event: only its exit is.
 pub struct Pipes<'a> {
     unsent: &'a [u8],
-    is_untouched: bool,
+    has_head_start: bool,
     stdin: (PipeReader, Option<PipeWriter>),
     pub outputs: Outputs,
 }
@@ -24,21 +24,16 @@ pub type Outputs = Rc<[(PipeReader, PipeWriter); 2]>;
 
 impl<'a> Pipes<'a> {
     pub fn open(input: &'a [u8], kept: Option<Outputs>) -> io::Result<Self> {
-        let output = || -> io::Result<(PipeReader, PipeWriter)> {
-            let (reader, writer) = io::pipe()?;
-            ioctl_fionbio(&reader, true)?;
-            Ok((reader, writer))
-        };
         let (reader, writer) = io::pipe()?;
         if input.len() > rustix::pipe::PIPE_BUF {
             ioctl_fionbio(&writer, true)?;
         }
         let outputs = match kept {
             Some(kept) => kept,
-            None => Rc::new([output()?, output()?]),
+            None => Rc::new([output_pipe()?, output_pipe()?]),
         };
-        let mut pipes =
-            Self { unsent: input, is_untouched: true, stdin: (reader, Some(writer)), outputs };
+        let stdin = (reader, (!input.is_empty()).then_some(writer));
+        let mut pipes = Self { unsent: input, has_head_start: true, stdin, outputs };
         pipes.feed()?;
         Ok(pipes)
     }
@@ -63,7 +58,7 @@ impl Streams for Pipes<'_> {
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
-        if self.is_untouched && self.unsent.is_empty() {
+        if self.has_head_start && self.unsent.is_empty() {
             return (Vec::new(), HEAD_START);
         }
         let readers = self.outputs.iter().map(|(reader, _)| PollFd::new(reader, PollFlags::IN));
@@ -72,7 +67,7 @@ impl Streams for Pipes<'_> {
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
-        self.is_untouched = false;
+        self.has_head_start = false;
         self.feed()?;
         capture.read_stdout(&self.outputs[0].0)?;
         capture.read_stderr(&self.outputs[1].0)

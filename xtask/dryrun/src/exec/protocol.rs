@@ -5,15 +5,15 @@ use super::layout::TOP;
 use crate::model::{Feed, Finished, Limits, TerminalSize};
 use borsh::{BorshDeserialize, BorshSerialize};
 use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::{FdFlags, fcntl_setfd};
+use rustix::io::{FdFlags, fcntl_setfd, retry_on_intr};
 use rustix::net::{
-    self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
-    SendAncillaryMessage, SendFlags,
+    RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+    SendAncillaryMessage, SendFlags, recvmsg, sendmsg,
 };
 use std::ffi::OsStr;
 use std::io::{self, BufReader, BufWriter, IoSlice, IoSliceMut, Write};
 use std::mem::MaybeUninit;
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
@@ -35,12 +35,13 @@ impl Bytes {
     }
 }
 
-/// The kernel features that a supervisor should try to use.
+/// What a supervisor should try to use of the kernel, and to give its programs.
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
 pub struct Features {
     /// Everything particular to Linux, such as /proc. Without it the portable code runs.
     pub linux: bool,
     pub sandbox: bool,
+    /// They give programs a /tmp of their own, and the fixed paths of `layout`.
     pub namespaces: bool,
     pub landlock: bool,
     pub seccomp: bool,
@@ -51,13 +52,8 @@ pub struct Features {
     pub obeys_modes: bool,
     /// A network of the supervisor's own, which programs may use.
     pub loopback: bool,
-}
-
-impl Features {
-    /// Whether programs see the fixed paths of `layout`.
-    pub fn has_private_folders(self) -> bool {
-        self.linux && self.sandbox && self.namespaces
-    }
+    /// The user id gets a name.
+    pub names_user: bool,
 }
 
 /// How many of a program's system calls wait for the broker. Each takes some microseconds.
@@ -78,8 +74,6 @@ pub struct Setup {
     pub top: Bytes,
     /// A folder in memory that takes the place of its `shm`.
     pub shm: Option<Bytes>,
-    /// Whether the user id is to have a name.
-    pub names_user: bool,
     pub attention: Attention,
     /// As programs would see them.
     pub secrets: Vec<Bytes>,
@@ -90,7 +84,7 @@ pub struct Setup {
 impl Setup {
     /// The supervisor's own folder, once it is in the sandbox.
     pub fn seen_top(&self) -> &Path {
-        if self.features.has_private_folders() { Path::new(TOP) } else { self.top.path() }
+        if self.features.namespaces { Path::new(TOP) } else { self.top.path() }
     }
 }
 
@@ -164,7 +158,7 @@ pub struct Job {
 
 /// The answer to a [`Job`].
 #[derive(BorshSerialize, BorshDeserialize)]
-pub enum Reply {
+pub enum Response {
     Finished(Box<Finished>),
     /// Nothing was started. The job is to be sent again, with its program in place.
     NeedsProgram,
@@ -175,6 +169,9 @@ pub enum Reply {
         message: String,
     },
 }
+
+/// One supervisor's ends of what it reads, of what it writes, and of the line to the other side.
+pub type Ends = [OwnedFd; 3];
 
 pub struct Link(BufReader<UnixStream>);
 
@@ -193,28 +190,18 @@ impl Link {
         output.flush()
     }
 
-    pub fn send_ends(&self, ends: [OwnedFd; 3]) -> io::Result<()> {
-        let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
-        let (ends, mut attached) =
-            (ends.each_ref().map(AsFd::as_fd), SendAncillaryBuffer::new(&mut space));
-        attached.push(SendAncillaryMessage::ScmRights(&ends));
-        Ok(net::sendmsg(self.socket(), &[IoSlice::new(&[0])], &mut attached, SendFlags::empty())
-            .map(drop)?)
+    pub fn send_ends(&self, ends: Ends) -> io::Result<()> {
+        send_files(self.socket(), &[0], &ends.each_ref().map(AsFd::as_fd), SendFlags::empty())
     }
 
     /// They are asked for, since a buffered read that came upon them would lose them.
-    pub fn ask_for_ends(&self) -> io::Result<[OwnedFd; 3]> {
-        self.send(&Reply::NeedsEnds)?;
+    pub fn ask_for_ends(&self) -> io::Result<Ends> {
+        self.send(&Response::NeedsEnds)?;
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
         let mut attached = RecvAncillaryBuffer::new(&mut space);
-        rustix::io::retry_on_intr(|| {
-            net::recvmsg(
-                self.socket(),
-                &mut [IoSliceMut::new(&mut [0])],
-                &mut attached,
-                RecvFlags::empty(),
-            )
-        })?;
+        let mut byte = [0];
+        let mut buffers = [IoSliceMut::new(&mut byte)];
+        retry_on_intr(|| recvmsg(self.socket(), &mut buffers, &mut attached, RecvFlags::empty()))?;
         let ends = match attached.drain().next() {
             Some(RecvAncillaryMessage::ScmRights(ends)) => ends.collect(),
             _ => Vec::new(),
@@ -230,4 +217,17 @@ impl Link {
         }
         T::deserialize_reader(&mut self.0).map_err(|_| io::Error::other("it ended unexpectedly"))
     }
+}
+
+/// Sends a message with up to three open files attached.
+pub fn send_files(
+    socket: impl AsFd,
+    message: &[u8],
+    files: &[BorrowedFd<'_>],
+    flags: SendFlags,
+) -> io::Result<()> {
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(3))];
+    let mut attached = SendAncillaryBuffer::new(&mut space);
+    attached.push(SendAncillaryMessage::ScmRights(files));
+    Ok(sendmsg(socket, &[IoSlice::new(message)], &mut attached, flags).map(drop)?)
 }

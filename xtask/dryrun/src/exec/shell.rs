@@ -1,18 +1,16 @@
 //! A shell transcript or a test's `shell` as one run of `sh`, and what that shell said of it.
 
-use super::layout::{self, CRASH_WATCH, TOP};
+use super::layout::{CRASH_WATCH, View};
 use super::protocol::{Bytes, Job};
 use super::signs::{self, ending_by};
 use crate::error::{Error, Result};
 use crate::model::{
-    Command, Dialect, Ending, Finished, Invocation, Reading, Reply, Script, ScriptCommand,
-    Transcript, signal,
+    Command, Dialect, Ending, Finished, Pairs, Reading, Reply, Script, ScriptCommand, Transcript,
+    signal,
 };
 use crate::text;
 use bstr::ByteSlice;
-use memchr::memmem;
 use std::hash::{BuildHasher, RandomState};
-use std::path::Path;
 
 const SHELL: &str = "/bin/sh";
 /// Linux takes an argument of 128 KiB at most.
@@ -39,14 +37,9 @@ fn name_of_folder(dialect: Dialect) -> (&'static str, &'static [u8]) {
     }
 }
 
-/// Turns the job of starting the program into that of running the script. `real_top` is as for `job`.
-pub fn wrap(
-    job: &mut Job,
-    script: &Script,
-    invocation: &Invocation,
-    real_top: Option<&Path>,
-) -> (Launcher, Marker) {
-    let launcher = put_on_path(job, real_top);
+/// Turns the job of starting the program into that of running the script.
+pub fn wrap(job: &mut Job, script: &Script, env: &Pairs, view: &View) -> (Launcher, Marker) {
+    let launcher = put_on_path(job, view);
     let marker = Marker::new();
     let mut text = text(script, &marker);
     if text.len() > LONGEST_ARGUMENT {
@@ -54,64 +47,49 @@ pub fn wrap(
     }
     job.executable = Bytes::of(SHELL);
     job.argv = vec![Bytes::of(SHELL), Bytes::of("-c"), Bytes(text)];
-    if script.dialect == Dialect::Markdown {
-        job.argv.push(Bytes::of(marker.shell_name()));
-    }
-    let top = real_top.unwrap_or(TOP.as_ref());
-    if script.dialect == Dialect::Cram {
-        let folder = script.path.parent().unwrap_or(&script.path);
-        let folder =
-            Bytes::of(if real_top.is_some() { folder.into() } else { layout::displaced(folder) });
-        let fixed = [
-            ("LANG", "C"),
-            ("LC_ALL", "C"),
-            ("LANGUAGE", "C"),
-            ("TZ", "GMT"),
-            ("COLUMNS", "80"),
-            ("TESTSHELL", SHELL),
-        ];
-        let own = [
-            ("TESTDIR", folder.clone()),
-            ("TESTFILE", Bytes::of(script.path.file_name().unwrap_or_default())),
-        ];
-        // Not called /tmp, so that it can be told from other text in the output.
-        let temporary = [
-            ("CRAMTMP", "work"),
-            ("PRYSK_TEMP", "work"),
-            ("TMPDIR", "tmp"),
-            ("TMP", "tmp"),
-            ("TEMP", "tmp"),
-        ]
-        .map(|(name, folder)| (name, Bytes::of(top.join(folder))));
-        let all = fixed
-            .map(|(name, value)| (name, Bytes::of(value)))
-            .into_iter()
-            .chain(own)
-            .chain(temporary);
-        for (name, value) in all.filter(|(name, _)| !invocation.env.contains_key(*name)) {
-            job.env.retain(|(other, _)| other != name);
-            job.env.push((name.into(), value));
-        }
-        job.readable.neighbours = Some((folder, script.closed_endings.clone()));
+    match script.dialect {
+        Dialect::Markdown => job.argv.push(Bytes::of(marker.shell_name())),
+        Dialect::Cram => imitate_cram(job, script, env, view),
     }
     (launcher, marker)
 }
 
+/// Gives the job the script's folder, and those of cram's variables that the test's `env` does not set.
+fn imitate_cram(job: &mut Job, script: &Script, env: &Pairs, view: &View) {
+    let folder = view.outside(script.path.parent().unwrap_or(&script.path));
+    // The temporary folder is not called /tmp, so that it can be told from other text in the output.
+    let (work, temporary) = (view.top().join("work"), view.top().join("tmp"));
+    let variables = [
+        (&["LANG", "LC_ALL", "LANGUAGE"][..], Bytes::of("C")),
+        (&["TZ"], Bytes::of("GMT")),
+        (&["COLUMNS"], Bytes::of("80")),
+        (&["TESTSHELL"], Bytes::of(SHELL)),
+        (&["TESTDIR"], Bytes::of(&folder)),
+        (&["TESTFILE"], Bytes::of(script.path.file_name().unwrap_or_default())),
+        (&["CRAMTMP", "PRYSK_TEMP"], Bytes::of(work)),
+        (&["TMPDIR", "TMP", "TEMP"], Bytes::of(temporary)),
+    ];
+    for (names, value) in variables {
+        for &name in names.iter().filter(|name| !env.contains_key(**name)) {
+            job.env.retain(|(other, _)| other != name);
+            job.env.push((name.into(), value.clone()));
+        }
+    }
+    job.readable.neighbours = Some((Bytes::of(folder), script.closed_endings.clone()));
+}
+
 /// Puts the folder for the job's program on its PATH, and gives what is to stand in there.
-fn put_on_path(job: &mut Job, real_top: Option<&Path>) -> Launcher {
-    let bin = real_top.unwrap_or(TOP.as_ref()).join("bin");
+fn put_on_path(job: &mut Job, view: &View) -> Launcher {
+    let bin = view.top().join("bin");
     for (_, search) in job.env.iter_mut().filter(|(name, _)| name == "PATH") {
         *search = Bytes([&Bytes::of(&bin).0[..], b":", &search.0].concat());
     }
-    match &job.argv[1..] {
-        [] => Launcher::Link(job.executable.clone()),
-        args => {
-            let words = [&job.executable].into_iter().chain(args).flat_map(|word| quoted(&word.0));
-            Launcher::Script(
-                [b"#!/bin/sh\nexec", &Vec::from_iter(words)[..], b" \"$@\"\n"].concat(),
-            )
-        }
+    if job.argv.len() == 1 {
+        return Launcher::Link(job.executable.clone());
     }
+    let words = [&job.executable].into_iter().chain(&job.argv[1..]);
+    let words = Vec::from_iter(words.flat_map(|word| quoted(&word.0)));
+    Launcher::Script([b"#!/bin/sh\nexec", &words[..], b" \"$@\"\n"].concat())
 }
 
 /// A marker takes one line, as cram's does, so that the shell's own messages number the same lines.
@@ -175,16 +153,16 @@ fn quoted(word: &[u8]) -> Vec<u8> {
 }
 
 impl Marker {
-    pub fn new() -> Self {
+    fn new() -> Self {
         Self([0, 1].map(|half| format!("{:016x}", RandomState::new().hash_one(half))))
     }
 
-    pub fn shell_name(&self) -> String {
+    fn shell_name(&self) -> String {
         format!("sh-{}", &self.0[0][..8])
     }
 
     /// The shell's own messages in some output, which is left calling the shell by its `usual_name`.
-    pub fn take_complaints(&self, output: &mut Vec<u8>, usual_name: &str) -> Vec<String> {
+    fn take_complaints(&self, output: &mut Vec<u8>, usual_name: &str) -> Vec<String> {
         let name = self.shell_name();
         if !output.contains_str(&name) {
             return Vec::new();
@@ -202,36 +180,31 @@ impl Marker {
         complaints
     }
 
+    fn reply(&self, output: &[u8], status: Option<i32>) -> Reply {
+        let mut output = output.to_vec();
+        let complaints = self.take_complaints(&mut output, "dryrun-sh");
+        // Those two words are of our own way of running the command.
+        let plain =
+            |said: &String| said.trim_start_matches("eval: ").trim_start_matches("exec: ").into();
+        Reply { output, status, shell_complaint: complaints.first().map(plain) }
+    }
+
+    /// Divides what a script printed into a reply for each command.
     pub fn split(&self, transcript: &mut Transcript, script: &Script) {
         let (marker, printed) = (self.0.concat(), std::mem::take(&mut transcript.stdout));
+        // The first marker is followed by a folder, and each later one by a command's status.
         let (mut rest, mut folder) = (&printed[..], None);
-        while let Some(at) = memmem::find(rest, marker.as_bytes()) {
-            let (output, after) = (&rest[..at], &rest[at + marker.len()..]);
-            let (said, after) = after.split_at(memchr::memchr(b'\n', after).unwrap_or(after.len()));
-            rest = after.get(1..).unwrap_or_default();
-            match folder {
-                None => folder = Some(said),
-                Some(_) => transcript.replies.push(Reply {
-                    output: output.into(),
-                    status: String::from_utf8_lossy(said).parse().ok(),
-                    shell_complaint: None,
-                }),
+        while let Some((output, after)) = rest.split_once_str(&marker) {
+            let (said, after) = after.split_once_str("\n").unwrap_or((after, b""));
+            rest = after;
+            if folder.is_none() {
+                folder = Some(said);
+            } else {
+                transcript.replies.push(self.reply(output, said.to_str_lossy().parse().ok()));
             }
         }
         if transcript.replies.len() < script.live().count() {
-            transcript.replies.push(Reply {
-                output: rest.into(),
-                status: None,
-                shell_complaint: None,
-            });
-        }
-        for reply in &mut transcript.replies {
-            let complaints = self.take_complaints(&mut reply.output, "dryrun-sh");
-            // Those two words are of our own way of running the command.
-            let plain = |said: &String| {
-                said.trim_start_matches("eval: ").trim_start_matches("exec: ").into()
-            };
-            reply.shell_complaint = complaints.first().map(plain);
+            transcript.replies.push(self.reply(rest, None));
         }
         let Some(folder) = folder.filter(|folder| !folder.is_empty()) else { return };
         for reply in &mut transcript.replies {
@@ -240,7 +213,7 @@ impl Marker {
     }
 }
 
-/// Turns the job of starting the program into that of running the text. `real_top` is as for `job`.
+/// Turns the job of starting the program into that of running the text.
 ///
 /// A shell passes on only the status of its last command, and there a crash looks like any other
 /// number. So a library in the shell, compile/crash_watch.c, leaves a sign for each signal that
@@ -249,14 +222,14 @@ pub fn wrap_line(
     job: &mut Job,
     text: &[u8],
     is_watched: bool,
-    real_top: Option<&Path>,
+    view: &View,
 ) -> Result<(Launcher, Marker)> {
     if text.len() > LONGEST_ARGUMENT || text.contains(&0) {
         return Err(Error::suite(
             "a test's `shell` is over 120 KiB, or holds a NUL; put such data in `stdin` or `files`",
         ));
     }
-    let (launcher, top) = (put_on_path(job, real_top), real_top.unwrap_or(TOP.as_ref()));
+    let (launcher, top) = (put_on_path(job, view), view.top());
     job.executable = Bytes::of(SHELL);
     let marker = Marker::new();
     job.argv =

@@ -3,8 +3,8 @@
 use super::processes::Tracker;
 use crate::model::{Ending, Finished, Limit, Transcript};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::Errno;
-use std::io;
+use rustix::io::{Errno, ioctl_fionbio};
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Duration;
 
@@ -15,25 +15,32 @@ pub trait Streams {
     /// Moves what can be moved without blocking.
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()>;
     /// Gives a waiting program its next input.
-    fn answer(&mut self, _: &mut Capture, _: Tracker, _pid: i32) -> io::Result<Answer> {
+    fn answer(&mut self, _: &mut Capture, _: Tracker) -> io::Result<Answer> {
         Ok(Answer::NotAsked)
     }
     /// Whether the program, if it is asleep now, is so through no choice of its own.
-    fn holds_it_up(&self) -> bool {
+    fn holds_it_up(&self, _: Tracker) -> bool {
         false
     }
     /// Time that the program spent in asking for input that was being kept from it.
     fn idled(&self) -> Duration {
         Duration::ZERO
     }
-    /// Called while a program that was killed has yet to end.
-    fn drain(&mut self, _: &mut Capture) {}
+    /// Called while a program that was killed has yet to end, which unread output may keep it from.
+    fn make_room(&mut self, _: &mut Capture) {}
     /// Called once the program is gone, and all its output has been read.
     fn wind_up(&mut self, _: &mut Capture) -> io::Result<()> {
         Ok(())
     }
     /// Adds what only these streams know of the run.
     fn complete(&mut self, _: &mut Finished) {}
+}
+
+/// A pipe for a program to print to. Reading it never blocks.
+pub fn output_pipe() -> io::Result<(PipeReader, PipeWriter)> {
+    let (reader, writer) = io::pipe()?;
+    ioctl_fionbio(&reader, true)?;
+    Ok((reader, writer))
 }
 
 pub fn is_readable(source: impl AsFd) -> bool {

@@ -2,20 +2,16 @@
 //! An interactor's input and output lead straight to the program's supervisor, which asks over a third
 //! line whether it is waiting.
 
-use crate::exec::processes::{Source, Tracker};
-use crate::exec::streams::{Answer, Capture, Streams, is_readable};
-use crate::model::{Ending, Finished};
+use crate::exec::processes::Tracker;
+use crate::exec::protocol::Ends;
+use crate::exec::streams::{Answer, Capture, Streams, is_readable, output_pipe};
+use crate::model::{Ending, Finished, Limits};
 use rustix::event::{PollFd, PollFlags};
-use rustix::io::ioctl_fionbio;
 use std::fs::File;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
-
-/// One supervisor's ends of what it reads, of what it writes, and of the line to the other supervisor.
-pub type Ends = [OwnedFd; 3];
 
 /// What goes over that line, a byte each.
 pub mod word {
@@ -45,22 +41,17 @@ pub struct Partner {
     is_alone: bool,
 }
 
-pub fn pipe_source(pipe: &File) -> io::Result<Source> {
-    pipe.metadata().map(|pipe| Source::Pipe { device: pipe.dev(), inode: pipe.ino() })
-}
-
 impl Partner {
-    pub fn open([input, output, line]: Ends, accepts: i32, limit: Duration) -> io::Result<Self> {
-        let (line, stderr) = (UnixStream::from(line), io::pipe()?);
+    pub fn open([input, output, line]: Ends, accepts: i32, limits: Limits) -> io::Result<Self> {
+        let line = UnixStream::from(line);
         line.set_nonblocking(true)?;
-        ioctl_fionbio(&stderr.0, true)?;
         Ok(Self {
             input: input.into(),
             output: Some(output),
             line,
-            stderr,
+            stderr: output_pipe()?,
             accepts,
-            limit,
+            limit: Duration::from_millis(limits.milliseconds),
             last_busy: None,
             is_alone: false,
         })
@@ -80,10 +71,8 @@ impl Streams for Partner {
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
         let line = (!self.is_alone).then(|| PollFd::new(&self.line, PollFlags::IN));
-        (
-            line.into_iter().chain([PollFd::new(&self.stderr.0, PollFlags::IN)]).collect(),
-            Duration::MAX,
-        )
+        let stderr = PollFd::new(&self.stderr.0, PollFlags::IN);
+        (line.into_iter().chain([stderr]).collect(), Duration::MAX)
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
@@ -91,12 +80,12 @@ impl Streams for Partner {
         capture.read_stderr(&self.stderr.0)
     }
 
-    fn answer(&mut self, _: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
+    fn answer(&mut self, _: &mut Capture, tracker: Tracker) -> io::Result<Answer> {
         let mut heard = [0];
         match (&self.line).read(&mut heard) {
             Ok(1) if heard[0] == word::IS_IT_WAITING => {
-                let source = pipe_source(&self.input)?;
-                let waiting = (!is_readable(&self.input)).then(|| tracker.waiting(pid, source));
+                let input = self.input.metadata()?;
+                let waiting = (!is_readable(&self.input)).then(|| tracker.waiting(&input));
                 match waiting.filter(|waiting| waiting.for_input) {
                     Some(waiting) if waiting.is_stuck(self.limit) => self.say(word::STUCK),
                     Some(_) => self.say(word::WAITING),
@@ -112,7 +101,7 @@ impl Streams for Partner {
         Ok(Answer::NotAsked)
     }
 
-    fn holds_it_up(&self) -> bool {
+    fn holds_it_up(&self, _: Tracker) -> bool {
         !self.is_alone && self.last_busy.is_none_or(|last| last.elapsed() > BETWEEN_QUESTIONS)
     }
 
@@ -122,7 +111,8 @@ impl Streams for Partner {
     }
 }
 
-/// A terminal that the user types at, as the supervisor sees it: its end twice, and a pipe that becomes readable when the user is done.
+/// A terminal that the user types at, as the supervisor sees it: its end twice, and a pipe that
+/// becomes readable when the user is done.
 pub struct Handed(pub Ends);
 
 impl Streams for Handed {
@@ -138,7 +128,7 @@ impl Streams for Handed {
         Ok(())
     }
 
-    fn answer(&mut self, _: &mut Capture, _: Tracker, _: i32) -> io::Result<Answer> {
+    fn answer(&mut self, _: &mut Capture, _: Tracker) -> io::Result<Answer> {
         Ok(if is_readable(&self.0[2]) { Answer::NothingToType } else { Answer::NotAsked })
     }
 }

@@ -1,10 +1,11 @@
 //! A program that talks with an interactor. All that they say passes through here, so that it can be
 //! bounded and shown, and so that neither learns of the other's end before its order is settled.
 
-use super::partner::{Ends, pipe_source, word};
+use super::partner::word;
 use crate::exec::processes::{Tracker, Waiting};
-use crate::exec::streams::{Answer, Capture, Streams, drain, is_readable};
-use crate::model::{Conversation, ConversationEnd, Finished, Limits, Speaker};
+use crate::exec::protocol::Ends;
+use crate::exec::streams::{Answer, Capture, Streams, drain, is_readable, output_pipe};
+use crate::model::{ConversationEnd, Finished, Limits, Speaker};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use std::collections::VecDeque;
@@ -15,6 +16,9 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
+/// The places of the two channels, each named for its speaker.
+const PROGRAM: usize = 0;
+const INTERACTOR: usize = 1;
 const MOST_TURNS: usize = 12;
 const LONGEST_TURN: usize = 2000;
 /// While they talk, nothing else is looked at for this long, unless they pause.
@@ -25,7 +29,6 @@ const BETWEEN_LOOKS: Duration = Duration::from_millis(4);
 const DEADLOCK: Duration = Duration::from_millis(200);
 
 pub struct Relay {
-    /// From the program, and to it.
     channels: [Channel; 2],
     stdin: File,
     /// Let go of once the program has it, so that its closing can be seen.
@@ -33,7 +36,8 @@ pub struct Relay {
     stderr: (PipeReader, PipeWriter),
     line: UnixStream,
     limits: Limits,
-    turns: VecDeque<(Speaker, Range<usize>)>,
+    /// The latest turns: a channel each, and the part of what was said on it.
+    turns: VecDeque<(usize, Range<usize>)>,
     last_turns: Vec<(Speaker, Vec<u8>)>,
     last_said: Instant,
     last_look: (Instant, Waiting),
@@ -46,29 +50,26 @@ pub struct Relay {
 
 impl Relay {
     pub fn open([heard, told, line]: Ends, limits: Limits) -> io::Result<Self> {
-        let (stdin, stdout, stderr, line) =
-            (io::pipe()?, io::pipe()?, io::pipe()?, UnixStream::from(line));
+        let (stdin, stdout, line) = (io::pipe()?, io::pipe()?, UnixStream::from(line));
         line.set_nonblocking(true)?;
-        ioctl_fionbio(&stderr.0, true)?;
-        let (turns, last_turns, asked, interactor, has_accepted, end) = Default::default();
         Ok(Self {
             channels: [
-                Channel::open(Speaker::Program, stdout.0.into(), told)?,
-                Channel::open(Speaker::Interactor, heard, stdin.1.into())?,
+                Channel::open(stdout.0.into(), told)?,
+                Channel::open(heard, stdin.1.into())?,
             ],
             stdin: OwnedFd::from(stdin.0).into(),
             stdout: Some(stdout.1),
-            last_said: Instant::now(),
-            last_look: (Instant::now(), Waiting::default()),
-            stderr,
+            stderr: output_pipe()?,
             line,
             limits,
-            turns,
-            last_turns,
-            asked,
-            interactor,
-            has_accepted,
-            end,
+            turns: VecDeque::new(),
+            last_turns: Vec::new(),
+            last_said: Instant::now(),
+            last_look: (Instant::now(), Waiting::default()),
+            asked: None,
+            interactor: None,
+            has_accepted: None,
+            end: None,
         })
     }
 
@@ -87,8 +88,8 @@ impl Relay {
         let (has_passed, end) = (channel.pass_on()?, channel.said.len());
         match self.turns.back_mut() {
             _ if start == end => {}
-            Some((speaker, turn)) if *speaker == channel.speaker => turn.end = end,
-            _ => self.turns.push_back((channel.speaker, start..end)),
+            Some((speaker, turn)) if *speaker == at => turn.end = end,
+            _ => self.turns.push_back((at, start..end)),
         }
         self.turns.drain(..self.turns.len().saturating_sub(MOST_TURNS));
         if has_passed || start < end {
@@ -155,35 +156,40 @@ impl Relay {
         true
     }
 
+    /// The text of the latest turns.
+    fn quote_turns(&self) -> Vec<(Speaker, Vec<u8>)> {
+        let quote = |(at, turn): &(usize, Range<usize>)| {
+            let speaker = if *at == PROGRAM { Speaker::Program } else { Speaker::Interactor };
+            let start = turn.start.max(turn.end.saturating_sub(LONGEST_TURN));
+            (speaker, self.channels[*at].said[start..turn.end].into())
+        };
+        self.turns.iter().map(quote).collect()
+    }
+
     fn has_flooded(&self) -> bool {
-        self.channels[1].said.len() as u64 > self.limits.output
+        self.channels[INTERACTOR].said.len() as u64 > self.limits.output
     }
 }
 
 impl Streams for Relay {
     fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
-        [
-            self.stdin.as_fd(),
-            self.stdout.as_ref().unwrap_or(&self.stderr.1).as_fd(),
-            self.stderr.1.as_fd(),
-        ]
+        let stderr = &self.stderr.1;
+        [self.stdin.as_fd(), self.stdout.as_ref().unwrap_or(stderr).as_fd(), stderr.as_fd()]
     }
 
     fn interest(&self) -> (Vec<PollFd<'_>>, Duration) {
-        let is_there = self.has_accepted.is_none();
-        let open = self.channels.iter().take(1 + usize::from(is_there));
-        let open = open
-            .filter(|one| !one.is_closed && one.said.len() as u64 <= self.limits.output)
-            .map(|one| one.source.as_fd());
-        let sources =
-            open.chain([self.stderr.0.as_fd()]).chain(is_there.then(|| self.line.as_fd()));
-        let sinks =
-            self.channels.iter().filter(|one| one.has_more_to_pass()).flat_map(|one| &one.sink);
-        let sinks = sinks.map(|sink| PollFd::new(sink, PollFlags::OUT));
-        (
-            sources.map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).chain(sinks).collect(),
-            BETWEEN_LOOKS,
-        )
+        let has_interactor = self.has_accepted.is_none();
+        let mut fds = vec![PollFd::new(&self.stderr.0, PollFlags::IN)];
+        fds.extend(has_interactor.then(|| PollFd::new(&self.line, PollFlags::IN)));
+        for (at, channel) in self.channels.iter().enumerate() {
+            let is_open = !channel.is_closed && channel.said.len() as u64 <= self.limits.output;
+            if is_open && (at == PROGRAM || has_interactor) {
+                fds.push(PollFd::new(&channel.source, PollFlags::IN));
+            }
+            let sink = channel.sink.as_ref().filter(|_| channel.has_more_to_pass());
+            fds.extend(sink.map(|sink| PollFd::new(sink, PollFlags::OUT)));
+        }
+        (fds, BETWEEN_LOOKS)
     }
 
     fn pump(&mut self, capture: &mut Capture) -> io::Result<()> {
@@ -194,14 +200,14 @@ impl Streams for Relay {
         if self.last_said > before {
             self.relay_while_they_talk()?;
         }
-        if self.has_accepted == Some(true) && !self.channels[1].has_more_to_pass() {
-            self.channels[1].sink = None;
+        if self.has_accepted == Some(true) && !self.channels[INTERACTOR].has_more_to_pass() {
+            self.channels[INTERACTOR].sink = None;
         }
-        capture.stdout.extend(&self.channels[0].said[capture.stdout.len()..]);
+        capture.stdout.extend(&self.channels[PROGRAM].said[capture.stdout.len()..]);
         capture.read_stderr(&self.stderr.0)
     }
 
-    fn answer(&mut self, _: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
+    fn answer(&mut self, _: &mut Capture, tracker: Tracker) -> io::Result<Answer> {
         if self.has_flooded() {
             self.end = Some(ConversationEnd::Flood);
         }
@@ -212,11 +218,8 @@ impl Streams for Relay {
             return Ok(Answer::NotAsked);
         }
         let has_input = is_readable(&self.stdin) || self.has_accepted.is_some();
-        let waiting = if has_input {
-            Waiting::default()
-        } else {
-            tracker.waiting(pid, pipe_source(&self.stdin)?)
-        };
+        let waiting =
+            if has_input { Waiting::default() } else { tracker.waiting(&self.stdin.metadata()?) };
         self.last_look = (Instant::now(), waiting.clone());
         if waiting.for_input && self.is_interactor_waiting() && self.pass_on_an_end() {
             return Ok(Answer::NotAsked);
@@ -235,7 +238,7 @@ impl Streams for Relay {
         Ok(Answer::NotAsked)
     }
 
-    fn holds_it_up(&self) -> bool {
+    fn holds_it_up(&self, _: Tracker) -> bool {
         // Since the last thing was said, it has not been looked at yet.
         self.last_look.0 < self.last_said
             || (self.last_look.1.for_input && !self.is_interactor_waiting())
@@ -243,21 +246,13 @@ impl Streams for Relay {
 
     /// The interactor first hears all that the program said, and only then that it has gone.
     fn wind_up(&mut self, capture: &mut Capture) -> io::Result<()> {
-        let turns = |relay: &Self| {
-            let text = |(speaker, turn): &(Speaker, Range<usize>)| {
-                let said = &relay.channels[usize::from(*speaker == Speaker::Interactor)].said;
-                (
-                    *speaker,
-                    said[turn.start.max(turn.end.saturating_sub(LONGEST_TURN))..turn.end].into(),
-                )
-            };
-            relay.turns.iter().map(text).collect()
-        };
-        self.channels[1].sink = None;
+        self.channels[INTERACTOR].sink = None;
         while self.has_accepted.is_none() && !self.has_flooded() {
-            let is_told = self.channels[0].sink.is_none();
-            if !is_told && self.is_interactor_waiting() && !self.channels[0].has_more_to_pass() {
-                (self.channels[0].sink, self.last_turns) = (None, turns(self));
+            let is_told = self.channels[PROGRAM].sink.is_none();
+            let has_heard_all = !self.channels[PROGRAM].has_more_to_pass();
+            if !is_told && has_heard_all && self.is_interactor_waiting() {
+                self.channels[PROGRAM].sink = None;
+                self.last_turns = self.quote_turns();
                 self.end.get_or_insert(ConversationEnd::ProgramFirst);
                 let _ = (&self.line).write(&[word::PROGRAM_IS_GONE]);
             } else if !is_told && (self.interactor.is_none() || self.last_look.0.elapsed() > PAUSE)
@@ -265,26 +260,23 @@ impl Streams for Relay {
                 self.last_look.0 = Instant::now();
                 self.ask();
             }
-            let _ = poll(
-                &mut self.interest().0,
-                Timespec::try_from(if is_told { BETWEEN_LOOKS } else { PAUSE }).ok().as_ref(),
-            );
+            let timeout = Timespec::try_from(if is_told { BETWEEN_LOOKS } else { PAUSE }).ok();
+            let _ = poll(&mut self.interest().0, timeout.as_ref());
             self.pump(capture)?;
         }
         if self.has_flooded() {
             self.end = Some(ConversationEnd::Flood);
         }
         if self.last_turns.is_empty() {
-            self.last_turns = turns(self);
+            self.last_turns = self.quote_turns();
         }
         Ok(())
     }
 
     fn complete(&mut self, run: &mut Finished) {
-        let (last_turns, end) =
-            (std::mem::take(&mut self.last_turns), self.end.unwrap_or_default());
-        run.conversation =
-            Some(Conversation { last_turns, end, reply: Finished::default() }.into());
+        let conversation = run.conversation.get_or_insert_default();
+        conversation.last_turns = std::mem::take(&mut self.last_turns);
+        conversation.end = self.end.unwrap_or_default();
     }
 }
 
@@ -294,36 +286,28 @@ fn has_no_writer(pipe: &OwnedFd) -> bool {
 }
 
 /// One direction of a conversation.
-pub struct Channel {
-    pub speaker: Speaker,
-    pub source: OwnedFd,
+struct Channel {
+    source: OwnedFd,
     /// `None` once the listener has been told of the end, or has gone.
-    pub sink: Option<OwnedFd>,
-    pub said: Vec<u8>,
+    sink: Option<OwnedFd>,
+    said: Vec<u8>,
     /// The speaker has closed its output, or ended.
     is_closed: bool,
     passed: usize,
 }
 
 impl Channel {
-    pub fn open(speaker: Speaker, source: OwnedFd, sink: OwnedFd) -> io::Result<Self> {
+    fn open(source: OwnedFd, sink: OwnedFd) -> io::Result<Self> {
         ioctl_fionbio(&source, true).and_then(|()| ioctl_fionbio(&sink, true))?;
-        Ok(Self {
-            speaker,
-            source,
-            sink: Some(sink),
-            said: Vec::new(),
-            is_closed: false,
-            passed: 0,
-        })
+        Ok(Self { source, sink: Some(sink), said: Vec::new(), is_closed: false, passed: 0 })
     }
 
-    pub fn has_more_to_pass(&self) -> bool {
+    fn has_more_to_pass(&self) -> bool {
         self.sink.is_some() && self.passed < self.said.len()
     }
 
-    /// Says whether anything was.
-    pub fn pass_on(&mut self) -> io::Result<bool> {
+    /// Says whether anything was passed on.
+    fn pass_on(&mut self) -> io::Result<bool> {
         let (Some(sink), true) = (&self.sink, self.has_more_to_pass()) else { return Ok(false) };
         match rustix::io::write(sink, &self.said[self.passed..]) {
             Ok(count) => self.passed += count,

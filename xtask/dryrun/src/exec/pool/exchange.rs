@@ -1,15 +1,16 @@
 //! The runner's side of one supervisor: starting it, sending it a job, and getting a result and files back.
 
-use super::job::{job, server_key};
+use super::job::{ServerCode, job, server_key};
 use super::workplace::Workplace;
 use crate::error::{AtPath, Error, Result};
-use crate::exec::conversations::partner::Ends;
-use crate::exec::protocol::{Attention, Bytes, Job, Link, Ready, Reply, SUPERVISE, Setup};
+use crate::exec::layout::{self, View};
+use crate::exec::protocol::{Attention, Bytes, Ends, Job, Link, Ready, Response, SUPERVISE, Setup};
+use crate::exec::scratch;
+use crate::exec::shell::{self, Marker};
 use crate::exec::spawning::spawning;
-use crate::exec::supervisor::servers::ServerCode;
-use crate::exec::{layout, scratch, shell, signs};
 use crate::model::{CaseKind, Command, Entry, Finished, Invocation, PROGRAM_PATH, SOURCES};
 use crate::{files, text};
+use std::fs::hard_link;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
@@ -26,94 +27,181 @@ pub struct NotAProgram;
 
 pub type Started<T> = std::result::Result<T, NotAProgram>;
 
-/// Gives the supervisor back if it can be used again.
-pub fn run(
-    mut supervisor: Handle,
-    (command, invocation): (&Command, &Invocation),
-    (server, mut ends): (Option<&ServerCode>, Option<Ends>),
-    has_private_folders: bool,
-    harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
-) -> Result<Started<(Finished, Option<Handle>)>> {
-    let workplace = &mut supervisor.workplace;
-    let real_top = if has_private_folders { None } else { Some(workplace.top().to_owned()) };
-    let mut job = job(command, invocation, real_top.as_deref());
-    tracing::debug!("{}", logged(&job));
-    if has_private_folders {
-        workplace.link_to(&command.readable).map_err(|error| Error::machine(error.to_string()))?;
+pub struct Handle {
+    link: Link,
+    process: Child,
+    workplace: Workplace,
+    view: View,
+    /// Whether it has been asked for a fork server.
+    pub has_servers: bool,
+    pub attention: Attention,
+    /// Whether its last job left it fit for another.
+    pub is_reusable: bool,
+}
+
+impl Handle {
+    pub fn start(workplace: Workplace, view: View, setup: &Setup) -> Result<(Self, Ready)> {
+        let spawning = spawning();
+        let (link, process) = spawn().map_err(supervisor_failed)?;
+        let mut handle = Self {
+            link,
+            process,
+            workplace,
+            view,
+            has_servers: false,
+            attention: setup.attention,
+            is_reusable: true,
+        };
+        scratch::register(handle.process.id(), handle.link.socket()).map_err(supervisor_failed)?;
+        handle.link.send(setup).map_err(supervisor_failed)?;
+        let ready: std::result::Result<Ready, String> =
+            handle.link.receive().map_err(supervisor_failed)?;
+        drop(spawning);
+        let ready = ready.map_err(supervisor_failed)?;
+        handle.workplace.reset().at(setup.top.path())?;
+        Ok((handle, ready))
     }
-    let mut marker = None;
-    if let CaseKind::Shell(script) = &invocation.kind {
-        tracing::debug!("as `{}`, for the commands of {}", script.program, script.label);
-        let (launcher, own) = shell::wrap(&mut job, script, invocation, real_top.as_deref());
-        workplace.show_launcher(&script.program, launcher).at(workplace.top())?;
-        marker = Some(own);
+
+    pub fn run(
+        &mut self,
+        (command, invocation): (&Command, &Invocation),
+        server: Option<&ServerCode>,
+        ends: Option<Ends>,
+        harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
+    ) -> Result<Started<Finished>> {
+        self.is_reusable = false;
+        let mut job = job(command, invocation, &self.view);
+        tracing::debug!("{}", logged(&job));
+        if let View::Fixed = self.view {
+            let linked = self.workplace.link_to(&command.readable);
+            linked.map_err(|error| Error::machine(error.to_string()))?;
+        }
+        job.limits.file_size += self.workplace.place_files(invocation)?;
+        let marker = self.put_in_a_shell(&mut job, command, invocation)?;
+        match server {
+            Some(code) => self.ask_for_server(&mut job, command, code)?,
+            None => self.workplace.show_build(command).at(self.workplace.top())?,
+        }
+        let Ok(mut run) = self.send(&mut job, command, ends)? else { return Ok(Err(NotAProgram)) };
+        if self.workplace.inspect() {
+            self.workplace.collect(&invocation.outputs, job.limits.file_size, &mut run)?;
+            harvest(&run, self.workplace.work())?;
+        }
+        match (marker, &invocation.kind) {
+            (Some(marker), CaseKind::Shell(script)) => marker.split(&mut run.transcript, script),
+            (Some(marker), _) => shell::read_line_run(&mut run, &marker, command),
+            (None, _) => {}
+        }
+        self.view.use_fixed_paths(&mut run.transcript);
+        if let Some(top) = &command.project {
+            layout::hide_project(&mut run.transcript, top);
+        }
+        let held = job.input.len() + run.transcript.stdout.len() + run.transcript.stderr.len();
+        // A closed port stays taken for a while, so a network serves one test only.
+        self.is_reusable =
+            self.workplace.reset().is_ok() && held <= MOST_HELD && !invocation.has_loopback;
+        Ok(Ok(run))
     }
-    job.limits.file_size += workplace.place_files(invocation)?;
-    if let Entry::Shell { text, program } = &invocation.entry {
+
+    /// Makes it a job for `sh`, if the test is a shell transcript or has a `shell`.
+    fn put_in_a_shell(
+        &mut self,
+        job: &mut Job,
+        command: &Command,
+        invocation: &Invocation,
+    ) -> Result<Option<Marker>> {
+        let Self { workplace, view, .. } = self;
+        if let CaseKind::Shell(script) = &invocation.kind {
+            tracing::debug!("as `{}`, for the commands of {}", script.program, script.label);
+            let (launcher, marker) = shell::wrap(job, script, &invocation.env, view);
+            workplace.show_launcher(&script.program, launcher).at(workplace.top())?;
+            return Ok(Some(marker));
+        }
+        let Entry::Shell { text, program } = &invocation.entry else { return Ok(None) };
         tracing::debug!("as `{program}`, for the line {}", text::visible(text));
-        let (launcher, own) =
-            shell::wrap_line(&mut job, text, command.crash_watch.is_some(), real_top.as_deref())?;
+        let (launcher, marker) = shell::wrap_line(job, text, command.crash_watch.is_some(), view)?;
         workplace.show_launcher(program, launcher).at(workplace.top())?;
         workplace.equip_shell(program, command.crash_watch.as_deref()).at(workplace.top())?;
         if !invocation.sources.is_empty() {
-            workplace.show_sources(&invocation.sources)?;
-            let folder = real_top.as_deref().unwrap_or(layout::TOP.as_ref()).join(layout::SOURCES);
-            job.env.push((SOURCES.into(), Bytes::of(folder)));
+            workplace.show_sources(invocation)?;
+            job.env.push((SOURCES.into(), Bytes::of(view.top().join(layout::SOURCES))));
         }
-        marker = Some(own);
+        Ok(Some(marker))
     }
-    match server {
-        Some(code) => {
-            match code {
-                ServerCode::Library(library) if !supervisor.has_servers => {
-                    workplace.show_server(library).at(workplace.top())?
-                }
-                ServerCode::Library(_) => {}
-                ServerCode::Script(script) => job.server_script = Some(Bytes::of(script)),
+
+    fn ask_for_server(
+        &mut self,
+        job: &mut Job,
+        command: &Command,
+        code: &ServerCode,
+    ) -> Result<()> {
+        let top = self.workplace.top();
+        match code {
+            ServerCode::Library(_) if self.has_servers => {}
+            ServerCode::Library(library) => hard_link(library, top.join(layout::SERVER)).at(top)?,
+            ServerCode::Script(script) => job.server_script = Some(Bytes::of(script)),
+        }
+        job.server = Some(server_key(job, command));
+        self.has_servers = true;
+        Ok(())
+    }
+
+    /// Sends the job, and whatever else the supervisor then asks for.
+    fn send(
+        &mut self,
+        job: &mut Job,
+        command: &Command,
+        mut ends: Option<Ends>,
+    ) -> Result<Started<Finished>> {
+        let Self { workplace, link, .. } = self;
+        loop {
+            job.is_absent = !workplace.shows_build(command);
+            workplace.settle();
+            link.send(job).map_err(supervisor_failed)?;
+            let mut response = link.receive().map_err(supervisor_failed)?;
+            if let (Response::NeedsEnds, Some(ends)) = (&response, ends.take()) {
+                link.send_ends(ends).map_err(supervisor_failed)?;
+                response = link.receive().map_err(supervisor_failed)?;
             }
-            (job.server, supervisor.has_servers) = (Some(server_key(&job, command)), true);
+            match response {
+                Response::Finished(run) => return Ok(Ok(*run)),
+                Response::NeedsProgram => workplace.show_build(command).at(workplace.top())?,
+                Response::NeedsEnds => {
+                    return Err(Error::machine("a conversation has only one side"));
+                }
+                Response::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
+                Response::Failed { errno, message } => {
+                    return Err(cannot_start(command, errno, &message));
+                }
+            }
         }
-        None => workplace.show_build(command).at(workplace.top())?,
     }
-    let mut finished = loop {
-        job.is_absent = !workplace.shows_build(command);
-        workplace.settle();
-        supervisor.link.send(&job).map_err(supervisor_failed)?;
-        let mut reply = supervisor.link.receive().map_err(supervisor_failed)?;
-        if let (Reply::NeedsEnds, Some(ends)) = (&reply, ends.take()) {
-            supervisor.link.send_ends(ends).map_err(supervisor_failed)?;
-            reply = supervisor.link.receive().map_err(supervisor_failed)?;
-        }
-        match reply {
-            Reply::NeedsEnds => return Err(Error::machine("a conversation has only one side")),
-            Reply::Finished(finished) => break *finished,
-            Reply::NeedsProgram => workplace.show_build(command).at(workplace.top())?,
-            Reply::Failed { errno: Some(libc::ENOEXEC), .. } => return Ok(Err(NotAProgram)),
-            Reply::Failed { errno, message } => return Err(cannot_start(command, errno, &message)),
-        }
-    };
-    let touched = workplace.touched();
-    if touched.contains(&true) {
-        signs::read(workplace.shm(), &mut finished)?;
-        workplace.collect(&invocation.outputs, job.limits.file_size, &mut finished.transcript)?;
-        harvest(&finished, workplace.work())?;
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        let _ = self.link.socket().shutdown(Shutdown::Write);
+        let _ = self.process.wait();
+        scratch::unregister(self.process.id());
     }
-    match (marker, &invocation.kind) {
-        (Some(marker), CaseKind::Shell(script)) => marker.split(&mut finished.transcript, script),
-        (Some(marker), _) => shell::read_line_run(&mut finished, &marker, command),
-        (None, _) => {}
-    }
-    if let Some(top) = &real_top {
-        layout::use_fixed_paths(&mut finished.transcript, top);
-    }
-    if let Some(top) = &command.project {
-        layout::hide_project(&mut finished.transcript, top);
-    }
-    let held =
-        job.input.len() + finished.transcript.stdout.len() + finished.transcript.stderr.len();
-    // A closed port stays taken for a while, so a network serves one test only.
-    let is_fit = workplace.reset(touched).is_ok() && held <= MOST_HELD && !invocation.has_loopback;
-    Ok(Ok((finished, is_fit.then_some(supervisor))))
+}
+
+fn spawn() -> std::io::Result<(Link, Child)> {
+    let (ours, theirs) = UnixStream::pair()?;
+    // This link still leads to this very program after a rebuild has replaced the file.
+    let own = Path::new("/proc/self/exe");
+    let own = if own.exists() { own.into() } else { std::env::current_exe()? };
+    let process = std::process::Command::new(own)
+        .arg0("dryrun")
+        .arg(SUPERVISE)
+        .env_clear()
+        .env("PATH", PROGRAM_PATH)
+        // Makes glibc return the memory of one flood of output before the next.
+        .env("MALLOC_MMAP_THRESHOLD_", "131072")
+        .stdin(OwnedFd::from(theirs))
+        .stdout(Stdio::null())
+        .spawn()?;
+    Ok((Link::new(ours), process))
 }
 
 /// The variables are left out, since `pass_env` may hand a password through.
@@ -123,7 +211,7 @@ fn logged(job: &Job) -> String {
     text::visible(Vec::from_iter(quoted).join(" "))
 }
 
-pub fn supervisor_failed(error: std::io::Error) -> Error {
+fn supervisor_failed(error: impl std::fmt::Display) -> Error {
     Error::machine(format!("the process that supervises tests failed: {error}"))
 }
 
@@ -141,56 +229,5 @@ fn cannot_start(command: &Command, errno: Option<i32>, message: &str) -> Error {
             Error::machine(format!("{problem}; it needs a loader that is not installed"))
         }
         _ => Error::machine(problem),
-    }
-}
-
-pub struct Handle {
-    pub link: Link,
-    process: Child,
-    pub workplace: Workplace,
-    /// Whether it has been asked for a fork server.
-    pub has_servers: bool,
-    pub attention: Attention,
-}
-
-impl Handle {
-    pub fn start(workplace: Workplace, setup: &Setup) -> std::io::Result<(Self, Ready)> {
-        let _spawning = spawning();
-        let (ours, theirs) = UnixStream::pair()?;
-        // The link still leads to this very program after a rebuild has replaced the file.
-        let link = Path::new("/proc/self/exe");
-        let process = std::process::Command::new(if link.exists() {
-            link.into()
-        } else {
-            std::env::current_exe()?
-        })
-        .arg0("dryrun")
-        .arg(SUPERVISE)
-        .env_clear()
-        .env("PATH", PROGRAM_PATH)
-        // Makes glibc return the memory of one flood of output before the next.
-        .env("MALLOC_MMAP_THRESHOLD_", "131072")
-        .stdin(OwnedFd::from(theirs))
-        .stdout(Stdio::null())
-        .spawn()?;
-        let mut supervisor = Self {
-            link: Link::new(ours),
-            process,
-            workplace,
-            has_servers: false,
-            attention: setup.attention,
-        };
-        scratch::register(supervisor.process.id(), supervisor.link.socket())?;
-        supervisor.link.send(setup)?;
-        let ready: std::result::Result<Ready, String> = supervisor.link.receive()?;
-        Ok((supervisor, ready.map_err(std::io::Error::other)?))
-    }
-}
-
-impl Drop for Handle {
-    fn drop(&mut self) {
-        let _ = self.link.socket().shutdown(Shutdown::Write);
-        let _ = self.process.wait();
-        scratch::unregister(self.process.id());
     }
 }

@@ -1,12 +1,12 @@
 //! The runner's side: a pool of supervisors.
 
-use super::exchange::{self, Handle, NotAProgram, Started, supervisor_failed};
+use super::exchange::{Handle, NotAProgram, Started};
+use super::job::ServerCode;
 use super::workplace::Workplace;
 use crate::error::{AtPath, Error, Result};
-use crate::exec::conversations::partner::Ends;
-use crate::exec::protocol::{Attention, Bytes, Features, Protection, Ready, Setup};
-use crate::exec::supervisor::servers::ServerCode;
-use crate::exec::{capacity, folders, layout, sandbox, scratch};
+use crate::exec::layout::View;
+use crate::exec::protocol::{Attention, Bytes, Ends, Features, Protection, Ready, Setup};
+use crate::exec::{capacity, folders, sandbox, scratch};
 use crate::model::{Command, Finished, Invocation};
 use crate::parallel::lock;
 use crate::text;
@@ -39,19 +39,8 @@ pub enum Mode<'a> {
     Unwatched,
 }
 
-impl Mode<'_> {
-    fn attention(self) -> Attention {
-        match self {
-            Self::Plain | Self::Served(_) => Attention::Usual,
-            Self::Watched => Attention::Full,
-            Self::Unwatched => Attention::Least,
-        }
-    }
-}
-
 pub struct Executor {
     features: Features,
-    names_user: bool,
     memory_root: Option<PathBuf>,
     secrets: Vec<PathBuf>,
     of_hidden_tests: Vec<PathBuf>,
@@ -63,13 +52,13 @@ impl Executor {
     /// Starts the first supervisor, to learn what this system can protect.
     pub fn new(isolation: Isolation) -> Result<Self> {
         capacity::lift_stack_limit();
+        let features = features(&isolation)?;
         // The scratch folder holds other programs' builds.
         let memory_root = isolation.has_real_shm.then(scratch::memory_root).flatten();
         let scratch = [scratch::root()?].into_iter().chain(memory_root.clone());
         let secrets = isolation.secrets.into_iter().chain(scratch).flat_map(std::fs::canonicalize);
         let mut executor = Self {
-            features: features(isolation.sandbox)?,
-            names_user: isolation.names_user,
+            features,
             memory_root,
             secrets: secrets.collect(),
             of_hidden_tests: isolation.of_hidden_tests,
@@ -91,7 +80,6 @@ impl Executor {
     pub fn sibling(&self) -> Self {
         Self {
             features: self.features,
-            names_user: self.names_user,
             memory_root: self.memory_root.clone(),
             secrets: self.secrets.clone(),
             of_hidden_tests: self.of_hidden_tests.clone(),
@@ -146,11 +134,6 @@ impl Executor {
             .is_some_and(|missing| !missing.contains(&protection) && !missing.contains(&needs))
     }
 
-    /// Whether programs get a /tmp of their own and fixed paths.
-    fn has_private_folders(&self) -> bool {
-        self.features.has_private_folders()
-    }
-
     /// `harvest` sees the working directory afterwards, if anything is in it.
     pub fn run(
         &self,
@@ -164,34 +147,39 @@ impl Executor {
     /// `ends` are for one side of a conversation.
     pub fn run_with_ends(
         &self,
-        what: (&Command, &Invocation),
+        (command, invocation): (&Command, &Invocation),
         mode: Mode<'_>,
         ends: Option<Ends>,
         harvest: impl FnOnce(&Finished, &Path) -> Result<()>,
     ) -> Result<Started<Finished>> {
-        let supervisor = if what.1.has_loopback {
-            self.start_with_loopback(mode.attention())?
-        } else if let Some(idle) = self.take_idle(mode) {
+        let (attention, server) = match mode {
+            Mode::Plain => (Attention::Usual, None),
+            Mode::Served(code) => (Attention::Usual, Some(code)),
+            Mode::Watched => (Attention::Full, None),
+            Mode::Unwatched => (Attention::Least, None),
+        };
+        let mut supervisor = if invocation.has_loopback {
+            self.start_with_loopback(attention)?
+        } else if let Some(idle) = self.take_idle(attention, server.is_some()) {
             idle
         } else {
-            self.start(mode.attention())?.0
+            self.start(attention)?.0
         };
-        let server = if let Mode::Served(code) = mode { Some(code) } else { None };
-        let ran =
-            exchange::run(supervisor, what, (server, ends), self.has_private_folders(), harvest)?;
-        let Ok((finished, supervisor)) = ran else { return Ok(Err(NotAProgram)) };
-        lock(&self.idle).extend(supervisor);
-        Ok(Ok(finished))
+        let run = supervisor.run((command, invocation), server, ends, harvest)?;
+        if supervisor.is_reusable {
+            lock(&self.idle).push(supervisor);
+        }
+        Ok(run)
     }
 
     /// A fresh start would end a supervisor's fork servers, so it gets one that has none.
-    fn take_idle(&self, mode: Mode<'_>) -> Option<Handle> {
+    fn take_idle(&self, attention: Attention, is_served: bool) -> Option<Handle> {
         let mut idle = lock(&self.idle);
         let last = |has_servers: bool| {
-            let wanted = (has_servers, mode.attention());
-            idle.iter().rposition(|one| (one.has_servers, one.attention) == wanted)
+            idle.iter()
+                .rposition(|one| one.attention == attention && one.has_servers == has_servers)
         };
-        let at = last(matches!(mode, Mode::Served(_))).or_else(|| last(false))?;
+        let at = last(is_served).or_else(|| last(false))?;
         Some(idle.remove(at))
     }
 
@@ -202,13 +190,11 @@ impl Executor {
                 "a test has network = \"loopback\", but it cannot be given a network of its own here: {why}. That takes the sandbox, on Linux with namespaces"
             ))
         };
-        let is_needed = |one: &Protection| matches!(one, Protection::Network | Protection::Broker);
-        if !self.has_private_folders() || self.missing.iter().any(is_needed) {
-            return Err(lacking(if self.features.sandbox {
-                "the system does not allow it"
-            } else {
-                "the sandbox is off"
-            }));
+        if !self.features.sandbox {
+            return Err(lacking("the sandbox is off"));
+        }
+        if !self.features.namespaces || !self.has(Protection::Broker) {
+            return Err(lacking("the system does not allow it"));
         }
         let own = Self { features: Features { loopback: true, ..self.features }, ..self.sibling() };
         Ok(own.start(attention).map_err(|error| lacking(&error.to_string()))?.0)
@@ -217,12 +203,9 @@ impl Executor {
     fn start(&self, attention: Attention) -> Result<(Handle, Ready)> {
         let folder = scratch::new_folder()?;
         let top = folder.path().to_owned();
-        let secrets = self.secrets.iter().chain(&self.of_hidden_tests).cloned();
-        let seen = |path: PathBuf| {
-            if self.has_private_folders() { layout::displaced(&path) } else { path }
-        };
-        let memory_root =
-            if self.has_private_folders() { self.memory_root.as_deref() } else { None };
+        let view = if self.features.namespaces { View::Fixed } else { View::Real(top.clone()) };
+        let secrets = self.secrets.iter().chain(&self.of_hidden_tests);
+        let memory_root = self.memory_root.as_deref().filter(|_| self.features.namespaces);
         let shm = memory_root.map(scratch::new_folder_in).transpose()?;
         // Finding them takes as long as ten tests, and each submission gets new supervisors.
         static CLOSED: LazyLock<Vec<PathBuf>> = LazyLock::new(sandbox::closed_system_files);
@@ -231,40 +214,35 @@ impl Executor {
             shm: shm.as_ref().map(|shm| Bytes::of(shm.path())),
             features: self.features,
             top: Bytes::of(&top),
-            names_user: self.names_user,
             attention,
-            secrets: secrets.map(seen).map(Bytes::of).collect(),
+            secrets: secrets.map(|secret| Bytes::of(view.outside(secret))).collect(),
         };
-        let workplace = Workplace::new(folder, shm).at(&top)?;
-        let (mut supervisor, ready) =
-            Handle::start(workplace, &setup).map_err(supervisor_failed)?;
-        supervisor.workplace.reset([true; 4]).at(&top)?;
-        Ok((supervisor, ready))
+        Handle::start(Workplace::new(folder, shm).at(&top)?, view, &setup)
     }
 }
 
 /// `DRYRUN_WITHOUT` imitates a kernel that offers less, so that the fallbacks can be tested.
-fn features(sandbox: bool) -> Result<Features> {
+fn features(isolation: &Isolation) -> Result<Features> {
     const NAMES: [&str; 6] = ["linux", "namespaces", "landlock", "seccomp", "broker", "moves"];
     let without = std::env::var("DRYRUN_WITHOUT").unwrap_or_default();
     if let Some(unknown) = without.split_terminator(',').find(|name| !NAMES.contains(name)) {
-        return Err(Error::Usage(format!(
-            "DRYRUN_WITHOUT names `{unknown}`; {}",
-            text::suggest(unknown, &NAMES)
-        )));
+        let advice = text::suggest(unknown, &NAMES);
+        return Err(Error::Usage(format!("DRYRUN_WITHOUT names `{unknown}`; {advice}")));
     }
     let [linux, namespaces, landlock, seccomp, broker, moves] =
         NAMES.map(|name| !without.contains(name));
+    let linux = linux && cfg!(target_os = "linux");
     Ok(Features {
-        linux: linux && cfg!(target_os = "linux"),
-        sandbox,
-        namespaces,
+        linux,
+        sandbox: isolation.sandbox,
+        namespaces: namespaces && linux && isolation.sandbox,
         landlock,
         seccomp,
         broker,
         moves,
         obeys_modes: false,
         loopback: false,
+        names_user: isolation.names_user,
     })
 }
 

@@ -1,27 +1,33 @@
 //! A command and an invocation as the words and variables that a program is started with.
 
 use crate::digest::Digest;
-use crate::exec::layout::{self, HOME, TOP, USER};
+use crate::exec::layout::{HOME, TOP, USER, View};
 use crate::exec::protocol::{Bytes, Job, Readable};
 use crate::exec::signs;
 use crate::exec::terminals::emulator;
 use crate::model::{Command, Feed, IN_HOME, Invocation, Limits, PROGRAM_PATH};
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// `real_top` is the supervisor's folder if programs cannot see it at its fixed path.
-pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) -> Job {
-    let outside =
-        |path: &Path| if real_top.is_some() { path.into() } else { layout::displaced(path) };
+/// What makes a program a fork server.
+#[derive(Clone, PartialEq)]
+pub enum ServerCode {
+    /// It is loaded into the program.
+    Library(PathBuf),
+    /// Python runs it in place of the program.
+    Script(&'static str),
+}
+
+pub fn job(command: &Command, invocation: &Invocation, view: &View) -> Job {
     // Only our own words are translated, never a test's.
     let ours = |word: &OsStr| -> OsString {
-        match (real_top, word.to_str()) {
-            _ if command.in_place.as_deref() == Some(Path::new(word)) => {
-                outside(word.as_ref()).into()
-            }
-            (Some(top), Some(text)) => text.replace(TOP, &top.to_string_lossy()).into(),
-            _ => word.into(),
+        if command.in_place.as_deref() == Some(Path::new(word)) {
+            view.outside(word.as_ref()).into()
+        } else if let (View::Real(top), Some(text)) = (view, word.to_str()) {
+            text.replace(TOP, &top.to_string_lossy()).into()
+        } else {
+            word.into()
         }
     };
     let path = ours(command.path.as_ref());
@@ -35,7 +41,7 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
 
     let mut env = BTreeMap::from([("PATH".to_owned(), OsString::from(PROGRAM_PATH))]);
     if invocation.is_usual {
-        let tmp = real_top.map_or("/tmp".into(), |_| format!("{TOP}/tmp"));
+        let tmp = if let View::Fixed = view { "/tmp".into() } else { format!("{TOP}/tmp") };
         let usual = [
             ("HOME", HOME),
             ("TMPDIR", &tmp),
@@ -59,9 +65,8 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         env.extend(own.map(|(name, value)| (name.into(), value.into())));
     }
     env.extend(command.env.iter().map(|(name, value)| (name.clone(), ours(value.as_ref()))));
-    env.extend(
-        invocation.pass_env.iter().filter_map(|name| Some((name.clone(), std::env::var_os(name)?))),
-    );
+    let passed = |name: &String| Some((name.clone(), std::env::var_os(name)?));
+    env.extend(invocation.pass_env.iter().filter_map(passed));
     env.extend(invocation.env.iter().map(|(name, value)| (name.clone(), value.into())));
     if command.is_sanitized {
         let log = ours(format!(":log_path='{}'", signs::path(signs::SANITIZER_LOG)).as_ref());
@@ -69,6 +74,9 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
             env.entry(name.into()).or_default().push(&log);
         }
     }
+    let readable = command.readable.iter().chain(&command.in_place);
+    // Where there is an interactor, the input is its secret.
+    let gets_input = *invocation.feed() != Feed::Interactor;
     Job {
         server: None,
         server_script: None,
@@ -77,21 +85,11 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
         argv: argv.map(Bytes::of).collect(),
         env: env.into_iter().map(|(name, value)| (name, Bytes::of(value))).collect(),
         readable: Readable {
-            paths: command
-                .readable
-                .iter()
-                .chain(&command.in_place)
-                .map(|path| Bytes::of(outside(path)))
-                .collect(),
+            paths: readable.map(|path| Bytes::of(view.outside(path))).collect(),
             is_everything: command.project.is_some(),
             neighbours: None,
         },
-        // That input is the interactor's secret.
-        input: if *invocation.feed() == Feed::Interactor {
-            Vec::new()
-        } else {
-            invocation.input.clone()
-        },
+        input: if gets_input { invocation.input.clone() } else { Vec::new() },
         feed: invocation.feed().clone(),
         terminal_size: invocation.terminal_size,
         needs_fixed_addresses: command.needs_fixed_addresses,
@@ -103,8 +101,8 @@ pub fn job(command: &Command, invocation: &Invocation, real_top: Option<&Path>) 
 pub fn server_key(job: &Job, command: &Command) -> String {
     let Limits { milliseconds, file_size, processes, stack, .. } = job.limits;
     let built = command.built.as_deref().unwrap_or(&command.path).display();
-    let (argv0, seconds, mebibytes) =
-        (job.argv[0].path().display(), milliseconds / 1000, file_size >> 20);
+    let argv0 = job.argv[0].path().display();
+    let (seconds, mebibytes) = (milliseconds / 1000, file_size >> 20);
     let mut key = format!("{built} {argv0} {seconds} {mebibytes} {processes} {stack}");
     if job.server_script.is_some() {
         // An interpreter reads some of its variables as it starts, and a copy only adds to the others.

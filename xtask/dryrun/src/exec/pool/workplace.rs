@@ -4,11 +4,9 @@ use super::reused_folder::ReusedFolder;
 use crate::error::{AtPath, Result};
 use crate::exec::layout::{self, PRIVATE, WRITABLE};
 use crate::exec::shell::Launcher;
-use crate::exec::{capacity, folders, spawning};
+use crate::exec::{capacity, folders, signs, spawning};
 use crate::files;
-use crate::model::{
-    CaseKind, Command, Ending, Entry, IN_HOME, Invocation, Limit, ProgramFiles, Transcript,
-};
+use crate::model::{CaseKind, Command, Ending, Entry, Finished, IN_HOME, Invocation, Limit};
 use std::collections::BTreeSet;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
@@ -21,8 +19,8 @@ const LEAST_SPACE: u64 = 64 << 10;
 
 pub struct Workplace {
     top: TempDir,
-    /// A folder in memory that takes the place of its `shm`.
-    shm: Option<TempDir>,
+    /// A folder in memory that takes the place of its `shm`, and is removed with this.
+    _shm: Option<TempDir>,
     /// In the order of [`WRITABLE`].
     writable: [ReusedFolder; 4],
     /// The build that programs now see.
@@ -35,73 +33,94 @@ pub struct Workplace {
 
 impl Workplace {
     pub fn new(top: TempDir, shm: Option<TempDir>) -> io::Result<Self> {
-        WRITABLE
-            .iter()
-            .chain(&["program", "bin"])
-            .try_for_each(|name| fs::create_dir(top.path().join(name)))?;
+        for name in WRITABLE.iter().chain(&["program", "bin"]) {
+            fs::create_dir(top.path().join(name))?;
+        }
         folders::set_mode(top.path(), 0o755)?;
-        let writable = WRITABLE.map(|name| ReusedFolder::new(place(&top, shm.as_ref(), name)));
-        Ok(Self { top, shm, writable, built: None, launcher: None, has_new_files: true })
+        let writable = WRITABLE.map(|name| match &shm {
+            Some(shm) if name == "shm" => ReusedFolder::new(shm.path().into()),
+            _ => ReusedFolder::new(top.path().join(name)),
+        });
+        Ok(Self { top, _shm: shm, writable, built: None, launcher: None, has_new_files: true })
     }
 
     pub fn top(&self) -> &Path {
         self.top.path()
     }
 
-    pub fn work(&self) -> &Path {
-        self.writable[0].path()
+    /// The one of [`WRITABLE`] that has this name.
+    fn folder(&self, name: &str) -> &ReusedFolder {
+        &self.writable[WRITABLE.iter().position(|one| *one == name).expect("a writable folder")]
     }
 
-    pub fn shm(&self) -> &Path {
-        self.writable[3].path()
+    pub fn work(&self) -> &Path {
+        &self.folder("work").path
     }
 
     /// The folder in which a test's file lies, and its name there.
     fn folder_of<'n>(&self, name: &'n str) -> (&Path, &'n str) {
-        name.strip_prefix(IN_HOME)
-            .map_or((self.work(), name), |inside| (self.writable[1].path(), inside))
+        match name.strip_prefix(IN_HOME) {
+            Some(inside) => (&self.folder("home").path, inside),
+            None => (self.work(), name),
+        }
     }
 
     /// Returns the room that they take, which is not the program's to answer for.
     pub fn place_files(&mut self, invocation: &Invocation) -> Result<u64> {
         self.has_new_files |= !invocation.files.is_empty() || !invocation.program_files.is_empty();
-        let place = |(name, contents): (&String, &Vec<u8>)| {
+        let (own, mut room) = (program_files(invocation), 0);
+        let own = own.iter().map(|(name, contents)| (name, *contents));
+        for (name, contents) in own.chain(&invocation.files) {
             let (folder, inside) = self.folder_of(name);
             folders::place(folder, inside, contents, invocation.executables.contains(name))?;
-            Ok(contents.len() as u64 + folders::ENTRY_BYTES)
-        };
-        let own = program_files(invocation);
-        own.iter()
-            .map(|(name, contents)| (name, *contents))
-            .chain(&invocation.files)
-            .map(place)
-            .sum()
+            room += contents.len() as u64 + folders::ENTRY_BYTES;
+        }
+        Ok(room)
     }
 
-    /// Adds to the transcript what the program left: its `outputs`, or that it wrote too much.
-    pub fn collect(
-        &self,
-        outputs: &[String],
-        limit: u64,
-        transcript: &mut Transcript,
-    ) -> Result<()> {
-        if !matches!(transcript.ending, Ending::Stopped(_))
-            && folders::hold_more_than(self.writable.each_ref().map(ReusedFolder::path), limit)
-        {
-            transcript.ending = Ending::Stopped(Limit::FileSize);
+    /// Says whether the program left any of its folders changed.
+    pub fn inspect(&mut self) -> bool {
+        self.writable.iter_mut().for_each(ReusedFolder::inspect);
+        self.writable.iter().any(ReusedFolder::is_touched)
+    }
+
+    /// Adds to the run what the inspected folders hold: signs, its `outputs`, or more than the `limit`.
+    pub fn collect(&self, outputs: &[String], limit: u64, run: &mut Finished) -> Result<()> {
+        if self.folder("shm").is_touched() {
+            signs::read(&self.folder("shm").path, run)?;
         }
-        if transcript.ending != Ending::Stopped(Limit::FileSize) {
-            capacity::lacks_space(self.work(), LEAST_SPACE).map_or(Ok(()), Err)?;
-            for output in outputs {
-                let (folder, inside) = self.folder_of(output);
-                let start = &output[..output.len() - inside.len()];
-                let written = folders::collect(folder, inside, limit)?.into_iter();
-                transcript
-                    .files
-                    .extend(written.map(|(name, contents)| (format!("{start}{name}"), contents)));
+        let touched = self.writable.iter().filter(|folder| folder.is_touched());
+        let touched = Vec::from_iter(touched.map(|folder| &folder.path));
+        let ending = &mut run.transcript.ending;
+        if !matches!(ending, Ending::Stopped(_)) && folders::hold_more_than(&touched, limit) {
+            *ending = Ending::Stopped(Limit::FileSize);
+        }
+        if *ending == Ending::Stopped(Limit::FileSize) {
+            return Ok(());
+        }
+        capacity::lacks_space(self.work(), LEAST_SPACE).map_or(Ok(()), Err)?;
+        for output in outputs {
+            let (folder, inside) = self.folder_of(output);
+            let start = &output[..output.len() - inside.len()];
+            for (name, contents) in folders::collect(folder, inside, limit)? {
+                run.transcript.files.push((format!("{start}{name}"), contents));
             }
         }
         Ok(())
+    }
+
+    /// Puts back the folders that were found touched, or that are new.
+    pub fn reset(&mut self) -> io::Result<()> {
+        let mut touched = self.writable.iter_mut().filter(|folder| folder.is_touched());
+        touched.try_for_each(ReusedFolder::reset)
+    }
+
+    /// Empties a folder that programs may only read, and gives its path.
+    fn emptied(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.top().join(name);
+        folders::empty(&folder)?;
+        folders::set_mode(&folder, 0o755)?;
+        Ok(folder)
     }
 
     pub fn shows_build(&self, command: &Command) -> bool {
@@ -112,27 +131,19 @@ impl Workplace {
     pub fn show_build(&mut self, command: &Command) -> io::Result<()> {
         if !self.shows_build(command) {
             (self.built, self.has_new_files) = (None, true);
-            let seen = self.top().join("program");
-            folders::empty(&seen).and_then(|()| folders::set_mode(&seen, 0o755))?;
+            let seen = self.emptied("program")?;
             if let Some(built) = &command.built {
                 mirror(built, &seen)?;
             }
             self.built = command.built.clone();
         }
-
         Ok(())
     }
 
-    /// Puts a fork server's library where a program can load it.
-    pub fn show_server(&self, library: &Path) -> io::Result<()> {
-        fs::hard_link(library, self.top().join(layout::SERVER))
-    }
-
     pub fn show_launcher(&mut self, name: &str, launcher: Launcher) -> io::Result<()> {
-        let (bin, wanted) = (self.top().join("bin"), Some((name.to_owned(), launcher.clone())));
+        let wanted = Some((name.to_owned(), launcher.clone()));
         if self.launcher != wanted {
-            folders::empty(&bin).and_then(|()| folders::set_mode(&bin, 0o755))?;
-            let path = bin.join(name);
+            let path = self.emptied("bin")?.join(name);
             match launcher {
                 Launcher::Link(target) => symlink(target.path(), path)?,
                 Launcher::Script(text) => {
@@ -156,14 +167,12 @@ impl Workplace {
         }
     }
 
-    /// Takes the place of those that an earlier test was shown.
-    pub fn show_sources(&self, sources: &ProgramFiles) -> Result<()> {
+    /// Shows its program's sources, in place of those that an earlier test was shown.
+    pub fn show_sources(&self, invocation: &Invocation) -> Result<()> {
         let folder = self.top().join(layout::SOURCES);
-        fs::create_dir_all(&folder)
-            .and_then(|()| folders::empty(&folder))
-            .and_then(|()| folders::set_mode(&folder, 0o755))
-            .at(&folder)?;
-        sources.iter().try_for_each(|(name, text)| folders::place(&folder, name, text, false))
+        fs::create_dir_all(&folder).and_then(|()| self.emptied(layout::SOURCES)).at(&folder)?;
+        let mut sources = invocation.sources.iter();
+        sources.try_for_each(|(name, text)| folders::place(&folder, name, text, false))
     }
 
     /// Waits until the files that were put in place can be started.
@@ -173,32 +182,21 @@ impl Workplace {
         }
     }
 
-    /// Which of the folders the program left changed.
-    pub fn touched(&mut self) -> [bool; 4] {
-        self.writable.each_mut().map(|folder| !folder.is_untouched())
-    }
-
-    pub fn reset(&mut self, touched: [bool; 4]) -> io::Result<()> {
-        let mut changed = self.writable.iter_mut().zip(touched).filter(|(_, touched)| *touched);
-        changed.try_for_each(|(folder, _)| folder.reset())
-    }
-
     /// A readable path under the system's /tmp must still work by its own name, so the private
     /// /tmp gets a link to it. Links count as a change, and so are made again for every test.
-    pub fn link_to(&mut self, readable: &[PathBuf]) -> io::Result<()> {
+    pub fn link_to(&self, readable: &[PathBuf]) -> io::Result<()> {
         for (system, name) in PRIVATE {
-            let mut firsts: BTreeSet<PathBuf> = BTreeSet::new();
+            let mut firsts = BTreeSet::new();
             for below in readable.iter().filter_map(|path| path.strip_prefix(system).ok()) {
-                match below.iter().next() {
-                    Some(first) => _ = firsts.insert(first.into()),
-                    None => firsts.extend(
-                        fs::read_dir(system)?.flatten().map(|entry| entry.file_name().into()),
-                    ),
+                if let Some(first) = below.iter().next() {
+                    firsts.insert(first.to_owned());
+                } else {
+                    firsts.extend(fs::read_dir(system)?.flatten().map(|entry| entry.file_name()));
                 }
             }
             for first in firsts {
                 let target = layout::displaced(&Path::new(system).join(&first));
-                let link = place(&self.top, self.shm.as_ref(), name).join(first);
+                let link = self.folder(name).path.join(first);
                 match fs::read_link(&link) {
                     Err(_) => symlink(target, link)?,
                     Ok(other) if other == target => {}
@@ -238,10 +236,6 @@ fn program_files(invocation: &Invocation) -> Vec<(String, &Vec<u8>)> {
     let placed =
         |(name, contents)| (format!("{}{name}", folder.as_deref().unwrap_or("")), contents);
     invocation.program_files.iter().map(placed).filter(is_free).collect()
-}
-
-fn place(top: &TempDir, shm: Option<&TempDir>, name: &str) -> PathBuf {
-    shm.filter(|_| name == "shm").map_or_else(|| top.path().join(name), |shm| shm.path().into())
 }
 
 /// Hard links, which are cheap and give every build the same real path.

@@ -1,6 +1,5 @@
 //! Finding, measuring and ending all the processes that a program has become.
 
-#[cfg(target_os = "linux")]
 mod procfs;
 mod tracker;
 mod usage;
@@ -8,4 +7,4 @@ mod usage;
 mod waiting;
 
 pub use tracker::Tracker;
-pub use usage::{Source, Waiting};
+pub use usage::Waiting;

@@ -8,7 +8,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
-pub fn numbered_entries(folder: &str) -> Vec<i32> {
+fn numbered_entries(folder: &str) -> Vec<i32> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
 }
@@ -24,13 +24,17 @@ fn stat(path: &str) -> Vec<String> {
 pub fn threads(pid: i32) -> impl Iterator<Item = (String, char)> {
     numbered_entries(&format!("/proc/{pid}/task")).into_iter().filter_map(move |thread| {
         let folder = format!("/proc/{pid}/task/{thread}");
-        let state = stat(&format!("{folder}/stat")).first()?.chars().next()?;
-        Some((folder, state))
+        state(&folder).map(|state| (folder, state))
     })
 }
 
-pub fn is_runnable(thread_folder: &str) -> bool {
-    stat(&format!("{thread_folder}/stat")).first().is_some_and(|state| state == "R" || state == "D")
+pub fn state(thread_folder: &str) -> Option<char> {
+    stat(&format!("{thread_folder}/stat")).first()?.chars().next()
+}
+
+/// Whether a thread in this state is running, or would be if a processor or the disk were free.
+pub fn is_runnable(state: char) -> bool {
+    matches!(state, 'R' | 'D')
 }
 
 pub fn descendants() -> Vec<i32> {
@@ -87,7 +91,7 @@ pub fn usage(program: i32, memory_limit: u64, others: &[i32]) -> Usage {
         let mut live_thread = None;
         for (folder, state) in threads(pid) {
             usage.tasks += 1;
-            usage.is_runnable |= matches!(state, 'R' | 'D');
+            usage.is_runnable |= is_runnable(state);
             live_thread = live_thread.or((state != 'Z').then_some(folder));
         }
         // A process whose first thread has ended shows no memory or files of its own.
@@ -96,15 +100,12 @@ pub fn usage(program: i32, memory_limit: u64, others: &[i32]) -> Usage {
             usage.is_runnable |= pid == program;
             continue;
         };
-        resident
-            .push((kibibytes(&format!("{folder}/status"), "VmRSS:").unwrap_or(0), folder.clone()));
-        let open = numbered_entries(&format!("{folder}/fd"))
-            .into_iter()
-            .flat_map(|fd| fs::metadata(format!("{folder}/fd/{fd}")));
-        usage.unlinked += open
-            .filter(|file| file.is_file() && file.nlink() == 0)
-            .map(|file| file.len())
-            .sum::<u64>();
+        for fd in numbered_entries(&format!("{folder}/fd")) {
+            let open = fs::metadata(format!("{folder}/fd/{fd}")).ok();
+            let unlinked = open.filter(|file| file.is_file() && file.nlink() == 0);
+            usage.unlinked += unlinked.map_or(0, |file| file.len());
+        }
+        resident.push((kibibytes(&format!("{folder}/status"), "VmRSS:").unwrap_or(0), folder));
     }
     usage.memory = resident.iter().map(|(bytes, _)| bytes).sum();
     if usage.memory > memory_limit && resident.len() > 1 {

@@ -1,116 +1,85 @@
 //! One way of following a program's processes for Linux, and one for any other system.
 
-use super::usage::{Source, Usage, Waiting};
-use super::{procfs, waiting};
-use crate::exec::sys::{self, Children, Launch};
+use super::procfs;
+use super::usage::{Usage, Waiting};
+use crate::exec::sys::{self, Children};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
-use std::io;
+use std::fs::Metadata;
 use std::process::{Command, Stdio};
 use std::time::Duration;
-#[cfg(target_os = "linux")]
+
+/// Follows one running program.
 #[derive(Clone, Copy)]
-pub enum Tracker {
-    /// Orphans come to us, so the program is exactly our descendants.
-    #[cfg(target_os = "linux")]
-    Linux,
-    /// The program is its process group, as `ps` reports it.
-    Portable,
+pub struct Tracker {
+    pub pid: i32,
+    /// On Linux orphans come to us, so the program is exactly our descendants. Elsewhere it is its
+    /// process group, as `ps` reports it.
+    pub is_linux: bool,
 }
 
 impl Tracker {
-    pub fn new(linux: bool) -> io::Result<Self> {
-        match linux {
-            #[cfg(target_os = "linux")]
-            true => {
-                rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
-                Ok(Self::Linux)
-            }
-            _ => Ok(Self::Portable),
-        }
-    }
-
-    pub fn spawn(self, launch: &Launch<'_>) -> io::Result<i32> {
-        match self {
-            #[cfg(target_os = "linux")]
-            Self::Linux => sys::spawn(launch),
-            Self::Portable => sys::spawn_portably(launch),
-        }
-    }
-
     /// How often the program can be measured at little cost.
     pub fn interval(self) -> Duration {
-        Duration::from_millis(if matches!(self, Self::Portable) { 100 } else { 10 })
+        Duration::from_millis(if self.is_linux { 10 } else { 100 })
     }
 
-    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn usage(self, pid: i32, memory_limit: u64, others: &[i32]) -> Usage {
-        match self {
-            #[cfg(target_os = "linux")]
-            Self::Linux => procfs::usage(pid, memory_limit, others),
-            Self::Portable => usage_by_ps(pid),
+    pub fn usage(self, memory_limit: u64, others: &[i32]) -> Usage {
+        if self.is_linux {
+            procfs::usage(self.pid, memory_limit, others)
+        } else {
+            usage_by_ps(self.pid)
         }
     }
 
     pub fn own_peak_memory(self) -> u64 {
-        match self {
-            #[cfg(target_os = "linux")]
-            Self::Linux => procfs::kibibytes("/proc/self/status", "VmHWM:").unwrap_or(0),
-            Self::Portable => 0,
-        }
+        let peak = || procfs::kibibytes("/proc/self/status", "VmHWM:").unwrap_or(0);
+        if self.is_linux { peak() } else { 0 }
     }
 
+    /// `input` is the terminal or the pipe that the program reads.
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
-    pub fn waiting(self, pid: i32, source: Source) -> Waiting {
-        match self {
-            #[cfg(target_os = "linux")]
-            Self::Linux => waiting::look(source),
-            Self::Portable if usage_by_ps(pid).is_runnable => Waiting::default(),
-            // `ps` cannot tell a read from any other sleep.
-            Self::Portable => Waiting::PERHAPS,
+    pub fn waiting(self, input: &Metadata) -> Waiting {
+        #[cfg(target_os = "linux")]
+        if self.is_linux {
+            return super::waiting::look(input);
         }
+        // `ps` cannot tell a read from any other sleep.
+        if usage_by_ps(self.pid).is_runnable { Waiting::default() } else { Waiting::perhaps() }
     }
 
-    /// Ends and reaps whatever is left, and returns how many processes that was, beside `pid`.
-    /// `drain` is for systems on which a process cannot end until its terminal has been read.
-    pub fn kill_all(self, pid: i32, mut drain: impl FnMut()) -> u64 {
-        let kill_group = || Pid::from_raw(pid).map(|group| kill_process_group(group, Signal::KILL));
-        if matches!(self, Self::Portable) {
+    /// Ends and reaps whatever is left, and returns how many processes that was, beside the first.
+    /// `make_room` is for systems on which a process cannot end until its terminal has been read.
+    pub fn kill_all(self, mut make_room: impl FnMut()) -> u64 {
+        let first = Pid::from_raw(self.pid);
+        let kill_group = || first.map(|group| kill_process_group(group, Signal::KILL));
+        if !self.is_linux {
             kill_group();
         }
-        let (mut survivors, mut block) = (0, false);
+        let (mut survivors, mut has_just_killed) = (0, false);
         loop {
-            block = match sys::reap(block) {
+            match sys::reap(std::mem::take(&mut has_just_killed)) {
                 Children::None => return survivors,
-                Children::Ended(reaped) => {
-                    survivors += u64::from(reaped.pid != pid);
-                    false
+                Children::Ended(reaped) => survivors += u64::from(reaped.pid != self.pid),
+                Children::Running if self.is_linux => {
+                    kill_group();
+                    procfs::kill_descendants();
+                    has_just_killed = true;
                 }
                 Children::Running => {
                     kill_group();
-                    match self {
-                        #[cfg(target_os = "linux")]
-                        Self::Linux => {
-                            procfs::kill_descendants();
-                            true
-                        }
-                        Self::Portable => {
-                            // Our only child is the program, which may have left its group.
-                            _ = Pid::from_raw(pid)
-                                .map(|program| kill_process(program, Signal::KILL));
-                            drain();
-                            std::thread::sleep(Duration::from_millis(1));
-                            false
-                        }
-                    }
+                    // Our only child is the program, which may have left its group.
+                    _ = first.map(|program| kill_process(program, Signal::KILL));
+                    make_room();
+                    std::thread::sleep(Duration::from_millis(1));
                 }
-            };
+            }
         }
     }
 }
 
 /// Measures a process group with `ps`, where there is no /proc.
 /// Without `ps` the program counts as asleep, so the time limit is by the clock.
-pub fn usage_by_ps(group: i32) -> Usage {
+fn usage_by_ps(group: i32) -> Usage {
     let columns =
         ["pid=", "pgid=", "rss=", "time=", "stat="].into_iter().flat_map(|column| ["-o", column]);
     let output = Command::new("ps").arg("-A").args(columns).stdin(Stdio::null()).output();

@@ -14,14 +14,6 @@ pub struct Usage {
     pub is_runnable: bool,
 }
 
-/// Where a program's input comes from.
-#[derive(Clone, Copy)]
-#[cfg_attr(not(target_os = "linux"), expect(dead_code))]
-pub enum Source {
-    Terminal(u64),
-    Pipe { device: u64, inode: u64 },
-}
-
 #[derive(Default, Clone)]
 pub struct Waiting {
     pub is_asleep: bool,
@@ -38,14 +30,9 @@ pub struct Waiting {
 
 impl Waiting {
     /// For a program that is asleep, where the system does not say in what.
-    pub const PERHAPS: Self = Self {
-        is_asleep: true,
-        to_write: false,
-        for_input: true,
-        timeout: Some(Duration::ZERO),
-        naps: None,
-        other_timers: Vec::new(),
-    };
+    pub fn perhaps() -> Self {
+        Self { is_asleep: true, for_input: true, timeout: Some(Duration::ZERO), ..Self::default() }
+    }
 
     /// Whether nothing but input can make it go on, within `limit`.
     pub fn is_stuck(&self, limit: Duration) -> bool {

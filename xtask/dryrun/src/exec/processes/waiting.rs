@@ -1,10 +1,10 @@
 //! Whether a program waits for its input, told from the system call that it is blocked in.
 
 use super::procfs;
-use super::usage::{Source, Waiting};
+use super::usage::Waiting;
 use rustix::time::{ClockId, clock_gettime};
-use std::fs::{self, File};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::fs::{self, File, Metadata};
+use std::os::unix::fs::{FileExt, FileTypeExt, MetadataExt};
 use std::time::Duration;
 
 /// The device number of /dev/tty, a process's name for its own terminal.
@@ -14,70 +14,72 @@ const NO_DESCRIPTOR: u64 = u64::MAX;
 const MOST_DESCRIPTORS: u64 = 1024;
 
 /// While any thread is busy, and so may yet print, the program waits for nothing.
-pub fn look(source: Source) -> Waiting {
+pub fn look(input: &Metadata) -> Waiting {
     let threads: Vec<_> = procfs::descendants().into_iter().flat_map(procfs::threads).collect();
     let mut waiting = Waiting::default();
-    if threads.iter().any(|(_, state)| matches!(state, 'R' | 'D')) {
+    if threads.iter().any(|(_, state)| procfs::is_runnable(*state)) {
         return waiting;
     }
     waiting.is_asleep = true;
     for (folder, _) in threads.iter().filter(|(_, state)| *state == 'S') {
         let is_input = |fd: &u64| {
-            fs::metadata(format!("{folder}/fd/{fd}")).is_ok_and(|file| match source {
-                Source::Terminal(device) => [device, OWN_TERMINAL].contains(&file.rdev()),
-                Source::Pipe { device, inode } => (file.dev(), file.ino()) == (device, inode),
-            })
+            fs::metadata(format!("{folder}/fd/{fd}")).is_ok_and(|file| is_same(&file, input))
         };
-        let call = fs::read_to_string(format!("{folder}/syscall"));
-        // It has woken since its state was read.
-        if call.as_ref().is_ok_and(|call| call.starts_with("running")) {
-            return Waiting::default();
-        }
-        waiting.to_write |= call.iter().filter_map(|call| written(call)).any(|fd| is_input(&fd));
-        match call.map(|call| awaited(folder, &call)) {
-            Ok(Some((fds, timeout))) if fds.iter().any(is_input) => {
+        let is_there =
+            || fs::read(format!("{folder}/cmdline")).is_ok_and(|words| !words.is_empty());
+        let call = match fs::read_to_string(format!("{folder}/syscall")) {
+            // It has woken since its state was read.
+            Ok(line) if line.starts_with("running") => return Waiting::default(),
+            Ok(line) => parse_call(&line),
+            // Where the kernel will not say, any sleep has to count. A thread that is gone does not.
+            Err(_) if is_there() => return Waiting::perhaps(),
+            Err(_) => None,
+        };
+        let Some((number, args)) = call else { continue };
+        waiting.to_write |=
+            matches!(number, libc::SYS_write | libc::SYS_writev) && is_input(&args[0]);
+        match awaited(folder, number, args) {
+            Some((fds, timeout)) if fds.iter().any(is_input) => {
                 (waiting.for_input, waiting.timeout) = (true, timeout)
             }
-            Ok(Some((fds, Some(timeout)))) => {
-                if fds.is_empty() {
-                    let label = "voluntary_ctxt_switches:";
-                    *waiting.naps.get_or_insert(0) +=
-                        procfs::number(&format!("{folder}/status"), label).unwrap_or(0);
-                } else {
-                    waiting.other_timers.push(timeout);
-                }
+            Some((fds, Some(_))) if fds.is_empty() => {
+                let naps = procfs::number(&format!("{folder}/status"), "voluntary_ctxt_switches:");
+                *waiting.naps.get_or_insert(0) += naps.unwrap_or(0);
             }
-            // Where the kernel will not say, any sleep has to count. A thread that is gone does not.
-            Err(_)
-                if fs::read(format!("{folder}/cmdline")).is_ok_and(|words| !words.is_empty()) =>
-            {
-                return Waiting::PERHAPS;
-            }
+            Some((_, Some(timeout))) => waiting.other_timers.push(timeout),
             _ => {}
         }
     }
     // One thread may have handed work to another between our looks at the two.
-    let is_busy = |(folder, _): &(String, char)| procfs::is_runnable(folder);
+    let is_busy =
+        |(folder, _): &(String, char)| procfs::state(folder).is_some_and(procfs::is_runnable);
     if threads.len() > 1 && threads.iter().any(is_busy) { Waiting::default() } else { waiting }
 }
 
-fn written(call: &str) -> Option<u64> {
-    let mut words = call.split_whitespace();
-    let number: libc::c_long = words.next()?.parse().ok()?;
-    let fd = u64::from_str_radix(words.next()?.strip_prefix("0x")?, 16).ok();
-    fd.filter(|_| matches!(number, libc::SYS_write | libc::SYS_writev))
+/// The `input` is a terminal or a pipe.
+fn is_same(file: &Metadata, input: &Metadata) -> bool {
+    if input.file_type().is_char_device() {
+        [input.rdev(), OWN_TERMINAL].contains(&file.rdev())
+    } else {
+        file.dev() == input.dev() && file.ino() == input.ino()
+    }
 }
 
-/// The descriptors that a call, given as its number and hexadecimal arguments, waits to read, and for
-/// how long at most.
-fn awaited(folder: &str, call: &str) -> Option<(Vec<u64>, Option<Duration>)> {
-    let mut words = call.split_whitespace();
-    let number: libc::c_long = words.next()?.parse().ok()?;
-    let arguments = words.map(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
-    let [first, second, third, fourth, fifth, ..] = arguments.collect::<Option<Vec<_>>>()?[..]
-    else {
-        return None;
-    };
+/// A call's number, and its first arguments, which /proc gives in hexadecimal.
+fn parse_call(line: &str) -> Option<(libc::c_long, [u64; 5])> {
+    let mut words = line.split_whitespace();
+    let number = words.next()?.parse().ok()?;
+    let args = words.map_while(|word| u64::from_str_radix(word.strip_prefix("0x")?, 16).ok());
+    Some((number, *Vec::from_iter(args).first_chunk()?))
+}
+
+/// The descriptors that a call waits to read, and for how long at most.
+fn awaited(
+    folder: &str,
+    number: libc::c_long,
+    args: [u64; 5],
+) -> Option<(Vec<u64>, Option<Duration>)> {
+    let [first, second, third, fourth, fifth] = args;
     let milliseconds = |count: u64| u64::try_from(count as i32).ok().map(Duration::from_millis);
     // A `timespec` or a `timeval`: seconds, and then parts of this many nanoseconds.
     let stored = |address: u64, unit: u64| {
@@ -127,14 +129,11 @@ fn memory(folder: &str, address: u64, length: u64) -> Option<Vec<u8>> {
 fn polled(folder: &str, address: u64, count: u64) -> Option<Vec<u64>> {
     let bytes = memory(folder, address, 8 * count.min(MOST_DESCRIPTORS))?;
     // struct pollfd: a 32-bit descriptor, then 16 bits of events.
-    let readers = bytes
-        .chunks(8)
-        .filter(|entry| i16::from_ne_bytes([entry[4], entry[5]]) & libc::POLLIN != 0);
-    Some(
-        readers
-            .map(|entry| u32::from_ne_bytes([entry[0], entry[1], entry[2], entry[3]]).into())
-            .collect(),
-    )
+    let reader = |&[a, b, c, d, e, f, ..]: &[u8; 8]| {
+        let reads = i16::from_ne_bytes([e, f]) & libc::POLLIN != 0;
+        reads.then_some(u64::from(u32::from_ne_bytes([a, b, c, d])))
+    };
+    Some(bytes.as_chunks().0.iter().filter_map(reader).collect())
 }
 
 fn selected(folder: &str, count: u64, address: u64) -> Option<Vec<u64>> {
@@ -145,9 +144,6 @@ fn selected(folder: &str, count: u64, address: u64) -> Option<Vec<u64>> {
 
 fn registered(folder: &str, epoll: u64) -> Option<Vec<u64>> {
     let info = fs::read_to_string(format!("{folder}/fdinfo/{epoll}")).ok()?;
-    Some(
-        info.lines()
-            .filter_map(|line| line.strip_prefix("tfd:")?.split_whitespace().next()?.parse().ok())
-            .collect(),
-    )
+    let fd = |line: &str| line.strip_prefix("tfd:")?.split_whitespace().next()?.parse().ok();
+    Some(info.lines().filter_map(fd).collect())
 }

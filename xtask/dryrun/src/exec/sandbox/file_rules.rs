@@ -12,6 +12,7 @@ use std::collections::HashMap;
 use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 use std::sync::Arc;
 use std::{fs, io};
 use walkdir::WalkDir;
@@ -37,8 +38,9 @@ const SYSTEM: &[&str] = &[
 const DEVICES: &[&str] =
     &["/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
 
+#[derive(Clone)]
 pub struct Rules {
-    pub ruleset: OwnedFd,
+    pub ruleset: Rc<OwnedFd>,
     /// What it lets a program read, also by the names that were given.
     pub reach: Arc<[PathBuf]>,
 }
@@ -51,8 +53,6 @@ pub struct FileRules {
     secrets: Vec<PathBuf>,
     system: Vec<PathBuf>,
     cache: HashMap<Readable, Rules>,
-    /// Each terminal is a new device, so its ruleset cannot be kept.
-    for_terminal: Option<Rules>,
 }
 
 impl FileRules {
@@ -65,45 +65,37 @@ impl FileRules {
                 allow_around(folder, &secrets, &mut system);
             }
         }
-        Some(Self {
-            can_move: setup.features.moves && strict().handle_access(AccessFs::Refer).is_ok(),
-            top: setup.seen_top().into(),
-            secrets,
-            system,
-            cache: HashMap::new(),
-            for_terminal: None,
-        })
+        let can_move = setup.features.moves && strict().handle_access(AccessFs::Refer).is_ok();
+        let top = setup.seen_top().into();
+        Some(Self { can_move, top, secrets, system, cache: HashMap::new() })
     }
 
-    pub fn stops_signals(&self) -> bool {
-        strict().scope(Scope::Signal).is_ok()
-    }
-
-    pub fn rules(&mut self, readable: &Readable, terminal: Option<&Path>) -> io::Result<&Rules> {
+    pub fn rules(&mut self, readable: &Readable, terminal: Option<&Path>) -> io::Result<Rules> {
+        // Each terminal is a new device, so its ruleset cannot be kept.
         if terminal.is_some() {
-            let rules = self.build(readable, terminal)?;
-            return Ok(self.for_terminal.insert(rules));
+            return self.build(readable, terminal);
         }
-        if !self.cache.contains_key(readable) {
-            if self.cache.len() == MOST_CACHED {
-                self.cache.clear();
-            }
-            self.cache.insert(readable.clone(), self.build(readable, None)?);
+        if let Some(known) = self.cache.get(readable) {
+            return Ok(known.clone());
         }
-        Ok(&self.cache[readable])
+        if self.cache.len() == MOST_CACHED {
+            self.cache.clear();
+        }
+        let rules = self.build(readable, None)?;
+        self.cache.insert(readable.clone(), rules.clone());
+        Ok(rules)
     }
 
     fn build(&self, readable: &Readable, terminal: Option<&Path>) -> io::Result<Rules> {
-        let mut extra = vec![self.top.join("program")];
+        let mut extra = vec![self.top.join("program"), self.top.join("bin")];
         extra.extend(readable.is_everything.then(|| "/".into()));
         let mut listed = None;
-        if let Some((folder, endings)) = &readable.neighbours {
-            listed = folder.path().canonicalize().ok();
-            listed
-                .iter()
-                .for_each(|folder| allow_neighbours(folder, &self.secrets, endings, &mut extra));
+        if let Some((folder, endings)) = &readable.neighbours
+            && let Ok(folder) = folder.path().canonicalize()
+        {
+            allow_neighbours(&folder, &self.secrets, endings, &mut extra);
+            listed = Some(folder);
         }
-        extra.push(self.top.join("bin"));
         for path in readable.paths.iter().flat_map(|path| path.path().canonicalize()) {
             if path.is_file() {
                 extra.push(path);
@@ -117,18 +109,14 @@ impl FileRules {
         if !self.can_move {
             all.remove(AccessFs::Refer);
         }
-        let reads = self.system.iter().chain(&extra).map(|path| (path.as_path(), read));
-        let reads =
-            reads.chain(listed.iter().map(|folder| (folder.as_path(), AccessFs::ReadDir.into())));
-        let devices = DEVICES
-            .iter()
-            .map(Path::new)
-            .chain(terminal)
-            .map(|path| (path, AccessFs::from_file(NEWEST)));
         let writable = WRITABLE.map(|name| self.top.join(name));
-        let ruleset =
-            create(reads.chain(devices).chain(writable.iter().map(|path| (path.as_path(), all))))?;
-        let ruleset = ruleset.ok_or_else(|| io::Error::other("Landlock gave no ruleset"))?;
+        let devices = DEVICES.iter().map(Path::new).chain(terminal);
+        let mut rules = Vec::new();
+        rules.extend(self.system.iter().chain(&extra).map(|path| (path.as_path(), read)));
+        rules.extend(listed.as_deref().map(|folder| (folder, AccessFs::ReadDir.into())));
+        rules.extend(devices.map(|path| (path, AccessFs::from_file(NEWEST))));
+        rules.extend(writable.iter().map(|path| (path.as_path(), all)));
+        let ruleset = create(rules)?.into();
         let given = readable.paths.iter().map(|path| path.path().to_owned());
         let reach = self.system.iter().cloned().chain(extra).chain(listed).chain(given).collect();
         Ok(Rules { ruleset, reach })
@@ -139,9 +127,12 @@ fn strict() -> Ruleset {
     Ruleset::default().set_compatibility(CompatLevel::HardRequirement)
 }
 
-fn create<'a>(
-    rules: impl Iterator<Item = (&'a Path, BitFlags<AccessFs>)>,
-) -> io::Result<Option<OwnedFd>> {
+/// Whether this kernel's Landlock keeps a program from signalling other processes.
+pub fn stops_signals() -> bool {
+    strict().scope(Scope::Signal).is_ok()
+}
+
+fn create(rules: Vec<(&Path, BitFlags<AccessFs>)>) -> io::Result<OwnedFd> {
     let handled = || -> Result<_, RulesetError> {
         Ruleset::default()
             .handle_access(AccessFs::from_all(NEWEST))?
@@ -160,7 +151,7 @@ fn create<'a>(
             Err(_) => {}
         }
     }
-    Ok(ruleset.into())
+    Option::from(ruleset).ok_or_else(|| io::Error::other("Landlock gave no ruleset"))
 }
 
 /// Landlock can only allow, so a folder with a secret inside is allowed entry by entry.
@@ -187,9 +178,8 @@ fn allow_neighbours(
     allowed: &mut Vec<PathBuf>,
 ) {
     let is_closed = |path: &Path| {
-        endings
-            .iter()
-            .any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
+        let path = path.as_os_str().as_encoded_bytes();
+        endings.iter().any(|ending| path.ends_with(ending.as_bytes()))
     };
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
         let path = entry.path();
@@ -232,8 +222,8 @@ pub fn closed_system_files() -> Vec<PathBuf> {
 
 /// Those that every program can read, and that hold real files.
 pub fn system_folders() -> Vec<PathBuf> {
-    let is_real = |path: &&&str| !path.starts_with("/proc") && !path.starts_with("/sys");
-    SYSTEM.iter().filter(is_real).map(PathBuf::from).collect()
+    let is_real = |path: &PathBuf| !path.starts_with("/proc") && !path.starts_with("/sys");
+    SYSTEM.iter().map(PathBuf::from).filter(is_real).collect()
 }
 
 pub fn is_system(path: &Path) -> bool {

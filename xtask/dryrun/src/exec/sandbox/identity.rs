@@ -2,7 +2,7 @@
 
 use crate::exec::layout::{HOME, USER, WRITABLE};
 use rustix::process::{Gid, Pid, Uid, getegid, geteuid};
-use rustix::thread::{self, CapabilitySet, CapabilitySets};
+use rustix::thread::{self, CapabilitiesSecureBits, CapabilitySet, CapabilitySets};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -14,15 +14,12 @@ fn own_id(outer_pid: Pid) -> u32 {
     UNASSIGNED + outer_pid.as_raw_nonzero().get() as u32
 }
 
-/// Every user and group that programs might end up running as.
-pub fn candidates(is_root: bool, outer_pid: Pid) -> Vec<(u32, u32)> {
-    let others = [own_id(outer_pid), NOBODY].into_iter().filter(|_| is_root).map(|id| (id, id));
-    others.chain([(geteuid().as_raw(), getegid().as_raw())]).collect()
-}
-
-/// Writes lists of users and of groups in `top`, in which these have a name. Gives each with the
-/// system's list that it is to stand for.
-pub fn name(top: &Path, named: &[(u32, u32)]) -> io::Result<Vec<(PathBuf, PathBuf)>> {
+/// Writes lists of users and of groups in `top`, in which all that programs might end up running as
+/// have a name. Gives each with the system's list that it is to stand for.
+pub fn name(top: &Path, outer_pid: Pid) -> io::Result<Vec<(PathBuf, PathBuf)>> {
+    let others = if geteuid().is_root() { vec![own_id(outer_pid), NOBODY] } else { Vec::new() };
+    let mut named = Vec::from_iter(others.into_iter().map(|id| (id, id)));
+    named.push((geteuid().as_raw(), getegid().as_raw()));
     let users =
         named.iter().map(|(user, group)| format!("{USER}:x:{user}:{group}::{HOME}:/bin/sh\n"));
     let groups = named.iter().map(|(_, group)| format!("{USER}:x:{group}:\n"));
@@ -44,12 +41,8 @@ pub fn leave_root(top: &Path, outer_pid: Pid, obeys_modes: bool) -> io::Result<b
     let wanted = if obeys_modes { CapabilitySet::empty() } else { CapabilitySet::DAC_OVERRIDE };
     let kept = thread::capabilities(None)?.permitted & wanted;
     // Without this bit, `access` would ignore the capability and a change of user would drop it.
-    let may_switch = obeys_modes
-        || !kept.is_empty()
-            && thread::set_capabilities_secure_bits(
-                thread::CapabilitiesSecureBits::NO_SETUID_FIXUP,
-            )
-            .is_ok();
+    let set_bit = || thread::set_capabilities_secure_bits(CapabilitiesSecureBits::NO_SETUID_FIXUP);
+    let may_switch = obeys_modes || (!kept.is_empty() && set_bit().is_ok());
     let switch_to = |id: u32| -> io::Result<()> {
         let (user, group) = (Uid::from_raw(id), Gid::from_raw(id));
         for name in WRITABLE {
@@ -61,10 +54,8 @@ pub fn leave_root(top: &Path, outer_pid: Pid, obeys_modes: bool) -> io::Result<b
     };
     // A container may map only the first 65,536 ids, or none but root's.
     let user = [own, NOBODY].into_iter().find(|&id| may_switch && switch_to(id).is_ok());
-    thread::set_capabilities(
-        None,
-        CapabilitySets { effective: kept, permitted: kept, inheritable: kept },
-    )?;
+    let sets = CapabilitySets { effective: kept, permitted: kept, inheritable: kept };
+    thread::set_capabilities(None, sets)?;
     if user.is_some() && !obeys_modes {
         thread::configure_capability_in_ambient_set(kept, true)?;
     }

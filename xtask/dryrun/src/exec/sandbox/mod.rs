@@ -4,7 +4,6 @@ mod broker;
 mod file_rules;
 mod identity;
 mod namespaces;
-mod private_root;
 mod syscalls;
 
 use super::layout;
@@ -16,21 +15,24 @@ use file_rules::FileRules;
 pub use file_rules::{closed_system_files, system_folders};
 use rustix::process::{DumpableBehavior, geteuid, getpid, set_dumpable_behavior};
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::OwnedFd;
 use std::path::Path;
+use std::rc::Rc;
+use std::sync::Arc;
 
+/// The default is a sandbox that is turned off.
+#[derive(Default)]
 pub struct Sandbox {
     files: Option<FileRules>,
-    broker: Option<Broker>,
-    has_namespaces: bool,
-    has_seccomp: bool,
-    has_own_user: bool,
-    spare_processes: u64,
+    broker: Option<Arc<Broker>>,
+    pub missing: Vec<Protection>,
+    /// How far above a test's limit the kernel's own ceiling on processes must lie.
+    pub spare_processes: Option<u64>,
 }
 
 impl Sandbox {
     /// Confines this process. Programs inherit all of it, and add their file rules as they start.
-    pub fn enter(setup: &Setup) -> io::Result<Option<Self>> {
+    pub fn enter(setup: &Setup) -> io::Result<Self> {
         let features = setup.features;
         let (is_root, outer_pid) = (geteuid().is_root(), getpid());
         let mut closed = Vec::from_iter(setup.closed.iter().map(|path| path.path().to_owned()));
@@ -38,9 +40,9 @@ impl Sandbox {
         let (in_system, elsewhere): (Vec<_>, Vec<_>) =
             std::env::current_exe().into_iter().partition(|own| file_rules::is_system(own));
         closed.extend(in_system);
-        let users = identity::candidates(is_root, outer_pid);
+        let top = setup.top.path();
         let user_lists =
-            if setup.names_user { identity::name(setup.top.path(), &users)? } else { Vec::new() };
+            if features.names_user { identity::name(top, outer_pid)? } else { Vec::new() };
         if features.namespaces {
             // Covering these is free, whereas every Landlock rule around them slows each test.
             namespaces::enter(is_root, &std::mem::take(&mut closed))?;
@@ -48,7 +50,7 @@ impl Sandbox {
                 namespaces::own_network()?;
             }
             if let Some(shm) = &setup.shm {
-                rustix::mount::mount_bind(shm.path(), setup.top.path().join("shm"))?;
+                rustix::mount::mount_bind(shm.path(), top.join("shm"))?;
             }
             for (own, real) in user_lists {
                 rustix::mount::mount_bind(own, real)?;
@@ -56,7 +58,7 @@ impl Sandbox {
         }
         let proc = std::fs::File::open("/proc");
         if features.namespaces {
-            private_root::enter(setup.top.path())?;
+            namespaces::own_root(top)?;
         }
         closed.extend(elsewhere.iter().flat_map(|own| [own.clone(), layout::displaced(own)]));
         let has_own_user =
@@ -64,7 +66,7 @@ impl Sandbox {
         rustix::thread::set_no_new_privs(true)?;
         // Keeps programs from tracing us or opening our descriptors through /proc.
         set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-        let owns_outside_files = !features.namespaces && !has_own_user;
+        let acts_as_the_user = !features.namespaces && !has_own_user;
         // The kernel counts processes per user, so a shared user needs room for everyone else's.
         let is_counted_apart = has_own_user || (features.namespaces && !is_root);
         closed.extend(setup.secrets.iter().map(|secret| secret.path().to_owned()));
@@ -76,68 +78,52 @@ impl Sandbox {
             }
             _ => None,
         };
-        let refused: &[Kind] = match (&broker, owns_outside_files) {
+        let refused: &[Kind] = match (&broker, acts_as_the_user) {
             (Some(_), _) => &[],
             (None, false) => &[Kind::Connects],
             (None, true) => &[Kind::Connects, Kind::Describes],
         };
-        Ok(Some(Self {
-            files,
-            broker,
-            has_namespaces: features.namespaces,
-            has_seccomp: features.seccomp && syscalls::refuse(refused).is_ok(),
-            has_own_user,
-            spare_processes: if is_counted_apart { 16 } else { tasks_on_the_system() + 1024 },
-        }))
-    }
-
-    pub fn missing(&self) -> Vec<Protection> {
-        let stops_signals = self.has_namespaces
-            || self.has_own_user
-            || self.files.as_ref().is_some_and(FileRules::stops_signals);
-        let protections = [
-            (self.files.is_some(), Protection::Files),
-            (self.has_seccomp, Protection::Network),
-            (self.broker.is_some() || !self.has_seccomp, Protection::Broker),
-            (self.files.as_ref().is_none_or(|files| files.can_move), Protection::Moves),
-            (stops_signals, Protection::Signals),
-            (self.has_namespaces, Protection::Namespaces),
+        let has_seccomp = features.seccomp && syscalls::refuse(refused).is_ok();
+        let stops_signals = !acts_as_the_user || (files.is_some() && file_rules::stops_signals());
+        let lacks = [
+            (Protection::Files, files.is_none()),
+            (Protection::Network, !has_seccomp),
+            (Protection::Broker, has_seccomp && broker.is_none()),
+            (Protection::Moves, files.as_ref().is_some_and(|files| !files.can_move)),
+            (Protection::Signals, !stops_signals),
+            (Protection::Namespaces, !features.namespaces),
         ];
-        protections
-            .into_iter()
-            .filter(|(present, _)| !present)
-            .map(|(_, protection)| protection)
-            .collect()
+        let missing = lacks.iter().filter(|(_, is_lacking)| *is_lacking).map(|(one, _)| *one);
+        let spare = if is_counted_apart { 16 } else { tasks_on_the_system() + 1024 };
+        Ok(Self { files, broker, missing: missing.collect(), spare_processes: Some(spare) })
     }
 
-    /// How far above a test's limit the kernel's own ceiling on processes must lie.
-    pub fn spare_processes(&self) -> u64 {
-        self.spare_processes
-    }
-
+    /// The Landlock ruleset for the next program.
     pub fn file_rules(
         &mut self,
         readable: &Readable,
         terminal: Option<&Path>,
-    ) -> io::Result<Option<BorrowedFd<'_>>> {
+    ) -> io::Result<Option<Rc<OwnedFd>>> {
         let Some(files) = &mut self.files else { return Ok(None) };
         let rules = files.rules(readable, terminal)?;
-        self.broker.iter().for_each(|broker| broker.set_reach(rules.reach.clone()));
-        Ok(Some(rules.ruleset.as_fd()))
+        if let Some(broker) = &self.broker {
+            broker.set_reach(rules.reach);
+        }
+        Ok(Some(rules.ruleset))
     }
 
     pub fn take_seen(&self) -> Seen {
-        self.broker.as_ref().map(Broker::take_seen).unwrap_or_default()
+        self.broker.as_deref().map(Broker::take_seen).unwrap_or_default()
     }
 
     /// Whether a signal has cut a held call short since the last run.
     pub fn has_lost_a_call(&self) -> bool {
-        self.broker.as_ref().is_some_and(Broker::has_lost_a_call)
+        self.broker.as_deref().is_some_and(Broker::has_lost_a_call)
     }
 
     /// Whether it is the sandbox that keeps the program waiting.
     pub fn is_busy(&self) -> bool {
-        self.broker.as_ref().is_some_and(Broker::is_busy)
+        self.broker.as_deref().is_some_and(Broker::is_busy)
     }
 }
 

@@ -85,39 +85,29 @@ fn filter(
 /// The call is caught if any of them holds, or if there are none.
 fn conditions(call: c_long, flags: Option<u8>) -> Result<Vec<SeccompRule>, BackendError> {
     let when = |argument: u8, test: SeccompCmpOp, value: u64| {
-        SeccompRule::new(vec![SeccompCondition::new(
-            argument,
-            SeccompCmpArgLen::Dword,
-            test,
-            value,
-        )?])
+        let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, test, value)?;
+        SeccompRule::new(vec![condition])
     };
     // A datagram socket, even one of a pair, can send to any named socket without connecting.
     let sends_anywhere =
         [libc::SOCK_DGRAM, libc::SOCK_RAW].map(|kind| when(1, MaskedEq(0xf), kind as u64));
-    match (call, flags) {
-        (_, Some(flags)) => {
-            let bits = (0..32).map(|at| 1 << at).filter(|bit| u64::from(WRITING.bits()) & bit != 0);
-            bits.map(|bit| when(flags, MaskedEq(bit), bit)).collect()
-        }
-        (
-            libc::SYS_kill
-            | libc::SYS_tkill
-            | libc::SYS_pidfd_send_signal
-            | libc::SYS_rt_sigqueueinfo,
-            _,
-        ) => Ok(vec![when(1, Eq, libc::SIGKILL as u64)?]),
-        (libc::SYS_tgkill, _) => Ok(vec![when(2, Eq, libc::SIGKILL as u64)?]),
-        (libc::SYS_socketpair, _) => sends_anywhere.into_iter().collect(),
-        (libc::SYS_socket, _) => {
-            let others = [
-                when(0, Ne, libc::AF_UNIX as u64),
-                when(1, MaskedEq(0xf), libc::SOCK_SEQPACKET as u64),
-            ];
-            sends_anywhere.into_iter().chain(others).collect()
+    if let Some(flags) = flags {
+        let bits = (0..32).map(|at| 1 << at).filter(|bit| u64::from(WRITING.bits()) & bit != 0);
+        return bits.map(|bit| when(flags, MaskedEq(bit), bit)).collect();
+    }
+    let sends_kill = |argument: u8| Ok(vec![when(argument, Eq, libc::SIGKILL as u64)?]);
+    match call {
+        libc::SYS_kill | libc::SYS_tkill => sends_kill(1),
+        libc::SYS_pidfd_send_signal | libc::SYS_rt_sigqueueinfo => sends_kill(1),
+        libc::SYS_tgkill => sends_kill(2),
+        libc::SYS_socketpair => sends_anywhere.into_iter().collect(),
+        libc::SYS_socket => {
+            let is_not_local = when(0, Ne, libc::AF_UNIX as u64);
+            let sends_packets = when(1, MaskedEq(0xf), libc::SOCK_SEQPACKET as u64);
+            sends_anywhere.into_iter().chain([is_not_local, sends_packets]).collect()
         }
         // Lowering the supervisor's limits would spoil the tests that come after.
-        (libc::SYS_prlimit64, _) => Ok(vec![when(0, Ne, 0)?]),
+        libc::SYS_prlimit64 => Ok(vec![when(0, Ne, 0)?]),
         _ => Ok(Vec::new()),
     }
 }

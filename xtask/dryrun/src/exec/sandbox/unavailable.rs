@@ -1,10 +1,11 @@
-//! The sandbox on systems other than Linux, where there is never one.
+//! The sandbox on systems other than Linux, where it is always off.
 
 use crate::exec::protocol::{Protection, Readable, Setup};
 use crate::model::Seen;
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 pub fn closed_system_files() -> Vec<PathBuf> {
     Vec::new()
@@ -14,38 +15,30 @@ pub fn system_folders() -> Vec<PathBuf> {
     Vec::new()
 }
 
-pub enum Sandbox {}
+#[derive(Default)]
+pub struct Sandbox {
+    pub missing: Vec<Protection>,
+    pub spare_processes: Option<u64>,
+}
 
 impl Sandbox {
-    pub fn enter(_: &Setup) -> io::Result<Option<Self>> {
+    pub fn enter(_: &Setup) -> io::Result<Self> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub fn file_rules(&self, _: &Readable, _: Option<&Path>) -> io::Result<Option<Rc<OwnedFd>>> {
         Ok(None)
     }
 
-    pub fn missing(&self) -> Vec<Protection> {
-        match *self {}
-    }
-
     pub fn take_seen(&self) -> Seen {
-        match *self {}
+        Seen::default()
     }
 
     pub fn has_lost_a_call(&self) -> bool {
-        match *self {}
+        false
     }
 
     pub fn is_busy(&self) -> bool {
-        match *self {}
-    }
-
-    pub fn spare_processes(&self) -> u64 {
-        match *self {}
-    }
-
-    pub fn file_rules(
-        &mut self,
-        _: &Readable,
-        _: Option<&Path>,
-    ) -> io::Result<Option<BorrowedFd<'_>>> {
-        match *self {}
+        false
     }
 }

@@ -1,13 +1,13 @@
 //! The supervisor's side: start a program, watch it to its end, and leave nothing of it running.
 
-use super::servers::Servers;
+use super::servers::{Server, Servers};
 use super::watchdog::Watchdog;
-use crate::exec::capacity;
+use crate::exec::capacity::Ceilings;
 use crate::exec::conversations::partner::{Handed, Partner};
 use crate::exec::conversations::relay::Relay;
 use crate::exec::pipes::Pipes;
 use crate::exec::processes::Tracker;
-use crate::exec::protocol::{Job, Link, Protection, Ready, Reply, SUPERVISE, Setup};
+use crate::exec::protocol::{Bytes, Job, Link, Protection, Ready, Response, SUPERVISE, Setup};
 use crate::exec::sandbox::Sandbox;
 use crate::exec::signs::ending_by;
 use crate::exec::streams::{Answer, Capture, Streams};
@@ -18,11 +18,12 @@ use crate::exec::terminals::terminal::Terminal;
 use crate::model::{Ending, Feed, Finished, Limit, Seen};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGTERM};
+use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 /// Never returns if this process was started as a supervisor.
 pub fn serve_if_asked() {
@@ -38,62 +39,57 @@ pub fn serve_if_asked() {
 fn serve() -> io::Result<()> {
     let mut link = Link::new(io::stdin().as_fd().try_clone_to_owned()?.into());
     let setup: Setup = link.receive()?;
-    let (mut supervisor, missing) = match Supervisor::new(&setup) {
-        Ok(ready) => ready,
+    let mut supervisor = match Supervisor::new(&setup) {
+        Ok(supervisor) => supervisor,
         Err(error) => return link.send(&Err::<Ready, _>(error.to_string())),
     };
-    // This process is now who its programs will be, so what it cannot open they cannot.
-    let is_open =
-        |path: &Path| std::fs::File::open(path).is_ok() || path.join(".").metadata().is_ok();
-    let exposed = setup
-        .features
-        .obeys_modes
-        .then(|| setup.secrets.iter().position(|secret| is_open(secret.path())));
-    link.send(&Ok::<_, String>(Ready { missing, exposed: exposed.flatten() }))?;
+    link.send(&Ok::<_, String>(ready(&setup, &supervisor.sandbox)))?;
     while let Ok(job) = link.receive::<Job>() {
-        match supervisor.run(&job, &link) {
+        let response = match supervisor.run(&job, &link) {
+            Ok(response) => response,
             Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => break,
             Err(error) => {
-                link.send(&Reply::Failed {
-                    errno: error.raw_os_error(),
-                    message: error.to_string(),
-                })?;
+                Response::Failed { errno: error.raw_os_error(), message: error.to_string() }
             }
-            Ok(reply) => link.send(&reply)?,
-        }
+        };
+        link.send(&response)?;
     }
     Ok(())
 }
 
+fn ready(setup: &Setup, sandbox: &Sandbox) -> Ready {
+    let missing = if setup.features.sandbox && !setup.features.linux {
+        vec![Protection::Files, Protection::Network, Protection::Signals, Protection::Tracking]
+    } else {
+        sandbox.missing.clone()
+    };
+    // This process is now who its programs will be, so what it cannot open they cannot.
+    let is_open = |path: &Path| File::open(path).is_ok() || path.join(".").metadata().is_ok();
+    let is_exposed = |secret: &Bytes| setup.features.obeys_modes && is_open(secret.path());
+    Ready { missing, exposed: setup.secrets.iter().position(is_exposed) }
+}
+
 struct Supervisor<'a> {
     top: &'a Path,
-    workdir: PathBuf,
-    sandbox: Option<Sandbox>,
-    tracker: Tracker,
+    is_linux: bool,
+    ceilings: Ceilings,
+    sandbox: Sandbox,
     servers: Servers,
     /// Readable when a child has ended.
     signals: UnixStream,
 }
 
 impl<'a> Supervisor<'a> {
-    fn new(setup: &'a Setup) -> io::Result<(Self, Vec<Protection>)> {
-        let features = setup.features;
-        capacity::lift_own();
-        let sandbox =
-            if features.sandbox && features.linux { Sandbox::enter(setup)? } else { None };
-        let missing = match &sandbox {
-            Some(sandbox) => sandbox.missing(),
-            None if features.sandbox => vec![
-                Protection::Files,
-                Protection::Network,
-                Protection::Signals,
-                Protection::Tracking,
-            ],
-            None => Vec::new(),
-        };
-        let tracker = Tracker::new(features.linux)?;
+    fn new(setup: &'a Setup) -> io::Result<Self> {
+        let is_linux = setup.features.linux;
+        let ceilings = Ceilings::for_supervisor()?;
+        let has_sandbox = setup.features.sandbox && is_linux;
+        let sandbox = if has_sandbox { Sandbox::enter(setup)? } else { Sandbox::default() };
+        #[cfg(target_os = "linux")]
+        if is_linux {
+            rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+        }
         rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
-        capacity::set_for_all_programs()?;
         let (signals, handler_end) = UnixStream::pair()?;
         signals.set_nonblocking(true)?;
         // The last three only wake us: we stop when the runner does, so as to clean up first.
@@ -103,85 +99,54 @@ impl<'a> Supervisor<'a> {
         // We outlive an interactor that we write to. Ignoring this signal would pass on to programs,
         // and a handler that wrote to `signals` would raise it again for ever once that is closed.
         signal_hook::flag::register(SIGPIPE, std::sync::Arc::default())?;
-        let top = setup.seen_top();
-        let servers = Servers::new(features.linux);
-        Ok((Self { top, workdir: top.join("work"), sandbox, tracker, servers, signals }, missing))
+        let servers = Servers::new(is_linux);
+        Ok(Self { top: setup.seen_top(), is_linux, ceilings, sandbox, servers, signals })
     }
 
-    fn run(&mut self, job: &Job, runner: &Link) -> io::Result<Reply> {
+    fn run(&mut self, job: &Job, runner: &Link) -> io::Result<Response> {
         if let Some(key) = &job.server {
-            let mut pipes = Pipes::open(&job.input, self.servers.outputs(key))?;
-            if let Some(pid) = self.fork(key, job, &pipes) {
-                return self.see_through(pid, &mut pipes, job, runner);
+            let outputs = self.servers.find(key).map(|server| server.outputs.clone());
+            let mut pipes = Pipes::open(&job.input, outputs)?;
+            match self.fork(key, job, &pipes) {
+                Ok(Some(pid)) => return self.see_through(pid, &mut pipes, job, runner),
+                Ok(None) => {}
+                Err(_) => self.stop_servers(),
             }
         }
         if job.is_absent {
-            return Ok(Reply::NeedsProgram);
+            return Ok(Response::NeedsProgram);
         }
-        let limit = Duration::from_millis(job.limits.milliseconds);
-        match job.feed {
-            Feed::Pipe => self.run_afresh(Pipes::open(&job.input, None)?, None, job, runner),
-            Feed::Interactor => {
-                self.run_afresh(Relay::open(runner.ask_for_ends()?, job.limits)?, None, job, runner)
-            }
-            Feed::Partner { accepts } => self.run_afresh(
-                Partner::open(runner.ask_for_ends()?, accepts, limit)?,
-                None,
-                job,
-                runner,
-            ),
-            Feed::ByHand { ref device } => {
-                self.run_afresh(Handed(runner.ask_for_ends()?), Some(device.as_ref()), job, runner)
-            }
-            Feed::Screen { .. } => {
-                let (pty, device) = Pty::open(&job.feed, job.terminal_size)?;
-                self.run_afresh(Screen::new(pty, job), Some(&device), job, runner)
-            }
-            _ => {
-                let (pty, device) = Pty::open(&job.feed, job.terminal_size)?;
-                self.run_afresh(Terminal::new(pty, job), Some(&device), job, runner)
-            }
-        }
-    }
-
-    fn run_afresh(
-        &mut self,
-        mut streams: impl Streams,
-        terminal: Option<&Path>,
-        job: &Job,
-        runner: &Link,
-    ) -> io::Result<Reply> {
+        let (mut streams, terminal) = open_streams(job, runner)?;
         self.stop_servers();
-        let pid =
-            self.spawn(streams.child_ends(), terminal, job).inspect_err(|_| _ = sys::reap(true))?;
-        self.see_through(pid, &mut streams, job, runner)
+        let spawned = self.spawn(streams.child_ends(), terminal.as_deref(), job);
+        let pid = spawned.inspect_err(|_| _ = sys::reap(true))?;
+        self.see_through(pid, &mut *streams, job, runner)
     }
 
     fn see_through(
         &mut self,
         pid: i32,
-        streams: &mut impl Streams,
+        streams: &mut dyn Streams,
         job: &Job,
         runner: &Link,
-    ) -> io::Result<Reply> {
+    ) -> io::Result<Response> {
+        let tracker = Tracker { pid, is_linux: self.is_linux };
         let mut capture = Capture::new(job.limits.output);
-        let mut watchdog = Watchdog::new(job.limits, self.tracker, self.top, self.servers.pids());
-        let ending = self.watch(pid, streams, &mut capture, &mut watchdog, runner);
+        let mut watchdog = Watchdog::new(job.limits, tracker, self.top, self.servers.pids());
+        let ending = self.watch(tracker, streams, &mut capture, &mut watchdog, runner);
         watchdog.stop();
         // This comes before the killing, which itself cuts held calls short.
-        let was_interrupted = self.sandbox.as_ref().is_some_and(Sandbox::has_lost_a_call);
-        let survivors = if self.servers.are_alone() {
-            0
-        } else {
-            self.tracker
-                .kill_all(pid, || streams.drain(&mut capture))
-                .saturating_sub(self.servers.forget())
-        };
+        let was_interrupted = self.sandbox.has_lost_a_call();
+        let mut survivors = 0;
+        if !self.servers.are_alone() {
+            let killed = tracker.kill_all(|| streams.make_room(&mut capture));
+            survivors = killed.saturating_sub(self.servers.forget());
+        }
         if survivors > 0 || !matches!(ending, Ok(Ending::Exit(_))) {
             // What our own killing cut short must not be held against the next run.
-            self.sandbox.as_ref().map(Sandbox::has_lost_a_call);
+            self.sandbox.has_lost_a_call();
         }
-        let seen = self.sandbox.as_ref().map(Sandbox::take_seen).unwrap_or_default();
+        let seen = self.sandbox.take_seen();
         let ending = ending?;
         streams.pump(&mut capture)?;
         streams.wind_up(&mut capture)?;
@@ -205,33 +170,24 @@ impl<'a> Supervisor<'a> {
             ..Finished::default()
         };
         streams.complete(&mut finished);
-        Ok(Reply::Finished(finished.into()))
+        Ok(Response::Finished(finished.into()))
     }
 
     /// The copy's process id, or `None` if the program has to be started afresh.
-    fn fork(&mut self, key: &str, job: &Job, pipes: &Pipes<'_>) -> Option<i32> {
+    fn fork(&mut self, key: &str, job: &Job, pipes: &Pipes<'_>) -> io::Result<Option<i32>> {
         let [stdin, stdout, stderr] = pipes.child_ends();
-        let mut started = Ok(());
-        if !self.servers.has(key) {
-            if job.is_absent || !self.servers.may_start(key) {
-                return None;
-            }
-            let mut servers = std::mem::take(&mut self.servers);
-            started = servers.start(key, job, pipes.outputs.clone(), |job, socket| {
+        if self.servers.find(key).is_none() && !job.is_absent && self.servers.may_start(key) {
+            let server = Server::start(key, job, pipes.outputs.clone(), |job, socket| {
                 self.spawn([socket, stdout, stderr], None, job)
-            });
-            self.servers = servers;
+            })?;
+            self.servers.add(server)?;
         }
-        let forked = started.and_then(|()| self.servers.fork(key, job, stdin));
-        if forked.is_err() {
-            self.stop_servers();
-        }
-        forked.ok()
+        self.servers.find(key).map(|server| server.fork(job, stdin)).transpose()
     }
 
     fn stop_servers(&mut self) {
         if let Some(&pid) = self.servers.pids().first() {
-            self.tracker.kill_all(pid, || {});
+            Tracker { pid, is_linux: self.is_linux }.kill_all(|| {});
             self.servers.forget();
         }
     }
@@ -247,41 +203,41 @@ impl<'a> Supervisor<'a> {
             // A loop that polls for keys burns time that is not held against it.
             limits.milliseconds += 500 * job.input.len() as u64;
         }
-        let rlimits =
-            capacity::for_program(limits, self.sandbox.as_ref().map(Sandbox::spare_processes));
-        let rules = |sandbox| Sandbox::file_rules(sandbox, &job.readable, terminal);
-        let landlock = self.sandbox.as_mut().map(rules).transpose()?.flatten();
-        self.tracker.spawn(&Launch {
+        let launch = Launch {
             job,
-            workdir: &self.workdir,
+            workdir: &self.top.join("work"),
             stdio,
             is_terminal: terminal.is_some(),
-            rlimits,
-            landlock,
-        })
+            rlimits: self.ceilings.for_program(limits, self.sandbox.spare_processes),
+            landlock: self.sandbox.file_rules(&job.readable, terminal)?,
+        };
+        #[cfg(target_os = "linux")]
+        if self.is_linux {
+            return sys::spawn(&launch);
+        }
+        sys::spawn_portably(&launch)
     }
 
     fn watch(
         &self,
-        pid: i32,
-        streams: &mut impl Streams,
+        tracker: Tracker,
+        streams: &mut dyn Streams,
         capture: &mut Capture,
         watchdog: &mut Watchdog<'_>,
         runner: &Link,
     ) -> io::Result<Ending> {
         loop {
             let (mut fds, longest_wait) = streams.interest();
-            fds.extend([
-                PollFd::new(runner.socket(), PollFlags::IN),
-                PollFd::new(&self.signals, PollFlags::IN),
-            ]);
-            let timeout = Timespec::try_from(longest_wait.min(watchdog.until_next_check()))
-                .unwrap_or_default();
+            fds.push(PollFd::new(&self.signals, PollFlags::IN));
+            fds.push(PollFd::new(runner.socket(), PollFlags::IN));
+            let wait = longest_wait.min(watchdog.until_next_check());
+            let timeout = Timespec::try_from(wait).unwrap_or_default();
             match poll(&mut fds, Some(&timeout)) {
                 Ok(_) | Err(rustix::io::Errno::INTR) => {}
                 Err(error) => return Err(error.into()),
             }
-            if !fds[fds.len() - 2].revents().is_empty() {
+            // While a program runs, the runner has nothing to say but that it is going.
+            if fds.last().is_some_and(|runner| !runner.revents().is_empty()) {
                 return Err(io::ErrorKind::ConnectionAborted.into());
             }
             let _ = (&self.signals).read(&mut [0; 256]);
@@ -290,38 +246,55 @@ impl<'a> Supervisor<'a> {
             for _ in 0..256 {
                 let Children::Ended(reaped) = sys::reap(false) else { break };
                 watchdog.account_for(&reaped);
-                if reaped.pid == pid {
-                    return Ok(ending_of(reaped.status));
+                if reaped.pid == tracker.pid {
+                    let exit = Ending::Exit(reaped.status.code().unwrap_or_default());
+                    return Ok(reaped.status.signal().map_or(exit, ending_by));
                 }
             }
             streams.pump(capture)?;
             if capture.is_full() {
                 return Ok(Ending::Stopped(Limit::Output));
             }
-            let answer = streams.answer(capture, self.tracker, pid)?;
+            let answer = streams.answer(capture, tracker)?;
             watchdog.allowance = streams.idled();
             match answer {
                 Answer::NotAsked => {}
                 Answer::Typed => watchdog.excuse_wait(),
                 Answer::NothingToType => {
                     watchdog.excuse_wait();
-                    watchdog.account_for_the_living(pid);
+                    watchdog.account_for_the_living();
                     return Ok(Ending::Waiting);
                 }
             }
-            let is_held_up = || {
-                matches!(answer, Answer::Typed)
-                    || streams.holds_it_up()
-                    || self.sandbox.as_ref().is_some_and(Sandbox::is_busy)
-            };
-            if let Some(limit) = watchdog.check(pid, is_held_up) {
+            let has_typed = matches!(answer, Answer::Typed);
+            let is_held_up = || has_typed || streams.holds_it_up(tracker) || self.sandbox.is_busy();
+            if let Some(limit) = watchdog.check(is_held_up) {
                 return Ok(Ending::Stopped(limit));
             }
         }
     }
 }
 
-fn ending_of(status: std::process::ExitStatus) -> Ending {
-    let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    signal.map_or(Ending::Exit(status.code().unwrap_or_default()), ending_by)
+/// Also gives the path of the program's terminal, if it has one.
+fn open_streams<'a>(
+    job: &'a Job,
+    runner: &Link,
+) -> io::Result<(Box<dyn Streams + 'a>, Option<PathBuf>)> {
+    let ends = || runner.ask_for_ends();
+    Ok(match &job.feed {
+        Feed::Pipe => (Box::new(Pipes::open(&job.input, None)?), None),
+        Feed::Interactor => (Box::new(Relay::open(ends()?, job.limits)?), None),
+        Feed::Partner { accepts } => {
+            (Box::new(Partner::open(ends()?, *accepts, job.limits)?), None)
+        }
+        Feed::ByHand { device } => (Box::new(Handed(ends()?)), Some(device.into())),
+        feed => {
+            let pty = Pty::open(feed, job.terminal_size)?;
+            let path = Some(pty.path.clone());
+            match feed {
+                Feed::Screen { .. } => (Box::new(Screen::new(pty, job)), path),
+                _ => (Box::new(Terminal::new(pty, job)), path),
+            }
+        }
+    })
 }

@@ -64,38 +64,35 @@ impl<'a> Watchdog<'a> {
     }
 
     /// For a program that is about to be stopped, through no fault of its own.
-    pub fn account_for_the_living(&mut self, pid: i32) {
-        self.reaped_cpu += self.tracker.usage(pid, u64::MAX, &self.servers).cpu;
+    pub fn account_for_the_living(&mut self) {
+        self.reaped_cpu += self.tracker.usage(u64::MAX, &self.servers).cpu;
     }
 
     /// Time is what the program spent computing or asleep. Queueing for a busy processor or for
     /// the sandbox is free, up to a ceiling that only makes sure that every test ends.
-    pub fn check(&mut self, pid: i32, is_held_up: impl Fn() -> bool) -> Option<Limit> {
+    pub fn check(&mut self, is_held_up: impl Fn() -> bool) -> Option<Limit> {
         if !self.until_next_check().is_zero() {
             return None;
         }
         let gap = self.last_check.elapsed();
         self.last_check += gap;
         let was_held_up = is_held_up();
-        let usage = self.tracker.usage(pid, self.limits.memory, &self.servers);
+        let usage = self.tracker.usage(self.limits.memory, &self.servers);
         self.sleep.look(!usage.is_runnable && !was_held_up && !is_held_up(), gap, self.interval);
         self.measured_peak = self.measured_peak.max(usage.memory);
-        let file_size = self.limits.file_size;
+        let folders = WRITABLE.map(|name| self.top.join(name));
+        let room = self.limits.file_size.checked_sub(usage.unlinked);
+        let ceiling = 30 * self.time_limit() + Duration::from_secs(30);
         if usage.tasks > self.limits.processes {
             Some(Limit::Processes)
         } else if usage.memory > self.limits.memory {
             Some(Limit::Memory)
-        } else if usage.unlinked > file_size
-            || folders::hold_more_than(
-                WRITABLE.map(|name| self.top.join(name)),
-                file_size - usage.unlinked,
-            )
-        {
+        } else if room.is_none_or(|room| folders::hold_more_than(&folders, room)) {
             Some(Limit::FileSize)
+        } else if usage.cpu + self.spent() > self.time_limit() || self.started.elapsed() > ceiling {
+            Some(Limit::Time)
         } else {
-            let ceiling = 30 * self.time_limit() + Duration::from_secs(30);
-            (usage.cpu + self.spent() > self.time_limit() || self.started.elapsed() > ceiling)
-                .then_some(Limit::Time)
+            None
         }
     }
 

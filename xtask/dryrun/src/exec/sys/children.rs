@@ -3,10 +3,11 @@
 use crate::exec::protocol::Job;
 use rustix::process::{Resource, Rlimit, ioctl_tiocsctty, setpgid, setrlimit, setsid};
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::ExitStatus;
+use std::rc::Rc;
 use std::time::Duration;
 
 pub struct Launch<'a> {
@@ -16,7 +17,7 @@ pub struct Launch<'a> {
     pub is_terminal: bool,
     pub rlimits: Vec<(Resource, Rlimit)>,
     #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
-    pub landlock: Option<BorrowedFd<'a>>,
+    pub landlock: Option<Rc<OwnedFd>>,
 }
 
 /// Makes only system calls and allocates nothing, as it must between `fork` and `exec`.
@@ -47,14 +48,11 @@ pub enum Children {
 
 /// `wait4`, which unlike the safe wrappers also reports what the child used.
 pub fn reap(block: bool) -> Children {
+    let (mut status, options) = (0, if block { 0 } else { libc::WNOHANG });
     // SAFETY: `rusage` is plain numbers, and both pointers are to live locals.
-    let (pid, status, usage) = unsafe {
-        let (mut status, mut usage) = (0, std::mem::zeroed::<libc::rusage>());
-        (
-            libc::wait4(-1, &mut status, if block { 0 } else { libc::WNOHANG }, &mut usage),
-            status,
-            usage,
-        )
+    let (pid, usage) = unsafe {
+        let mut usage = std::mem::zeroed::<libc::rusage>();
+        (libc::wait4(-1, &mut status, options, &mut usage), usage)
     };
     let duration =
         |time: libc::timeval| Duration::new(time.tv_sec as u64, time.tv_usec as u32 * 1000);

@@ -3,11 +3,12 @@
 use super::children::{Children, Launch, detach_and_limit, reap};
 use rustix::process::{Signal, chdir, set_parent_process_death_signal};
 use std::convert::Infallible;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CString, c_char, c_int, c_void};
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::AsRawFd;
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 fn check(result: impl Into<i64>) -> io::Result<()> {
     if result.into() < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
@@ -17,17 +18,12 @@ fn check(result: impl Into<i64>) -> io::Result<()> {
 /// its `fork` copies page tables and is a third slower.
 pub fn spawn(launch: &Launch<'_>) -> io::Result<i32> {
     let job = launch.job;
-    let (path, workdir) = (
-        CString::new(job.executable.0.clone())?,
-        CString::new(launch.workdir.as_os_str().as_bytes())?,
-    );
-    let argv =
-        job.argv.iter().map(|arg| CString::new(arg.0.clone())).collect::<Result<Vec<_>, _>>()?;
-    let env = job
-        .env
-        .iter()
-        .map(|(name, value)| CString::new([name.as_bytes(), b"=", &value.0].concat()));
-    let env = env.collect::<Result<Vec<_>, _>>()?;
+    let path = CString::new(job.executable.0.clone())?;
+    let workdir = CString::new(launch.workdir.as_os_str().as_bytes())?;
+    let argv = job.argv.iter().map(|arg| CString::new(arg.0.clone()));
+    let argv = argv.collect::<Result<Vec<_>, _>>()?;
+    let env = job.env.iter().map(|(name, value)| [name.as_bytes(), b"=", &value.0].concat());
+    let env = env.map(CString::new).collect::<Result<Vec<_>, _>>()?;
     let pointers = |strings: &[CString]| -> Vec<*const c_char> {
         strings.iter().map(|string| string.as_ptr()).chain([std::ptr::null()]).collect()
     };
@@ -46,7 +42,7 @@ pub fn spawn(launch: &Launch<'_>) -> io::Result<i32> {
                 // A container may refuse, and then there is nothing else to try.
                 libc::personality(libc::ADDR_NO_RANDOMIZE as libc::c_ulong);
             }
-            if let Some(ruleset) = launch.landlock {
+            if let Some(ruleset) = &launch.landlock {
                 check(libc::syscall(libc::SYS_landlock_restrict_self, ruleset.as_raw_fd(), 0))?;
             }
             libc::execve(path.as_ptr(), argv.as_ptr(), env.as_ptr());
@@ -102,20 +98,15 @@ pub fn continue_in_child() -> io::Result<()> {
 }
 
 /// Makes the mount at `path`, and all below it, read-only or writable.
-pub fn set_read_only(path: &CStr, read_only: bool) -> io::Result<()> {
+pub fn set_read_only(path: &Path, read_only: bool) -> io::Result<()> {
+    use libc::{AT_FDCWD, AT_RECURSIVE, SYS_mount_setattr, syscall};
     const READ_ONLY: u64 = 1;
+    let path = CString::new(path.as_os_str().as_bytes())?;
     // struct mount_attr: flags to set, flags to clear, propagation, user namespace.
     let attributes: [u64; 4] = if read_only { [READ_ONLY, 0, 0, 0] } else { [0, READ_ONLY, 0, 0] };
     let (pointer, size) = (attributes.as_ptr(), size_of_val(&attributes));
     // SAFETY: the kernel only reads the path and the attributes, which are live.
     check(unsafe {
-        libc::syscall(
-            libc::SYS_mount_setattr,
-            libc::AT_FDCWD,
-            path.as_ptr(),
-            libc::AT_RECURSIVE,
-            pointer,
-            size,
-        )
+        syscall(SYS_mount_setattr, AT_FDCWD, path.as_ptr(), AT_RECURSIVE, pointer, size)
     })
 }

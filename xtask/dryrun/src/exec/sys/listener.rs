@@ -6,14 +6,8 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd};
 
 pub struct Listener(OwnedFd);
 
-/// A system call that is being held.
-pub struct Held {
-    /// The kernel numbers a filter's calls one after another.
-    pub id: u64,
-    pub thread: u32,
-    pub number: libc::c_long,
-    pub args: [u64; 6],
-}
+/// A system call that is being held. Its `pid` is that of the calling thread.
+pub type Held = libc::seccomp_notif;
 
 impl Listener {
     /// Puts this thread, and whatever it starts, under the filter.
@@ -48,14 +42,9 @@ impl Listener {
 
     pub fn receive(&self) -> Result<Held, Errno> {
         let data = libc::seccomp_data { nr: 0, arch: 0, instruction_pointer: 0, args: [0; 6] };
-        let mut call = libc::seccomp_notif { id: 0, pid: 0, flags: 0, data };
+        let mut call = Held { id: 0, pid: 0, flags: 0, data };
         self.control(libc::SECCOMP_IOCTL_NOTIF_RECV, &mut call)?;
-        Ok(Held {
-            id: call.id,
-            thread: call.pid,
-            number: call.data.nr.into(),
-            args: call.data.args,
-        })
+        Ok(call)
     }
 
     /// If not, the caller has died, and its process id may be another's.

@@ -53,12 +53,9 @@ impl Emulator {
 
     pub fn tall(size: TerminalSize, rows: usize) -> Self {
         let positive = |count: u16| NonZeroU16::new(count).unwrap_or(NonZeroU16::MIN);
+        let rows = positive(rows.min(20_000) as u16);
         Self {
-            parser: vt100::Parser::new(
-                positive(rows.min(20_000) as u16),
-                positive(size.columns),
-                0,
-            ),
+            parser: vt100::Parser::new(rows, positive(size.columns), 0),
             size,
             is_tall: true,
             has_bare_newlines: false,
@@ -123,9 +120,8 @@ impl Emulator {
         let text_of = |row: u16| {
             let cells = (0..columns).filter_map(|column| screen.cell(row, column));
             let cells = cells.filter(|cell| !cell.is_wide_continuation());
-            String::from_iter(
-                cells.map(|cell| if cell.has_contents() { cell.contents() } else { " " }),
-            )
+            let texts = cells.map(|cell| if cell.has_contents() { cell.contents() } else { " " });
+            String::from_iter(texts)
         };
         let is_shown = |text: &String| rows.clone().any(|row| text_of(row).contains(text));
         while self.awaited.front().is_some_and(is_shown) {
@@ -137,11 +133,9 @@ impl Emulator {
     pub fn text(&self) -> Vec<u8> {
         let screen = self.parser.screen();
         let ((row, column), all) = (screen.cursor_position(), screen.contents());
-        let skipped = (0..column).rev().take_while(|&at| {
-            screen
-                .cell(row, at)
-                .is_some_and(|cell| !cell.has_contents() && !cell.is_wide_continuation())
-        });
+        let is_blank = |cell: &vt100::Cell| !cell.has_contents() && !cell.is_wide_continuation();
+        let skipped =
+            (0..column).rev().take_while(|&at| screen.cell(row, at).is_some_and(is_blank));
         let to_cursor = screen.contents_between(0, 0, row, column) + &" ".repeat(skipped.count());
         with_marks(if all.trim_end().len() > to_cursor.len() { &all } else { &to_cursor }).into()
     }
@@ -215,9 +209,8 @@ impl Emulator {
         match str::from_utf8(&self.character).map(|text| text.chars().next()) {
             Ok(character) => {
                 self.character.clear();
-                self.draw(
-                    character.filter(|one| *one != char::REPLACEMENT_CHARACTER).unwrap_or(BAD_BYTE),
-                )
+                let character = character.filter(|one| *one != char::REPLACEMENT_CHARACTER);
+                self.draw(character.unwrap_or(BAD_BYTE))
             }
             Err(error) if error.error_len().is_some() => self.mark_bad_bytes(),
             Err(_) => {}
@@ -232,7 +225,7 @@ impl Emulator {
         let width = character.width().unwrap_or(0) as u16;
         let last_place = self.size.columns.saturating_sub(width);
         if !self.wraps && self.parser.screen().cursor_position().1 > last_place {
-            self.parser.process(format!("\x1b[{}G", last_place + 1).as_bytes());
+            self.move_to_column(last_place);
         }
         if self.inserts && width > 0 {
             self.parser.process(format!("\x1b[{width}@").as_bytes());
@@ -241,15 +234,18 @@ impl Emulator {
         self.has_drawn = true;
     }
 
+    fn move_to_column(&mut self, column: u16) {
+        self.parser.process(format!("\x1b[{}G", column + 1).as_bytes());
+    }
+
+    /// Gives the terminal's reply, if the code is a question.
     fn obey(&mut self, code: &[u8]) -> Option<String> {
         let (row, column) = self.parser.screen().cursor_position();
         match &code[1..] {
             b"[6n" => {
-                return Some(format!(
-                    "\x1b[{};{}R",
-                    row.min(self.size.rows - 1) + 1,
-                    column.min(self.size.columns - 1) + 1
-                ));
+                let (row, column) =
+                    (row.min(self.size.rows - 1), column.min(self.size.columns - 1));
+                return Some(format!("\x1b[{};{}R", row + 1, column + 1));
             }
             b"[5n" => return Some("\x1b[0n".into()),
             b"[c" | b"[0c" => return Some("\x1b[?1;2c".into()),
@@ -265,17 +261,14 @@ impl Emulator {
             b"[u" => self.parser.process(b"\x1b8"),
             b"D" => self.parser.process(b"\n"),
             b"E" => self.parser.process(b"\r\n"),
-            b"[Z" => self
-                .parser
-                .process(format!("\x1b[{}G", column.saturating_sub(1) / 8 * 8 + 1).as_bytes()),
+            b"[Z" => self.move_to_column(column.saturating_sub(1) / 8 * 8),
             // A few bytes must not keep the supervisor busy.
             [b'[', count @ .., last @ (b'@' | b'L' | b'M' | b'P' | b'S' | b'T' | b'b')]
                 if count.len() > 2 =>
             {
                 let count = String::from_utf8_lossy(count).parse().unwrap_or(MOST_REPEATS);
-                self.parser.process(
-                    format!("\x1b[{}{}", MOST_REPEATS.min(count), char::from(*last)).as_bytes(),
-                )
+                let code = format!("\x1b[{}{}", MOST_REPEATS.min(count), char::from(*last));
+                self.parser.process(code.as_bytes())
             }
             _ => self.parser.process(code),
         }

@@ -1,7 +1,7 @@
 //! A pseudo-terminal, and how often to look whether its program waits.
 
-use crate::exec::processes::{Source, Tracker, Waiting};
-use crate::exec::streams::is_readable;
+use crate::exec::processes::{Tracker, Waiting};
+use crate::exec::streams::{Capture, is_readable};
 use crate::model::{Feed, TerminalSize};
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
@@ -12,11 +12,10 @@ use rustix::termios::{
     Winsize,
 };
 use std::ffi::OsString;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -27,32 +26,29 @@ const SLOWEST_LOOK: Duration = Duration::from_millis(4);
 
 pub struct Pty {
     pub master: File,
+    /// The program's end, then where that lies, and what it is known by among the program's files.
     slave: File,
-    device: u64,
+    pub path: PathBuf,
+    device: Metadata,
     next_look: Duration,
 }
 
 impl Pty {
-    /// Also returns the path of the program's end.
-    pub fn open(feed: &Feed, size: TerminalSize) -> io::Result<(Self, PathBuf)> {
+    pub fn open(feed: &Feed, size: TerminalSize) -> io::Result<Self> {
         let master = pty::openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         fcntl_setfd(&master, FdFlags::CLOEXEC)?;
         pty::grantpt(&master)?;
         pty::unlockpt(&master)?;
         let path = PathBuf::from(OsString::from_vec(pty::ptsname(&master, [])?.into_bytes()));
-        let slave = File::from(rustix::fs::open(
-            &path,
-            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
-            Mode::empty(),
-        )?);
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = File::from(rustix::fs::open(&path, flags, Mode::empty())?);
         ioctl_fionbio(&master, true)?;
 
         let mut modes = termios::tcgetattr(&slave)?;
         // With no emulator, newlines stay as printed, so that a program's own CRLF is a difference.
-        modes.output_modes.set(
-            OutputModes::OPOST,
-            matches!(feed, Feed::Screen { .. } | Feed::Paste { .. } | Feed::ByHand { .. }),
-        );
+        let is_shown =
+            matches!(feed, Feed::Screen { .. } | Feed::Paste { .. } | Feed::ByHand { .. });
+        modes.output_modes.set(OutputModes::OPOST, is_shown);
         modes.local_modes.remove(match feed {
             Feed::Terminal { keys: true } | Feed::Paste { keys: true, .. } => LocalModes::ICANON,
             Feed::Paced { .. } => LocalModes::ECHO | LocalModes::ISIG | LocalModes::IEXTEN,
@@ -60,13 +56,11 @@ impl Pty {
         });
         modes.special_codes[SpecialCodeIndex::VEOF] = CTRL_D;
         termios::tcsetattr(&slave, OptionalActions::Now, &modes)?;
-        termios::tcsetwinsize(
-            &slave,
-            Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 },
-        )?;
+        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        termios::tcsetwinsize(&slave, size)?;
 
-        let device = slave.metadata()?.rdev();
-        Ok((Self { master: master.into(), slave, device, next_look: FIRST_LOOK }, path))
+        let device = slave.metadata()?;
+        Ok(Self { master: master.into(), slave, path, device, next_look: FIRST_LOOK })
     }
 
     pub fn child_ends(&self) -> [BorrowedFd<'_>; 3] {
@@ -79,9 +73,9 @@ impl Pty {
 
     /// `None` while something that was typed is unread. The kernel delivers that from a work queue, and
     /// polling finishes that work first. So a program then found waiting has taken all that we typed.
-    pub fn look(&mut self, tracker: Tracker, pid: i32) -> Option<Waiting> {
+    pub fn look(&mut self, tracker: Tracker) -> Option<Waiting> {
         self.look_less_often();
-        (!is_readable(&self.slave)).then(|| tracker.waiting(pid, Source::Terminal(self.device)))
+        (!self.has_unread_input()).then(|| tracker.waiting(&self.device))
     }
 
     pub fn look_less_often(&mut self) {
@@ -113,8 +107,8 @@ impl Pty {
         is_readable(&self.slave)
     }
 
-    pub fn is_writer_held_up(&self, tracker: Tracker, pid: i32) -> bool {
-        tracker.waiting(pid, Source::Terminal(self.device)).to_write
+    pub fn is_writer_held_up(&self, tracker: Tracker) -> bool {
+        tracker.waiting(&self.device).to_write
     }
 
     pub fn end_offer(&mut self, takes_back: bool) -> io::Result<()> {
@@ -125,7 +119,8 @@ impl Pty {
     }
 
     /// On macOS, a program that has been killed does not end while its terminal holds output.
-    pub fn discard_output(&self) {
+    pub fn make_room(&self, capture: &mut Capture) {
+        let _ = capture.read_stdout(&self.master);
         let _ = termios::tcflush(&self.slave, QueueSelector::OFlush);
     }
 

@@ -124,7 +124,8 @@ impl Screen {
             self.is_left_waiting = true;
             return Answer::NothingToType;
         }
-        (self.typed, self.redraws, self.timers) = (self.typed + 1, 0, Timers::default());
+        self.typed += 1;
+        (self.redraws, self.timers) = (0, Timers::default());
         (self.last_active, self.is_kept_waiting) = (Instant::now(), false);
         self.await_what_comes_next();
         Answer::Typed
@@ -145,8 +146,8 @@ impl Screen {
         Answer::NotAsked
     }
 
-    fn follow_offer(&mut self, printed: usize, tracker: Tracker, pid: i32) -> io::Result<Answer> {
-        let goes_on = self.emulator.taken() > printed || self.pty.is_writer_held_up(tracker, pid);
+    fn follow_offer(&mut self, printed: usize, tracker: Tracker) -> io::Result<Answer> {
+        let goes_on = self.emulator.taken() > printed || self.pty.is_writer_held_up(tracker);
         let is_taken = !self.pty.has_unread_input();
         if let Some((screen, _)) = self.offer.take_if(|_| is_taken || goes_on) {
             self.pty.end_offer(!is_taken)?;
@@ -188,16 +189,16 @@ impl Streams for Screen {
         Ok(())
     }
 
-    fn answer(&mut self, capture: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
+    fn answer(&mut self, capture: &mut Capture, tracker: Tracker) -> io::Result<Answer> {
         if let Some((_, printed)) = self.offer {
-            return self.follow_offer(printed, tracker, pid);
+            return self.follow_offer(printed, tracker);
         }
         if !self.emulator.awaited.is_empty() {
             self.pty.look_less_often();
             return Ok(Answer::NotAsked);
         }
         let (looked, printed) = (Instant::now(), self.emulator.taken());
-        let look = self.pty.look(tracker, pid);
+        let look = self.pty.look(tracker);
         self.pump(capture)?;
         // What it printed since the look began may be half of a screen.
         let is_current = !self.emulator.has_just_replied() && self.emulator.taken() == printed;
@@ -228,7 +229,7 @@ impl Streams for Screen {
             }
         }
         // Among busy threads, one could read the key while another has yet to draw.
-        let is_single = || tracker.usage(pid, u64::MAX, &[]).tasks == 1;
+        let is_single = || tracker.usage(u64::MAX, &[]).tasks == 1;
         if self.last_active.elapsed() > STILL_BEFORE_AN_OFFER && (waiting.is_asleep || is_single())
         {
             self.offer = Some((self.shown(), printed));
@@ -237,7 +238,7 @@ impl Streams for Screen {
         Ok(Answer::NotAsked)
     }
 
-    fn holds_it_up(&self) -> bool {
+    fn holds_it_up(&self, _: Tracker) -> bool {
         self.is_kept_waiting
     }
 
@@ -245,9 +246,8 @@ impl Streams for Screen {
         self.idled
     }
 
-    fn drain(&mut self, capture: &mut Capture) {
-        let _ = capture.read_stdout(&self.pty.master);
-        self.pty.discard_output();
+    fn make_room(&mut self, capture: &mut Capture) {
+        self.pty.make_room(capture);
     }
 
     fn complete(&mut self, run: &mut Finished) {
@@ -255,26 +255,21 @@ impl Streams for Screen {
             self.advance(screen);
         }
         // Whatever it did with the probe is no part of the test.
-        match &mut run.transcript.ending {
-            Ending::Stopped(_) => self.keep_frame(self.shown()),
-            ending if self.is_left_waiting => *ending = Ending::Waiting,
-            _ => self.keep_frame(self.shown()),
+        if self.is_left_waiting && !matches!(run.transcript.ending, Ending::Stopped(_)) {
+            run.transcript.ending = Ending::Waiting;
+        } else {
+            self.keep_frame(self.shown());
         }
         run.transcript.stdout =
             if self.last_only { self.frames.after(usize::MAX).into() } else { self.frames.text() };
         run.typed = self.typed;
         run.unsettled = self.only_styles.take().map(Unsettled::OnlyStyles);
         // A crash or a flood is the fault, and the wait only what came of it.
-        if !run.transcript.ending.is_abnormal()
-            || run.transcript.ending == Ending::Stopped(Limit::Time)
-        {
-            let later = self.keys.waits.iter().find(|(keys, _)| *keys > self.typed);
-            let has_ended = !run.transcript.ending.is_abnormal();
-            run.never_shown = self
-                .emulator
-                .awaited
-                .pop_front()
-                .or(later.filter(|_| has_ended).map(|(_, text)| text.clone()));
+        let has_ended = !run.transcript.ending.is_abnormal();
+        if has_ended || run.transcript.ending == Ending::Stopped(Limit::Time) {
+            let later = self.keys.waits.iter().find(|(keys, _)| has_ended && *keys > self.typed);
+            run.never_shown =
+                self.emulator.awaited.pop_front().or(later.map(|(_, text)| text.clone()));
         }
     }
 }
@@ -289,7 +284,7 @@ const SLACK: Duration = Duration::from_millis(10);
 /// A program that waits for a key may still have a timer to run out: one that redraws its screen, or one
 /// that tells a lone Escape from the start of an arrow's code. This follows them for one key.
 #[derive(Default)]
-pub struct Timers {
+struct Timers {
     timer_ends: Option<Instant>,
     /// When another of its threads was first found asleep, and how often that had slept.
     naps: Option<(Instant, u64)>,
@@ -297,7 +292,7 @@ pub struct Timers {
 
 impl Timers {
     /// Whether the timers that it had at its first wait have run out. It was `looked` at no earlier.
-    pub fn is_over(&mut self, waiting: &Waiting, looked: Instant, follows_escape: bool) -> bool {
+    fn is_over(&mut self, waiting: &Waiting, looked: Instant, follows_escape: bool) -> bool {
         let longest = if follows_escape { LONGEST_ESCAPE_WAIT } else { LONGEST_FRAME };
         let timer = waiting.timeout.filter(|timeout| *timeout <= longest);
         let timer =

@@ -2,7 +2,7 @@
 
 use super::emulator::{ESCAPE, Emulator};
 use super::pty::{CTRL_D, Pty};
-use super::typist::{Action, Typist};
+use super::typist::{Typing, Typist};
 use crate::exec::processes::Tracker;
 use crate::exec::protocol::Job;
 use crate::exec::streams::{Answer, Capture, Streams};
@@ -29,8 +29,6 @@ pub struct Terminal<'a> {
     is_a_paste: bool,
     /// Whether the program has printed any escape code, without which it can have asked nothing.
     has_codes: bool,
-    /// Whether any sleep of the program's may be a wait for input, for all that the system says.
-    cannot_tell: bool,
     /// Input that a paste ends with, which is never entered.
     shown: &'a [u8],
 }
@@ -47,16 +45,7 @@ impl<'a> Terminal<'a> {
             Emulator::for_bare_newlines(size)
         };
         let typist = Typist::new(input, &job.feed);
-        Self {
-            pty,
-            typist,
-            ends_typed: 0,
-            emulator,
-            is_a_paste,
-            has_codes: false,
-            cannot_tell: false,
-            shown: b"",
-        }
+        Self { pty, typist, ends_typed: 0, emulator, is_a_paste, has_codes: false, shown: b"" }
     }
 }
 
@@ -79,30 +68,29 @@ impl Streams for Terminal<'_> {
         Ok(())
     }
 
-    fn answer(&mut self, capture: &mut Capture, tracker: Tracker, pid: i32) -> io::Result<Answer> {
-        self.cannot_tell = matches!(tracker, Tracker::Portable);
-        if !self.pty.look(tracker, pid).is_some_and(|waiting| waiting.for_input) {
+    fn answer(&mut self, capture: &mut Capture, tracker: Tracker) -> io::Result<Answer> {
+        if !self.pty.look(tracker).is_some_and(|waiting| waiting.for_input) {
             return Ok(Answer::NotAsked);
         }
         self.pump(capture)?;
         if self.emulator.has_just_replied() {
             return Ok(Answer::NotAsked);
         }
-        let (by_line, emulated) =
-            (self.pty.is_by_line()?, self.is_a_paste.then(|| self.emulator.text()));
+        let by_line = self.pty.is_by_line()?;
+        let emulated = self.is_a_paste.then(|| self.emulator.text());
         let keys = match self.typist.next(emulated.as_ref().unwrap_or(&capture.stdout), by_line) {
-            Action::Type(keys) => match keys.strip_suffix(b"\n") {
+            Typing::Keys(keys) => match keys.strip_suffix(b"\n") {
                 Some(line) => [line, &[ENTER]].concat(),
                 // In line mode, Ctrl-D hands over a line that has no newline.
                 None if by_line => [&keys[..], &[CTRL_D]].concat(),
                 None => keys,
             },
-            Action::EndInput if by_line && self.ends_typed < MOST_ENDS_OF_INPUT => {
+            Typing::EndInput if by_line && self.ends_typed < MOST_ENDS_OF_INPUT => {
                 self.ends_typed += 1;
                 vec![CTRL_D]
             }
-            Action::EndInput => return Ok(Answer::NothingToType),
-            Action::Stop { shown } => {
+            Typing::EndInput => return Ok(Answer::NothingToType),
+            Typing::Stop { shown } => {
                 self.shown = shown;
                 return Ok(Answer::NothingToType);
             }
@@ -111,18 +99,18 @@ impl Streams for Terminal<'_> {
         Ok(Answer::Typed)
     }
 
-    fn holds_it_up(&self) -> bool {
-        self.cannot_tell && !self.pty.has_unread_input()
+    fn holds_it_up(&self, tracker: Tracker) -> bool {
+        // Other systems do not say what it sleeps in, so any sleep may be a wait for input.
+        !tracker.is_linux && !self.pty.has_unread_input()
     }
 
-    fn drain(&mut self, capture: &mut Capture) {
-        let _ = capture.read_stdout(&self.pty.master);
-        self.pty.discard_output();
+    fn make_room(&mut self, capture: &mut Capture) {
+        self.pty.make_room(capture);
     }
 
     fn complete(&mut self, run: &mut Finished) {
-        (run.typed, run.exhausted) = (self.typist.typed(), self.ends_typed > 0);
-        run.waits = self.typist.waits().into();
+        (run.typed, run.exhausted) = (self.typist.typed, self.ends_typed > 0);
+        run.waits = self.typist.waits.clone();
         if self.is_a_paste {
             run.transcript.stdout = [&self.emulator.text(), self.shown].concat();
         }

@@ -7,8 +7,8 @@ use bstr::ByteSlice;
 const LONGEST_PIECE: usize = 1000;
 
 #[derive(Debug, PartialEq)]
-pub enum Action<'a> {
-    Type(Vec<u8>),
+pub enum Typing<'a> {
+    Keys(Vec<u8>),
     EndInput,
     /// The test is over. `shown` is input that a paste ends with, which is never entered.
     Stop {
@@ -19,10 +19,12 @@ pub enum Action<'a> {
 pub struct Typist<'a> {
     input: &'a [u8],
     feed: &'a Feed,
-    typed: usize,
+    /// How many bytes have been typed.
+    pub typed: usize,
     /// The screen's length when we last typed, and what it would be with only the echo added.
     last_typed_at: Option<(usize, usize)>,
-    waits: Vec<usize>,
+    /// The screen's length at each typing.
+    pub waits: Vec<usize>,
 }
 
 impl<'a> Typist<'a> {
@@ -30,32 +32,21 @@ impl<'a> Typist<'a> {
         Self { input, feed, typed: 0, last_typed_at: None, waits: Vec::new() }
     }
 
-    pub fn typed(&self) -> usize {
-        self.typed
-    }
-
-    pub fn waits(&self) -> &[usize] {
-        &self.waits
-    }
-
-    pub fn next(&mut self, screen: &[u8], by_line: bool) -> Action<'a> {
+    pub fn next(&mut self, screen: &[u8], by_line: bool) -> Typing<'a> {
         let rest = &self.input[self.typed.min(self.input.len())..];
         let line = match self.feed {
             Feed::Paste { prompt, is_loose, .. } => {
                 match self.next_in_paste(screen, prompt.as_deref(), *is_loose) {
-                    Action::Type(line) => line,
+                    Typing::Keys(line) => line,
                     stop => return stop,
                 }
             }
-            Feed::Unended if rest.is_empty() => return Action::Stop { shown: b"" },
-            _ if rest.is_empty() => return Action::EndInput,
+            Feed::Unended if rest.is_empty() => return Typing::Stop { shown: b"" },
+            _ if rest.is_empty() => return Typing::EndInput,
             _ => rest.lines_with_terminator().next().unwrap_or(rest).to_vec(),
         };
-        let one_key = line
-            .utf8_chunks()
-            .next()
-            .and_then(|chunk| chunk.valid().chars().next())
-            .map_or(1, char::len_utf8);
+        let first = line.utf8_chunks().next().and_then(|chunk| chunk.valid().chars().next());
+        let one_key = first.map_or(1, char::len_utf8);
         let mut length = if by_line { line.len().min(LONGEST_PIECE) } else { one_key };
         if let Feed::Paced { cuts } = self.feed
             && let Some(cut) = cuts.get(cuts.partition_point(|&cut| cut <= self.typed))
@@ -65,15 +56,15 @@ impl<'a> Typist<'a> {
         self.typed += length;
         self.waits.push(screen.len());
         self.last_typed_at = Some((screen.len(), screen.len() + length));
-        Action::Type(line[..length].to_vec())
+        Typing::Keys(line[..length].to_vec())
     }
 
     /// The rest of the paste's line from where the cursor stands.
     ///
     /// Typing shows on the screen, so typing what the program should have printed would hide its
     /// mistake. Where that is likely we stop, and the screen then falls short of the paste.
-    fn next_in_paste(&self, screen: &[u8], prompt: Option<&str>, is_loose: bool) -> Action<'a> {
-        const MISMATCH: Action<'_> = Action::Stop { shown: b"" };
+    fn next_in_paste(&self, screen: &[u8], prompt: Option<&str>, is_loose: bool) -> Typing<'a> {
+        const MISMATCH: Typing<'_> = Typing::Stop { shown: b"" };
         let paste = self.input.trim_ascii_end().split(|&byte| byte == b'\n');
         let paste = Vec::from_iter(paste.map(<[u8]>::trim_ascii_end));
         let mut shown = Vec::from_iter(screen.split(|&byte| byte == b'\n'));
@@ -94,9 +85,9 @@ impl<'a> Typist<'a> {
         if lacks_prompt || lacks_space || lacks_last_line || lacks_echo {
             MISMATCH
         } else if is_last {
-            Action::Stop { shown: rest }
+            Typing::Stop { shown: rest }
         } else {
-            Action::Type([rest, b"\n"].concat())
+            Typing::Keys([rest, b"\n"].concat())
         }
     }
 }
@@ -106,7 +97,7 @@ impl<'a> Typist<'a> {
 const GAP: &[u8] = b"...";
 
 /// The paste's line for the cursor's, below the `shown` ones.
-pub fn line_of_cursor(
+fn line_of_cursor(
     paste: &[&[u8]],
     shown: &[&[u8]],
     cursor_line: &[u8],
@@ -133,7 +124,7 @@ pub fn line_of_cursor(
 }
 
 /// What the paste's `line` has after the cursor.
-pub fn rest_of_line<'a>(line: &'a [u8], cursor_line: &[u8], is_loose: bool) -> Option<&'a [u8]> {
+fn rest_of_line<'a>(line: &'a [u8], cursor_line: &[u8], is_loose: bool) -> Option<&'a [u8]> {
     if line == cursor_line.trim_ascii_end() {
         return Some(b"");
     }
@@ -157,7 +148,7 @@ mod tests {
     fn all_typed(input: &str, feed: &Feed, by_line: bool) -> Vec<String> {
         let mut typist = Typist::new(input.as_bytes(), feed);
         let pieces = std::iter::from_fn(|| match typist.next(b"", by_line) {
-            Action::Type(keys) => Some(String::from_utf8(keys).unwrap()),
+            Typing::Keys(keys) => Some(String::from_utf8(keys).unwrap()),
             _ => None,
         });
         pieces.collect()
@@ -181,11 +172,11 @@ mod tests {
 
     #[test]
     fn a_paste_is_typed_from_the_cursor_unless_that_would_hide_a_mistake() {
-        const STOP: Action<'_> = Action::Stop { shown: b"" };
+        const STOP: Typing<'_> = Typing::Stop { shown: b"" };
         let cases = [
-            ("Name: Ann\nHi\n", None, "Name: ", Action::Type(b"Ann\n".into())),
-            ("Name:  \nHi\n", None, "Name: ", Action::Type(b"\n".into())),
-            ("Hi\n> q\n", None, "Hi \n> ", Action::Stop { shown: b"q" }),
+            ("Name: Ann\nHi\n", None, "Name: ", Typing::Keys(b"Ann\n".into())),
+            ("Name:  \nHi\n", None, "Name: ", Typing::Keys(b"\n".into())),
+            ("Hi\n> q\n", None, "Hi \n> ", Typing::Stop { shown: b"q" }),
             ("Name: Ann\nHi\n", None, "Name:", STOP),
             ("Name: Ann\nHi\n", None, "name: ", STOP),
             ("> h\nHi\n", Some("> "), "", STOP),
@@ -197,6 +188,33 @@ mod tests {
                 Feed::Paste { keys: false, prompt: prompt.map(String::from), is_loose: false };
             let next = Typist::new(paste.as_bytes(), &feed).next(screen.as_bytes(), true);
             assert_eq!(next, action, "{paste:?} at {screen:?}");
+        }
+    }
+
+    #[test]
+    fn typing_never_completes_a_paste_for_a_wrong_program() {
+        const PASTE: &str = "Name: Ann\nHello Ann\nName:";
+        // What the program prints before each read, and the screen at which typing stops.
+        let cases = [
+            (["Name: ", "Hello Ann\nName: ", ""], "Name: Ann\nHello Ann\nName: "),
+            (["Name:", "Hello Ann\nName:", ""], "Name:"),
+            (["Name: ", "hello Ann\nName: ", ""], "Name: Ann\nhello Ann\nName: "),
+            (["Name: ", "Hello Ann\n\nName: ", ""], "Name: Ann\nHello Ann\n\nName: "),
+            (["Name: ", "", ""], "Name: Ann\nHello Ann\n"),
+            (["", "", ""], "Name: Ann\nHello Ann\n"),
+        ];
+        let feed = Feed::Paste { keys: false, prompt: None, is_loose: false };
+        for (prints, last_screen) in cases {
+            let (mut typist, mut screen) = (Typist::new(PASTE.as_bytes(), &feed), Vec::new());
+            let stop = prints.iter().find_map(|printed| {
+                screen.extend(printed.bytes());
+                let typing = typist.next(&screen, true);
+                let Typing::Keys(echoed) = typing else { return Some(typing) };
+                screen.extend(echoed);
+                None
+            });
+            assert_eq!(stop, Some(Typing::Stop { shown: b"" }), "{prints:?}");
+            assert_eq!(screen.as_bstr(), last_screen);
         }
     }
 

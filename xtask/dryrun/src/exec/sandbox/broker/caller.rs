@@ -20,10 +20,10 @@ pub struct Caller<'a> {
 
 impl<'a> Caller<'a> {
     pub fn of(listener: &'a Listener, call: &'a Held, proc: &File) -> Option<Self> {
-        let folder = PathBuf::from(format!("/proc/{}", call.thread));
+        let folder = PathBuf::from(format!("/proc/{}", call.pid));
         let flags = OFlags::RDWR | OFlags::CLOEXEC;
         let memory =
-            rustix::fs::openat(proc, format!("{}/mem", call.thread), flags, Mode::empty()).ok()?;
+            rustix::fs::openat(proc, format!("{}/mem", call.pid), flags, Mode::empty()).ok()?;
         listener.still_holds(call).then_some(Self { listener, call, folder, memory })
     }
 

@@ -25,9 +25,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, mpsc};
 
 pub struct Broker {
-    listener: Arc<Listener>,
-    policy: Arc<Mutex<Policy>>,
-    has_lost_a_call: Arc<AtomicBool>,
+    listener: Listener,
+    policy: Mutex<Policy>,
+    has_lost_a_call: AtomicBool,
 }
 
 impl Broker {
@@ -36,21 +36,38 @@ impl Broker {
     pub fn start(
         policy: Policy,
         install: impl FnOnce() -> io::Result<Listener>,
-    ) -> io::Result<Self> {
-        let policy = Arc::new(Mutex::new(policy));
-        let (sender, receiver) = mpsc::channel::<Arc<Listener>>();
-        let has_lost_a_call = Arc::<AtomicBool>::default();
-        let theirs = (policy.clone(), has_lost_a_call.clone());
-        std::thread::Builder::new().spawn(move || {
-            if let Ok(listener) = receiver.recv() {
-                serve(&listener, &theirs.0, &theirs.1);
-            }
-        })?;
-        let listener = Arc::new(install()?);
-        sender.send(listener.clone()).map_err(io::Error::other)?;
+    ) -> io::Result<Arc<Self>> {
+        let (sender, receiver) = mpsc::channel::<Arc<Self>>();
+        std::thread::Builder::new().spawn(move || receiver.recv().map(|broker| broker.serve()))?;
+        let (listener, policy) = (install()?, Mutex::new(policy));
+        let broker = Arc::new(Self { listener, policy, has_lost_a_call: false.into() });
+        sender.send(broker.clone()).map_err(io::Error::other)?;
         // The first number is a random one.
         make_a_held_call();
-        Ok(Self { listener, policy, has_lost_a_call })
+        Ok(broker)
+    }
+
+    fn serve(&self) {
+        let (listener, supervisor) = (&self.listener, std::process::id());
+        let mut next_id = None;
+        loop {
+            let call = match listener.receive() {
+                Ok(call) => call,
+                // A signal came, or the caller has died.
+                Err(Errno::INTR | Errno::NOENT) => continue,
+                // Every held call would wait for ever. The runner reports the closed link.
+                Err(_) => std::process::exit(1),
+            };
+            // The kernel numbers a filter's calls one after another.
+            if next_id.replace(call.id.wrapping_add(1)).is_some_and(|next| next != call.id) {
+                self.has_lost_a_call.store(true, Ordering::SeqCst);
+            }
+            // The supervisor's own calls go through at once, since it may be holding the lock.
+            let is_own = call.pid == supervisor;
+            let answer =
+                if is_own { Ok(None) } else { answer(&mut lock(&self.policy), listener, &call) };
+            listener.answer(&call, answer);
+        }
     }
 
     /// All that the next program may read.
@@ -72,7 +89,7 @@ impl Broker {
 
     /// A program that waits for the broker is not asleep, and that time is not its own.
     pub fn is_busy(&self) -> bool {
-        let mut waiting = [PollFd::new(&*self.listener, PollFlags::IN | PollFlags::OUT)];
+        let mut waiting = [PollFd::new(&self.listener, PollFlags::IN | PollFlags::OUT)];
         poll(&mut waiting, Some(&Timespec::default())).is_ok_and(|ready| ready > 0)
     }
 }
@@ -82,31 +99,9 @@ fn make_a_held_call() {
     let _ = rustix::net::socket(AddressFamily::UNSPEC, SocketType::STREAM, None);
 }
 
-fn serve(listener: &Listener, policy: &Mutex<Policy>, has_lost_a_call: &AtomicBool) {
-    let mut next_id = None;
-    loop {
-        match listener.receive() {
-            Ok(call) => {
-                if next_id.replace(call.id.wrapping_add(1)).is_some_and(|next| next != call.id) {
-                    has_lost_a_call.store(true, Ordering::SeqCst);
-                }
-                // The supervisor's own calls go through at once, since it may be holding the lock.
-                let is_own = call.thread == std::process::id();
-                let answer =
-                    if is_own { Ok(None) } else { answer(&mut lock(policy), listener, &call) };
-                listener.answer(&call, answer);
-            }
-            // A signal came, or the caller has died.
-            Err(Errno::INTR | Errno::NOENT) => {}
-            // Every held call would wait for ever. The runner reports the closed link.
-            Err(_) => std::process::exit(1),
-        }
-    }
-}
-
 fn answer(policy: &mut Policy, listener: &Listener, held: &Held) -> Answer {
-    let (_, kind, decode) =
-        calls::all().find(|(number, ..)| *number == held.number).ok_or(Errno::NOSYS)?;
+    let number = libc::c_long::from(held.data.nr);
+    let (_, kind, decode) = calls::all().find(|call| call.0 == number).ok_or(Errno::NOSYS)?;
     if *kind == Kind::Kills {
         policy.seen.sent_kill = Some(true);
     }
@@ -118,7 +113,7 @@ fn answer(policy: &mut Policy, listener: &Listener, held: &Held) -> Answer {
         policy.deny(Denial::Unnamed);
         return Err(Errno::PERM);
     };
-    match decode(held.args) {
+    match decode(held.data.args) {
         Call::File(name, action) => policy.on_file(&caller, name, action),
         Call::Rename(from, to, flags) => policy.on_move(&caller, [from, to], Some(flags)),
         Call::Link(from, to) => policy.on_move(&caller, [from, to], None),

@@ -1,7 +1,8 @@
 //! What becomes of a call that names a file.
 
 use super::caller::Caller;
-use super::calls::{Action, Name, WRITING};
+use super::calls::Action::{self, *};
+use super::calls::{Name, WRITING};
 use super::policy::{Answer, Policy};
 use super::test_folders::NOT_OWN;
 use crate::exec::sandbox::file_rules::is_system;
@@ -17,7 +18,6 @@ const MOST_ABSENT: usize = 1000;
 
 impl Policy {
     pub(super) fn on_file(&mut self, caller: &Caller<'_>, name: Name, action: Action) -> Answer {
-        use Action::{Open, SetMode, SetOwner, SetTimes, Status, Truncate};
         let describes = matches!(action, SetMode(_) | SetOwner(..) | SetTimes(_) | Truncate(_));
         let path = match caller.path(name) {
             Ok(path) => path,
@@ -26,10 +26,9 @@ impl Policy {
             Err(_) => return Ok(None),
         };
         // A program that makes or enters each folder of a long path may pass through /tmp itself.
-        let looks_inside =
-            matches!(action, Open { .. } | Status { .. } | Action::SystemStatus { .. });
+        let looks_inside = matches!(action, Open { .. } | Status { .. } | SystemStatus { .. });
         if let Some(own) = self.own_place(&path, looks_inside) {
-            let result = self.files.act(caller, (&own, name.follows_link), action);
+            let result = self.files.act(caller, &own, name.follows_link, action);
             // A file with no name is never asked for again, and the machine's /tmp is there too.
             let changes_nothing = match action {
                 Open { flags, .. } => flags.contains(OFlags::TMPFILE),
@@ -46,7 +45,7 @@ impl Policy {
         }
         if describes {
             let follows_link = name.follows_link || path.starts_with("/proc");
-            return self.files.act(caller, (&path, follows_link), action).map(Some);
+            return self.files.act(caller, &path, follows_link, action).map(Some);
         }
         self.note_if_refused(&path, action);
         self.note_if_absent(&path, action);
@@ -94,23 +93,18 @@ impl Policy {
     fn note_if_absent(&mut self, path: &Path, action: Action) {
         let path = match action {
             // To make a file, it needs only the folder.
-            Action::Open { flags, .. } if flags.contains(OFlags::CREATE) => {
-                path.parent().unwrap_or(path)
-            }
-            Action::Open { .. }
-            | Action::Status { .. }
-            | Action::Access(_)
-            | Action::Start
-            | Action::Enter => path,
+            Open { flags, .. } if flags.contains(OFlags::CREATE) => path.parent().unwrap_or(path),
+            Open { .. } | Status { .. } | Access(_) | Start | Enter => path,
             _ => return,
         };
         let path = files::tidy(path);
-        let (name, names) =
-            match (path.strip_prefix(self.files.top.join("work")), path.strip_prefix("/usr/bin")) {
-                (Ok(name), _) => (name, &mut self.seen.absent_files),
-                (_, Ok(name)) => (name, &mut self.seen.absent_commands),
-                _ => return,
-            };
+        let (name, names) = if let Ok(name) = path.strip_prefix(self.files.top.join("work")) {
+            (name, &mut self.seen.absent_files)
+        } else if let Ok(name) = path.strip_prefix("/usr/bin") {
+            (name, &mut self.seen.absent_commands)
+        } else {
+            return;
+        };
         if names.len() < MOST_ABSENT && path.symlink_metadata().is_err() {
             names.insert(name.display().to_string());
         }
@@ -122,11 +116,9 @@ impl Policy {
             return;
         }
         match action {
-            Action::Open { flags, .. } if flags.intersects(WRITING) => {
-                self.note_write(&files::tidy(path))
-            }
-            Action::MakeFolder { .. } if !path.exists() => self.note_write(&files::tidy(path)),
-            Action::Open { .. } | Action::Start if self.has_file_rules => self.note_read(path),
+            Open { flags, .. } if flags.intersects(WRITING) => self.note_write(&files::tidy(path)),
+            MakeFolder { .. } if !path.exists() => self.note_write(&files::tidy(path)),
+            Open { .. } | Start if self.has_file_rules => self.note_read(path),
             _ => {}
         }
     }

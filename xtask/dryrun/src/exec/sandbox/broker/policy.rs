@@ -48,17 +48,15 @@ impl Policy {
             writable.extend(PRIVATE.map(|(system, _)| system.into()));
         } else if rules.is_some() {
             redirects.extend(PRIVATE.into_iter().chain([(TOP, "")]));
-            if setup.names_user {
+            if setup.features.names_user {
                 redirects.extend([("/etc/passwd", "passwd"), ("/etc/group", "group")]);
             }
         }
+        let redirects = redirects.iter().map(|(shared, own)| (shared.into(), top.join(own)));
         Self {
             proc,
             files: TestFolders { top: top.into(), writable },
-            redirects: redirects
-                .iter()
-                .map(|(shared, own)| (shared.into(), top.join(own)))
-                .collect(),
+            redirects: redirects.collect(),
             can_move: rules.is_none_or(|rules| rules.can_move),
             has_file_rules: rules.is_some(),
             is_program_closed: rules.is_some()

@@ -25,7 +25,8 @@ use std::time::Duration;
 const OPTIONAL_SERVICES: [&str; 5] = ["nscd", "systemd", "sss", "winbind", "/dev/log"];
 const USERS: &str = "/etc/passwd";
 
-enum Place {
+/// Where a socket's address leads.
+enum Target {
     Loopback,
     File(PathBuf),
     /// Such names are the whole machine's, so a file stands for each.
@@ -37,15 +38,10 @@ impl Policy {
         match family {
             libc::AF_INET | libc::AF_INET6 if self.has_loopback => return Ok(None),
             libc::AF_UNIX if self.has_loopback && kind & 0xf == libc::SOCK_STREAM => {
-                let (dead_end, _) = net::socketpair(
-                    AddressFamily::UNIX,
-                    SocketType::STREAM,
-                    SocketFlags::CLOEXEC,
-                    None,
-                )?;
-                return caller
-                    .give(&dead_end, None, OFlags::from_bits_retain(kind as u32))
-                    .map(Some);
+                let (local, stream) = (AddressFamily::UNIX, SocketType::STREAM);
+                let (dead_end, _) = net::socketpair(local, stream, SocketFlags::CLOEXEC, None)?;
+                let flags = OFlags::from_bits_retain(kind as u32);
+                return caller.give(&dead_end, None, flags).map(Some);
             }
             // Every JVM that reads a file opens one to see whether there is a network. It gets one
             // that leads nowhere, and is refused only if it goes on to use that.
@@ -61,10 +57,10 @@ impl Policy {
 
     pub(super) fn on_bind(&mut self, caller: &Caller<'_>, address: &Address) -> Answer {
         let in_folder;
-        let (real, other_name) = match self.place(caller, address)? {
-            Place::Loopback => return Ok(None),
-            Place::Abstract(name) => (self.file_for(&name), None),
-            Place::File(path) => {
+        let (real, other_name) = match self.target(caller, address)? {
+            Target::Loopback => return Ok(None),
+            Target::Abstract(name) => (self.file_for(&name), None),
+            Target::File(path) => {
                 match self.own_place(&path, false) {
                     Some(own) => {
                         self.note_redirect(&path);
@@ -96,10 +92,10 @@ impl Policy {
     }
 
     pub(super) fn on_connect(&mut self, caller: &Caller<'_>, address: &Address) -> Answer {
-        let path = match self.place(caller, address)? {
-            Place::Loopback => return Ok(None),
-            Place::Abstract(name) => self.file_for(&name),
-            Place::File(path) => self.own_place(&path, false).unwrap_or(path),
+        let path = match self.target(caller, address)? {
+            Target::Loopback => return Ok(None),
+            Target::Abstract(name) => self.file_for(&name),
+            Target::File(path) => self.own_place(&path, false).unwrap_or(path),
         };
         let file = self.files.existing(&path, true);
         let shown = path.display().to_string();
@@ -122,22 +118,22 @@ impl Policy {
         replace(caller, address, &socket)
     }
 
-    fn place(&mut self, caller: &Caller<'_>, address: &Address) -> Result<Place> {
+    fn target(&mut self, caller: &Caller<'_>, address: &Address) -> Result<Target> {
         let bytes =
             caller.read(address.bytes, address.length.min(size_of::<libc::sockaddr_un>()))?;
         let (family, name) = bytes.split_first_chunk().ok_or(Errno::INVAL)?;
         if i32::from(u16::from_ne_bytes(*family)) != libc::AF_UNIX {
             if self.has_loopback {
-                return Ok(Place::Loopback);
+                return Ok(Target::Loopback);
             }
             self.deny(Denial::Network);
             return Err(Errno::PERM);
         }
         Ok(match name.split(|&byte| byte == 0).next() {
             Some(path @ [_, ..]) => {
-                Place::File(caller.path_from(libc::AT_FDCWD, OsStr::from_bytes(path).as_ref())?)
+                Target::File(caller.path_from(libc::AT_FDCWD, OsStr::from_bytes(path).as_ref())?)
             }
-            _ => Place::Abstract(name.into()),
+            _ => Target::Abstract(name.into()),
         })
     }
 

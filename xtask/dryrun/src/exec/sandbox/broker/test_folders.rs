@@ -26,7 +26,8 @@ impl TestFolders {
     pub fn act(
         &self,
         caller: &Caller<'_>,
-        (path, follows_link): (&Path, bool),
+        path: &Path,
+        follows_link: bool,
         action: Action,
     ) -> Result<i64> {
         let changed = || self.existing(path, follows_link);
@@ -48,11 +49,8 @@ impl TestFolders {
             }
             Action::Remove { is_folder } => {
                 let (folder, name) = self.entry(path)?;
-                fs::unlinkat(
-                    folder,
-                    name,
-                    if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() },
-                )
+                let flags = if is_folder { AtFlags::REMOVEDIR } else { AtFlags::empty() };
+                fs::unlinkat(folder, name, flags)
             }
             Action::SetMode(mode) => fs::chmod(through(&changed()?), Mode::from_raw_mode(mode)),
             Action::SetOwner(user, group) => {
@@ -152,8 +150,6 @@ fn times(caller: &Caller<'_>, place: u64) -> Result<Timestamps> {
         tv_sec: i64::from_ne_bytes(*seconds),
         tv_nsec: i64::from_ne_bytes(*part),
     };
-    Ok(Timestamps {
-        last_access: time(accessed, a_part),
-        last_modification: time(modified, m_part),
-    })
+    let (last_access, last_modification) = (time(accessed, a_part), time(modified, m_part));
+    Ok(Timestamps { last_access, last_modification })
 }
