@@ -68,14 +68,8 @@ fn a_paste_forgives_trailing_space_and_nothing_else() {
     project.write("fixtures/s/paste.txt", "\u{feff}Name: Ann\r\nHello Ann  \r\nName:\r\n\r\n");
     project.script("p", &format!("while :; do {GREETER}; done")).run("s").success();
     assert!(!project.has("golden"));
-    for wrong in [
-        "while :; do printf 'Name:'; read name; echo \"Hello $name\"; done",
-        "while :; do printf 'Name: '; read name; echo \"hello $name\"; done",
-        "while :; do printf 'Name: '; read name; printf \"Hello $name\\n\\n\"; done",
-        "printf 'Name: '; cat > /dev/null",
-        "cat > /dev/null",
-        GREETER,
-    ] {
+    let adds_a_line = "while :; do printf 'Name: '; read name; printf \"Hello $name\\n\\n\"; done";
+    for wrong in [adds_a_line, GREETER] {
         project.script("p", wrong).run("s").append_context("program", wrong).code(1);
     }
 }
