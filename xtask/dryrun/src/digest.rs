@@ -25,14 +25,6 @@ impl Digest {
     }
 }
 
-/// Encodes a field only if it is set, so that it leaves the hashes of suites that do not use it alone.
-pub fn if_set<T: BorshSerialize + Default + PartialEq>(
-    field: &T,
-    writer: &mut impl std::io::Write,
-) -> std::io::Result<()> {
-    if *field == T::default() { Ok(()) } else { field.serialize(writer) }
-}
-
 /// The hash that `sha256sum` prints.
 pub fn sha256(bytes: &[u8]) -> String {
     hex(&Sha256::digest(bytes))

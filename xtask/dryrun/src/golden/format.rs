@@ -33,27 +33,25 @@ pub fn body(transcript: &Transcript) -> String {
 
 /// Returns the input hash too. Blank lines and white space at a line's end mean nothing.
 pub fn decode(encoded: &str) -> Result<(String, Transcript), Damage> {
-    let damage = |line: usize, problem: &str| Damage { line, problem: problem.into() };
     let ends = memchr::memchr_iter(b'\n', encoded.as_bytes()).chain([encoded.len()]);
     let trimmed = ends.scan(0, |start, end| {
         Some(encoded[std::mem::replace(start, end + 1)..end].trim_ascii_end())
     });
     let mut lines = (1..).zip(trimmed).filter(|(_, line)| !line.is_empty()).peekable();
-    let cut_short =
-        || damage(encoded.lines().count().max(1), "it is cut short, with no final `exit` line");
+    let cut_short = || {
+        Damage::new(encoded.lines().count().max(1), "it is cut short, with no final `exit` line")
+    };
     let (number, header) = lines.next().ok_or_else(cut_short)?;
     match header.strip_prefix(HEADER) {
         Some(VERSION) => {}
-        Some(_) => return Err(damage(number, "its format is newer than this dryrun reads")),
-        None => return Err(damage(number, "it does not start like a transcript")),
+        Some(_) => return Err(Damage::new(number, "its format is newer than this dryrun reads")),
+        None => return Err(Damage::new(number, "it does not start like a transcript")),
     }
     let (number, line) = lines.next().ok_or_else(cut_short)?;
     let hash =
-        line.strip_prefix("input ").ok_or_else(|| damage(number, "it has no `input` line"))?;
-    let mut transcript = Transcript {
-        stdout: Vec::with_capacity(encoded.len()),
-        ..Transcript::empty(Ending::Waiting)
-    };
+        line.strip_prefix("input ").ok_or_else(|| Damage::new(number, "it has no `input` line"))?;
+    let stdout = Vec::with_capacity(encoded.len());
+    let mut transcript = Transcript { stdout, ..Transcript::default() };
     while let Some((number, line)) = lines.next() {
         let stream = match (line.get(..4), transcript.files.last_mut()) {
             (Some("out|"), _) => &mut transcript.stdout,
@@ -66,7 +64,7 @@ pub fn decode(encoded: &str) -> Result<(String, Transcript), Damage> {
                 continue;
             }
             _ if lines.peek().is_some() => {
-                return Err(damage(number, "this line does not belong in a transcript"));
+                return Err(Damage::new(number, "this line does not belong in a transcript"));
             }
             _ => {
                 transcript.ending = match line.strip_prefix("exit ").ok_or_else(cut_short)? {

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub const FILE: &str = "SOURCE.toml";
+const HEADING: &str = "# Written by `dryrun record`: what these transcripts were recorded from.";
 
 /// One `record` command.
 pub struct Recording {
@@ -38,31 +39,38 @@ struct Source {
     all_other_named: bool,
 }
 
-impl Provenance {
-    /// The position of the source that a test was recorded from.
-    fn source_of(&self, key: &Key) -> Option<usize> {
-        let find = |is_it: &dyn Fn(&Source) -> bool| self.recorded.iter().position(is_it);
+impl Source {
+    /// The same reference, with these tests in place of its own.
+    fn listing(self, keys: BTreeSet<&Key>) -> Self {
+        let mut source = Self { reference: self.reference, sha256: self.sha256, ..Self::default() };
+        let mut ids = Vec::new();
+        for key in keys {
+            match key {
+                Key::Id(id) => ids.push(*id),
+                Key::Name(name) => _ = source.named.insert(name.clone()),
+                Key::InCorpus(name) => _ = source.names.insert(name.clone()),
+            }
+        }
+        Self { tests: text::ranges(&ids), ..source }
+    }
+
+    fn lists(&self, key: &Key) -> bool {
         match key {
-            Key::Id(id) => find(&|source| {
-                source
-                    .tests
-                    .split_whitespace()
-                    .filter_map(text::id_range)
-                    .any(|ids| ids.contains(&(*id).into()))
-            }),
-            Key::InCorpus(name) => find(&|source| source.names.contains(name)),
-            Key::Name(name) => find(&|source| source.named.contains(name))
-                .or_else(|| find(&|source| source.all_other_named)),
+            Key::Id(id) => {
+                let mut ranges = self.tests.split_whitespace().filter_map(text::id_range);
+                ranges.any(|ids| ids.contains(&(*id).into()))
+            }
+            Key::InCorpus(name) => self.names.contains(name),
+            Key::Name(name) => self.named.contains(name),
         }
     }
 }
 
-/// A damaged file is started afresh: no verdict rests on it alone.
-fn read(path: &Path) -> Result<(String, Provenance)> {
-    let saved = path.is_file().then(|| files::read_saved(path, files::MAX_TEXT).at(path));
-    let text = String::from_utf8_lossy(&saved.transpose()?.unwrap_or_default()).into_owned();
-    let provenance = toml::from_str(&text).unwrap_or_default();
-    Ok((text, provenance))
+/// The position of the source that a test was recorded from.
+fn source_of(key: &Key, sources: &[Source]) -> Option<usize> {
+    let has_the_rest = |source: &Source| source.all_other_named && matches!(key, Key::Name(_));
+    let listing = sources.iter().position(|source| source.lists(key));
+    listing.or_else(|| sources.iter().position(has_the_rest))
 }
 
 /// Credits the recording's tests to its reference. The others `present` keep the one they had.
@@ -71,47 +79,34 @@ pub fn note<'a>(
     present: impl Iterator<Item = &'a Key>,
     recording: &'a Recording,
 ) -> Result<()> {
-    let path = folder.join(FILE);
-    let (before, mut provenance) = read(&path)?;
     let Recording { reference, sha256, tests } = recording;
-    let is_ours = |source: &Source| source.reference == *reference && source.sha256 == *sha256;
-    let ours = provenance.recorded.iter().position(is_ours).unwrap_or(provenance.recorded.len());
-    if ours == provenance.recorded.len() {
-        let (reference, sha256) = (reference.clone(), sha256.clone());
-        provenance.recorded.push(Source { reference, sha256, ..Source::default() });
+    if tests.is_empty() {
+        return Ok(());
     }
-    let mut credited = vec![BTreeSet::new(); provenance.recorded.len()];
+    let path = folder.join(FILE);
+    let saved = path.is_file().then(|| files::read_saved(&path, files::MAX_TEXT).at(&path));
+    let before = String::from_utf8_lossy(&saved.transpose()?.unwrap_or_default()).into_owned();
+    // A damaged file is started afresh: no verdict rests on it alone.
+    let Provenance { recorded: mut sources } = toml::from_str(&before).unwrap_or_default();
+    let is_ours = |source: &Source| source.reference == *reference && source.sha256 == *sha256;
+    if !sources.iter().any(is_ours) {
+        let (reference, sha256) = (reference.clone(), sha256.clone());
+        sources.push(Source { reference, sha256, ..Source::default() });
+    }
+    let ours = sources.iter().position(is_ours);
+    let mut credited = vec![BTreeSet::new(); sources.len()];
     for key in present.chain(tests) {
-        if let Some(at) = if tests.contains(key) { Some(ours) } else { provenance.source_of(key) } {
+        if let Some(at) = if tests.contains(key) { ours } else { source_of(key, &sources) } {
             credited[at].insert(key);
         }
     }
-    let mut has_the_rest = false;
-    for (source, keys) in provenance.recorded.iter_mut().zip(&credited) {
-        let mut ids = Vec::new();
-        (source.names, source.named) = Default::default();
-        for key in keys {
-            match key {
-                Key::Id(id) => ids.push(*id),
-                Key::Name(name) => _ = source.named.insert(name.clone()),
-                Key::InCorpus(name) => _ = source.names.insert(name.clone()),
-            }
-        }
-        source.tests = text::ranges(&ids);
-        source.all_other_named = !has_the_rest && !source.named.is_empty();
-        if source.all_other_named {
-            (source.named, has_the_rest) = (BTreeSet::new(), true);
-        }
+    let in_use = sources.into_iter().zip(credited).filter(|(_, keys)| !keys.is_empty());
+    let mut recorded = Vec::from_iter(in_use.map(|(source, keys)| source.listing(keys)));
+    if let Some(first) = recorded.iter_mut().find(|source| !source.named.is_empty()) {
+        first.named.clear();
+        first.all_other_named = true;
     }
-    let mut credited = credited.iter();
-    provenance.recorded.retain(|_| credited.next().is_some_and(|keys| !keys.is_empty()));
-    let table = toml::to_string(&provenance).unwrap_or_default();
-    let after = format!(
-        "# Written by `dryrun record`: what these transcripts were recorded from.\n\n{table}"
-    );
-    if after == before || tests.is_empty() {
-        Ok(())
-    } else {
-        guard::write(&path, Holds::Own, after)
-    }
+    let table = toml::to_string(&Provenance { recorded }).unwrap_or_default();
+    let after = format!("{HEADING}\n\n{table}");
+    if after == before { Ok(()) } else { guard::write(&path, Holds::Own, after) }
 }

@@ -10,11 +10,15 @@ use crate::model::{Damage, GoldenProblem, Identity, Key, Transcript};
 use crate::text;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use walkdir::{DirEntry, WalkDir};
 
 /// Starts a pending snapshot that has no transcript, so that no tool can accept it by mistake.
 pub const UNSETTLED: &str = "unsettled: ";
 /// Room for the largest output that a suite may allow, with its escapes.
 const MAX_GOLDEN: u64 = 2048 * MIB;
+
+/// What a test should print, or why its golden cannot say.
+type Expected = std::result::Result<Transcript, GoldenProblem>;
 
 /// A golden as it is stored.
 pub struct Stored {
@@ -38,13 +42,13 @@ impl Goldens {
         let folder = root.join(&label);
         let mut present: [HashSet<Key>; 3] = Default::default();
         if folder.try_exists().at(&folder)? {
-            let walk = walkdir::WalkDir::new(&folder).min_depth(1).into_iter();
-            for entry in walk.filter_entry(|entry| {
+            let walk = WalkDir::new(&folder).min_depth(1).into_iter();
+            let may_hold_goldens = |entry: &DirEntry| {
                 !entry.file_type().is_dir() || entry.relative_path().starts_with(CORPUS)
-            }) {
-                if let Some((key, kind)) =
-                    entry.at(&folder)?.relative_path().to_str().and_then(names::parse)
-                {
+            };
+            for entry in walk.filter_entry(may_hold_goldens) {
+                let entry = entry.at(&folder)?;
+                if let Some((key, kind)) = entry.relative_path().to_str().and_then(names::parse) {
                     present[kind as usize].insert(key);
                 }
             }
@@ -69,39 +73,32 @@ impl Goldens {
 
     /// The files for which `is_wanted` says no.
     pub fn orphans(&self, is_wanted: impl Fn(&Key) -> bool) -> Vec<(Key, Kind)> {
-        let all = Kind::ALL
-            .into_iter()
-            .flat_map(|kind| self.present[kind as usize].iter().map(move |key| (key, kind)));
-        let mut orphans: Vec<_> =
-            all.filter(|(key, _)| !is_wanted(key)).map(|(key, kind)| (key.clone(), kind)).collect();
+        let mut orphans = Vec::new();
+        for kind in Kind::ALL {
+            let unwanted = self.present[kind as usize].iter().filter(|key| !is_wanted(key));
+            orphans.extend(unwanted.map(|key| (key.clone(), kind)));
+        }
         orphans.sort();
         orphans
     }
 
-    pub fn expected(
-        &self,
-        key: &Key,
-        input_hash: &str,
-    ) -> Result<std::result::Result<Transcript, GoldenProblem>> {
-        let kind = match (self.has(key, Kind::Transcript), self.has(key, Kind::Snapshot)) {
-            (true, false) => Kind::Transcript,
-            (false, true) => Kind::Snapshot,
-            (false, false) if self.is_reviewable(key) => {
-                return Ok(Err(GoldenProblem::NoSnapshotYet));
-            }
-            (false, false) => {
-                return Ok(Err(GoldenProblem::Missing { file: self.label(key, Kind::Transcript) }));
-            }
-            (true, true) => {
-                let file = self.label(key, Kind::Snapshot);
-                return Ok(Err(GoldenProblem::SnapshotBesideTranscript { file }));
-            }
+    pub fn expected(&self, key: &Key, input_hash: &str) -> Result<Expected> {
+        let file = |kind: Kind| self.label(key, kind);
+        let read = |kind: Kind| {
+            Ok(match self.read(key, kind)? {
+                Ok(stored) if stored.input_hash == input_hash => Ok(stored.transcript),
+                Ok(_) => Err(GoldenProblem::OtherInput { file: file(kind) }),
+                Err(damage) => Err(GoldenProblem::Damaged { file: file(kind), damage }),
+            })
         };
-        Ok(match self.read(key, kind)? {
-            Ok(stored) if stored.input_hash == input_hash => Ok(stored.transcript),
-            Ok(_) => Err(GoldenProblem::OtherInput { file: self.label(key, kind) }),
-            Err(damage) => Err(GoldenProblem::Damaged { file: self.label(key, kind), damage }),
-        })
+        let problem = match (self.has(key, Kind::Transcript), self.has(key, Kind::Snapshot)) {
+            (true, false) => return read(Kind::Transcript),
+            (false, true) => return read(Kind::Snapshot),
+            (true, true) => GoldenProblem::SnapshotBesideTranscript { file: file(Kind::Snapshot) },
+            (false, false) if self.is_reviewable(key) => GoldenProblem::NoSnapshotYet,
+            (false, false) => GoldenProblem::Missing { file: file(Kind::Transcript) },
+        };
+        Ok(Err(problem))
     }
 
     /// Whether our own output may become this test's golden. Never in place of a transcript, nor
@@ -113,7 +110,7 @@ impl Goldens {
 
     pub fn read(&self, key: &Key, kind: Kind) -> Result<std::result::Result<Stored, Damage>> {
         let path = self.path(key, kind);
-        let unreadable = |problem: String| Ok(Err(Damage { line: 1, problem }));
+        let unreadable = |problem: String| Ok(Err(Damage::new(1, problem)));
         let bytes = match files::read(&path, MAX_GOLDEN) {
             Err(error) if error::is_about_the_file(&error) => return unreadable(error.to_string()),
             read => read.at(&path)?,

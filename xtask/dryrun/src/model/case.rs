@@ -18,7 +18,6 @@ pub struct Case {
     /// What the test itself expects. Without this, its golden says.
     pub stated: Option<Expectation>,
     /// An interactor's answer file.
-    #[borsh(skip)]
     pub answer: Vec<u8>,
     /// Time limits, in milliseconds, that replace the invocation's for programs in these languages.
     pub time_by_language: BTreeMap<Language, u64>,
@@ -60,8 +59,7 @@ pub struct Steps {
     pub prompt: Option<String>,
     /// Where each step lies in the input, if that is known.
     pub inputs: Option<Vec<Range<usize>>>,
-    /// As opposed to words or lines. It changes only words, and so no fingerprint.
-    #[borsh(skip)]
+    /// As opposed to words or lines.
     pub are_keys: bool,
 }
 

@@ -1,10 +1,10 @@
 //! What a program must do to pass.
 
-use super::pattern::{Demand, Pattern};
 use super::rules::{Masks, Rules};
 use super::signal;
 use super::transcript::{Ending, MisuseKind, Transcript};
 use borsh::BorshSerialize;
+use regex::bytes::{Regex, RegexBuilder};
 
 /// A part that is `None` is not judged.
 #[derive(Debug, Clone, Default, BorshSerialize)]
@@ -15,7 +15,6 @@ pub struct Expectation {
     pub files: Option<Vec<(String, Vec<u8>)>>,
     pub ending: Option<ExpectedEnding>,
     /// For streams and files that are not given whole.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub patterns: Vec<Pattern>,
 }
 
@@ -77,12 +76,8 @@ impl Expectation {
             Demand::Contains(text) => Some(text),
             _ => None,
         });
-        self.stdout
-            .iter_mut()
-            .chain(&mut self.stderr)
-            .chain(files)
-            .chain(parts)
-            .for_each(|output| masks.apply(output));
+        let streams = self.stdout.iter_mut().chain(&mut self.stderr);
+        streams.chain(files).chain(parts).for_each(|output| masks.apply(output));
     }
 
     pub fn stdout(&self) -> &[u8] {
@@ -91,24 +86,68 @@ impl Expectation {
 
     /// A transcript that would pass, with `actual` standing in for all that is not judged.
     pub fn beside(&self, actual: &Transcript) -> Transcript {
+        use ExpectedEnding::{AnyStatus, Nonzero, Signal, SignalOrItsStatus, Status, Waiting};
         Transcript {
             replies: Vec::new(),
             stdout: self.stdout.as_ref().unwrap_or(&actual.stdout).clone(),
             stderr: self.stderr.as_ref().unwrap_or(&actual.stderr).clone(),
             files: self.files.as_ref().unwrap_or(&actual.files).clone(),
             ending: match self.ending {
-                Some(ExpectedEnding::Status(status) | ExpectedEnding::AnyStatus(status)) => {
-                    Ending::Exit(status)
-                }
-                Some(ExpectedEnding::Waiting) => Ending::Waiting,
-                Some(
-                    ExpectedEnding::Signal(number) | ExpectedEnding::SignalOrItsStatus(number),
-                ) => Ending::Signal(number),
-                Some(ExpectedEnding::Nonzero) if actual.ending == Ending::Exit(0) => {
-                    Ending::Exit(1)
-                }
-                Some(ExpectedEnding::Nonzero) | None => actual.ending.clone(),
+                Some(Status(status) | AnyStatus(status)) => Ending::Exit(status),
+                Some(Waiting) => Ending::Waiting,
+                Some(Signal(number) | SignalOrItsStatus(number)) => Ending::Signal(number),
+                Some(Nonzero) if actual.ending == Ending::Exit(0) => Ending::Exit(1),
+                Some(Nonzero) | None => actual.ending.clone(),
             },
         }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, BorshSerialize)]
+pub enum Stream {
+    Stdout,
+    Stderr,
+    File(String),
+}
+
+/// What an output must hold, or must not, whatever else is in it.
+#[derive(Debug, Clone, BorshSerialize)]
+pub struct Pattern {
+    pub stream: Stream,
+    pub demand: Demand,
+}
+
+#[derive(Debug, Clone)]
+pub enum Demand {
+    Contains(Vec<u8>),
+    Lacks(Vec<u8>),
+    Matches(Regex),
+}
+
+impl Demand {
+    /// `^` and `$` work on lines, as in grep.
+    pub fn regex(text: &str, ignores_case: bool) -> Result<Regex, regex::Error> {
+        RegexBuilder::new(text).multi_line(true).crlf(true).case_insensitive(ignores_case).build()
+    }
+
+    /// Its key, and the text that a suite gives for it.
+    pub fn written(&self) -> (&'static str, &[u8]) {
+        match self {
+            Self::Contains(text) => ("contains", text),
+            Self::Lacks(text) => ("lacks", text),
+            Self::Matches(regex) => ("matches", regex.as_str().as_bytes()),
+        }
+    }
+}
+
+impl PartialEq for Demand {
+    fn eq(&self, other: &Self) -> bool {
+        self.written() == other.written()
+    }
+}
+
+impl BorshSerialize for Demand {
+    fn serialize<W: std::io::Write>(&self, writer: &mut W) -> std::io::Result<()> {
+        self.written().serialize(writer)
     }
 }

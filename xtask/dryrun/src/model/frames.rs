@@ -37,18 +37,15 @@ impl Frames {
 
     /// Screens that a mask has made equal become one.
     pub fn read(text: &[u8]) -> Self {
-        let (text, mut frames) = (String::from_utf8_lossy(text), Self::default());
+        let mut frames = Self::default();
+        let text = String::from_utf8_lossy(text);
         let lines = Vec::from_iter(text.lines());
         for lines in lines.chunk_by(|_, next| !next.starts_with(HEADING)) {
             let heading = lines[0].trim_start_matches(HEADING);
             let keys = heading.split([' ', ':']).nth(2).and_then(|keys| keys.parse().ok());
-            let rows =
-                lines[1..].iter().flat_map(|row| [row.strip_prefix(INDENT).unwrap_or(row), "\n"]);
-            frames.add(Frame {
-                keys: keys.unwrap_or(0),
-                heading: heading.into(),
-                screen: rows.collect(),
-            });
+            let rows = lines[1..].iter().map(|row| row.strip_prefix(INDENT).unwrap_or(row));
+            let screen = rows.flat_map(|row| [row, "\n"]).collect();
+            frames.add(Frame { keys: keys.unwrap_or(0), heading: heading.into(), screen });
         }
         frames
     }
@@ -68,11 +65,9 @@ impl Frames {
         let mut text = String::new();
         for Frame { heading, screen, .. } in &self.0 {
             text.extend([HEADING, heading, "\n"]);
-            text.extend(
-                screen
-                    .lines()
-                    .flat_map(|row| [if row.is_empty() { "" } else { INDENT }, row, "\n"]),
-            );
+            for row in screen.lines() {
+                text.extend([if row.is_empty() { "" } else { INDENT }, row, "\n"]);
+            }
         }
         text.into()
     }
@@ -100,10 +95,8 @@ impl Frames {
     /// The last screen, with each full row joined to the next.
     pub fn last_unwrapped(&self, size: TerminalSize) -> String {
         let rows = self.after(usize::MAX).lines().filter(|line| !Self::is_style_line(line));
-        rows.flat_map(|row| {
-            [row, if row.chars().count() == usize::from(size.columns) { "" } else { "\n" }]
-        })
-        .collect()
+        let is_full = |row: &str| row.chars().count() == usize::from(size.columns);
+        rows.flat_map(|row| [row, if is_full(row) { "" } else { "\n" }]).collect()
     }
 
     fn add(&mut self, frame: Frame) {

@@ -12,7 +12,6 @@ pub struct Identity {
     #[borsh(skip)]
     pub label: Option<Box<str>>,
     /// Staff's words for whoever fails it.
-    #[borsh(skip)]
     pub hint: Option<Arc<str>>,
     /// Without one it goes by its name, as every test of a corpus does.
     pub has_id: bool,

@@ -45,12 +45,9 @@ pub struct Invocation {
     /// Read from the working directory afterwards.
     pub outputs: Vec<String>,
     pub limits: Limits,
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub entry: Entry,
     /// It gets a network of its own, with nothing else on it.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub has_loopback: bool,
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub terminal_size: TerminalSize,
 }
 
@@ -213,7 +210,7 @@ pub enum Entry {
 }
 
 /// Why a call gave no value.
-#[derive(Debug, Clone, PartialEq, BorshSerialize, borsh::BorshDeserialize)]
+#[derive(Debug, Clone, PartialEq, BorshSerialize, BorshDeserialize)]
 pub enum Uncalled {
     /// The program has no function of this name, but has those.
     Missing { name: String, defined: Vec<String> },

@@ -12,7 +12,6 @@ mod identity;
 mod invocation;
 mod keys;
 mod moment;
-mod pattern;
 mod recipe;
 mod rules;
 mod scheme;
@@ -27,7 +26,7 @@ pub use build_fault::{ArchiveProblem, BuildFault, Remark};
 pub use case::{Case, Steps};
 pub use command::{Command, PROGRAM_PATH};
 pub use diagnosis::{Diagnosis, Exception, InputUse, Trace, Unset, Visited};
-pub use expectation::{Expectation, ExpectedEnding};
+pub use expectation::{Demand, Expectation, ExpectedEnding, Pattern, Stream};
 pub use frames::{Frames, TerminalSize};
 pub use identity::{Identity, Key};
 pub use invocation::{
@@ -36,7 +35,6 @@ pub use invocation::{
 };
 pub use keys::{Keys, Keystroke, NAMED_KEYS};
 pub use moment::{DayOrder, Moment};
-pub use pattern::{Demand, Pattern, Stream};
 pub use recipe::{Language, Recipe, Sanitize, Variant};
 pub use rules::{Checker, Comparison, Ignore, Masks, Protocol, Rules, Tolerance};
 pub use scheme::{Lab, Scheme};

@@ -49,13 +49,11 @@ impl Moment {
         if text.get(10..11) == Some("T") {
             text.replace_range(10..11, " ");
         }
-        let read = |format: String| match DateTime::parse_from_str(&text, &format!("{format} %#z"))
-        {
-            Ok(zoned) => Some(Self { clock: zoned.naive_local(), zone: Some(*zoned.offset()) }),
-            Err(_) => Some(Self {
-                clock: NaiveDateTime::parse_from_str(&text, &format).ok()?,
-                zone: None,
-            }),
+        let read = |format: String| {
+            if let Ok(zoned) = DateTime::parse_from_str(&text, &format!("{format} %#z")) {
+                return Some(Self { clock: zoned.naive_local(), zone: Some(*zoned.offset()) });
+            }
+            Some(Self { clock: NaiveDateTime::parse_from_str(&text, &format).ok()?, zone: None })
         };
         let days = CLEAR_DAYS.into_iter().chain(order.formats());
         let formats = days.flat_map(|day| CLOCKS.map(|clock| format!("{day}{clock}")));

@@ -41,13 +41,11 @@ pub struct Recipe {
     #[borsh(skip)]
     pub is_judge: bool,
     /// Globs for the files of a submission that go in each test's working folder, if the suite has said.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub data: Option<Vec<String>>,
     /// `[project] run`: the words that start its author's own program where it lies.
     #[borsh(skip)]
     pub in_project: Vec<String>,
     /// If its suite is run as a part of a lab: the programs of the lab's parts that are not this one.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub other_parts: Option<Vec<String>>,
 }
 

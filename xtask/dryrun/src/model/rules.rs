@@ -2,6 +2,7 @@
 
 use borsh::BorshSerialize;
 use regex::bytes::{NoExpand, Regex};
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,13 +17,11 @@ pub struct Rules {
     /// Judges stdout in place of the comparison.
     pub checker: Option<Checker>,
     /// Talks with the program, and judges that in place of the comparison.
-    #[borsh(skip)]
     pub interactor: Option<Checker>,
     /// Whether the suite gave `as`. If not, a call is compared by its value.
     #[borsh(skip)]
     pub is_chosen: bool,
     /// Whether stdout ends in a literal, as a call's does.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     pub has_value: bool,
     /// Whether a screen's colours and the like are judged, if the suite has said.
     #[borsh(skip)]
@@ -89,9 +88,8 @@ pub struct Masks(pub Arc<[(Regex, String)]>);
 impl Masks {
     pub fn apply(&self, output: &mut Vec<u8>) {
         for (pattern, replacement) in self.0.iter() {
-            if let std::borrow::Cow::Owned(masked) =
-                pattern.replace_all(output, NoExpand(replacement.as_bytes()))
-            {
+            let replacement = NoExpand(replacement.as_bytes());
+            if let Cow::Owned(masked) = pattern.replace_all(output, replacement) {
                 *output = masked;
             }
         }

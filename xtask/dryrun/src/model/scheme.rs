@@ -20,15 +20,12 @@ pub struct Scheme {
     #[serde(default)]
     pub late_penalty: f64,
     /// Whether the tests' weights were made from shares for their topics.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_by_topic: bool,
     /// Topics that earn nothing unless all their tests pass.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub all_or_nothing: Vec<String>,
     /// The share of its weight that a test earns if it is wrong only in white space.
-    #[borsh(serialize_with = "crate::digest::if_set")]
     #[serde(default)]
     pub white_space: f64,
     /// For a lab: each part's suite, and what it is worth.
@@ -65,12 +62,10 @@ impl Scheme {
     pub fn automarks(&self, weight_passed: f64, weight: f64) -> f64 {
         let percentage =
             if weight > 0.0 { (100.0 * weight_passed / weight).min(100.0) } else { 0.0 };
-        let marks =
-            self.curve.windows(2).find(|pair| percentage <= pair[1].0).map_or(0.0, |pair| {
-                let ((x0, y0), (x1, y1)) = (pair[0], pair[1]);
-                y0 + (y1 - y0) * (percentage - x0) / (x1 - x0)
-            });
-        (marks * 100.0).round() / 100.0
+        match self.curve.windows(2).find(|pair| percentage <= pair[1].0) {
+            Some(&[(x0, y0), (x1, y1)]) => rounded(y0 + (y1 - y0) * (percentage - x0) / (x1 - x0)),
+            _ => 0.0,
+        }
     }
 
     /// From the mark of each part, or from the one mark of a suite that is no lab.
@@ -82,13 +77,10 @@ impl Scheme {
     /// For a part of a lab. What concerns the whole is the lab's to say.
     pub fn as_a_part(self, worth: f64) -> Self {
         let scaled = |marks: f64| if self.out_of > 0.0 { marks / self.out_of * worth } else { 0.0 };
+        let curve = self.curve.iter().map(|&(percentage, marks)| (percentage, scaled(marks)));
         Self {
             out_of: worth,
-            curve: self
-                .curve
-                .iter()
-                .map(|&(percentage, marks)| (percentage, scaled(marks)))
-                .collect(),
+            curve: curve.collect(),
             is_by_topic: self.is_by_topic,
             all_or_nothing: self.all_or_nothing,
             white_space: self.white_space,
@@ -108,7 +100,7 @@ impl Scheme {
     /// What is left of a mark: the penalty comes first, and then the cap.
     pub fn after_lateness(&self, earned: f64, days_late: f64) -> f64 {
         let left = earned * (100.0 - self.penalty(days_late)) / 100.0;
-        (self.late_cap(days_late).map_or(left, |cap| cap.min(left)) * 100.0).round() / 100.0
+        rounded(self.late_cap(days_late).map_or(left, |cap| cap.min(left)))
     }
 
     /// The highest total allowed, if there is one. Part of a day counts as a day.
@@ -117,4 +109,8 @@ impl Scheme {
             (days_late.ceil() as usize).checked_sub(1).filter(|_| !self.late_caps.is_empty())?;
         Some(self.late_caps.get(day).copied().unwrap_or(0.0))
     }
+}
+
+fn rounded(marks: f64) -> f64 {
+    (marks * 100.0).round() / 100.0
 }

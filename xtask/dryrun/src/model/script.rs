@@ -35,6 +35,12 @@ pub struct Damage {
     pub problem: String,
 }
 
+impl Damage {
+    pub fn new(line: usize, problem: impl Into<String>) -> Self {
+        Self { line, problem: problem.into() }
+    }
+}
+
 /// Lines count from 1.
 #[derive(Debug, Clone, Default)]
 pub struct ScriptCommand {
@@ -101,6 +107,13 @@ impl Script {
 
     pub fn passed_over(&self) -> impl Iterator<Item = &ScriptCommand> {
         self.commands.iter().filter(|command| matches!(command.reading, Reading::NotRun))
+    }
+}
+
+impl ScriptCommand {
+    /// It has one line of text so far, and is not run until it is given a `reading`.
+    pub fn new(line: usize, text: impl Into<Vec<u8>>) -> Self {
+        Self { line, text: vec![text.into()], ..Self::default() }
     }
 }
 

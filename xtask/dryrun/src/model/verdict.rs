@@ -1,8 +1,8 @@
 //! How a test came out, and where the fault is. Words are made from this last, in `explain`.
 
 use super::build_fault::BuildFault;
+use super::expectation::{Demand, Stream};
 use super::invocation::{Limits, Uncalled};
-use super::pattern::{Demand, Stream};
 use super::script::Damage;
 use super::transcript::{Denial, Ending, Limit, Misuse, Transcript, Unsettled};
 use std::ops::Range;
