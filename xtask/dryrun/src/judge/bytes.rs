@@ -1,35 +1,28 @@
 //! Comparing byte for byte, but for what `ignore` forgives.
 
-use super::view::View;
+use super::view::{Spans, View, in_one_case};
 use crate::model::Ignore;
 use crate::text;
 use bstr::ByteSlice;
-use std::ops::Range;
 
-pub fn first_difference(
-    expected: &[u8],
-    actual: &[u8],
-    ignore: Ignore,
-) -> Option<(Range<usize>, Range<usize>)> {
-    let views = [expected, actual].map(|printed| View::new(printed, ignore));
-    let [ours, theirs] = parting(&views[0].text, &views[1].text, ignore.case)?;
+pub fn first_difference(expected: &[u8], actual: &[u8], ignore: Ignore) -> Option<Spans> {
+    let (wanted, got) = (View::new(expected, ignore), View::new(actual, ignore));
+    let [ours, theirs] = parting(&wanted.text, &got.text, ignore)?;
     let to_line_end = |printed: &[u8], start: usize| {
         start..memchr::memchr(b'\n', &printed[start..]).map_or(printed.len(), |end| start + end)
     };
-    Some((
-        to_line_end(expected, views[0].printed_offset(ours)),
-        to_line_end(actual, views[1].printed_offset(theirs)),
-    ))
+    let (ours, theirs) = (wanted.printed_offset(ours), got.printed_offset(theirs));
+    Some([to_line_end(expected, ours), to_line_end(actual, theirs)])
 }
 
 /// The offset on each side of the first byte that differs. A letter's two cases may differ in
 /// length, and so may the offsets.
-fn parting(expected: &[u8], actual: &[u8], any_case: bool) -> Option<[usize; 2]> {
+fn parting(expected: &[u8], actual: &[u8], ignore: Ignore) -> Option<[usize; 2]> {
     let (mut lines, mut offsets) = ([expected, actual].map(<[u8]>::lines_with_terminator), [0, 0]);
     loop {
         let [ours, theirs] = lines.each_mut().map(|lines| lines.next().unwrap_or_default());
-        if ours != theirs && !(any_case && text::lower_case(ours) == text::lower_case(theirs)) {
-            let shared = if any_case {
+        if ours != theirs && in_one_case(ours, ignore) != in_one_case(theirs, ignore) {
+            let shared = if ignore.case {
                 text::shared_in_any_case(ours, theirs)
             } else {
                 [ours.iter().zip(theirs).take_while(|(a, b)| a == b).count(); 2]

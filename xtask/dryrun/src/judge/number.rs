@@ -26,9 +26,8 @@ impl Number {
             b'n' => Some(Self::Nan),
             b'i' => Some(Self::Infinite { is_negative: token.starts_with('-') }),
             _ => {
-                let exponent: i16 = token
-                    .split_once(['e', 'E'])
-                    .map_or(Some(0), |(_, exponent)| exponent.parse().ok())?;
+                let (_, exponent) = token.split_once(['e', 'E']).unwrap_or((token, "0"));
+                let exponent: i16 = exponent.parse().ok()?;
                 let sign = if token.starts_with('-') { "-" } else { "" };
                 let value = format!("{sign}0{unsigned}").parse().ok();
                 value.filter(|_| exponent.unsigned_abs() <= LARGEST_EXPONENT).map(Self::Finite)
@@ -41,9 +40,8 @@ impl fmt::Display for Number {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Finite(value) => write!(out, "{value}"),
-            Self::Infinite { is_negative } => {
-                write!(out, "{}inf", if *is_negative { "-" } else { "" })
-            }
+            Self::Infinite { is_negative: true } => write!(out, "-inf"),
+            Self::Infinite { is_negative: false } => write!(out, "inf"),
             Self::Nan => write!(out, "nan"),
         }
     }

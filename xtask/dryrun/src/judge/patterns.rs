@@ -1,6 +1,6 @@
 //! `contains`, `lacks` and `matches`. Each takes time in proportion to the output.
 
-use super::view::View;
+use super::view::{View, in_one_case};
 use crate::model::{Demand, Ignore};
 use crate::text;
 use memchr::memmem;
@@ -36,9 +36,8 @@ fn forgiven(output: &[u8], ignore: Ignore) -> View<'_> {
 }
 
 fn find(wanted: &[u8], output: &[u8], ignore: Ignore) -> Option<Range<usize>> {
-    let within = |text: &[u8], wanted: &[u8]| match ignore.case {
-        true => memmem::find(&text::lower_case(text), &text::lower_case(wanted)),
-        false => memmem::find(text, wanted),
+    let within = |text: &[u8], wanted: &[u8]| {
+        memmem::find(&in_one_case(text, ignore), &in_one_case(wanted, ignore))
     };
     let start = within(output, wanted).or_else(|| {
         // The text may stop in the middle of a line, where its spaces count.

@@ -1,13 +1,13 @@
 //! Holds each command of a shell transcript against the lines that follow it.
 
-use super::gaps;
 use super::wildcards::LinePattern;
+use super::{gaps, view};
 use crate::model::{
-    Damage, Dialect, Ending, ExpectedLine, Fault, Ignore, Reply, Script, ScriptCommand, Transcript,
+    Damage, Dialect, Ending, ExpectedLine, Fault, GoldenProblem, Ignore, Script, ScriptCommand,
+    Transcript, Verdict,
 };
 use crate::text;
 use bstr::ByteSlice;
-use std::borrow::Cow;
 
 /// Whether the file has nothing to run, or asked to be skipped.
 pub fn is_skipped(script: &Script, actual: &Transcript) -> bool {
@@ -15,18 +15,26 @@ pub fn is_skipped(script: &Script, actual: &Transcript) -> bool {
         || (script.dialect == Dialect::Cram && actual.ending == Ending::Exit(Script::SKIP))
 }
 
-pub fn fault(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Fault> {
-    Fault::of_abnormal(&actual.ending).or_else(|| {
-        exchanges(script, actual, ignore).enumerate().find_map(|(index, exchange)| {
-            let never_ran = script.dialect == Dialect::Markdown && index >= actual.replies.len();
-            if never_ran || exchange.shell_complaint.is_some() {
-                return Some(Fault::Command { index, only_status: false });
-            }
-            let only_status = exchange.only_status_is_wrong();
-            (only_status || !exchange.output_fits())
-                .then_some(Fault::Command { index, only_status })
-        })
-    })
+/// The verdict on the first command that is wrong, if one is.
+pub fn objection(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Verdict> {
+    if let Some(fault) = Fault::of_abnormal(&actual.ending) {
+        return Some(Verdict::Failed(fault));
+    }
+    for (index, exchange) in exchanges(script, actual, ignore).enumerate() {
+        let never_ran = script.dialect == Dialect::Markdown && index >= actual.replies.len();
+        let has_run = !never_ran && exchange.shell_complaint.is_none();
+        let only_status = has_run && exchange.only_status_is_wrong();
+        if has_run && !only_status && exchange.output_fits() {
+            continue;
+        }
+        // Such a failure says nothing of the program, and so may cost no mark.
+        if let Some(damage) = missing_tool(&exchange).or_else(|| costly_pattern(&exchange)) {
+            let file = script.label.clone();
+            return Some(Verdict::Unjudged(GoldenProblem::Damaged { file, damage }));
+        }
+        return Some(Verdict::Failed(Fault::Command { index, only_status }));
+    }
+    None
 }
 
 /// One command, and what it did.
@@ -48,12 +56,13 @@ pub fn exchanges<'a>(
     ignore: Ignore,
 ) -> impl Iterator<Item = Exchange<'a>> {
     script.live().enumerate().map(move |(index, command)| {
-        let (output, status) = match (actual.replies.get(index), &actual.ending) {
-            (Some(Reply { output, status: None, .. }), Ending::Exit(status)) => {
-                (&output[..], *status)
-            }
-            (Some(Reply { output, status, .. }), _) => (&output[..], status.unwrap_or(0)),
-            (None, _) => (&[][..], 0),
+        let reply = actual.replies.get(index);
+        let output = reply.map_or(&[][..], |reply| &reply.output);
+        let status = match (reply.map(|reply| reply.status), &actual.ending) {
+            (Some(Some(status)), _) => status,
+            // This is the command that ended the shell.
+            (Some(None), Ending::Exit(status)) => *status,
+            _ => 0,
         };
         let lines = match script.dialect {
             Dialect::Cram => cram_lines(output)
@@ -61,8 +70,7 @@ pub fn exchanges<'a>(
                 .collect(),
             Dialect::Markdown => markdown_lines(output, script, command),
         };
-        let shell_complaint =
-            actual.replies.get(index).and_then(|reply| reply.shell_complaint.as_deref());
+        let shell_complaint = reply.and_then(|reply| reply.shell_complaint.as_deref());
         Exchange { script, command, lines, status, shell_complaint, ignore }
     })
 }
@@ -98,16 +106,16 @@ impl Exchange<'_> {
 
     /// The expected line is prepared once, since it may be held against many.
     fn matcher(&self, expected: &ExpectedLine) -> impl Fn(&[u8]) -> bool {
-        let plain = self.plain(&expected.text);
+        let plain = view::plain(&expected.text, self.ignore);
         let wildcards = (self.script.dialect == Dialect::Markdown).then(|| {
             let filled = expected.text.replace(b"[EXE]", b"");
-            LinePattern::new(&self.plain(&filled.replace(b"[ROOT]", b"[CWD]")))
+            LinePattern::new(&view::plain(&filled.replace(b"[ROOT]", b"[CWD]"), self.ignore))
         });
         let matches = |line: &[u8]| {
             expected.pattern.as_ref().is_some_and(|one| one.is_match(line).unwrap_or(false))
         };
         move |line| {
-            let plain_line = self.plain(line);
+            let plain_line = view::plain(line, self.ignore);
             if plain == plain_line {
                 return true;
             }
@@ -119,29 +127,21 @@ impl Exchange<'_> {
         }
     }
 
-    /// Without what the suite forgives.
-    fn plain<'l>(&self, line: &'l [u8]) -> Cow<'l, [u8]> {
-        let line = if self.ignore.trailing_space { line.trim_ascii_end() } else { line };
-        if self.ignore.case { text::lower_case(line).into() } else { line.into() }
-    }
-
     /// Whether the suite's rules let this line count.
     pub fn counts(&self, line: &[u8]) -> bool {
-        !(self.ignore.blank_lines && line.trim_ascii().is_empty())
+        view::counts(line, self.ignore)
     }
 
     pub fn output_fits(&self) -> bool {
         self.all_fit(&self.command.output, &self.lines)
     }
 
-    pub fn only_status_is_wrong(&self) -> bool {
+    fn only_status_is_wrong(&self) -> bool {
         match self.script.dialect {
             Dialect::Markdown => !self.command.status.allows(self.status) && self.output_fits(),
             Dialect::Cram => {
-                let (expected, printed) = (
-                    &self.command.output,
-                    &self.lines[..self.lines.len() - usize::from(self.status != 0)],
-                );
+                let expected = &self.command.output;
+                let printed = &self.lines[..self.lines.len() - usize::from(self.status != 0)];
                 let stated = usize::from(self.stated_status().is_some());
                 !self.output_fits() && self.all_fit(&expected[..expected.len() - stated], printed)
             }
@@ -169,10 +169,8 @@ pub fn escaped(line: &[u8]) -> Vec<u8> {
     let is_command = line.starts_with(b"$ ") || line.starts_with(b"> ");
     let is_annotated =
         [" (re)", " (glob)", " (esc)"].iter().any(|ending| line.ends_with(ending.as_bytes()));
-    if !is_command
-        && !is_annotated
-        && std::str::from_utf8(line).is_ok_and(|line| !line.contains(text::is_invisible))
-    {
+    let is_visible = str::from_utf8(line).is_ok_and(|line| !line.contains(text::is_invisible));
+    if !is_command && !is_annotated && is_visible {
         return line.into();
     }
     let mut written = String::new();
@@ -192,18 +190,6 @@ pub fn escaped(line: &[u8]) -> Vec<u8> {
     (written + " (esc)").into()
 }
 
-/// What lies behind a failure that says nothing of the program, and so may cost no mark.
-pub fn obstacle_behind(
-    fault: &Fault,
-    script: &Script,
-    actual: &Transcript,
-    ignore: Ignore,
-) -> Option<Damage> {
-    let Fault::Command { index, .. } = fault else { return None };
-    let exchange = exchanges(script, actual, ignore).nth(*index)?;
-    missing_tool(&exchange).or_else(|| costly_pattern(&exchange))
-}
-
 /// The name may have come from the program's output, so only one that the command has is believed. A
 /// path may be one that the program should have made.
 fn missing_tool(exchange: &Exchange<'_>) -> Option<Damage> {
@@ -217,7 +203,7 @@ fn missing_tool(exchange: &Exchange<'_>) -> Option<Damage> {
     let problem = format!(
         "the command `{name}` is not found; mend its name, install it, or put `? skipped` on the line after it"
     );
-    Some(Damage { line: command.line, problem })
+    Some(Damage::new(command.line, problem))
 }
 
 fn costly_pattern(exchange: &Exchange<'_>) -> Option<Damage> {
@@ -228,5 +214,5 @@ fn costly_pattern(exchange: &Exchange<'_>) -> Option<Damage> {
         return None;
     }
     let problem = "this pattern backtracks too much to tell whether it matches; make it simpler";
-    Some(Damage { line: expected.line, problem: problem.into() })
+    Some(Damage::new(expected.line, problem))
 }

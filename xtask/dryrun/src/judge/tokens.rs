@@ -1,8 +1,8 @@
 //! Comparing word by word, whatever white space lies between.
 
 use super::number::{self, Number};
+use super::view::{Wrong, in_one_case};
 use crate::model::{Mismatch, Rules};
-use crate::text;
 use std::ops::Range;
 
 fn spans(output: &[u8]) -> impl Iterator<Item = Range<usize>> {
@@ -14,42 +14,31 @@ fn spans(output: &[u8]) -> impl Iterator<Item = Range<usize>> {
     })
 }
 
-pub fn compare(
-    expected: &[u8],
-    actual: &[u8],
-    rules: &Rules,
-) -> Option<([Range<usize>; 2], Mismatch)> {
+pub fn compare(expected: &[u8], actual: &[u8], rules: &Rules) -> Option<Wrong> {
     let (mut wanted, mut got) = (spans(expected), spans(actual));
+    let end_of = |output: &[u8]| output.trim_ascii_end().len()..output.trim_ascii_end().len();
     for number in 1.. {
-        let (ours, theirs, off_by) = match (wanted.next(), got.next()) {
+        let (spans, off_by) = match (wanted.next(), got.next()) {
             (None, None) => break,
+            (Some(ours), None) => ([ours, end_of(actual)], None),
+            (None, Some(theirs)) => ([end_of(expected), theirs], None),
             (Some(ours), Some(theirs)) => {
                 match agree(&expected[ours.clone()], &actual[theirs.clone()], rules) {
                     Ok(()) => continue,
-                    Err(off_by) => (Some(ours), Some(theirs), off_by),
+                    Err(off_by) => ([ours, theirs], off_by),
                 }
             }
-            (ours, theirs) => (ours, theirs, None),
         };
-        let or_the_end = |span: Option<Range<usize>>, output: &[u8]| {
-            span.unwrap_or_else(|| output.trim_ascii_end().len()..output.trim_ascii_end().len())
-        };
-        return Some((
-            [or_the_end(ours, expected), or_the_end(theirs, actual)],
-            Mismatch::Token { number, off_by },
-        ));
+        return Some((spans, Mismatch::Token { number, off_by }));
     }
     None
 }
 
+/// As [`number::agree`] does, it gives the distance between two numbers that do not.
 fn agree(wanted: &[u8], got: &[u8], rules: &Rules) -> Result<(), Option<f64>> {
-    if wanted == got || (rules.ignore.case && text::lower_case(wanted) == text::lower_case(got)) {
+    if wanted == got || in_one_case(wanted, rules.ignore) == in_one_case(got, rules.ignore) {
         return Ok(());
     }
-    let tolerance = rules.tolerance.ok_or(None)?;
-    number::agree(
-        &Number::parse(wanted).ok_or(None)?,
-        &Number::parse(got).ok_or(None)?,
-        Some(tolerance),
-    )
+    let number = |token: &[u8]| rules.tolerance.and_then(|_| Number::parse(token)).ok_or(None);
+    number::agree(&number(wanted)?, &number(got)?, rules.tolerance)
 }

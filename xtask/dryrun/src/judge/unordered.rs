@@ -1,15 +1,10 @@
 //! Comparing lines as a multiset.
 
-use super::view::{Line, lines};
+use super::view::{Line, Wrong, lines};
 use crate::model::{Ignore, Mismatch};
 use std::collections::HashMap;
-use std::ops::Range;
 
-pub fn compare(
-    expected: &[u8],
-    actual: &[u8],
-    ignore: Ignore,
-) -> Option<([Range<usize>; 2], Mismatch)> {
+pub fn compare(expected: &[u8], actual: &[u8], ignore: Ignore) -> Option<Wrong> {
     let mut counts: HashMap<_, [usize; 2]> = HashMap::new();
     for (side, output) in [expected, actual].into_iter().enumerate() {
         lines(output, ignore).for_each(|line| counts.entry(line.text).or_default()[side] += 1);
@@ -20,8 +15,6 @@ pub fn compare(
     };
     let ((ours, missing), (theirs, extra)) = (first_surplus(expected, 0), first_surplus(actual, 1));
     missing.or(extra)?;
-    Some((
-        [ours.unwrap_or_default(), theirs.unwrap_or_default()],
-        Mismatch::Lines { missing, extra },
-    ))
+    let spans = [ours.unwrap_or_default(), theirs.unwrap_or_default()];
+    Some((spans, Mismatch::Lines { missing, extra }))
 }

@@ -1,17 +1,13 @@
 //! The verdict: a pure function of an expectation and a transcript.
 
 use super::values::{json, literal};
+use super::view::Wrong;
 use super::{bytes, patterns, script, tokens, unordered, wildcards};
 use crate::model::{
     Case, CaseKind, Comparison, Demand, Difference, Ending, Expectation, Fault, GoldenProblem,
     Mismatch, Pattern, Rules, Stream, Transcript, Verdict, wildcard,
 };
-use std::collections::HashMap;
-use std::ops::Range;
-
-/// A span on each side, and what is wrong there.
-type Placed = ([Range<usize>; 2], Mismatch);
-type Files<'a> = HashMap<&'a str, &'a [u8]>;
+use std::collections::{HashMap, HashSet};
 
 /// A pass is still for the case's checker to confirm, if it has one. `expected` is left masked if it
 /// had to be, since a fault's spans point into it.
@@ -24,13 +20,8 @@ pub fn verdict(
         if script::is_skipped(script, actual) {
             return Verdict::Skipped { file: script.label.clone() };
         }
-        if let Some(fault) = script::fault(script, actual, case.rules.ignore) {
-            if let Some(damage) = script::obstacle_behind(&fault, script, actual, case.rules.ignore)
-            {
-                let file = script.label.clone();
-                return Verdict::Unjudged(GoldenProblem::Damaged { file, damage });
-            }
-            return Verdict::Failed(fault);
+        if let Some(verdict) = script::objection(script, actual, case.rules.ignore) {
+            return verdict;
         }
     }
     match expected {
@@ -48,53 +39,52 @@ pub fn verdict(
 /// The first thing that is wrong, or `None` for a pass. Where the rules name a checker, stdout is
 /// left for that to judge.
 pub fn fault(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Option<Fault> {
-    let in_stream = |stream: Stream, expected: Option<&[u8]>, printed: &[u8]| {
-        between(stream, [expected?, printed], &actual.ending, rules).map(Fault::Differs)
+    let ends_rightly = expected.ending.map(|wanted| wanted.allows(&actual.ending));
+    if ends_rightly != Some(true) && actual.ending.is_abnormal() {
+        return Fault::of_abnormal(&actual.ending);
+    }
+    let in_stream = |stream: Stream, wanted: Option<&[u8]>, printed: &[u8]| {
+        between(stream, [wanted?, printed], &actual.ending, rules).map(Fault::Differs)
     };
-    let in_pattern = |Pattern { stream, demand }: &Pattern| {
+    let stdout = expected.stdout.as_deref().filter(|_| rules.compares_stdout());
+    in_stream(Stream::Stdout, stdout, &actual.stdout)
+        .or_else(|| in_stream(Stream::Stderr, expected.stderr.as_deref(), &actual.stderr))
+        .or_else(|| in_patterns(expected, actual, rules))
+        .or_else(|| in_files(expected, actual, rules))
+        .or_else(|| (!ends_rightly?).then(|| Fault::WrongEnding(actual.ending.clone())))
+}
+
+fn in_patterns(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Option<Fault> {
+    expected.patterns.iter().find_map(|Pattern { stream, demand }| {
         if let Stream::File(name) = stream
-            && actual.files.iter().all(|(written, _)| written != name)
+            && file(&actual.files, name).is_none()
         {
             return Some(Fault::FileMissing(name.clone()));
         }
-        let actual = patterns::unmet(demand, streams(stream, expected, actual)[1], rules.ignore)?;
+        let [_, printed] = streams(stream, expected, actual);
+        let actual = patterns::unmet(demand, printed, rules.ignore)?;
         let (stream, mismatch) = (stream.clone(), Mismatch::Unmet(demand.clone()));
         Some(Fault::Differs(Difference { stream, expected: 0..0, actual, mismatch }))
+    })
+}
+
+fn in_files(expected: &Expectation, actual: &Transcript, rules: &Rules) -> Option<Fault> {
+    let wanted = expected.files.as_ref()?;
+    let written: HashMap<_, _> = actual.files.iter().map(|(name, bytes)| (name, bytes)).collect();
+    for (name, contents) in wanted {
+        let Some(found) = written.get(name) else { return Some(Fault::FileMissing(name.clone())) };
+        let stream = Stream::File(name.clone());
+        if let Some(difference) = between(stream, [contents, found], &actual.ending, rules) {
+            return Some(Fault::Differs(difference));
+        }
+    }
+    let wanted: HashSet<_> = wanted.iter().map(|(name, _)| name).collect();
+    let is_wanted = |name: &String| {
+        wanted.contains(name)
+            || expected.patterns.iter().any(|one| one.stream == Stream::File(name.clone()))
     };
-    let in_files = || {
-        let wanted = expected.files.as_ref()?;
-        let written = by_name(&actual.files);
-        let wrong = wanted.iter().find_map(|(name, contents)| match written.get(name.as_str()) {
-            Some(found) => in_stream(Stream::File(name.clone()), Some(contents), found),
-            None => Some(Fault::FileMissing(name.clone())),
-        });
-        wrong.or_else(|| {
-            let wanted = by_name(wanted);
-            let is_wanted = |name: &String| {
-                wanted.contains_key(name.as_str())
-                    || expected.patterns.iter().any(|one| one.stream == Stream::File(name.clone()))
-            };
-            let (name, _) = actual.files.iter().find(|(name, _)| !is_wanted(name))?;
-            Some(Fault::FileUnwanted(name.clone()))
-        })
-    };
-    let ends_as_it_should = expected.ending.is_some_and(|wanted| wanted.allows(&actual.ending));
-    let abnormal = if ends_as_it_should { None } else { Fault::of_abnormal(&actual.ending) };
-    abnormal
-        .or_else(|| {
-            in_stream(
-                Stream::Stdout,
-                expected.stdout.as_deref().filter(|_| rules.compares_stdout()),
-                &actual.stdout,
-            )
-        })
-        .or_else(|| in_stream(Stream::Stderr, expected.stderr.as_deref(), &actual.stderr))
-        .or_else(|| expected.patterns.iter().find_map(in_pattern))
-        .or_else(in_files)
-        .or_else(|| {
-            (!expected.ending?.allows(&actual.ending))
-                .then(|| Fault::WrongEnding(actual.ending.clone()))
-        })
+    let (name, _) = actual.files.iter().find(|(name, _)| !is_wanted(name))?;
+    Some(Fault::FileUnwanted(name.clone()))
 }
 
 /// Where one stream goes wrong, however the program ended.
@@ -139,7 +129,7 @@ fn between(
 }
 
 /// A wrong value is named before any text that was printed on the way to it.
-fn as_text_and_a_value(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
+fn as_text_and_a_value(outputs: [&[u8]; 2], rules: &Rules) -> Option<Wrong> {
     // What `ignore` forgives is forgiven within a value too.
     as_bytes(outputs, rules)?;
     let [(wanted_text, wanted), (printed, got)] =
@@ -154,15 +144,15 @@ fn as_text_and_a_value(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
 }
 
 /// A tolerance reaches the numbers in a text only if that is read as words.
-fn as_text(outputs: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
+fn as_text(outputs: [&[u8]; 2], rules: &Rules) -> Option<Wrong> {
     match rules.tolerance {
         Some(_) => tokens::compare(outputs[0], outputs[1], rules),
         None => as_bytes(outputs, rules),
     }
 }
 
-fn as_bytes([expected, actual]: [&[u8]; 2], rules: &Rules) -> Option<Placed> {
-    Some((bytes::first_difference(expected, actual, rules.ignore)?.into(), Mismatch::Bytes))
+fn as_bytes([expected, actual]: [&[u8]; 2], rules: &Rules) -> Option<Wrong> {
+    Some((bytes::first_difference(expected, actual, rules.ignore)?, Mismatch::Bytes))
 }
 
 /// Applies the rules' masks, unless the expectation passes as it is: a golden was masked when it
@@ -181,8 +171,8 @@ fn mask_expectation(expected: &mut Expectation, actual: &Transcript, rules: &Rul
     }
 }
 
-fn by_name(files: &[(String, Vec<u8>)]) -> Files<'_> {
-    files.iter().map(|(name, contents)| (name.as_str(), contents.as_slice())).collect()
+pub fn file<'a>(files: &'a [(String, Vec<u8>)], name: &str) -> Option<&'a Vec<u8>> {
+    files.iter().rfind(|(other, _)| other == name).map(|(_, contents)| contents)
 }
 
 /// The two sides that a [`Difference`] in this stream points into.
@@ -195,7 +185,7 @@ pub fn streams<'a>(
         Stream::Stdout => [expected.stdout(), &actual.stdout],
         Stream::Stderr => [expected.stderr.as_deref().unwrap_or_default(), &actual.stderr],
         Stream::File(name) => [expected.files.as_deref().unwrap_or_default(), &actual.files]
-            .map(|files| by_name(files).get(name.as_str()).copied().unwrap_or_default()),
+            .map(|files| file(files, name).map_or(&[][..], Vec::as_slice)),
     }
 }
 

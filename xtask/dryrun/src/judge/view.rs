@@ -1,9 +1,15 @@
 //! Output without the white space that the rules forgive, and the way back to it as printed.
 
-use crate::model::Ignore;
+use crate::model::{Ignore, Mismatch};
 use crate::text;
 use bstr::ByteSlice;
 use std::borrow::Cow;
+use std::ops::Range;
+
+/// A span of the expected output and one of the actual, as they were printed.
+pub type Spans = [Range<usize>; 2];
+/// Where two outputs first differ, and how.
+pub type Wrong = (Spans, Mismatch);
 
 pub struct View<'a> {
     pub text: Cow<'a, [u8]>,
@@ -24,7 +30,7 @@ impl<'a> View<'a> {
         }
         let (mut text, mut lines, mut offset) = (Vec::new(), Vec::new(), 0);
         for (printed_number, line) in (1..).zip(printed.lines_with_terminator()) {
-            if !(ignore.blank_lines && line.trim_ascii().is_empty()) {
+            if counts(line, ignore) {
                 lines.push(KeptLine { start: text.len(), printed_start: offset, printed_number });
                 text.extend(if ignore.trailing_space { line.trim_ascii_end() } else { line });
                 text.extend(ignore.trailing_space.then_some(b'\n'));
@@ -63,7 +69,7 @@ impl<'a> View<'a> {
 
 pub struct Line<'a> {
     /// As printed, without its newline.
-    pub span: std::ops::Range<usize>,
+    pub span: Range<usize>,
     /// Without what is forgiven.
     pub text: Cow<'a, [u8]>,
 }
@@ -76,8 +82,21 @@ pub fn lines(printed: &[u8], ignore: Ignore) -> impl Iterator<Item = Line<'_>> {
         let line = whole.strip_suffix(b"\n").unwrap_or(whole);
         let span = start..start + line.len();
         start += whole.len();
-        let line = if ignore.trailing_space { line.trim_ascii_end() } else { line };
-        let text = if ignore.case { text::lower_case(line).into() } else { line.into() };
-        (!(ignore.blank_lines && line.trim_ascii().is_empty())).then_some(Line { span, text })
+        counts(line, ignore).then(|| Line { span, text: plain(line, ignore) })
     })
+}
+
+/// A blank line may be forgiven whole.
+pub fn counts(line: &[u8], ignore: Ignore) -> bool {
+    !(ignore.blank_lines && line.trim_ascii().is_empty())
+}
+
+/// A line without what is forgiven.
+pub fn plain(line: &[u8], ignore: Ignore) -> Cow<'_, [u8]> {
+    in_one_case(if ignore.trailing_space { line.trim_ascii_end() } else { line }, ignore)
+}
+
+/// In lower case, if letter case is forgiven.
+pub fn in_one_case(text: &[u8], ignore: Ignore) -> Cow<'_, [u8]> {
+    if ignore.case { text::lower_case(text).into() } else { text.into() }
 }

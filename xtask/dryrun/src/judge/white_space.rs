@@ -1,11 +1,12 @@
 //! Whether mending the white space alone would make a pass.
 
-use super::verdict::{fault, streams};
+use super::verdict::{fault, file, streams};
+use super::view::in_one_case;
 use super::{script, wildcards};
 use crate::model::{
     Case, CaseKind, Comparison, Demand, Expectation, Ignore, Rules, Transcript, wildcard,
 };
-use crate::text::{self, squeezed};
+use crate::text::squeezed;
 use bstr::ByteSlice;
 
 /// It is never so where a checker or an interactor judges, since those have not been asked.
@@ -17,7 +18,7 @@ pub fn differs_only_in_white_space(
     let rules = &case.rules;
     if let CaseKind::Shell(script) = &case.invocation.kind {
         let ignore = Ignore { trailing_space: true, blank_lines: true, ..rules.ignore };
-        return script::fault(script, actual, ignore).is_none();
+        return script::objection(script, actual, ignore).is_none();
     }
     // An output that passes as it is may not do so once it is squeezed, so each is mended by itself.
     let mend = |wanted: Option<&Vec<u8>>, printed: &Vec<u8>| match wanted {
@@ -26,8 +27,7 @@ pub fn differs_only_in_white_space(
     };
     let wanted_files = expected.files.as_deref().unwrap_or_default();
     let mend_file = |(name, written): &(String, Vec<u8>)| {
-        let wanted = wanted_files.iter().find(|(other, _)| other == name);
-        (name.clone(), mend(wanted.map(|(_, contents)| contents), written))
+        (name.clone(), mend(file(wanted_files, name), written))
     };
     let mended = Transcript {
         stdout: mend(expected.stdout.as_ref(), &actual.stdout),
@@ -39,21 +39,17 @@ pub fn differs_only_in_white_space(
     rest.patterns.retain(|pattern| {
         let Demand::Contains(wanted) = &pattern.demand else { return true };
         let [_, printed] = streams(&pattern.stream, expected, actual);
-        !has_but_for_white_space(printed, wanted, rules.ignore.case)
+        !has_but_for_white_space(printed, wanted, rules.ignore)
     });
     rules.compares_stdout() && fault(&rest, &mended, rules).is_none()
 }
 
 /// White space at an end of the `wanted` text is what tells `4` from `42`, so some must be there.
-fn has_but_for_white_space(printed: &[u8], wanted: &[u8], any_case: bool) -> bool {
-    let [printed, wanted] =
-        [printed, wanted].map(|text| if any_case { text::lower_case(text) } else { text.to_vec() });
+fn has_but_for_white_space(printed: &[u8], wanted: &[u8], ignore: Ignore) -> bool {
+    let (printed, wanted) = (in_one_case(printed, ignore), in_one_case(wanted, ignore));
     let places =
         Vec::from_iter((0..printed.len()).filter(|&at| !printed[at].is_ascii_whitespace()));
-    let solid = |text: &[u8]| {
-        Vec::from_iter(text.iter().copied().filter(|byte| !byte.is_ascii_whitespace()))
-    };
-    let (all, part) = (solid(&printed), solid(&wanted));
+    let (all, part) = (squeezed(&printed), squeezed(&wanted));
     let is_a_gap = |before: usize| {
         before == 0 || before == places.len() || places[before] > places[before - 1] + 1
     };
@@ -65,10 +61,7 @@ fn has_but_for_white_space(printed: &[u8], wanted: &[u8], any_case: bool) -> boo
 }
 
 fn is_alike(wanted: &[u8], printed: &[u8], rules: &Rules) -> bool {
-    let plain = |output: &[u8]| match rules.ignore.case {
-        true => text::lower_case(&squeezed(output)),
-        false => squeezed(output),
-    };
+    let plain = |output: &[u8]| in_one_case(&squeezed(output), rules.ignore).into_owned();
     match rules.comparison {
         Comparison::Unordered => {
             let [wanted, printed] = [wanted, printed].map(|output| {

@@ -2,14 +2,13 @@
 //! lines.
 
 use super::gaps;
-use super::view::{Line, lines};
+use super::view::{Line, Spans, lines};
 use crate::model::Ignore;
 use crate::model::wildcard::{ANY_LINES, ANY_TEXT};
 use memchr::memmem;
-use std::ops::Range;
 
 /// The pattern's line that could not be matched, and the line that it was held against.
-pub fn compare(pattern: &[u8], actual: &[u8], ignore: Ignore) -> Option<[Range<usize>; 2]> {
+pub fn compare(pattern: &[u8], actual: &[u8], ignore: Ignore) -> Option<Spans> {
     let wanted =
         Vec::from_iter(lines(pattern, ignore).map(|line| (LinePattern::new(&line.text), line)));
     let got = Vec::from_iter(lines(actual, ignore));

@@ -2,10 +2,10 @@
 
 use crate::judge::number::{self, Number};
 use crate::judge::tokens;
+use crate::judge::view::Wrong;
 use crate::model::{Comparison, Mismatch, Rules, WrongPart};
 use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
-use std::ops::Range;
 
 /// Each level is read again for the next, so deeper values are compared as text.
 pub const DEEPEST: usize = 128;
@@ -41,11 +41,14 @@ pub enum Key {
 }
 
 pub type Reader = for<'a> fn(&'a str) -> Level<'a>;
-pub type Spans = [Range<usize>; 2];
+/// The expected value, and the actual one.
+type Sides<'a> = [&'a str; 2];
+/// The items of each side.
+type Items<'a> = [Vec<&'a str>; 2];
 
 pub struct Found<'a> {
     /// A side that lacks what the other has is an empty slice, at the end of what should hold it.
-    sides: [&'a str; 2],
+    sides: Sides<'a>,
     /// The steps to it, innermost first.
     pub path: Vec<String>,
     part: WrongPart,
@@ -57,9 +60,8 @@ pub struct Comparer<'r> {
 }
 
 impl Comparer<'_> {
-    pub fn values<'a>(&self, sides: [&'a str; 2], depth: usize) -> Option<Found<'a>> {
-        let differs =
-            |off_by| Some(Found { sides, path: Vec::new(), part: WrongPart::Value { off_by } });
+    pub fn values<'a>(&self, sides: Sides<'a>, depth: usize) -> Option<Found<'a>> {
+        let differs = |off_by| Some(Found::new(sides, WrongPart::Value { off_by }));
         if sides[0] == sides[1] {
             return None;
         }
@@ -71,7 +73,7 @@ impl Comparer<'_> {
         let ends = ends.map(|side| &side[side.len()..]);
         match (wanted.body, got.body) {
             (Body::List(wanted), Body::List(got)) | (Body::Tuple(wanted), Body::Tuple(got)) => {
-                self.lists([&wanted, &got], ends, depth + 1)
+                self.lists([wanted, got], ends, depth + 1)
             }
             (Body::Set(wanted), Body::Set(got)) => self.sets([wanted, got], ends, depth + 1),
             (Body::Map(wanted), Body::Map(got)) => {
@@ -93,54 +95,41 @@ impl Comparer<'_> {
         }
     }
 
+    /// Either side may lack the item.
     fn items<'a>(
         &self,
         items: [Option<&'a str>; 2],
-        ends: [&'a str; 2],
+        ends: Sides<'a>,
         depth: usize,
     ) -> Option<Found<'a>> {
-        match items {
-            [Some(wanted), Some(got)] => self.values([wanted, got], depth),
-            [wanted, got] => Some(Found {
-                sides: [wanted.unwrap_or(ends[0]), got.unwrap_or(ends[1])],
-                path: Vec::new(),
-                part: WrongPart::Item,
-            }),
+        let sides = [items[0].unwrap_or(ends[0]), items[1].unwrap_or(ends[1])];
+        if items.contains(&None) {
+            return Some(Found::new(sides, WrongPart::Item));
         }
+        self.values(sides, depth)
     }
 
-    pub fn lists<'a>(
-        &self,
-        lists: [&[&'a str]; 2],
-        ends: [&'a str; 2],
-        depth: usize,
-    ) -> Option<Found<'a>> {
+    pub fn lists<'a>(&self, lists: Items<'a>, ends: Sides<'a>, depth: usize) -> Option<Found<'a>> {
         (0..lists[0].len().max(lists[1].len())).find_map(|index| {
-            let items = lists.map(|list| list.get(index).copied());
+            let items = lists.each_ref().map(|list| list.get(index).copied());
             Some(self.items(items, ends, depth)?.within(format!("[{index}]")))
         })
     }
 
     /// Each wanted member takes the first that agrees with it. Sorting puts that one near the front.
-    fn sets<'a>(
-        &self,
-        mut sets: [Vec<&'a str>; 2],
-        ends: [&'a str; 2],
-        depth: usize,
-    ) -> Option<Found<'a>> {
+    fn sets<'a>(&self, mut sets: Items<'a>, ends: Sides<'a>, depth: usize) -> Option<Found<'a>> {
         for members in &mut sets {
             members.sort_by_cached_key(|member| Key::of(member, self.read, depth));
         }
         let [wanted, got] = sets;
         let mut unmatched = VecDeque::from(got);
-        let found = |sides| Found { sides, path: Vec::new(), part: WrongPart::Member };
         for member in wanted {
             match unmatched.iter().position(|other| self.values([member, other], depth).is_none()) {
                 Some(at) => _ = unmatched.remove(at),
-                None => return Some(found([member, ends[1]])),
+                None => return Some(Found::new([member, ends[1]], WrongPart::Member)),
             }
         }
-        unmatched.front().map(|extra| found([ends[0], extra]))
+        unmatched.front().map(|extra| Found::new([ends[0], extra], WrongPart::Member))
     }
 
     fn are_same(&self, wanted: &str, got: &str) -> bool {
@@ -160,14 +149,18 @@ impl Comparer<'_> {
     }
 }
 
-impl Found<'_> {
+impl<'a> Found<'a> {
+    fn new(sides: Sides<'a>, part: WrongPart) -> Self {
+        Self { sides, path: Vec::new(), part }
+    }
+
     fn within(mut self, step: String) -> Self {
         self.path.push(step);
         self
     }
 
     /// `outputs` are what its sides are slices of.
-    pub fn placed(self, outputs: [&[u8]; 2], is_json: bool) -> (Spans, Mismatch) {
+    pub fn placed(self, outputs: [&[u8]; 2], is_json: bool) -> Wrong {
         let spans = [0, 1].map(|side| {
             let start = self.sides[side].as_ptr().addr() - outputs[side].as_ptr().addr();
             start..start + self.sides[side].len()

@@ -1,6 +1,7 @@
 //! Reading streams of JSON values.
 
-use super::comparer::{Body, Comparer, Key, Level, Spans, atom};
+use super::comparer::{Body, Comparer, Key, Level, atom};
+use crate::judge::view::Wrong;
 use crate::model::{Mismatch, Rules};
 use bstr::ByteSlice;
 use serde_json::value::RawValue;
@@ -15,21 +16,20 @@ pub fn is_valid(output: &[u8]) -> bool {
     values(output).is_ok()
 }
 
-pub fn compare(expected: &[u8], actual: &[u8], rules: &Rules) -> Option<(Spans, Mismatch)> {
+pub fn compare(expected: &[u8], actual: &[u8], rules: &Rules) -> Option<Wrong> {
     let (wanted, got) = match (values(expected).ok()?, values(actual)) {
         (wanted, Ok(got)) => (wanted, got),
         (_, Err(error)) => return Some(not_json(actual, &error)),
     };
     let starts = [expected, actual].map(|output| str::from_utf8(&output[..0]).unwrap_or_default());
-    let mut found = Comparer { read, rules }.lists([&wanted, &got], starts, 0)?;
+    let is_alone = wanted.len() == 1;
+    let mut found = Comparer { read, rules }.lists([wanted, got], starts, 0)?;
     // The outermost step is the value's place in the stream, which means nothing if it is alone.
-    if wanted.len() == 1 {
-        found.path.pop_if(|step| step == "[0]");
-    }
+    found.path.pop_if(|step| is_alone && step == "[0]");
     Some(found.placed([expected, actual], true))
 }
 
-fn not_json(actual: &[u8], error: &serde_json::Error) -> (Spans, Mismatch) {
+fn not_json(actual: &[u8], error: &serde_json::Error) -> Wrong {
     let earlier_lines = actual.lines_with_terminator().take(error.line().saturating_sub(1));
     let line: usize = earlier_lines.map(<[u8]>::len).sum();
     let end = (line + error.column().max(1)).min(actual.len());
@@ -42,9 +42,8 @@ fn read(value: &str) -> Level<'_> {
         Some(b'[') => serde_json::from_str::<Vec<&RawValue>>(value)
             .map(|items| Body::List(items.into_iter().map(RawValue::get).collect())),
         Some(b'{') => serde_json::from_str::<BTreeMap<String, &RawValue>>(value).map(|object| {
-            Body::Map(
-                object.into_iter().map(|(key, value)| (Key::Text(key), value.get())).collect(),
-            )
+            let entries = object.into_iter().map(|(key, value)| (Key::Text(key), value.get()));
+            Body::Map(entries.collect())
         }),
         Some(b'"') => serde_json::from_str(value).map(Body::Text),
         _ => Ok(atom(value)),

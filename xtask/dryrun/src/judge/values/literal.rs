@@ -1,7 +1,8 @@
 //! Reading a value as Python or Node prints it. What is no literal is a word, and is compared as text.
 
-use super::comparer::{Body, Comparer, DEEPEST, Key, Level, Spans, atom, is_a_name};
-use crate::model::{Mismatch, Rules};
+use super::comparer::{Body, Comparer, DEEPEST, Key, Level, atom, is_a_name};
+use crate::judge::view::Wrong;
+use crate::model::Rules;
 use crate::text;
 use bstr::ByteSlice;
 use std::collections::BTreeMap;
@@ -34,7 +35,7 @@ pub fn is_one(value: &str) -> bool {
 }
 
 /// `values` are slices of the `outputs`.
-pub fn compare(values: [&str; 2], outputs: [&[u8]; 2], rules: &Rules) -> Option<(Spans, Mismatch)> {
+pub fn compare(values: [&str; 2], outputs: [&[u8]; 2], rules: &Rules) -> Option<Wrong> {
     Some(Comparer { read, rules }.values(values, 0)?.placed(outputs, false))
 }
 
@@ -118,9 +119,8 @@ fn enclosed(value: &str) -> Option<Level<'_>> {
         '(' if label == "OrderedDict" && inside.starts_with('{') => Body::Word(inside),
         '(' => {
             let items = items(inside)?;
-            entries(&items, &["="])
-                .filter(|_| !items.is_empty())
-                .map_or(Body::Tuple(items), Body::Map)
+            let keywords = entries(&items, &["="]).filter(|_| !items.is_empty());
+            keywords.map_or(Body::Tuple(items), Body::Map)
         }
         '{' => {
             let items = items(inside)?;

@@ -35,7 +35,7 @@ fn a_difference_is_placed_in_both_outputs_as_printed() {
     ];
     for (ignore, expected, actual, spans) in cases {
         let found = first_difference(expected.as_bytes(), actual.as_bytes(), ignore);
-        assert_eq!(found, spans, "{expected:?} and {actual:?}");
+        assert_eq!(found, spans.map(Into::into), "{expected:?} and {actual:?}");
     }
 }
 
@@ -89,12 +89,12 @@ fn a_pass_means_equal_bytes_and_a_fault_points_at_the_first_that_differs() {
         let start = draw();
         let [expected, actual] = [(); 2].map(|()| [start.clone(), draw()].concat());
         let shared = expected.iter().zip(&actual).take_while(|(a, b)| a == b).count();
-        let starts = first_difference(&expected, &actual, EXACT).map(|(a, b)| (a.start, b.start));
+        let starts = first_difference(&expected, &actual, EXACT).map(|[a, b]| (a.start, b.start));
         assert_eq!(starts, (expected != actual).then_some((shared, shared)));
         for ignore in [SPACE, BLANKS, CASE, Ignore { blank_lines: true, case: true, ..SPACE }] {
             let found = first_difference(&expected, &actual, ignore);
             assert_eq!(found.is_some(), first_difference(&actual, &expected, ignore).is_some());
-            assert!(found.is_none_or(|(a, b)| expected.get(a).and(actual.get(b)).is_some()));
+            assert!(found.is_none_or(|[a, b]| expected.get(a).and(actual.get(b)).is_some()));
             let view = View::new(&expected, ignore);
             assert!((0..=view.text.len()).all(|at| view.offset_of(view.printed_offset(at)) == at));
         }
