@@ -4,16 +4,14 @@ use super::corpus::transcript;
 use super::keys::generators::Generator;
 use super::keys::settings::{self, Settings};
 use super::keys::steps::StepSettings;
-use super::keys::{feeding, variables};
+use super::keys::{expect, feeding, variables};
+use super::syntax::content::Content;
 use super::syntax::document::{self, Node};
 use super::syntax::template::Variables;
 use super::syntax::write;
 use super::test::{self, Test};
 use crate::error::{Error, Result};
-use crate::model::{
-    Case, Comparison, Dialect, Expectation, ExpectedEnding, Feed, Key, Pairs, Recipe, Sanitize,
-    Scheme,
-};
+use crate::model::{Case, Comparison, Expectation, Feed, Key, Pairs, Recipe, Sanitize, Scheme};
 use crate::{files, text};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -52,44 +50,32 @@ impl Suite {
         self.make_case(test).map_err(|error| match error {
             // A corpus's line does not say which of its tests is meant.
             Error::Suite(problem) if test.identity.is_from_corpus && !test.is_script() => {
-                Error::suite(format!(
-                    "{problem} (the test is `{}`)",
-                    text::visible(&test.identity.name)
-                ))
+                let name = text::visible(&test.identity.name);
+                Error::suite(format!("{problem} (the test is `{name}`)"))
             }
             other => other,
         })
     }
 
     fn make_case(&self, test: &Test) -> Result<Case> {
-        let variables = self.with_defaults(&test.variables());
-        let mut case =
-            Case { is_hidden: test.identity.hidden, ..self.fill(&test.settings, &variables)? };
-        if let Some(expect) = &test.settings.expect {
-            case.rules = test.settings.rules();
+        let (settings, variables) = (&test.settings, test.variables_over(&self.defaults));
+        let mut case = Case { is_hidden: test.identity.hidden, ..self.fill(settings, &variables)? };
+        if let Some(expect) = &settings.expect {
+            case.rules = settings.rules();
             case.stated = Some(expect.fill(&variables, &case.rules)?);
-            feeding::fit_to_expectation(&mut case, expect.states_exit());
+            feeding::fit_to_expectation(&mut case, expect.exit.is_some());
         } else if case.rules.interactor.is_some() {
-            let ending = if case.rules.any_exit {
-                ExpectedEnding::AnyStatus(0)
-            } else {
-                ExpectedEnding::Status(0)
-            };
-            case.stated = Some(Expectation { ending: Some(ending), ..Expectation::default() });
+            let ending = Some(expect::usual_ending(&case.rules));
+            case.stated = Some(Expectation { ending, ..Expectation::default() });
         }
-        if let Some(dialect) = test.settings.dialect {
-            case.rules = test.settings.rules();
-            transcript::fill(
-                &mut case,
-                dialect,
-                &test.identity.file,
-                &self.recipe.program,
-                &self.folder,
-            )?;
+        if let Some(dialect) = settings.dialect {
+            case.rules = settings.rules();
+            let file = &test.identity.file;
+            transcript::fill(&mut case, dialect, file, &self.recipe.program, &self.folder)?;
         }
         if test.is_screen {
-            case.invocation.terminal_size = test.settings.terminal_size();
-            feeding::make_a_paste(&mut case, &test.settings.rules);
+            case.invocation.terminal_size = settings.terminal_size;
+            feeding::make_a_paste(&mut case, &settings.rules);
         }
         Ok(case)
     }
@@ -97,10 +83,8 @@ impl Suite {
     /// The case that a test with these variables would be, if it had a golden. It has the settings
     /// of the test that it is `like`, or else the suite's.
     pub fn case_of(&self, like: Option<&Test>, variables: &Variables) -> Result<Case> {
-        self.fill(
-            like.map_or(&self.settings, |test| &test.settings),
-            &self.with_defaults(variables),
-        )
+        let settings = like.map_or(&self.settings, |test| &test.settings);
+        self.fill(settings, &self.with_defaults(variables))
     }
 
     /// The test that a `[[test]]` would be, if it stood in that file.
@@ -115,11 +99,8 @@ impl Suite {
         let tables = file.require("test", "")?.items()?.iter();
         let is_its = |table: &&Node| table.place.line == test.identity.line;
         let variables = Vec::from_iter(self.variable_names());
-        let is_setting = |entry: &&Node| {
-            settings::KEYS.contains(&&*entry.key)
-                && entry.key != "expect"
-                && !variables::is_variable(entry, &variables)
-        };
+        let is_setting =
+            |entry: &&Node| variables::is_setting(entry, &variables) && entry.key != "expect";
         let entries = tables.filter(is_its).flat_map(|table| table.entries().unwrap_or_default());
         Ok(entries.filter(is_setting).map(write::line).collect())
     }
@@ -129,27 +110,31 @@ impl Suite {
         &self,
         tests: impl Iterator<Item = &'a Test>,
     ) -> Result<BTreeSet<PathBuf>> {
-        let (mut all, mut of_markdown, mut folders) =
-            (BTreeSet::new(), Vec::new(), BTreeSet::new());
-        for (file, dialect) in
-            tests.filter_map(|test| Some((&test.identity.file, test.settings.dialect?)))
-        {
-            if dialect == Dialect::Markdown {
-                of_markdown.extend(transcript::neighbours(dialect, file, &self.folder)?);
+        let (mut all, mut of_markdown) = (BTreeSet::new(), Vec::new());
+        let mut folders = BTreeSet::new();
+        for test in tests.filter(|test| test.is_script()) {
+            let file = &test.identity.file;
+            if !test.is_cram() {
+                let beside = ["in", "out"].map(|ending| file.with_extension(ending));
+                of_markdown.extend(beside.into_iter().filter(|path| path.is_dir()));
             } else if folders.insert(file.parent()) {
-                all.extend(transcript::neighbours(dialect, file, &self.folder)?);
+                all.extend(transcript::open_to_cram(file, &self.folder));
             }
         }
         let suites = ["..", "../../golden"].map(|path| self.folder.join(path));
         let closed = self.data.iter().chain(&self.recipe.reference).chain(&suites);
-        let closed = Vec::from_iter(closed.map(|path| files::tidy(path)));
-        let is_closed = |path: &PathBuf, closed: &PathBuf| {
-            path.starts_with(closed)
-                && !folders.iter().flatten().any(|folder| folder.starts_with(closed))
-        };
-        all.retain(|path| !closed.iter().any(|closed| is_closed(path, closed)));
+        // A folder in which a cram file lies cannot be closed to it.
+        let holds_cram = |top: &PathBuf| folders.iter().flatten().any(|one| one.starts_with(top));
+        let closed =
+            Vec::from_iter(closed.map(|path| files::tidy(path)).filter(|top| !holds_cram(top)));
+        all.retain(|path| !closed.iter().any(|top| path.starts_with(top)));
         all.extend(of_markdown);
         Ok(all)
+    }
+
+    /// The files and folders that a test is made from or judged with.
+    pub fn files_of(&self, test: &Test) -> Result<Vec<PathBuf>> {
+        test.named_files(&self.defaults)
     }
 
     /// Whether this file, which exists, is one that a test or a build is made from.
@@ -194,13 +179,12 @@ impl Suite {
         self.settings.is_usual
     }
 
+    /// What a source file is built with for this test.
     pub fn define_of(&self, test: &Test) -> Pairs {
-        if self.settings.define.is_empty() { Pairs::new() } else { self.define(&test.variables()) }
-    }
-
-    /// What a source file is built with for these variables.
-    pub fn define(&self, variables: &Variables) -> Pairs {
-        settings::fill_all(&self.settings.define, &self.with_defaults(variables))
+        if self.settings.define.is_empty() {
+            return Pairs::new();
+        }
+        settings::fill_all(&self.settings.define, &test.variables_over(&self.defaults))
     }
 
     /// The variables that the suite's templates use.
@@ -220,7 +204,7 @@ impl Suite {
 
     /// A value for each variable that the test's own templates use.
     pub fn variables_of(&self, test: &Test) -> Variables {
-        let mut all = self.with_defaults(&test.variables());
+        let mut all = test.variables_over(&self.defaults);
         all.retain(|name, _| test.settings.names().any(|used| used == name));
         all
     }
@@ -234,8 +218,9 @@ impl Suite {
     fn fill(&self, settings: &Settings, variables: &Variables) -> Result<Case> {
         let invocation = settings.fill(variables)?;
         let has_steps = !matches!(invocation.feed(), Feed::Screen { .. } | Feed::Interactor);
+        let stdin = settings.stdin.as_ref().and_then(Content::text);
         let steps = (self.steps.as_ref().filter(|_| has_steps))
-            .map(|steps| steps.fill(settings.stdin.text(), variables, &invocation.input));
+            .map(|steps| steps.fill(stdin, variables, &invocation.input));
         let mut rules = settings.rules();
         // Nothing in a golden is a pattern.
         if rules.comparison == Comparison::Wildcards {

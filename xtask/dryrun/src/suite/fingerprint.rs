@@ -17,20 +17,13 @@ impl Suite {
         let mut digest = Digest::default();
         digest.add_fields(&(&self.name, &self.scheme, &self.recipe, readable, compiler));
         for test in &self.tests {
-            digest.add_fields(&test.identity).add(from_root(&test.identity.file));
-            digest.add(test.identity.hint.as_deref().unwrap_or_default());
             let case = self.case(test)?;
-            if let Some(interactor) = &case.rules.interactor {
-                digest.add_fields(interactor).add(from_root(&interactor.program));
-            }
-            digest
-                .add_fields(&case)
-                .add_fields(&case.rules.checker.map(|checker| from_root(&checker.program)));
+            let judges = Vec::from_iter(case.rules.judges().map(|judge| from_root(&judge.program)));
+            digest.add_fields(&(&test.identity, from_root(&test.identity.file), &case, judges));
         }
         for path in self.neighbours(self.tests.iter())? {
-            digest
-                .add(from_root(&path))
-                .add(files::read(&path, files::MAX_TEXT).unwrap_or_default());
+            let contents = files::read(&path, files::MAX_TEXT).unwrap_or_default();
+            digest.add(from_root(&path)).add(contents);
         }
         Ok(digest)
     }

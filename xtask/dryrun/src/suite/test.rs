@@ -1,10 +1,11 @@
 //! A test, and reading a `[[test]]`.
 
+use super::corpus::origin::Origin;
 use super::keys::settings::{self, Settings};
 use super::keys::variables;
-use super::syntax::content::Content;
-use super::syntax::document::{self, Node};
-use super::syntax::template::{Reading, Template, Variables};
+use super::syntax::content::{Content, Kind};
+use super::syntax::document::{Node, Place, Toml};
+use super::syntax::template::{Braces, Template, Variables};
 use crate::error::Result;
 use crate::model::{Dialect, Identity};
 use crate::{files, text};
@@ -17,29 +18,14 @@ const LONGEST_LABEL: usize = 30;
 /// A golden bears the name, and most file systems take 255 bytes.
 const LONGEST_NAME: usize = 120;
 
-/// A corpus may make a million of these, so its tests hold only what their variables are made from.
-pub trait MakesVariables: Send + Sync {
-    fn variables(&self) -> Variables;
-
-    /// Those that its corpus uses, in settings and labels alike.
-    fn names(&self) -> &[String];
-
-    /// Its JSONPath, if it is a record.
-    fn record(&self) -> Option<&str>;
-
-    fn has_unused_neighbours(&self) -> bool;
-}
-
-pub(super) enum Values {
-    Given(Variables),
-    Made(Box<dyn MakesVariables>),
-}
-
 pub struct Test {
     pub identity: Identity,
     /// Its input is a pasted screen, which is also what it expects.
     pub is_screen: bool,
-    pub(super) values: Values,
+    /// The variables of a `[[test]]`.
+    pub(super) given: Variables,
+    /// A corpus may make a million tests, so those hold only what their variables are made from.
+    pub(super) origin: Option<Box<Origin>>,
     /// Shared with the suite, unless the test or its corpus overrides some.
     pub(super) settings: Arc<Settings>,
 }
@@ -59,24 +45,35 @@ impl Test {
 
     /// The files and folders that it is made from or judged with, each of which must be there.
     pub(super) fn named_files(&self, defaults: &Variables) -> Result<Vec<PathBuf>> {
-        let mut named = Vec::new();
-        if self.settings.names_files_or_status() {
-            named = self.settings.check(&self.variables_over(defaults))?;
+        let (settings, mut named) = (&self.settings, Vec::new());
+        // A test that has nothing to check is spared the making of its variables.
+        if settings.expect.is_some() || settings.contents().any(|one| one.kind != Kind::Text) {
+            let variables = self.variables_over(defaults);
+            if let Some(expect) = &settings.expect {
+                expect.ending(&variables, &settings.rules)?;
+            }
+            for content in settings.contents() {
+                named.extend(content.paths(&variables)?);
+            }
         }
-        named.extend(self.identity.is_from_corpus.then(|| self.identity.file.to_path_buf()));
-        if self.settings.dialect == Some(Dialect::Markdown) {
-            named.extend(
-                Some(self.identity.file.with_extension("out")).filter(|path| path.is_dir()),
-            );
+        let file = &self.identity.file;
+        named.extend(self.identity.is_from_corpus.then(|| file.to_path_buf()));
+        if settings.dialect == Some(Dialect::Markdown) {
+            named.extend(Some(file.with_extension("out")).filter(|path| path.is_dir()));
         }
-        named.extend(self.settings.rules.judges().map(|checker| checker.program.clone()));
+        named.extend(settings.rules.judges().map(|checker| checker.program.clone()));
         Ok(named.iter().map(|path| files::tidy(path)).collect())
     }
 
     pub(super) fn variables_over(&self, defaults: &Variables) -> Variables {
         let mut variables = defaults.clone();
-        variables.extend(self.variables());
+        variables.extend(self.given.clone());
+        variables.extend(self.origin.iter().flat_map(|origin| origin.variables()));
         variables
+    }
+
+    pub(super) fn place(&self) -> Place {
+        Place { file: self.identity.file.clone(), line: self.identity.line }
     }
 
     /// Whether it is a cram file, whose commands can read what lies beside it.
@@ -84,93 +81,77 @@ impl Test {
         self.settings.dialect == Some(Dialect::Cram)
     }
 
+    /// Its JSONPath, if it is a record.
     pub fn record(&self) -> Option<&str> {
-        if let Values::Made(maker) = &self.values { maker.record() } else { None }
+        self.origin.as_ref()?.record.as_deref()
     }
 
     /// Whether its file holds other records, which its corpus leaves out.
     pub fn has_unused_neighbours(&self) -> bool {
-        matches!(&self.values, Values::Made(maker) if maker.has_unused_neighbours())
+        self.origin.as_ref().is_some_and(|origin| origin.has_unused_neighbours)
     }
 
     /// The variables that anything about it is made from.
     pub(super) fn names(&self) -> impl Iterator<Item = &str> {
-        let of_corpus = if let Values::Made(maker) = &self.values { maker.names() } else { &[] };
-        self.settings.names().chain(of_corpus.iter().map(String::as_str))
-    }
-
-    /// Without the suite's defaults.
-    pub fn variables(&self) -> Variables {
-        match &self.values {
-            Values::Given(variables) => variables.clone(),
-            Values::Made(maker) => maker.variables(),
-        }
+        let of_corpus = self.origin.iter().flat_map(|origin| &origin.shared.names);
+        self.settings.names().chain(of_corpus.map(String::as_str))
     }
 }
 
 pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result<Test> {
     let of_suite = Vec::from_iter(suite.names());
     let key = |name: &str| variables::get(table, name, &of_suite);
-    let is_setting = |entry: &&Node| {
-        settings::KEYS.contains(&&*entry.key) && !variables::is_variable(entry, &of_suite)
-    };
+    let is_setting = |entry: &&Node| variables::is_setting(entry, &of_suite);
     let mut settings = suite.clone();
-    let mut own_settings = table.entries()?.iter().filter(is_setting).peekable();
-    if own_settings.peek().is_some() {
-        Arc::make_mut(&mut settings).apply(own_settings, Reading::LITERAL)?;
+    let own_settings = table.entries()?.iter().filter(is_setting);
+    if own_settings.clone().next().is_some() {
+        Arc::make_mut(&mut settings).apply(own_settings, Braces::TEXT)?;
     }
     if let Some(screen) = key("screen") {
-        let paste = files::read_text(&screen.path()?).map_err(|error| screen.place.error(error))?;
+        let paste = files::read_text(&screen.path()?).map_err(|error| screen.error(error))?;
         if paste.trim().is_empty() || key("stdin").is_some() || key("expect").is_some() {
-            return Err(screen
-                .must_be("a file that is not empty, in a test that has no `stdin` or `expect`"));
+            let wanted = "a file that is not empty, in a test that has no `stdin` or `expect`";
+            return Err(screen.must_be(wanted));
         }
+        let (template, place) = (Template::literal(&paste), screen.place.clone());
         let own = Arc::make_mut(&mut settings);
-        (own.stdin, own.expect) = (Content::Text(Template::literal(&paste)), None);
+        (own.stdin, own.expect) = (Some(Content { template, kind: Kind::Text, place }), None);
     }
     let own = (!Arc::ptr_eq(&settings, suite)).then(|| Vec::from_iter(settings.names()));
-    let (used, mut variables) = (own.as_ref().unwrap_or(&of_suite), Variables::new());
-    for entry in table.entries()? {
-        if is_setting(&entry) {
-            continue;
-        }
-        if used.contains(&entry.key.as_str()) {
-            variables.insert(entry.key.clone(), entry.value()?);
-        } else if of_suite.contains(&entry.key.as_str()) {
-            return Err(entry.place.error(format!(
-                "`{}` is unused, as this test replaces the template that uses it; remove it",
-                entry.key
+    let (used, mut given) = (own.as_ref().unwrap_or(&of_suite), Variables::new());
+    for entry in table.entries()?.iter().filter(|entry| !is_setting(entry)) {
+        let name = entry.key.as_str();
+        if used.contains(&name) {
+            given.insert(name.into(), entry.value()?);
+        } else if of_suite.contains(&name) {
+            return Err(entry.error(format!(
+                "`{name}` is unused, as this test replaces the template that uses it; remove it"
             )));
-        } else if !KEYS.contains(&entry.key.as_str()) {
-            return Err(entry
-                .unknown(&settings.names().chain(KEYS).chain(settings::KEYS).collect::<Vec<_>>()));
+        } else if !KEYS.contains(&name) {
+            return Err(entry.unknown(&[&used[..], &KEYS, &settings::KEYS].concat()));
         }
     }
-    let id: Option<u32> =
-        table.optional("id", |id| id.parse("a whole number from 0 to 4294967295"))?;
+    let id = table.optional("id", |id| id.parse::<u32>("a whole number from 0 to 4294967295"))?;
     let file_stem = table.place.file.file_stem().unwrap_or_default().to_string_lossy();
     // Like the id, it only labels the test, so it can be a variable as well.
     let name = table.optional("name", Node::text)?.unwrap_or(&file_stem);
     if id.is_none() && !(1..=LONGEST_NAME).contains(&name.trim().len()) {
-        return Err(table.place.error(format!(
+        return Err(table.error(format!(
             "a test with no `id` goes by its `name`, which must have 1 to {LONGEST_NAME} bytes"
         )));
     }
-    if let Some(lacking) =
-        used.iter().find(|&&name| !variables.contains_key(name) && !defaults.contains_key(name))
-    {
+    let has_value = |name: &str| given.contains_key(name) || defaults.contains_key(name);
+    if let Some(lacking) = used.iter().find(|name| !has_value(name)) {
         let test = id.map_or(format!("`{name}`"), |id| id.to_string());
-        return Err(table.place.error(format!(
+        return Err(table.error(format!(
             "test {test} has no `{lacking}`; give it one, or add one to [defaults] in suite.toml"
         )));
     }
-    // A file that bears its test's name says nothing of a topic.
-    let usual_topic = || {
-        if id.is_none() && name == file_stem {
-            "tests".into()
-        } else {
-            Identity::topic_of(&table.place.file).into()
-        }
+    let topic = match key("topic") {
+        Some(topic) => topic.text()?.into(),
+        // A file that bears its test's name says nothing of a topic.
+        None if id.is_none() && name == file_stem => "tests".into(),
+        None => Identity::topic_of(&table.place.file).into(),
     };
     let hidden = key("hidden").map_or(Ok(false), Node::truth)?;
     let is_input = |entry: &&Node| {
@@ -180,34 +161,30 @@ pub fn read(table: &Node, suite: &Arc<Settings>, defaults: &Variables) -> Result
     let input =
         Vec::from_iter(table.entries()?.iter().filter(is_input).flat_map(first_words)).join(" ");
     let is_labelled = id.is_some() && !hidden && table.get("name").is_none() && !input.is_empty();
-    Ok(Test {
-        identity: Identity {
-            id: id.unwrap_or(0),
-            has_id: id.is_some(),
-            name: name.into(),
-            label: is_labelled
-                .then(|| format!("input {}", text::shorten(&input, LONGEST_LABEL)).into()),
-            hint: key("hint").map(Node::text).transpose()?.map(Arc::from),
-            is_from_corpus: false,
-            topic: key("topic").map(Node::text).transpose()?.map_or_else(usual_topic, Arc::from),
-            tags: key("tags").map(Node::texts).transpose()?.unwrap_or_default(),
-            file: table.place.file.clone(),
-            line: table.place.line,
-            weight: key("weight").map_or(Ok(1.0), Node::amount)?,
-            hidden,
-        },
-        is_screen: key("screen").is_some(),
-        values: Values::Given(variables),
-        settings,
-    })
+    let label = || format!("input {}", text::shorten(&input, LONGEST_LABEL)).into();
+    let identity = Identity {
+        id: id.unwrap_or(0),
+        has_id: id.is_some(),
+        name: name.into(),
+        label: is_labelled.then(label),
+        hint: key("hint").map(Node::text).transpose()?.map(Arc::from),
+        is_from_corpus: false,
+        topic,
+        tags: key("tags").map(Node::texts).transpose()?.unwrap_or_default(),
+        file: table.place.file.clone(),
+        line: table.place.line,
+        weight: key("weight").map_or(Ok(1.0), Node::amount)?,
+        hidden,
+    };
+    Ok(Test { identity, is_screen: key("screen").is_some(), given, origin: None, settings })
 }
 
 fn first_words(node: &Node) -> Vec<&str> {
-    match &node.content {
-        document::Content::Text(text) | document::Content::Bare(text) => {
+    match &node.toml {
+        Toml::Text(text) | Toml::Bare(text) => {
             text.split_whitespace().take(LONGEST_LABEL).collect()
         }
-        document::Content::List(inner) | document::Content::Table(inner) => {
+        Toml::List(inner) | Toml::Table(inner) => {
             inner.iter().take(LONGEST_LABEL).flat_map(first_words).collect()
         }
     }

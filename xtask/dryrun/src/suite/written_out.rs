@@ -2,7 +2,7 @@
 
 use super::definition::Suite;
 use super::syntax::document;
-use super::syntax::template::{Reading, Value};
+use super::syntax::template::{Braces, Template, Value};
 use super::syntax::write::{self, key, list};
 use super::test::Test;
 use crate::model::{Case, Entry, Expectation, ExpectedEnding, Feed, Stream, signal};
@@ -11,9 +11,10 @@ use std::collections::BTreeMap;
 impl Suite {
     /// Whether the test's input is made from variables, of which the generators know the shapes.
     pub fn is_described_by_generators(&self, test: &Test) -> bool {
-        let stdin = &test.settings.stdin;
-        let is_literal = stdin.text().is_none_or(|text| {
-            text.names().next().is_none() && !text.fill(&self.defaults).is_empty()
+        let is_literal = test.settings.stdin.as_ref().is_some_and(|stdin| {
+            let is_fixed =
+                |text: &Template| !text.has_variables() && !text.fill(&self.defaults).is_empty();
+            stdin.text().is_none_or(is_fixed)
         });
         let variables = self.variables_of(test);
         let is_described = self.generators.iter().any(|(name, _)| variables.contains_key(name));
@@ -43,31 +44,25 @@ impl Suite {
             _ if invocation.input.is_empty() && usual.input.is_empty() => {}
             _ => set("stdin", text(&invocation.input)),
         }
-        for (name, value) in
-            invocation.env.iter().filter(|(name, value)| usual.env.get(*name) != Some(value))
-        {
-            set(&format!("env.{}", key(name)), write::string(value));
-        }
-        for (name, contents) in invocation
-            .files
-            .iter()
-            .filter(|(name, contents)| usual.files.get(*name) != Some(contents))
-        {
-            set(&format!("files.{}", key(name)), text(contents));
-        }
-        match &case.stated {
-            Some(stated) => expectation(stated)
-                .into_iter()
-                .for_each(|(name, value)| set(&format!("expect.{name}"), value)),
-            None if invocation.outputs != usual.outputs => {
-                set("outputs", list(&invocation.outputs))
+        for (name, value) in &invocation.env {
+            if usual.env.get(name) != Some(value) {
+                set(&format!("env.{}", key(name)), write::string(value));
             }
-            None => {}
+        }
+        for (name, contents) in &invocation.files {
+            if usual.files.get(name) != Some(contents) {
+                set(&format!("files.{}", key(name)), text(contents));
+            }
+        }
+        if let Some(stated) = &case.stated {
+            write_expectation(stated, |name, value| set(&format!("expect.{name}"), value));
+        } else if invocation.outputs != usual.outputs {
+            set("outputs", list(&invocation.outputs));
         }
         // The suite's templates that these lines leave standing still need their variables.
         let mut settings = (*self.settings).clone();
         if let Ok(table) = document::parse(lines.clone(), like.identity.file.clone()) {
-            let _ = settings.apply(table.entries().unwrap_or_default().iter(), Reading::LITERAL);
+            let _ = settings.apply(table.entries().unwrap_or_default().iter(), Braces::TEXT);
         }
         let is_needed = |(name, value): &(String, Value)| {
             settings.names().any(|used| used == name) && self.defaults.get(name) != Some(value)
@@ -80,29 +75,27 @@ fn text(bytes: &[u8]) -> String {
     write::string(&String::from_utf8_lossy(bytes))
 }
 
-/// Keys below `expect`, with their values.
-fn expectation(stated: &Expectation) -> Vec<(String, String)> {
+/// `set` gets each key below `expect`, with its value.
+fn write_expectation(stated: &Expectation, mut set: impl FnMut(&str, String)) {
     let name = |stream: &Stream| match stream {
         Stream::Stdout => "stdout".into(),
         Stream::Stderr => "stderr".into(),
         Stream::File(name) => format!("files.{}", key(name)),
     };
-    let streams = [(Stream::Stdout, &stated.stdout), (Stream::Stderr, &stated.stderr)];
-    let streams = streams.into_iter().filter_map(|(stream, whole)| Some((stream, whole.as_ref()?)));
-    let files =
-        stated.files.iter().flatten().map(|(name, whole)| (Stream::File(name.clone()), whole));
-    let mut all =
-        Vec::from_iter(streams.chain(files).map(|(stream, whole)| (name(&stream), text(whole))));
+    stated.stdout.iter().for_each(|whole| set("stdout", text(whole)));
+    stated.stderr.iter().for_each(|whole| set("stderr", text(whole)));
+    for (file, whole) in stated.files.iter().flatten() {
+        set(&format!("files.{}", key(file)), text(whole));
+    }
     let mut patterns: BTreeMap<String, Vec<String>> = BTreeMap::new();
     for pattern in &stated.patterns {
         let (demand, written) = pattern.demand.written();
-        patterns
-            .entry(format!("{}.{demand}", name(&pattern.stream)))
-            .or_default()
-            .push(String::from_utf8_lossy(written).into());
+        let texts = patterns.entry(format!("{}.{demand}", name(&pattern.stream))).or_default();
+        texts.push(String::from_utf8_lossy(written).into());
     }
-    all.extend(patterns.into_iter().map(|(name, texts)| (name, list(&texts))));
-    let exit = stated.ending.map(|ending| match ending {
+    patterns.iter().for_each(|(name, texts)| set(name, list(texts)));
+    let Some(ending) = stated.ending else { return };
+    let exit = match ending {
         ExpectedEnding::Status(status) => status.to_string(),
         ExpectedEnding::AnyStatus(_) => write::string("any"),
         ExpectedEnding::Nonzero => write::string("nonzero"),
@@ -110,7 +103,6 @@ fn expectation(stated: &Expectation) -> Vec<(String, String)> {
         ExpectedEnding::Signal(number) | ExpectedEnding::SignalOrItsStatus(number) => {
             write::string(signal::name(number).unwrap_or_default())
         }
-    });
-    all.extend(exit.map(|exit| ("exit".into(), exit)));
-    all
+    };
+    set("exit", exit);
 }

@@ -211,48 +211,11 @@ fn a_suite_that_extends_another_adds_to_its_corpora() {
     assert_says(&project.output("list t", 0), &["3 tests"]);
 }
 
+/// The other mistakes are rows in `suite/tests.rs`.
 #[test]
-fn each_mistake_is_placed_and_explained() {
-    let with = |more: &str| format!("{PAIRS}{more}");
-    let corpora = [
-        PAIRS.replace("*.in", "*.txt"),
-        PAIRS.replace("*.in", "[.in"),
-        with("exclude = '*.in'"),
-        PAIRS.replace(".ans", ".out"),
-        with("each = '(?<a>'"),
-        with("each = '^zzz$'"),
-        with("collect.out = '(zzz)'"),
-        with("collect.out = 'a'"),
-        with("args = ['{steam}']"),
-        with("id = 3"),
-        with("expect.exit = 'failure'"),
-        with("compare.as = 'json'"),
-        with("compare = { as = 'unordered', tolerance = 1 }"),
-        with("compare.mask = { '(' = '' }"),
-        with("compare.checker = { program = 'none.py', protocol = 'kattis' }"),
-        with(PAIRS),
-        PAIRS.replace("[[corpus]]", "[corpus]"),
-    ];
-    let message = |corpus: String| complaints(&pairs(&corpus).run("s").code(2).get_output().stderr);
-    insta::assert_snapshot!(corpora.map(message).concat(), @r#"
-    dryrun: fixtures/s/tests.toml:2: `../../data/**/*.txt` matches no file; it is relative to this file, so dryrun looked in data
-    dryrun: fixtures/s/tests.toml:2: `../../data/**/[.in` is no glob: unclosed character class; missing ']'
-    dryrun: fixtures/s/tests.toml:2: `../../data/**/*.in` matches no file that `exclude` leaves; it is relative to this file, so dryrun looked in data
-    dryrun: fixtures/s/tests.toml:4: there is no file data/sample/2.out; add it, say `optional = true`, or leave its test out with `exclude`
-    dryrun: fixtures/s/tests.toml:5: `(?<a>` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
-    dryrun: fixtures/s/tests.toml:5: the pattern for `each` matches nowhere in 4 files; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)
-    dryrun: fixtures/s/tests.toml:5: the pattern for `out` matches nowhere in 4 files; try it on one of them. ^ and $ work on lines only after (?m), and . takes a newline only after (?s)
-    dryrun: fixtures/s/tests.toml:5: `out` must be a pattern with a group in round brackets, which is what it collects
-    dryrun: fixtures/s/tests.toml:1: this corpus has no value for {steam}; it has path, stem, name, file, dir. For the text itself, write {{steam}}
-    dryrun: fixtures/s/tests.toml:5: unknown key `id`; the nearest is `hint`, of: glob, exclude, each, collect, replace, name, topic, tags, weight, hidden, format, hint, records, when, args, argv0, compare, env, expect, exit, files, limits, outputs, stdin, terminal, terminal_size, keys, interactor, ignore, shell, call, network
-    dryrun: fixtures/s/tests.toml:5: `exit` is `failure`, but must be a number from 0 to 255, a signal such as "SIGABRT", "nonzero", "any" or "waiting"
-    dryrun: fixtures/s/tests.toml:4: data/sample/2.ans is to be compared as JSON, but is none: expected value at line 1 column 1 (the test is `sample/2`)
-    dryrun: fixtures/s/tests.toml:5: `tolerance` must be used with `as` of "tokens", "json" or "value", or alone
-    dryrun: fixtures/s/tests.toml:5: `(` is no regular expression: unclosed group; put it in 'single quotes', and a \ before a sign that is meant as text
-    dryrun: fixtures/s/tests.toml:5: `program` must be a file or a folder that exists, relative to this file
-    dryrun: fixtures/s/tests.toml:5: two tests are named `sample/2`, from data/sample/2.in and data/sample/2.in; `exclude` one, or give this corpus name = "other/{name}"
-    dryrun: fixtures/s/tests.toml:1: `corpus` must be written [[corpus]], with two brackets
-    "#);
+fn a_mistake_in_one_test_is_placed_and_explained() {
+    let run = pairs(&format!("{PAIRS}compare.as = 'json'")).run("s").code(2);
+    insta::assert_snapshot!(complaints(&run.get_output().stderr), @"dryrun: fixtures/s/tests.toml:4: data/sample/2.ans is to be compared as JSON, but is none: expected value at line 1 column 1 (the test is `sample/2`)");
 }
 
 #[test]

@@ -56,17 +56,11 @@ fn files_and_stderr_take_them_and_a_variable_is_text_in_a_regular_expression() {
     assert_says(&project.output("show s 0", 0), &["The file a.c.txt should contain `a.c`"]);
 }
 
+/// The other mistakes are rows in `suite/tests.rs`.
 #[test]
-fn a_pattern_that_says_nothing_or_is_none_is_refused() {
-    for (stated, words) in [
-        ("contains = ''", "tests.toml:3: `contains` is empty"),
-        ("lacks = []", "a list that is not empty"),
-        ("matches = '('", "is no regular expression"),
-        ("contain = 'x'", "did you mean `contains`"),
-    ] {
-        let project = Project::new("", &tests([format!("expect.stdout.{stated}")]));
-        project.script("p", "").run("s").code(2).stderr(contains(words));
-    }
+fn a_pattern_that_says_nothing_is_refused() {
+    let project = Project::new("", &tests(["expect.stdout.contains = ''"]));
+    project.script("p", "").run("s").code(2).stderr(contains("tests.toml:3: `contains` is empty"));
 }
 
 #[test]

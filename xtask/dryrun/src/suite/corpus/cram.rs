@@ -7,54 +7,48 @@ use fancy_regex::{BytesMode, Regex, RegexBuilder};
 
 /// Only a pattern with look-around or the like backtracks at all.
 const MOST_BACKTRACKING: usize = 10_000_000;
+const START: &str = "a command starts with exactly two spaces and `$ `";
 
 pub fn parse(lines: &[&[u8]]) -> Result<Vec<ScriptCommand>, Damage> {
     let mut commands: Vec<ScriptCommand> = Vec::new();
     // Prose that looks like a command. It stands as one that is not run, so that a note names it.
     let mut misplaced = Vec::new();
     for (line, whole) in (1..).zip(lines) {
-        let damage = |problem: &str| Damage { line, problem: problem.into() };
         let Some(rest) = whole.strip_prefix(b"  ") else {
             if let Some(text) = String::from_utf8_lossy(whole).trim_start().strip_prefix("$ ") {
-                misplaced.push(ScriptCommand {
-                    line,
-                    text: vec![text.into()],
-                    ..ScriptCommand::default()
-                });
+                misplaced.push(ScriptCommand::new(line, text));
             }
             continue;
         };
-        match (rest, commands.last_mut()) {
-            _ if rest.contains(&0) => {
-                return Err(damage(
-                    "this line holds a NUL; write it as \\x00, and end the line in ` (esc)`",
-                ));
-            }
-            ([b'$', b' ', text @ ..], _) => commands.push(ScriptCommand {
-                line,
-                text: vec![text.into()],
-                reading: Reading::Verbatim,
-                ..ScriptCommand::default()
-            }),
-            ([b'>', b' ', text @ ..], Some(command)) => command.text.push(text.into()),
-            (_, Some(command)) => {
-                let pattern = pattern(rest).transpose().map_err(|problem| {
-                    damage(&format!(
-                        "this is no regular expression: {problem}; mend it, or use (glob)"
-                    ))
-                })?;
-                command.output.push(ExpectedLine { line, text: rest.into(), pattern });
-            }
-            (_, None) => {
-                return Err(damage(
-                    "this output comes before any command; a command starts with exactly two spaces and `$ `",
-                ));
-            }
+        if rest.contains(&0) {
+            let problem = "this line holds a NUL; write it as \\x00, and end the line in ` (esc)`";
+            return Err(Damage::new(line, problem));
         }
+        if let Some(text) = rest.strip_prefix(b"$ ") {
+            let reading = Reading::Verbatim;
+            commands.push(ScriptCommand { reading, ..ScriptCommand::new(line, text) });
+            continue;
+        }
+        let Some(command) = commands.last_mut() else {
+            return Err(Damage::new(
+                line,
+                format!("this output comes before any command; {START}"),
+            ));
+        };
+        if let Some(text) = rest.strip_prefix(b"> ") {
+            command.text.push(text.into());
+            continue;
+        }
+        let pattern = pattern(rest).transpose().map_err(|why| {
+            Damage::new(
+                line,
+                format!("this is no regular expression: {why}; mend it, or use (glob)"),
+            )
+        })?;
+        command.output.push(ExpectedLine { line, text: rest.into(), pattern });
     }
     if let ([], [first, ..]) = (&commands[..], &misplaced[..]) {
-        let problem = "this file has no command; a command starts with exactly two spaces and `$ `";
-        return Err(Damage { line: first.line, problem: problem.into() });
+        return Err(Damage::new(first.line, format!("this file has no command; {START}")));
     }
     commands.append(&mut misplaced);
     Ok(commands)
@@ -98,31 +92,22 @@ fn pattern(line: &[u8]) -> Option<Result<Regex, String>> {
 fn unescape(mut text: &[u8]) -> Vec<u8> {
     let mut bytes = Vec::new();
     while let [first, rest @ ..] = text {
+        // Each escape gives a value, and how many bytes follow its backslash.
         let number = |from: usize, digits: usize, radix: u32| {
-            let value = u32::from_str_radix(
-                std::str::from_utf8(rest.get(from..from + digits)?).ok()?,
-                radix,
-            )
-            .ok()?;
-            Some((value, from + digits))
-        };
-        let simple = |sign: &u8| {
-            Some((
-                u32::from(
-                    b"\\'\"\x07\x08\x0c\n\r\t\x0b"
-                        [b"\\'\"abfnrtv".iter().position(|known| known == sign)?],
-                ),
-                1,
-            ))
+            let written = str::from_utf8(rest.get(from..from + digits)?).ok()?;
+            Some((u32::from_str_radix(written, radix).ok()?, from + digits))
         };
         let escape = match rest.first().filter(|_| *first == b'\\') {
             Some(b'x') => number(1, 2, 16),
             Some(b'u') => number(1, 4, 16),
             Some(b'U') => number(1, 8, 16),
             Some(b'0'..=b'7') => (1..=3).rev().find_map(|digits| number(0, digits, 8)),
-            sign => sign.and_then(simple),
+            Some(&sign @ (b'\\' | b'\'' | b'"')) => Some((sign.into(), 1)),
+            Some(&letter) => python_regex::control_code(letter).map(|byte| (byte.into(), 1)),
+            None => None,
         };
         let (value, length) = escape.unwrap_or((u32::from(*first), 0));
+        // Only `\u` and `\U` are that long. They stand for a character, and the others for a byte.
         match char::from_u32(value).filter(|_| length > 3) {
             Some(character) => bytes.extend(character.to_string().bytes()),
             None => bytes.push(value as u8),

@@ -54,10 +54,10 @@ impl<'a> Datum<'a> {
         let starts_before = |part: &Self| part.json.as_ptr() <= inner.json.as_ptr();
         match self.parts() {
             Parts::List(items) => items[..items.partition_point(starts_before)].last(),
-            Parts::Object(fields) => fields
-                [..fields.partition_point(|(_, part)| starts_before(part))]
-                .last()
-                .map(|(_, part)| part),
+            Parts::Object(fields) => {
+                let count = fields.partition_point(|(_, part)| starts_before(part));
+                fields[..count].last().map(|(_, part)| part)
+            }
             Parts::None | Parts::Text(_) => None,
         }
     }
@@ -135,9 +135,8 @@ impl Queryable for Datum<'_> {
     }
 
     fn as_object(&self) -> Option<Vec<(&str, &Self)>> {
-        let Parts::Object(fields) = self.json.starts_with('{').then(|| self.parts())? else {
-            return None;
-        };
+        let is_object = self.json.starts_with('{');
+        let Parts::Object(fields) = is_object.then(|| self.parts())? else { return None };
         Some(fields.iter().map(|(name, value)| (&**name, value)).collect())
     }
 

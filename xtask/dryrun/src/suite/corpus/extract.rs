@@ -32,15 +32,19 @@ pub struct Piece<'a> {
 
 impl Extractor {
     pub fn read(table: &Node) -> Result<Self> {
-        let entries = |key: &str| table.optional(key, Node::entries).map(Option::unwrap_or_default);
         let replacing = |entry: &Node| match entry.key.as_str() {
-            "" => Err(entry.place.error("`replace` cannot replace empty text")),
+            "" => Err(entry.error("`replace` cannot replace empty text")),
             old => Ok((old.to_owned(), entry.text()?.to_owned())),
         };
+        let collect = table.optional_entries("collect")?;
         Ok(Self {
             each: table.optional("each", |node| pattern(node, node.text()?))?,
-            collect: entries("collect")?.iter().map(Collecting::read).collect::<Result<_>>()?,
-            replace: entries("replace")?.iter().map(replacing).collect::<Result<_>>()?,
+            collect: collect.iter().map(Collecting::read).collect::<Result<_>>()?,
+            replace: table
+                .optional_entries("replace")?
+                .iter()
+                .map(replacing)
+                .collect::<Result<_>>()?,
         })
     }
 
@@ -84,36 +88,31 @@ impl Extractor {
     }
 
     fn replaced(&self, value: &[u8]) -> Vec<u8> {
-        self.replace
-            .iter()
-            .fold(value.to_vec(), |value, (old, new)| value.replace(old.as_bytes(), new.as_bytes()))
+        self.replace.iter().fold(value.to_vec(), |value, (old, new)| value.replace(old, new))
     }
 }
 
 impl Collecting {
     fn read(entry: &Node) -> Result<Self> {
         let name = entry.key.clone();
-        if entry.entries().is_err() {
+        if !entry.is_table() {
             let regex = pattern(entry, entry.text()?)?;
             if regex.captures_len() == 1 {
-                return Err(entry.must_be(
-                    "a pattern with a group in round brackets, which is what it collects",
-                ));
+                let wanted = "a pattern with a group in round brackets, which is what it collects";
+                return Err(entry.must_be(wanted));
             }
             return Ok(Self { name, regex, spelling: None });
         }
         entry.allow_only(&["each", "as"])?;
-        let (each, spelling) = (
-            entry.require("each", "'// (?<error>.*)'")?,
-            entry.require("as", "\"{line}: {error}\"")?,
-        );
+        let each = entry.require("each", "'// (?<error>.*)'")?;
+        let spelling = entry.require("as", "\"{line}: {error}\"")?;
         let (regex, template) = (pattern(each, each.text()?)?, Template::parse(spelling.text()?));
         let is_known =
             |name: &str| name == "line" || regex.capture_names().any(|group| group == Some(name));
         if let Some(unknown) = template.names().find(|name| !is_known(name)) {
-            return Err(spelling.place.error(format!(
-                "the pattern has no group (?<{unknown}>…) for {{{unknown}}}; add one"
-            )));
+            let problem =
+                format!("the pattern has no group (?<{unknown}>…) for {{{unknown}}}; add one");
+            return Err(spelling.error(problem));
         }
         Ok(Self { name, regex, spelling: Some(template) })
     }

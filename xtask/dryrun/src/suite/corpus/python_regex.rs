@@ -178,12 +178,9 @@ impl<'a> Reader<'a> {
     }
 
     fn escape(&mut self) -> Translated {
-        for (letter, anchor) in
-            [("A", r"\A"), ("Z", r"\z"), ("z", r"\z"), ("b", r"\b"), ("B", r"\B")]
-        {
-            if self.take(letter) {
-                return Ok(anchor.into());
-            }
+        let anchors = [("A", r"\A"), ("Z", r"\z"), ("z", r"\z"), ("b", r"\b"), ("B", r"\B")];
+        if let Some((_, anchor)) = anchors.into_iter().find(|(letter, _)| self.take(letter)) {
+            return Ok(anchor.into());
         }
         let is_octal = self.rest.get(..3).is_some_and(|digits| digits.iter().all(is_octal_digit));
         if !is_octal && matches!(self.rest, [b'1'..=b'9', ..]) {
@@ -215,10 +212,7 @@ impl<'a> Reader<'a> {
                 return if digits.len() == 2 { coded(digits, 16) } else { Err("bad escape") };
             }
             _ if !sign.is_ascii_alphanumeric() => return Ok([sign].into()),
-            _ => {
-                let at = b"abtnvfr".iter().position(|&letter| letter == sign);
-                return at.map(|at| [b"\x07\x08\t\n\x0b\x0c\r"[at]].into()).ok_or("bad escape");
-            }
+            _ => return control_code(sign).map(|byte| [byte].into()).ok_or("bad escape"),
         };
         Ok((0..=255).filter(|byte| is_in(byte) == sign.is_ascii_lowercase()).collect())
     }
@@ -252,11 +246,15 @@ impl<'a> Reader<'a> {
         if !self.flags.ignores_case {
             return bytes;
         }
-        bytes
-            .iter()
-            .flat_map(|byte| [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()])
-            .collect()
+        let both = |byte: u8| [byte.to_ascii_lowercase(), byte.to_ascii_uppercase()];
+        bytes.into_iter().flat_map(both).collect()
     }
+}
+
+/// The byte that a backslash and this letter stand for.
+pub fn control_code(letter: u8) -> Option<u8> {
+    // They are in the order of their codes, from the bell on.
+    b"abtnvfr".iter().zip(0x07..).find_map(|(known, code)| (*known == letter).then_some(code))
 }
 
 fn one_of(bytes: Bytes) -> String {

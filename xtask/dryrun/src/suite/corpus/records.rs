@@ -3,8 +3,9 @@
 use super::datum::Datum;
 use crate::error::Result;
 use crate::suite::syntax::content::MAX_FILE;
-use crate::suite::syntax::document::{self, Content, Node, Place};
+use crate::suite::syntax::document::{self, Node, Place};
 use crate::suite::syntax::template::{AS_JSON, Value};
+use crate::suite::syntax::write::Json;
 use crate::{files, text};
 use jsonpath_rust::parser::model::JpQuery;
 use jsonpath_rust::parser::parse_json_path;
@@ -30,17 +31,13 @@ pub struct Record<'a, 'json> {
     around: Vec<&'a Datum<'json>>,
 }
 
-/// Offsets in some JSON, each with the line that it stands for from there on.
-type Lines = Vec<(usize, usize)>;
-
 impl Query {
     pub fn read(node: &Node) -> Result<Self> {
         if has_nested_filter(node.text()?) {
             return Err(node.must_be("a JSONPath with no filter inside a filter; choose among its records with [[corpus.when]]"));
         }
-        parse_json_path(node.text()?)
-            .map(Self)
-            .map_err(|_| node.must_be("a JSONPath, such as \"$.cases[*]\""))
+        let query = parse_json_path(node.text()?);
+        query.map(Self).map_err(|_| node.must_be("a JSONPath, such as \"$.cases[*]\""))
     }
 
     /// Gives `take` each record of the file, in the order in which they are written.
@@ -50,9 +47,9 @@ impl Query {
         mut take: impl FnMut(&Record<'_, '_>) -> Result<()>,
     ) -> Result<()> {
         let at = |line: usize| Place { file: file.clone(), line };
-        let (json, lines) = match file.extension() {
-            Some(ending) if ending.eq_ignore_ascii_case("toml") => json_of(&document::read(file)?),
-            _ => (files::read_text_within(file, MAX_FILE)?, Lines::new()),
+        let Json { text: json, lines } = match file.extension() {
+            Some(ending) if ending.eq_ignore_ascii_case("toml") => Json::of(&document::read(file)?),
+            _ => Json { text: files::read_text_within(file, MAX_FILE)?, lines: Vec::new() },
         };
         let root: &RawValue = serde_json::from_str(&json).map_err(|error| {
             let said = error.to_string();
@@ -118,23 +115,18 @@ impl Record<'_, '_> {
 fn has_unused(datum: &Datum<'_>, starts: &[*const u8]) -> bool {
     let first_in = |part: &Datum<'_>| {
         let span = part.json.as_bytes().as_ptr_range();
-        starts
-            .get(starts.partition_point(|start| *start < span.start))
-            .copied()
-            .filter(|start| span.contains(start))
+        let next = starts.get(starts.partition_point(|start| *start < span.start));
+        next.copied().filter(|start| span.contains(start))
     };
     if first_in(datum).is_none_or(|start| start == datum.json.as_ptr()) {
         return false;
     }
-    match datum.as_array() {
-        Some(items) => items.iter().any(|item| {
-            item.json.starts_with(['{', '[']) && first_in(item).is_none()
-                || has_unused(item, starts)
-        }),
-        None => {
-            datum.as_object().unwrap_or_default().iter().any(|(_, field)| has_unused(field, starts))
-        }
+    let is_unused =
+        |item: &Datum<'_>| item.json.starts_with(['{', '[']) && first_in(item).is_none();
+    if let Some(items) = datum.as_array() {
+        return items.iter().any(|item| is_unused(item) || has_unused(item, starts));
     }
+    datum.as_object().unwrap_or_default().iter().any(|(_, field)| has_unused(field, starts))
 }
 
 /// The library finds nothing with one of those, and does not say so.
@@ -184,33 +176,4 @@ fn too_deep(json: &str) -> Option<usize> {
         }
         depth > DEEPEST
     })
-}
-
-/// TOML as JSON. A date is a string there.
-pub fn json_of(node: &Node) -> (String, Lines) {
-    let mut written = Default::default();
-    add_json(node, &mut written);
-    written
-}
-
-fn add_json(node: &Node, written: &mut (String, Lines)) {
-    let quoted = |text: &str| serde_json::Value::from(text).to_string();
-    written.1.push((written.0.len(), node.place.line));
-    let (parts, brackets) = match &node.content {
-        Content::Bare(bare)
-            if serde_json::from_str::<&RawValue>(bare.trim_start_matches('+')).is_ok() =>
-        {
-            return written.0.push_str(bare.trim_start_matches('+'));
-        }
-        Content::Bare(text) | Content::Text(text) => return written.0.push_str(&quoted(text)),
-        Content::List(items) => (items, ['[', ']']),
-        Content::Table(entries) => (entries, ['{', '}']),
-    };
-    written.0.push(brackets[0]);
-    for (at, part) in parts.iter().enumerate() {
-        written.0.extend((at > 0).then_some(','));
-        written.0.extend((brackets[0] == '{').then(|| quoted(&part.key) + ":"));
-        add_json(part, written);
-    }
-    written.0.push(brackets[1]);
 }

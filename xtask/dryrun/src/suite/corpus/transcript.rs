@@ -3,6 +3,7 @@
 use super::{cram, markdown};
 use crate::error::{AtPath, Result};
 use crate::model::{Case, CaseKind, Dialect, Expectation, IN_HOME, PROGRAM_PATH, Script};
+use crate::suite::syntax::content::Tree;
 use crate::{files, text};
 use bstr::ByteSlice;
 use std::path::{Path, PathBuf};
@@ -18,15 +19,11 @@ pub fn fill(
 ) -> Result<()> {
     let source = files::read(path, files::MAX_TEXT).at(path)?;
     let typed = text::as_typed(&source).at(path)?;
-    let lines = Vec::from_iter(
-        typed.lines_with_terminator().map(|line| line.strip_suffix(b"\n").unwrap_or(line)),
-    );
+    let lines = typed.lines_with_terminator().map(|line| line.strip_suffix(b"\n").unwrap_or(line));
+    let lines = Vec::from_iter(lines);
     let (invocation, program) = (&mut case.invocation, files::name(program.as_ref()));
-    let passed = invocation
-        .pass_env
-        .iter()
-        .find(|name| *name == "PATH")
-        .and_then(|name| std::env::var(name).ok());
+    let is_passed = invocation.pass_env.iter().any(|name| name == "PATH");
+    let passed = std::env::var("PATH").ok().filter(|_| is_passed);
     let search = invocation.env.get("PATH").cloned().or(passed).unwrap_or(PROGRAM_PATH.into());
     let is_program = |name: &str| {
         name == program
@@ -40,44 +37,33 @@ pub fn fill(
     let mut expected = Expectation::default();
     if dialect == Dialect::Markdown {
         invocation.files.extend(tree(&path.with_extension("in"))?);
-        let written = Vec::from_iter(
-            tree(&path.with_extension("out"))?.into_iter().filter(|(name, _)| !name.ends_with('/')),
-        );
+        let scripts = invocation.files.iter().filter(|(_, text)| text.starts_with(b"#!"));
+        invocation.executables = scripts.map(|(name, _)| name.clone()).collect();
+        let mut written = tree(&path.with_extension("out"))?;
+        written.retain(|(name, _)| !name.ends_with('/'));
         invocation.outputs = written.iter().map(|(name, _)| name.clone()).collect();
         expected.files = Some(written);
-        invocation.executables = invocation
-            .files
-            .iter()
-            .filter(|(_, text)| text.starts_with(b"#!"))
-            .map(|(name, _)| name.clone())
-            .collect();
     }
-    let commands = parsed.clone().unwrap_or_default();
-    let ends_in_a_blank = |command: &crate::model::ScriptCommand| {
-        command.output.last().is_some_and(|last| last.text.is_empty())
-    };
-    invocation.is_usual = true;
+    let (damage, commands) = (parsed.as_ref().err().cloned(), parsed.unwrap_or_default());
+    // A blank line between two commands may be there only for the eye. Lines count from 1, so
+    // `last.line` is the position of the next.
+    let mut last_lines = commands.iter().filter_map(|command| command.output.last());
+    let spells_last_newline = last_lines.any(|last| {
+        last.text.is_empty() && lines.get(last.line).is_none_or(|next| next.starts_with(b"```"))
+    });
+    let root = suite.ancestors().nth(2).unwrap_or(suite);
     let script = Script {
         dialect,
         path: path.into(),
-        label: path
-            .strip_prefix(suite.ancestors().nth(2).unwrap_or(suite))
-            .unwrap_or(path)
-            .display()
-            .to_string(),
+        label: path.strip_prefix(root).unwrap_or(path).display().to_string(),
         source,
         program,
         closed_endings: closed_endings(path, suite),
-        // A blank line between two commands may be there only for the eye.
-        spells_last_newline: commands.iter().any(|command| {
-            ends_in_a_blank(command)
-                && lines
-                    .get(command.output[command.output.len() - 1].line)
-                    .is_none_or(|next| next.starts_with(b"```"))
-        }),
+        spells_last_newline,
         commands,
-        damage: parsed.err(),
+        damage,
     };
+    invocation.is_usual = true;
     if let Some(folder) = script.own_folder() {
         let below = |name: &String| {
             if name.starts_with(IN_HOME) { name.clone() } else { format!("{folder}/{name}") }
@@ -92,15 +78,8 @@ pub fn fill(
     Ok(())
 }
 
-/// The files and folders beside it that it may use.
-pub fn neighbours(dialect: Dialect, path: &Path, suite: &Path) -> Result<Vec<PathBuf>> {
-    if dialect == Dialect::Markdown {
-        return Ok(["in", "out"]
-            .map(|ending| path.with_extension(ending))
-            .into_iter()
-            .filter(|path| path.is_dir())
-            .collect());
-    }
+/// The files beside a cram file, and below those, that it may read.
+pub fn open_to_cram(path: &Path, suite: &Path) -> Vec<PathBuf> {
     let closed = closed_endings(path, suite);
     let walk = walkdir::WalkDir::new(path.with_file_name("")).sort_by_file_name().into_iter();
     let walk = walk.filter_entry(|entry| {
@@ -109,7 +88,7 @@ pub fn neighbours(dialect: Dialect, path: &Path, suite: &Path) -> Result<Vec<Pat
     let is_open = |path: &PathBuf| {
         path.is_file() && !closed.iter().any(|ending| files::name(path).ends_with(ending))
     };
-    Ok(walk.flatten().map(walkdir::DirEntry::into_path).filter(is_open).collect())
+    walk.flatten().map(walkdir::DirEntry::into_path).filter(is_open).collect()
 }
 
 /// Other tests hold what they expect, and so do their backups.
@@ -123,21 +102,16 @@ fn closed_endings(path: &Path, suite: &Path) -> Vec<String> {
     closed.flat_map(copies).collect()
 }
 
-fn tree(top: &Path) -> Result<Vec<(String, Vec<u8>)>> {
-    let mut tree = Vec::new();
-    for entry in walkdir::WalkDir::new(top)
-        .min_depth(1)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .take_while(|_| top.is_dir())
-    {
+fn tree(top: &Path) -> Result<Tree> {
+    let mut tree = Tree::new();
+    let walk = walkdir::WalkDir::new(top).min_depth(1).follow_links(true).sort_by_file_name();
+    for entry in walk.into_iter().take_while(|_| top.is_dir()) {
         let entry = entry.at(top)?;
         let (name, path) = (entry.relative_path().display().to_string(), entry.path());
         if entry.file_type().is_dir() {
             tree.push((name + "/", Vec::new()));
-        // It only holds an empty folder in git.
         } else if !path.ends_with(".keep") {
+            // A `.keep` is there only to hold an empty folder in git.
             tree.push((name, files::read(path, files::MAX_TEXT).at(path)?));
         }
     }

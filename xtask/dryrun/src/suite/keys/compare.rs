@@ -1,8 +1,8 @@
 //! Reading `[compare]` and `ignore`.
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::{Checker, Comparison, Demand, Ignore, Masks, Protocol, Rules, Tolerance};
-use crate::suite::syntax::document::{Content, Node, Place};
+use crate::suite::syntax::document::{Node, Place};
 use regex::bytes::Regex;
 
 /// Lays the table over the rules that are inherited.
@@ -15,25 +15,23 @@ pub fn apply(rules: &mut Rules, table: &Node) -> Result<()> {
         ("json", Comparison::Json),
         ("value", Comparison::Value),
     ];
+    let takes_numbers =
+        |way| matches!(way, Comparison::Tokens | Comparison::Json | Comparison::Value);
     if let Some(way) = table.optional("as", |node| node.choice(&ways))? {
-        let takes_numbers =
-            matches!(way, Comparison::Tokens | Comparison::Json | Comparison::Value);
-        (rules.is_chosen, rules.has_value) = (true, way == Comparison::Value);
-        (rules.comparison, rules.tolerance, rules.checker) =
-            (way, rules.tolerance.filter(|_| takes_numbers), None);
+        rules.comparison = way;
+        rules.is_chosen = true;
+        rules.has_value = way == Comparison::Value;
+        rules.tolerance = rules.tolerance.filter(|_| takes_numbers(way));
+        rules.checker = None;
     }
     if let Some(node) = table.get("tolerance") {
         rules.tolerance = Some(tolerance(node)?);
-        match rules.comparison {
-            Comparison::Tokens | Comparison::Json | Comparison::Value => {}
-            _ if table.get("as").is_none() => {
-                (rules.comparison, rules.is_chosen) = (Comparison::Tokens, false)
+        if !takes_numbers(rules.comparison) {
+            if table.get("as").is_some() {
+                let wanted = r#"used with `as` of "tokens", "json" or "value", or alone"#;
+                return Err(node.must_be(wanted));
             }
-            _ => {
-                return Err(
-                    node.must_be("used with `as` of \"tokens\", \"json\" or \"value\", or alone")
-                );
-            }
+            (rules.comparison, rules.is_chosen) = (Comparison::Tokens, false);
         }
     }
     if let Some(node) = table.get("wildcards") {
@@ -48,10 +46,8 @@ pub fn apply(rules: &mut Rules, table: &Node) -> Result<()> {
         };
     }
     if let Some(node) = table.get("mask") {
-        let own = node
-            .entries()?
-            .iter()
-            .map(|entry| Ok((pattern(entry, &entry.key)?, entry.text()?.to_owned())));
+        let mask = |entry: &Node| Ok((pattern(entry, &entry.key)?, entry.text()?.to_owned()));
+        let own = node.entries()?.iter().map(mask);
         let kept = rules.masks.0.iter().filter(|(pattern, _)| node.get(pattern.as_str()).is_none());
         rules.masks = Masks(kept.cloned().map(Ok).chain(own).collect::<Result<_>>()?);
     }
@@ -66,52 +62,38 @@ pub fn apply(rules: &mut Rules, table: &Node) -> Result<()> {
 }
 
 pub fn ignore(list: &Node) -> Result<Ignore> {
-    let chosen = list
-        .list_of(|item| item.choice(&[("trailing-space", 0), ("blank-lines", 1), ("case", 2)]))?;
-    Ok(Ignore {
-        trailing_space: chosen.contains(&0),
-        blank_lines: chosen.contains(&1),
-        case: chosen.contains(&2),
-    })
+    let names = ["trailing-space", "blank-lines", "case"];
+    let chosen = list.list_of(|item| item.choice(&names.map(|name| (name, name))))?;
+    let [trailing_space, blank_lines, case] = names.map(|name| chosen.contains(&name));
+    Ok(Ignore { trailing_space, blank_lines, case })
 }
 
 /// The regex crate has no backtracking, so a search takes linear time.
 pub fn pattern(node: &Node, text: &str) -> Result<Regex> {
-    checked(&node.place, text, Regex::new(text))
+    Regex::new(text).map_err(|error| no_pattern(&node.place, text, &error))
 }
 
 pub fn pattern_by_lines(place: &Place, text: &str, ignores_case: bool) -> Result<Regex> {
-    checked(place, text, Demand::regex(text, ignores_case))
+    Demand::regex(text, ignores_case).map_err(|error| no_pattern(place, text, &error))
 }
 
-fn checked(
-    place: &Place,
-    text: &str,
-    compiled: std::result::Result<Regex, regex::Error>,
-) -> Result<Regex> {
-    compiled.map_err(|error| {
-        let said = error.to_string();
-        let problem = said.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        place.error(format!("`{}` is no regular expression: {problem}; put it in 'single quotes', and a \\ before a sign that is meant as text", crate::text::shorten(text, 80)))
-    })
+fn no_pattern(place: &Place, text: &str, error: &regex::Error) -> Error {
+    let (text, said) = (crate::text::shorten(text, 80), error.to_string());
+    let problem = said.lines().last().unwrap_or_default().trim_start_matches("error: ");
+    place.error(format!(
+        "`{text}` is no regular expression: {problem}; put it in 'single quotes', and a \\ before a sign that is meant as text"
+    ))
 }
 
 fn tolerance(node: &Node) -> Result<Tolerance> {
-    let amount = |node: &Node| {
-        let number = node.parse::<f64>("a number such as 1e-6")?;
-        if number.is_finite() && number >= 0.0 {
-            Ok(number)
-        } else {
-            Err(node.must_be("a number that is not negative"))
-        }
-    };
-    if !matches!(node.content, Content::Table(_)) {
+    let amount =
+        |node: &Node| node.within(0.0..=f64::MAX, "a number that is not negative, such as 1e-6");
+    if !node.is_table() {
         return amount(node).map(|both| Tolerance { absolute: both, relative: both });
     }
     node.allow_only(&["absolute", "relative"])?;
-    let [absolute, relative] = ["absolute", "relative"]
-        .map(|key| node.optional(key, amount).map(Option::unwrap_or_default));
-    Ok(Tolerance { absolute: absolute?, relative: relative? })
+    let part = |key: &str| node.get(key).map_or(Ok(0.0), amount);
+    Ok(Tolerance { absolute: part("absolute")?, relative: part("relative")? })
 }
 
 pub fn checker(table: &Node) -> Result<Checker> {
@@ -120,8 +102,7 @@ pub fn checker(table: &Node) -> Result<Checker> {
     if !program.path()?.exists() {
         return Err(program.must_be("a file or a folder that exists, relative to this file"));
     }
-    let protocol = table
-        .require("protocol", "\"kattis\"")?
-        .choice(&[("kattis", Protocol::Kattis), ("testlib", Protocol::Testlib)])?;
+    let protocols = [("kattis", Protocol::Kattis), ("testlib", Protocol::Testlib)];
+    let protocol = table.require("protocol", "\"kattis\"")?.choice(&protocols)?;
     Ok(Checker { program: program.path()?, protocol })
 }

@@ -1,9 +1,8 @@
 //! How what a test expects bears on the way in which it is fed.
 
 use crate::model::{
-    Case, CaseKind, Comparison, Entry, Expectation, ExpectedEnding, Feed, Rules, signal,
+    Case, CaseKind, Comparison, Entry, Expectation, ExpectedEnding, Feed, Ignore, Rules, signal,
 };
-use bstr::ByteSlice;
 use unicode_width::UnicodeWidthStr;
 
 const TAB_STOPS: usize = 8;
@@ -51,13 +50,8 @@ pub fn make_a_paste(case: &mut Case, stated: &Rules) {
     case.stated = Some(Expectation::screen(case.invocation.input.clone()));
     let has_wildcards = stated.comparison == Comparison::Wildcards;
     let comparison = if has_wildcards { Comparison::Wildcards } else { Comparison::Bytes };
-    case.rules = Rules {
-        ignore: stated.ignore,
-        masks: stated.masks.clone(),
-        comparison,
-        ..Rules::default()
-    };
-    case.rules.ignore.trailing_space = true;
+    let ignore = Ignore { trailing_space: true, ..stated.ignore };
+    case.rules = Rules { ignore, masks: stated.masks.clone(), comparison, ..Rules::default() };
     case.invocation.kind = CaseKind::Program(Feed::Paste {
         keys: *case.invocation.feed() == Feed::Terminal { keys: true },
         prompt: case.steps.as_ref().and_then(|steps| steps.prompt.clone()),
@@ -68,15 +62,14 @@ pub fn make_a_paste(case: &mut Case, stated: &Rules) {
 
 /// A terminal shows a tab as spaces.
 fn as_shown(text: &[u8]) -> Vec<u8> {
-    let line = |line: &[u8]| {
-        let mut shown = String::new();
-        for character in String::from_utf8_lossy(line).chars() {
-            match character {
-                '\t' => shown += &" ".repeat(TAB_STOPS - shown.width() % TAB_STOPS),
-                _ => shown.push(character),
-            }
+    let mut shown = String::new();
+    for character in String::from_utf8_lossy(text).chars() {
+        if character == '\t' {
+            let column = shown.rsplit('\n').next().unwrap_or_default().width();
+            shown += &" ".repeat(TAB_STOPS - column % TAB_STOPS);
+        } else {
+            shown.push(character);
         }
-        shown.into_bytes()
-    };
-    text.lines_with_terminator().flat_map(line).collect()
+    }
+    shown.into()
 }

@@ -2,7 +2,7 @@
 
 use crate::error::Result;
 use crate::model::decimal;
-use crate::suite::syntax::document::{Content, Node};
+use crate::suite::syntax::document::{Node, Toml};
 use crate::suite::syntax::template::Template;
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -94,9 +94,8 @@ pub fn read(table: &Node) -> Result<Vec<(String, Arc<Generator>)>> {
     let mut named = Vec::new();
     for entry in table.entries()? {
         if named.len() == MOST_GENERATORS {
-            return Err(entry
-                .place
-                .error(format!("a suite may have {MOST_GENERATORS} generators at most")));
+            let problem = format!("a suite may have {MOST_GENERATORS} generators at most");
+            return Err(entry.error(problem));
         }
         named.push((entry.key.clone(), generator(entry, &named)?));
     }
@@ -106,9 +105,7 @@ pub fn read(table: &Node) -> Result<Vec<(String, Arc<Generator>)>> {
 /// Only earlier names may be used, so no generator can depend on itself.
 fn earlier<'a>(node: &Node, name: &str, named: &'a Named) -> Result<&'a (String, Arc<Generator>)> {
     let found = named.iter().find(|(known, _)| known == name);
-    found.ok_or_else(|| {
-        node.place.error(format!("`{name}` must be described higher up in [generate]"))
-    })
+    found.ok_or_else(|| node.error(format!("`{name}` must be described higher up in [generate]")))
 }
 
 /// What `like` draws from. A text would otherwise be filled with the same values each time.
@@ -122,40 +119,34 @@ fn afresh(generator: &Arc<Generator>, named: &Named) -> Arc<Generator> {
     Generator::Fresh { parts, template: template.clone() }.into()
 }
 
-fn decimal_places(node: &Node) -> Result<usize> {
-    const WANTED: &str = "a whole number from 0 to 12";
-    Some(node.parse(WANTED)?).filter(|places| *places <= 12).ok_or_else(|| node.must_be(WANTED))
-}
-
 fn bound(node: &Node, places: usize) -> Result<i64> {
-    decimal::read(node.text()?, places).ok_or_else(|| match places {
-        0 => node
-            .must_be("a whole number; for fractions, add their decimal places, as in places = 2"),
-        _ => node
-            .must_be(&format!("a number of up to 18 digits, with {places} decimal places at most")),
-    })
+    let wanted = match places {
+        0 => "a whole number; for fractions, add their decimal places, as in places = 2".into(),
+        _ => format!("a number of up to 18 digits, with {places} decimal places at most"),
+    };
+    decimal::read(node.text()?, places).ok_or_else(|| node.must_be(&wanted))
 }
 
 fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
     let inner = |node: &Node| generator(node, named);
-    let flag = |key: &str| node.optional(key, Node::truth).map(Option::unwrap_or_default);
     let kind = KINDS.into_iter().find_map(|kind| Some((kind, node.get(kind)?)));
-    Ok(Arc::new(match (&node.content, kind) {
-        (Content::List(_), _) => Generator::Words(match node.texts() {
+    Ok(Arc::new(match (&node.toml, kind) {
+        (Toml::List(_), _) => Generator::Words(match node.texts() {
             // In a list of nothing but text, braces have always been text too.
             Ok(words) => {
                 words.iter().map(|word| Generator::Text(Template::literal(word)).into()).collect()
             }
             Err(_) => node.list_of(inner)?,
         }),
-        (Content::Text(text) | Content::Bare(text), _) => {
+        (Toml::Text(text) | Toml::Bare(text), _) => {
             let template = Template::parse(text);
             template.names().try_for_each(|name| earlier(node, name, named).map(drop))?;
             Generator::Text(template)
         }
         (_, Some(("min", min))) => {
             node.allow_only(&["min", "max", "places"])?;
-            let places = node.optional("places", decimal_places)?.unwrap_or(0);
+            let decimal_places = |node: &Node| node.within(0..=12, "a whole number from 0 to 12");
+            let places = node.get("places").map_or(Ok(0), decimal_places)?;
             let (min, max) = (bound(min, places)?, bound(node.require("max", "9")?, places)?);
             if min > max {
                 return Err(node.must_be("a range whose `min` is not above its `max`"));
@@ -165,20 +156,21 @@ fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
         (_, Some(("one_of", choices))) => {
             node.allow_only(&["one_of", "weights"])?;
             let choices = choices.list_of(inner)?;
-            let weights = node.optional("weights", |list| {
-                list.list_of(|weight| weight.parse::<u32>("whole numbers"))
-            })?;
-            let weights = weights.unwrap_or(vec![1; choices.len()]);
+            let weights = match node.get("weights") {
+                Some(list) => list.list_of(|weight| weight.parse::<u32>("whole numbers"))?,
+                None => vec![1; choices.len()],
+            };
             if weights.len() != choices.len() || weights.iter().all(|&weight| weight == 0) {
-                return Err(
-                    node.must_be("at least one choice, with one weight for each, not all 0")
-                );
+                let wanted = "at least one choice, with one weight for each, not all 0";
+                return Err(node.must_be(wanted));
             }
             Generator::OneOf(weights.into_iter().zip(choices).collect())
         }
         (_, Some((kind @ ("sequence" | "list"), item))) => {
             let is_text = kind == "sequence";
-            node.allow_only(&[kind, "length", "separator"][..2 + usize::from(is_text)])?;
+            let keys: &[&str] =
+                if is_text { &[kind, "length", "separator"] } else { &[kind, "length"] };
+            node.allow_only(keys)?;
             let separator = node.optional("separator", Node::text)?.unwrap_or_default();
             Generator::Sequence {
                 item: inner(item)?,
@@ -193,10 +185,10 @@ fn generator(node: &Node, named: &Named) -> Result<Arc<Generator>> {
                 cell: inner(cell)?,
                 size: earlier(size, size.text()?.trim_matches(['{', '}']), named)?.0.clone(),
                 blank: node.optional("blank", Node::text)?.unwrap_or("0").into(),
-                distinct: flag("distinct")?,
-                twin: flag("twin")?,
+                distinct: node.flag("distinct")?,
+                twin: node.flag("twin")?,
                 plant: node.optional("plant", inner)?,
-                short: flag("short")?,
+                short: node.flag("short")?,
             })
         }
         (_, Some((_, like))) => {

@@ -24,12 +24,7 @@ pub fn apply(limits: &mut Limits, by_language: &mut ByLanguage, table: &Node) ->
             "stack" => limits.stack = size(1 << 40)?,
             "output" => limits.output = size(256 * MIB)?,
             "file_size" => limits.file_size = size(1 << 40)?,
-            _ => {
-                limits.processes = node
-                    .parse::<std::num::NonZeroU16>("a whole number from 1 to 65535")?
-                    .get()
-                    .into()
-            }
+            _ => limits.processes = node.within(1..=65535, "a whole number from 1 to 65535")?,
         }
     }
     Ok(())
@@ -57,9 +52,9 @@ fn apply_time(default: &mut u64, by_language: &mut ByLanguage, node: &Node) -> R
     Ok(())
 }
 
-pub const DURATION: &str = "a time such as \"500ms\", \"2s\" or \"1m\", up to 24h";
+const DURATION: &str = "a time such as \"500ms\", \"2s\" or \"1m\", up to 24h";
 
-pub fn milliseconds(text: &str) -> Option<u64> {
+fn milliseconds(text: &str) -> Option<u64> {
     quantity(text, &[("ms", 1), ("s", 1000), ("m", 60_000), ("h", 3_600_000)], 86_400_000)
 }
 
@@ -68,7 +63,7 @@ pub fn duration(text: &str) -> std::result::Result<Duration, String> {
     milliseconds(text).map(Duration::from_millis).ok_or(format!("it must be {DURATION}"))
 }
 
-pub fn bytes(text: &str, most: u64) -> Option<u64> {
+fn bytes(text: &str, most: u64) -> Option<u64> {
     let binary = [("KiB", 1 << 10), ("MiB", 1 << 20), ("GiB", 1 << 30)];
     let decimal = [("B", 1), ("KB", 1000), ("MB", 1_000_000), ("GB", 1_000_000_000)];
     quantity(text, &[&binary[..], &decimal].concat(), most)

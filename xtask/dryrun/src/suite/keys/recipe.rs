@@ -3,7 +3,7 @@
 use crate::error::Result;
 use crate::files;
 use crate::model::{Language, Recipe, Sanitize};
-use crate::suite::syntax::document::{Content, Node};
+use crate::suite::syntax::document::{Node, Toml};
 use crate::suite::syntax::write;
 use std::path::PathBuf;
 
@@ -26,19 +26,19 @@ pub const SHELL_SIGNS: [&str; 6] = ["&&", "||", "|", ";", ">", "<"];
 
 pub fn read(suite: &Node) -> Result<Recipe> {
     let program = suite.require("program", "\"sort\"")?;
-    if program.text()?.is_empty() {
+    let name = program.text()?;
+    if name.is_empty() {
         return Err(program.must_be("the program's name"));
     }
-    if program.text()?.contains('/') {
-        let (path, name) =
-            (write::string(program.text()?), write::string(&files::name(program.text()?.as_ref())));
-        return Err(program.must_be(&format!(
-            "a name, and no path; write program = {name} and project.run = {path}"
-        )));
+    if name.contains('/') {
+        let (path, name) = (write::string(name), write::string(&files::name(name.as_ref())));
+        let wanted =
+            format!("a name, and no path; write program = {name} and project.run = {path}");
+        return Err(program.must_be(&wanted));
     }
     let recipe = Recipe {
         in_project: suite.optional("project", project_words)?.unwrap_or_default(),
-        program: program.text()?.into(),
+        program: name.into(),
         reference: suite.optional("reference", Node::path)?,
         readable: suite.optional_list("readable", readable_path)?,
         pass_env: suite.optional_list("pass_env", variable_name)?,
@@ -68,12 +68,16 @@ pub fn read(suite: &Node) -> Result<Recipe> {
 fn project_words(table: &Node) -> Result<Vec<String>> {
     table.allow_only(&["run"])?;
     let run = table.require("run", "[\"python\", \"-m\", \"todo\"]")?;
-    match run.content {
-        Content::Text(_) => {
-            words(&Node { content: Content::List(vec![run.clone()]), ..run.clone() })
-        }
+    match run.toml {
+        Toml::Text(_) => words(&Node { toml: Toml::List(vec![run.clone()]), ..run.clone() }),
         _ => words(run),
     }
+}
+
+/// The files and folders that a recipe names. Such a file holds no tests, though it may end in .toml.
+pub fn named_files(recipe: &Recipe) -> Vec<PathBuf> {
+    let named = recipe.provided.iter().chain(&recipe.sources).chain(&recipe.reference);
+    named.map(|path| files::tidy(path)).collect()
 }
 
 fn existing(node: &Node, exists: fn(&PathBuf) -> bool) -> Result<PathBuf> {
@@ -90,17 +94,11 @@ fn language(node: &Node) -> Result<Language> {
 
 fn pattern(node: &Node) -> Result<String> {
     let text = node.text()?.trim_start_matches("./");
-    match globset::Glob::new(text) {
-        Ok(_)
-            if !text.is_empty()
-                && !text.starts_with('/')
-                && !text.split('/').any(|part| part == "..") =>
-        {
-            Ok(text.into())
-        }
-        Ok(_) => Err(node.must_be("names or globs among the program's files, such as \"*.c\"")),
-        Err(error) => Err(node.place.error(format!("`{text}` is no glob: {}", error.kind()))),
+    globset::Glob::new(text).map_err(|error| node.place.no_glob(text, &error))?;
+    if text.is_empty() || text.starts_with('/') || text.split('/').any(|part| part == "..") {
+        return Err(node.must_be("names or globs among the program's files, such as \"*.c\""));
     }
+    Ok(text.into())
 }
 
 fn words(node: &Node) -> Result<Vec<String>> {
@@ -108,23 +106,19 @@ fn words(node: &Node) -> Result<Vec<String>> {
         "a list with each word by itself, such as [\"make\", \"all\"]; no shell reads it";
     let words = node.texts().map_err(|_| node.must_be(WANTED))?;
     let is_plain = |word: &String| !word.contains('\0') && !SHELL_SIGNS.contains(&word.as_str());
-    match words.first() {
-        Some(first)
-            if words.iter().all(is_plain)
-                && !first.is_empty()
-                && (first.contains('/') || !first.contains(' ')) =>
-        {
-            Ok(words)
-        }
-        _ => Err(node.must_be(WANTED)),
+    let is_a_program =
+        |word: &String| !word.is_empty() && (word.contains('/') || !word.contains(' '));
+    if !words.iter().all(is_plain) || !words.first().is_some_and(is_a_program) {
+        return Err(node.must_be(WANTED));
     }
+    Ok(words)
 }
 
 /// A path is relative to the suite's file if it is found there, and else to the current folder.
 fn compiler(node: &Node) -> Result<Vec<String>> {
     let mut words = shlex::split(node.text()?).unwrap_or_default();
     if let Some(first) = words.first_mut().filter(|first| first.contains('/')) {
-        let beside = node.place.file.with_file_name("").join(&*first);
+        let beside = node.place.beside(&*first);
         if beside.is_file() {
             *first = beside.display().to_string();
         }

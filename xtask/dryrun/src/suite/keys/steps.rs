@@ -25,23 +25,20 @@ pub struct StepSettings {
 }
 
 impl StepSettings {
-    pub fn read(table: &Node, stdin: &Content) -> Result<Self> {
+    pub fn read(table: &Node, stdin: Option<&Content>) -> Result<Self> {
         table.allow_only(&["name", "prompt", "input", "each", "restart"])?;
         let variable = |node: &Node| {
-            let found = stdin
-                .names()
-                .find(|&name| node.text().is_ok_and(|text| text.trim_matches(['{', '}']) == name));
-            found
-                .map(String::from)
-                .ok_or_else(|| node.must_be("the name of a variable in the suite's `stdin`"))
+            let name = node.text().unwrap_or_default().trim_matches(['{', '}']);
+            if !stdin.is_some_and(|stdin| stdin.template.names().any(|used| used == name)) {
+                return Err(node.must_be("the name of a variable in the suite's `stdin`"));
+            }
+            Ok(name.to_owned())
         };
+        let prompt = table.optional("prompt", Node::text)?;
         let units = [("key", Unit::Key), ("word", Unit::Word), ("line", Unit::Line)];
         Ok(Self {
             name: table.optional("name", Node::text)?.unwrap_or("step").into(),
-            prompt: table
-                .optional("prompt", Node::text)?
-                .filter(|prompt| !prompt.is_empty())
-                .map(String::from),
+            prompt: prompt.filter(|prompt| !prompt.is_empty()).map(String::from),
             variable: table.optional("input", variable)?,
             restart: table.optional("restart", variable)?,
             unit: table.optional("each", |node| node.choice(&units))?.unwrap_or(Unit::Line),

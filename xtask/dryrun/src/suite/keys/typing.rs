@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::model::{Feed, Keys, Keystroke, NAMED_KEYS, TerminalSize};
-use crate::suite::syntax::document::{Content, Node};
-use crate::suite::syntax::template::{Reading, Template, Variables};
+use crate::suite::syntax::document::Node;
+use crate::suite::syntax::template::{Braces, Template, Variables};
 use crate::text;
 
 pub const SCREEN: Feed = Feed::Screen { last_only: false, has_styles: false };
@@ -24,14 +24,13 @@ impl Item {
 }
 
 pub fn feed(node: &Node) -> Result<Feed> {
-    let feeds = [
+    node.choice(&[
         ("true", Feed::Terminal { keys: false }),
         ("false", Feed::Pipe),
         ("keys", Feed::Terminal { keys: true }),
         ("waiting", Feed::Unended),
         ("screen", SCREEN),
-    ];
-    node.choice(&feeds.each_ref().map(|(word, feed)| (*word, feed))).cloned()
+    ])
 }
 
 pub fn terminal_size(node: &Node) -> Result<TerminalSize> {
@@ -45,11 +44,11 @@ pub fn terminal_size(node: &Node) -> Result<TerminalSize> {
     }
 }
 
-pub fn items(node: &Node, reading: Reading) -> Result<Vec<Item>> {
+pub fn items(node: &Node, braces: Braces) -> Result<Vec<Item>> {
     let item = |node: &Node| {
-        let is_a_wait = matches!(node.content, Content::Table(_));
+        let is_a_wait = node.is_table();
         let text = if is_a_wait { awaited(node)? } else { checked_keys(node)? };
-        Ok(Item { text: reading.template(text), is_a_wait })
+        Ok(Item { text: braces.template(text), is_a_wait })
     };
     if node.text().is_ok() { Ok(vec![item(node)?]) } else { node.list_of(item) }
 }
@@ -57,12 +56,11 @@ pub fn items(node: &Node, reading: Reading) -> Result<Vec<Item>> {
 fn awaited(table: &Node) -> Result<&str> {
     table.allow_only(&["wait"])?;
     let node = table.require("wait", "\"Sure?\"")?;
-    match node.text()? {
-        text if text.trim().is_empty() || text.contains(char::is_control) => {
-            Err(node.must_be("some text that one row of the screen will show"))
-        }
-        text => Ok(text),
+    let text = node.text()?;
+    if text.trim().is_empty() || text.contains(char::is_control) {
+        return Err(node.must_be("some text that one row of the screen will show"));
     }
+    Ok(text)
 }
 
 /// What looks like one key's name, and is none, would otherwise be typed letter by letter.
@@ -70,15 +68,13 @@ fn checked_keys(node: &Node) -> Result<&str> {
     let written = node.text()?;
     let name = written.strip_prefix('<').and_then(|rest| rest.strip_suffix('>'));
     let is_a_name =
-        |name: &&str| name.len() > 1 && name.chars().all(|one| one.is_alphanumeric() || one == '-');
-    match name.filter(is_a_name).filter(|name| Keystroke::named(name).is_none()) {
-        Some(name) => {
-            let known = Vec::from_iter(NAMED_KEYS.iter().map(|(name, _)| *name).chain(["Ctrl-C"]));
-            Err(node.place.error(format!(
-                "`{written}` is no key; {}. To type a `<`, write <lt>",
-                text::suggest(name, &known)
-            )))
-        }
-        None => Ok(written),
+        |name: &str| name.len() > 1 && name.chars().all(|one| one.is_alphanumeric() || one == '-');
+    if let Some(name) = name.filter(|name| is_a_name(name) && Keystroke::named(name).is_none()) {
+        let known = Vec::from_iter(NAMED_KEYS.iter().map(|(name, _)| *name).chain(["Ctrl-C"]));
+        let advice = text::suggest(name, &known);
+        return Err(
+            node.error(format!("`{written}` is no key; {advice}. To type a `<`, write <lt>"))
+        );
     }
+    Ok(written)
 }

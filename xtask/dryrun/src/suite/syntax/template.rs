@@ -24,10 +24,9 @@ impl Value {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        if let Self::Bytes(bytes) | Self::Lines(bytes) = self {
-            bytes.clone()
-        } else {
-            self.text().into()
+        match self {
+            Self::Bytes(bytes) | Self::Lines(bytes) => bytes.clone(),
+            Self::Text(_) | Self::List(_) => self.text().into(),
         }
     }
 }
@@ -36,28 +35,53 @@ pub type Variables = BTreeMap<String, Value>;
 
 /// Which braces in a table's text are variables. By default, those around a plain name.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Reading {
-    pub is_literal: bool,
+pub struct Braces {
+    /// None at all.
+    pub are_text: bool,
     /// `{1}` and so on, up to this.
     pub wildcards: usize,
     /// `{input.year}` and `{data:json}`.
     pub has_fields: bool,
+    /// `${name}` is left to the shell.
+    pub in_a_shell: bool,
 }
 
-impl Reading {
-    pub const LITERAL: Self = Self { is_literal: true, wildcards: 0, has_fields: false };
+impl Braces {
+    pub const TEXT: Self =
+        Self { are_text: true, wildcards: 0, has_fields: false, in_a_shell: false };
 
-    pub fn template(self, text: &str) -> Template {
-        if self.is_literal { Template::literal(text) } else { Template::parse_as(text, self) }
+    /// `{{name}}` is the literal `{name}`. All other braces are text, so JSON needs no escapes.
+    pub fn template(self, mut text: &str) -> Template {
+        if self.are_text {
+            return Template::literal(text);
+        }
+        let (mut parts, mut literal) = (Vec::new(), String::new());
+        while let Some((before, after)) = text.split_once('{') {
+            literal += before;
+            let escaped = after.strip_prefix('{').and_then(|inner| self.leading_name(inner, "}}"));
+            let is_the_shells = self.in_a_shell && literal.ends_with('$');
+            text = if let Some((name, rest)) = escaped {
+                literal += &format!("{{{name}}}");
+                rest
+            } else if !is_the_shells && let Some((name, rest)) = self.leading_name(after, "}") {
+                parts.push(Part::Literal(std::mem::take(&mut literal)));
+                parts.push(Part::Variable(name.into()));
+                rest
+            } else {
+                literal.push('{');
+                after
+            };
+        }
+        parts.push(Part::Literal(literal + text));
+        parts.retain(|part| !matches!(part, Part::Literal(text) if text.is_empty()));
+        Template(parts.into())
     }
 
+    /// The variable with which the text starts, if `closing` follows it, and what comes after that.
     fn leading_name<'a>(self, text: &'a str, closing: &str) -> Option<(&'a str, &'a str)> {
-        let is_in_field = |sign: char| sign.is_alphanumeric() || sign == '.';
-        let mut end = text.find(|sign: char| {
-            !(sign.is_ascii_alphanumeric()
-                || "_-".contains(sign)
-                || self.has_fields && is_in_field(sign))
-        })?;
+        let is_in_field = |sign: char| self.has_fields && (sign.is_alphanumeric() || sign == '.');
+        let is_in_name = |sign: char| sign.is_ascii_alphanumeric() || "_-".contains(sign);
+        let mut end = text.find(|sign| !(is_in_name(sign) || is_in_field(sign)))?;
         if self.has_fields && text[end..].starts_with(AS_JSON) {
             end += AS_JSON.len();
         }
@@ -82,35 +106,8 @@ enum Part {
 pub struct Template(Arc<[Part]>);
 
 impl Template {
-    /// `{{name}}` is the literal `{name}`. All other braces are text, so JSON needs no escapes.
     pub fn parse(text: &str) -> Self {
-        Self::parse_as(text, Reading::default())
-    }
-
-    fn parse_as(mut text: &str, reading: Reading) -> Self {
-        let mut parts = Vec::new();
-        let mut literal = String::new();
-        while let Some((before, after)) = text.split_once('{') {
-            literal += before;
-            let escaped =
-                after.strip_prefix('{').and_then(|inner| reading.leading_name(inner, "}}"));
-            text = if let Some((name, rest)) = escaped {
-                literal += &format!("{{{name}}}");
-                rest
-            } else if let Some((name, rest)) = reading.leading_name(after, "}") {
-                parts.extend(
-                    (!literal.is_empty()).then(|| Part::Literal(std::mem::take(&mut literal))),
-                );
-                parts.push(Part::Variable(name.into()));
-                rest
-            } else {
-                literal.push('{');
-                after
-            };
-        }
-        literal += text;
-        parts.extend((!literal.is_empty()).then_some(Part::Literal(literal)));
-        Self(parts.into())
+        Braces::default().template(text)
     }
 
     pub fn literal(text: &str) -> Self {
@@ -122,6 +119,10 @@ impl Template {
             Part::Variable(name) => Some(name.as_str()),
             Part::Literal(_) => None,
         })
+    }
+
+    pub fn has_variables(&self) -> bool {
+        self.names().next().is_some()
     }
 
     /// Loading a suite checks that every name has a value.
@@ -151,45 +152,31 @@ impl Template {
         variables: &Variables,
         spell: impl Fn(&[u8], &Value) -> Vec<u8>,
     ) -> Vec<u8> {
-        fill_parts(&self.0, variables, spell)
-    }
-
-    /// With `${name}` left to the shell.
-    pub fn for_a_shell(&self) -> Self {
-        let before = [None].into_iter().chain(self.0.iter().map(Some));
-        let parts = before.zip(self.0.iter()).map(|pair| match pair {
-            (Some(Part::Literal(text)), Part::Variable(name)) if text.ends_with('$') => {
-                Part::Literal(format!("{{{name}}}"))
+        let mut filled = Vec::new();
+        for part in self.0.iter() {
+            match part {
+                Part::Literal(text) => filled.extend_from_slice(text.as_bytes()),
+                Part::Variable(name) => {
+                    let spelled = variables.get(name).map(|value| spell(&filled, value));
+                    filled.extend(spelled.unwrap_or_default());
+                }
             }
-            (_, part) => part.clone(),
-        });
-        Self(parts.collect())
+        }
+        filled
     }
 
     /// Where the variable's text starts in the filled template.
     pub fn offset_of(&self, wanted: &str, variables: &Variables) -> Option<usize> {
-        let index = self
-            .0
-            .iter()
-            .position(|part| matches!(part, Part::Variable(name) if name == wanted))?;
-        Some(fill_parts(&self.0[..index], variables, |_, value| value.bytes()).len())
-    }
-}
-
-fn fill_parts(
-    parts: &[Part],
-    variables: &Variables,
-    spell: impl Fn(&[u8], &Value) -> Vec<u8>,
-) -> Vec<u8> {
-    let mut filled = Vec::new();
-    for part in parts {
-        match part {
-            Part::Literal(text) => filled.extend_from_slice(text.as_bytes()),
-            Part::Variable(name) => filled
-                .extend(variables.get(name).map(|value| spell(&filled, value)).unwrap_or_default()),
+        let mut offset = 0;
+        for part in self.0.iter() {
+            offset += match part {
+                Part::Literal(text) => text.len(),
+                Part::Variable(name) if name == wanted => return Some(offset),
+                Part::Variable(name) => variables.get(name).map_or(0, |value| value.bytes().len()),
+            };
         }
+        None
     }
-    filled
 }
 
 #[cfg(test)]

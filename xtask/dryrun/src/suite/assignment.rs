@@ -1,20 +1,17 @@
 //! What gets one mark: a suite, or a lab, whose `parts` are other suites.
 
-use super::scheme;
+use super::definition::Suite;
+use super::gather::holds_tests;
+use super::handout::{self, is_handed_out};
+use super::keys::marks;
+use super::load::load;
+use super::root::Root;
+use super::syntax::document::{self, Node, Toml};
+use super::syntax::write;
 use crate::error::Result;
 use crate::model::Scheme;
-use crate::suite::definition::Suite;
-use crate::suite::gather::holds_tests;
-use crate::suite::handout::{self, is_handed_out};
-use crate::suite::load::load;
-use crate::suite::root::Root;
-use crate::suite::syntax::document::{self, Content, Node};
-use crate::suite::syntax::write;
 use crate::{files, text};
 use std::path::{Path, PathBuf};
-
-/// The keys of `[marks]` that concern a whole lab. The others concern tests, and belong in its parts.
-const MARKS_OF_A_LAB: [&str; 6] = ["out_of", "curve", "other", "late_caps", "due", "late_penalty"];
 
 pub struct Assignment {
     pub name: String,
@@ -34,12 +31,8 @@ impl Assignment {
         let table = document::read(&file)?;
         let Some(parts) = table.get("parts") else {
             let suite = load(root, name)?;
-            return Ok(Self {
-                name: name.into(),
-                scheme: suite.scheme.clone(),
-                suites: vec![suite],
-                file,
-            });
+            let scheme = suite.scheme.clone();
+            return Ok(Self { name: name.into(), scheme, suites: vec![suite], file });
         };
         check_has_no_tests(&table, parts)?;
         let (mut suites, mut worths) = (Vec::new(), Vec::new());
@@ -54,20 +47,15 @@ impl Assignment {
         }
         let sum: f64 = worths.iter().map(|(_, worth)| worth).sum();
         if sum == 0.0 {
-            return Err(
-                parts.must_be("suites and what each is worth, such as { ex01 = 2, ex02 = 3 }")
-            );
+            let wanted = "suites and what each is worth, such as { ex01 = 2, ex02 = 3 }";
+            return Err(parts.must_be(wanted));
         }
-        let no_marks = Node { content: Content::Table(Vec::new()), ..parts.clone() };
+        let no_marks = Node { toml: Toml::Table(Vec::new()), ..parts.clone() };
         let marks = table.get("marks").unwrap_or(&no_marks);
-        marks.allow_only(&MARKS_OF_A_LAB)?;
+        marks.allow_only(&marks::OF_THE_WHOLE)?;
         introduce_to_each_other(&mut suites);
-        Ok(Self {
-            name: name.into(),
-            scheme: Scheme { parts: worths, ..scheme::read(marks, sum)? },
-            suites,
-            file,
-        })
+        let scheme = Scheme { parts: worths, ..marks::scheme(marks, sum)? };
+        Ok(Self { name: name.into(), scheme, suites, file })
     }
 
     pub fn is_a_lab(&self) -> bool {
@@ -84,8 +72,7 @@ impl Assignment {
         let mut table = document::read(&self.file)?;
         table.take("default");
         if let Some(mut own) = table.take("parts")
-            && let (Content::Table(all), Content::Table(entries)) =
-                (&mut own.content, &mut table.content)
+            && let (Toml::Table(all), Toml::Table(entries)) = (&mut own.toml, &mut table.toml)
         {
             all.retain(|entry| parts.iter().any(|suite| suite.name == entry.key));
             entries.insert(0, own);
@@ -97,26 +84,25 @@ impl Assignment {
 fn check_has_no_tests(table: &Node, parts: &Node) -> Result<()> {
     let is_stray = |entry: &&Node| !["parts", "marks", "default"].contains(&&*entry.key);
     if let Some(stray) = table.entries()?.iter().find(is_stray) {
-        return Err(stray.place.error(format!(
-            "a lab has only `parts` and [marks]; move `{}` to one of its parts",
-            stray.key
-        )));
+        let key = &stray.key;
+        let problem =
+            format!("a lab has only `parts` and [marks]; move `{key}` to one of its parts");
+        return Err(stray.error(problem));
     }
-    match files::list(&parts.place.file.with_file_name(""))?.iter().find(|path| holds_tests(path)) {
-        Some(path) => Err(parts.place.error(format!(
-            "a lab has no tests of its own; move {} to one of its parts",
-            files::name(path)
-        ))),
-        None => Ok(()),
+    if let Some(path) = files::list(&parts.place.beside(""))?.iter().find(|path| holds_tests(path))
+    {
+        let file = files::name(path);
+        let problem = format!("a lab has no tests of its own; move {file} to one of its parts");
+        return Err(parts.error(problem));
     }
+    Ok(())
 }
 
 fn load_part(root: &Root, entry: &Node) -> Result<Suite> {
-    root.check_name(&entry.key).map_err(|error| entry.place.error(error))?;
+    root.check_name(&entry.key).map_err(|error| entry.error(error))?;
     if is_a_lab(root, &entry.key)? {
-        return Err(entry
-            .place
-            .error(format!("`{}` has parts of its own; list those here instead", entry.key)));
+        let problem = format!("`{}` has parts of its own; list those here instead", entry.key);
+        return Err(entry.error(problem));
     }
     load(root, &entry.key)
 }
@@ -132,13 +118,11 @@ fn check_can_be_told_apart(entry: &Node, suite: &Suite, earlier: &[Suite]) -> Re
             && other.recipe.files == suite.recipe.files
             && reference(other).zip(reference(suite)).is_some_and(|(theirs, ours)| theirs != ours)
     };
-    match earlier.iter().find(clashes) {
-        Some(other) => Err(entry.place.error(format!(
-            "`{}` and `{}` have different references, but both look for `{}`; give each its own `program`",
-            other.name, suite.name, suite.recipe.program
-        ))),
-        None => Ok(()),
-    }
+    let Some(other) = earlier.iter().find(clashes) else { return Ok(()) };
+    Err(entry.error(format!(
+        "`{}` and `{}` have different references, but both look for `{}`; give each its own `program`",
+        other.name, suite.name, suite.recipe.program
+    )))
 }
 
 /// So that none takes another's file for its own program, or lets a program see another's secrets.

@@ -1,7 +1,7 @@
-//! One test of a corpus, and its variables. There may be a million, so it holds as little as it can.
+//! Where in its corpus a test comes from, and the variables that follow from that. There may be a
+//! million tests, so each holds as little as it can.
 
 use crate::suite::syntax::template::{Template, Value, Variables};
-use crate::suite::test::MakesVariables;
 use regex::bytes::Regex;
 use std::path::Path;
 use std::sync::Arc;
@@ -9,8 +9,13 @@ use std::sync::Arc;
 /// The variables that every test of a corpus has.
 pub const BUILT_IN: [&str; 5] = ["path", "stem", "name", "file", "dir"];
 
-/// A variable's name and templates, and whether it is a list.
-pub type Given = (String, Vec<Template>, bool);
+/// A corpus's own value for one of the suite's variables.
+pub struct Given {
+    pub name: String,
+    /// One, unless it is a list.
+    pub templates: Vec<Template>,
+    pub is_list: bool,
+}
 
 /// What all the tests of one corpus share.
 pub struct Shared {
@@ -18,13 +23,12 @@ pub struct Shared {
     pub prefix: String,
     /// Has a group for each of the glob's wildcards, if the corpus uses them.
     pub wildcards: Option<Regex>,
-    /// All the variables that the corpus uses.
+    /// All the variables that the corpus uses, in order of name.
     pub names: Vec<String>,
-    /// The corpus's own values for the suite's variables.
     pub given: Vec<Given>,
 }
 
-pub struct CorpusTest {
+pub struct Origin {
     pub shared: Arc<Shared>,
     /// From the glob's fixed folders.
     pub file: Arc<str>,
@@ -43,7 +47,7 @@ pub fn stem(file: &str) -> &str {
     &file[..file.len() - ending]
 }
 
-impl CorpusTest {
+impl Origin {
     pub fn name(&self) -> String {
         let start = if self.keeps_ending { &self.file } else { stem(&self.file) };
         self.number.map_or(start.into(), |number| format!("{start}:{number}"))
@@ -58,41 +62,27 @@ impl CorpusTest {
             "file" => self.file.rsplit('/').next()?.into(),
             "dir" => path().rsplit_once('/').map_or(".", |(folder, _)| folder).into(),
             _ => {
-                let number = name.parse().ok()?;
                 let found = self.shared.wildcards.as_ref()?.captures(self.file.as_bytes())?;
-                String::from_utf8_lossy(found.get(number).map_or(&[], |part| part.as_bytes()))
-                    .into()
+                let part = found.get(name.parse().ok()?).map_or(&[][..], |part| part.as_bytes());
+                String::from_utf8_lossy(part).into()
             }
         })
     }
-}
 
-impl MakesVariables for CorpusTest {
-    fn variables(&self) -> Variables {
+    pub fn variables(&self) -> Variables {
         let Shared { names, given, .. } = &*self.shared;
         let built_in = |name: &String| Some((name.clone(), Value::Text(self.built_in(name)?)));
         let mut variables = Variables::from_iter(names.iter().filter_map(built_in));
         variables.extend(self.values.iter().map(|(at, value)| (names[*at].clone(), value.clone())));
-        let filled = Vec::from_iter(given.iter().map(|(name, templates, is_list)| {
-            let value = match is_list {
-                true => Value::List(templates.iter().map(|item| item.fill(&variables)).collect()),
-                false => Value::Bytes(templates[0].fill_bytes(&variables)),
+        let filled = Vec::from_iter(given.iter().map(|Given { name, templates, is_list }| {
+            let value = if *is_list {
+                Value::List(templates.iter().map(|item| item.fill(&variables)).collect())
+            } else {
+                Value::Bytes(templates[0].fill_bytes(&variables))
             };
             (name.clone(), value)
         }));
         variables.extend(filled);
         variables
-    }
-
-    fn names(&self) -> &[String] {
-        &self.shared.names
-    }
-
-    fn record(&self) -> Option<&str> {
-        self.record.as_deref()
-    }
-
-    fn has_unused_neighbours(&self) -> bool {
-        self.has_unused_neighbours
     }
 }

@@ -3,8 +3,8 @@
 use crate::error::Result;
 use crate::model::{Comparison, Entry, Rules, names_sources};
 use crate::suite::syntax::content::Content;
-use crate::suite::syntax::document::{Node, Place};
-use crate::suite::syntax::template::{Reading, Value, Variables};
+use crate::suite::syntax::document::Node;
+use crate::suite::syntax::template::{Braces, Value, Variables};
 use crate::text;
 use std::collections::BTreeMap;
 
@@ -12,17 +12,13 @@ use std::collections::BTreeMap;
 pub struct WayIn {
     pub is_shell: bool,
     pub code: Content,
-    place: Place,
 }
 
 impl WayIn {
-    pub fn read(node: &Node, reading: Reading) -> Result<Self> {
+    pub fn read(node: &Node, braces: Braces) -> Result<Self> {
         let is_shell = node.key == "shell";
-        let code = match Content::read(node, reading)? {
-            Content::Text(line) if is_shell => Content::Text(line.for_a_shell()),
-            code => code,
-        };
-        Ok(Self { is_shell, code, place: node.place.clone() })
+        let braces = Braces { in_a_shell: is_shell && !node.is_table(), ..braces };
+        Ok(Self { is_shell, code: Content::read(node, braces)? })
     }
 
     /// `files` are the test's.
@@ -33,61 +29,62 @@ impl WayIn {
         rules: &Rules,
         files: &BTreeMap<String, Vec<u8>>,
     ) -> Result<Entry> {
-        let code = match self.code.text() {
-            Some(line) if self.is_shell && line.lone_value(variables).is_none() => {
-                line.fill_with(variables, as_words)
-            }
-            Some(code) => code.fill_bytes(variables),
-            None => text::as_typed(&self.code.bytes(variables)?)
-                .map_err(|error| self.place.error(error))?,
+        let Content { template, place, .. } = &self.code;
+        let code = if self.code.text().is_none() {
+            let saved = self.code.bytes(variables)?.unwrap_or_default();
+            text::as_typed(&saved).map_err(|error| place.error(error))?
+        } else if self.is_shell && template.lone_value(variables).is_none() {
+            template.fill_with(variables, as_words)
+        } else {
+            template.fill_bytes(variables)
         };
         let text = code.trim_ascii().to_vec();
         if text.is_empty() {
-            return Err(self.place.error(format!(
+            return Err(place.error(format!(
                 "`{}` is empty for a test, which would then test nothing; mend that test, or `exclude` it",
                 if self.is_shell { "shell" } else { "call" }
             )));
         }
-        let names_it = |text: &Vec<u8>| {
-            let is_in_a_name = |byte: Option<&u8>| {
-                byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-            };
-            memchr::memmem::find_iter(text, program).any(|at| {
-                !is_in_a_name(text[..at].last()) && !is_in_a_name(text.get(at + program.len()))
-            })
-        };
-        let tests_it = |text: &Vec<u8>| names_it(text) || names_sources(text);
-        if self.is_shell && !tests_it(&text) && !files.values().any(tests_it) {
-            return Err(self.place.error(format!(
+        if !self.is_shell {
+            return Ok(Entry::Call { text, as_json: rules.comparison == Comparison::Json });
+        }
+        let tests_it = |text: &Vec<u8>| has_name(text, program) || names_sources(text);
+        if !tests_it(&text) && !files.values().any(tests_it) {
+            return Err(place.error(format!(
                 "a test's `shell` never names the program, `{program}`, or $SOURCES, and so would not test it; mend that test, or `exclude` it"
             )));
         }
-        Ok(match self.is_shell {
-            true => Entry::Shell { text, program: program.into() },
-            false => Entry::Call { text, as_json: rules.comparison == Comparison::Json },
-        })
+        Ok(Entry::Shell { text, program: program.into() })
     }
+}
+
+fn is_in_a_name(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
+}
+
+/// Whether the name stands in the text, other than as a part of a longer one.
+fn has_name(text: &[u8], name: &str) -> bool {
+    memchr::memmem::find_iter(text, name).any(|at| {
+        let neighbours = [text[..at].last(), text.get(at + name.len())];
+        !neighbours.into_iter().flatten().any(is_in_a_name)
+    })
 }
 
 /// A value as text that the shell takes as it is, after `before`: one word, or one for each item of a list.
 fn as_words(before: &[u8], value: &Value) -> Vec<u8> {
-    let is_plain = |word: &[u8]| {
-        !word.is_empty()
-            && word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-./".contains(byte))
-    };
     // After `$name`, a plain word would become part of the name.
-    let follows_a_name =
-        before.iter().rev().find(|byte| !byte.is_ascii_alphanumeric() && **byte != b'_')
-            == Some(&b'$');
-    let word = |word: &[u8]| {
-        if is_plain(word) && !follows_a_name { word.to_vec() } else { text::single_quoted(word) }
+    let follows_a_name = before.iter().rfind(|byte| !is_in_a_name(byte)) == Some(&b'$');
+    let is_plain = |word: &[u8]| {
+        let is_safe = |byte: &u8| is_in_a_name(byte) || b"-./".contains(byte);
+        !follows_a_name && !word.is_empty() && word.iter().all(is_safe)
     };
+    let word = |word: &[u8]| if is_plain(word) { word.to_vec() } else { text::single_quoted(word) };
     match (open_quote(before), value) {
         (None, Value::List(items)) => {
             Vec::from_iter(items.iter().map(|item| word(item.as_bytes()))).join(&b' ')
         }
         (None, _) => word(&value.bytes()),
-        (Some(_), _) if is_plain(&value.bytes()) && !follows_a_name => value.bytes(),
+        (Some(_), _) if is_plain(&value.bytes()) => value.bytes(),
         (Some(quote), _) => [&[quote], &text::single_quoted(&value.bytes())[..], &[quote]].concat(),
     }
 }
