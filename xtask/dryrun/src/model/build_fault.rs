@@ -1,7 +1,9 @@
 //! What came of looking for a program in a submission, and of building it.
 
-use super::recipe::Language;
-use super::transcript::Denial;
+use std::ffi::{OsStr};
+use std::path::{Path};
+use super::recipe::{Language};
+use super::transcript::{Denial};
 
 /// Why a submission gives no program to run, on a machine that could have made one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
@@ -129,7 +131,10 @@ impl BuildFault {
             | Self::UnknownLanguage { .. }
             | Self::KeptBack { .. }
             | Self::NotAProgram { .. } => true,
-            Self::Missing { found, .. } => found.iter().any(|name| Language::of(name).is_some()),
+            Self::Missing { wanted, found } => found.iter().any(|name| {
+let stem = |name: &str| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
+Language::of(name.trim_end_matches(".txt")).is_some() || stem(name) == stem(wanted)
+}),
             Self::Denied { .. }
             | Self::NotMade { .. }
             | Self::NoDefine { .. }

@@ -28,7 +28,10 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
     if let Some(when) = table.get("when") {
         return Err(when.must_be("written [[corpus.when]], below its corpus"));
     }
-    table.allow_only(&[&settings::OF_A_SUITE[..], &settings::KEYS].concat())?;
+    if let Some(parts) = table.get("marks").and_then(|marks| marks.get("parts")) {
+return Err(parts.must_be("at the top of suite.toml, above [marks]"));
+}
+table.allow_only(&[&settings::OF_A_SUITE[..], &settings::KEYS, &["parts"]].concat())?;
     let mut recipe = recipe::read(&table)?;
     let read_as = |has_fields: bool| {
         let braces = Braces { has_fields, ..Braces::default() };

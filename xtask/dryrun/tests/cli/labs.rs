@@ -312,3 +312,21 @@ fn a_checker_that_only_a_hidden_test_uses_is_left_out_of_a_pack() {
             .contains("check")
     );
 }
+
+#[test]
+fn a_part_is_found_with_txt_added_in_its_own_archive_or_as_its_reference() {
+    let project = lab();
+    for student in ["notebook", "packed", "text"] {
+        hand_in(&project, &format!("class/{student}/"), &["one", "two"]);
+    }
+    project.shell("cd class; mv text/one.c text/one.c.txt; mv notebook/one.c notebook/one.ipynb").success();
+    project.shell("cd class/packed; tar -cf one.tar one.c; rm one.c").success();
+    project.run(MARK_LAB).success();
+    insta::assert_snapshot!(project.read("marks.csv"), @"");
+    hand_in(&project, "models/", &["one", "two"]);
+    for part in ["one", "two"] {
+        let file = format!("fixtures/{part}/suite.toml");
+        project.edit(&file, |text| format!("reference = '../../models/{part}.c'\n{text}"));
+    }
+    assert_says(&project.output("lab --program models", 1), &["one 2 of 2", "two 1.5 of 3"]);
+}

@@ -67,7 +67,7 @@ fn flags(compiler: &Command, job: &Job<'_>) -> Result<Vec<String>> {
     }
     // A table of lines changes no code, and saves a build when a failure is traced.
     if !is_cpp && is_usual && job.variant == Variant::Judged {
-        flags.push("-g1");
+        flags.extend([LINE_TABLES, "-g1"]);
     }
     // One suite may take both languages, and clang refuses the other one's standard.
     let fits =
