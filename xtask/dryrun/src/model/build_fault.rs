@@ -1,9 +1,9 @@
 //! What came of looking for a program in a submission, and of building it.
 
-use std::ffi::{OsStr};
-use std::path::{Path};
-use super::recipe::{Language};
-use super::transcript::{Denial};
+use super::recipe::Language;
+use super::transcript::Denial;
+use std::ffi::OsStr;
+use std::path::Path;
 
 /// Why a submission gives no program to run, on a machine that could have made one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
@@ -132,9 +132,9 @@ impl BuildFault {
             | Self::KeptBack { .. }
             | Self::NotAProgram { .. } => true,
             Self::Missing { wanted, found } => found.iter().any(|name| {
-let stem = |name: &str| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
-Language::of(name.trim_end_matches(".txt")).is_some() || stem(name) == stem(wanted)
-}),
+                let stem = |name: &str| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
+                Language::of(name.trim_end_matches(".txt")).is_some() || stem(name) == stem(wanted)
+            }),
             Self::Denied { .. }
             | Self::NotMade { .. }
             | Self::NoDefine { .. }

@@ -121,17 +121,16 @@ pub fn misnamed(
     recipe: &Recipe,
     languages: &[Language],
 ) -> Result<Vec<Chosen>> {
-    let Some(likeliest) =
-        Language::of(wanted).filter(|_| !wanted.contains(", "))
-    else {
+    let Some(likeliest) = Language::of(wanted).filter(|_| !wanted.contains(", ")) else {
         return Ok(Vec::new());
     };
     let (provided, names) = (provided_files(recipe)?, file_names(recipe, languages));
     let written_in = |languages: &[Language]| -> Vec<Chosen> {
         let is_own = |name: &&str| {
-// In a lab, only a name says which part a file is for.
-let may_be_it = recipe.other_parts.is_none() || bears_name(name, &recipe.program);
-may_be_it && !provided.contains_key(file_name(name)) && !is_in_fixtures(name) };
+            // In a lab, only a name says which part a file is for.
+            let may_be_it = recipe.other_parts.is_none() || bears_name(name, &recipe.program);
+            may_be_it && !provided.contains_key(file_name(name)) && !is_in_fixtures(name)
+        };
         let renamed = |found: &str| {
             let language = Language::of(found.to_lowercase().trim_end_matches(".txt"))
                 .filter(|one| languages.contains(one))?;

@@ -42,7 +42,8 @@ pub fn is_named(path: &str, wanted: &str) -> bool {
 
 /// Whether a file, or a folder that it lies in, bears the name of this program.
 pub fn bears_name(path: &str, program: &str) -> bool {
-    let is_it = |name: String| stem(name.trim_end_matches(".txt")).eq_ignore_ascii_case(stem(program));
+    let is_it =
+        |name: String| stem(name.trim_end_matches(".txt")).eq_ignore_ascii_case(stem(program));
     path.split('/').flat_map(earlier_names).any(is_it)
 }
 

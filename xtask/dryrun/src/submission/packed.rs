@@ -1,17 +1,17 @@
 //! Looks for the program beside a submission's archives, and failing that inside them, a level at a
 //! time. So an archive that is no more than an extra is never in the way.
 
-use crate::{exec};
-use crate::model::{ArchiveProblem, BuildFault, Language, Remark};
-use std::sync::{Arc};
-use super::archive::{Unpacker};
-use super::choose::{Audience};
-use super::locate::{Locator};
+use super::archive::Unpacker;
+use super::choose::Audience;
+use super::locate::Locator;
 use super::names::{is_archive, is_of_another_part};
-use super::program::{Program};
+use super::program::Program;
 use super::sources::{Obstacle, OrObstacle, settle};
-use super::tree::{Tree};
-use tempfile::{TempDir};
+use super::tree::Tree;
+use crate::exec;
+use crate::model::{ArchiveProblem, BuildFault, Language, Remark};
+use std::sync::Arc;
+use tempfile::TempDir;
 
 const DEEPEST: usize = 3;
 const MOST_TOLD: usize = 3;
@@ -78,8 +78,9 @@ impl Search<'_> {
             Ok(_) => true,
             Err(fault) => fault.is_unread(),
         };
-        let is_used_elsewhere = |name: &String| !may_hold_the_work && is_of_another_part(name, self.locator.recipe);
-let told = archives.into_iter().filter(|name| !is_used_elsewhere(name)).take(MOST_TOLD);
+        let is_used_elsewhere =
+            |name: &String| !may_hold_the_work && is_of_another_part(name, self.locator.recipe);
+        let told = archives.into_iter().filter(|name| !is_used_elsewhere(name)).take(MOST_TOLD);
         program.remarks.extend(told.map(|file| Remark::NotOpened { file, may_hold_the_work }));
         Ok(program)
     }

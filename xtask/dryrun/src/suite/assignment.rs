@@ -36,8 +36,10 @@ impl Assignment {
         };
         check_has_no_tests(&table, parts)?;
         let (mut suites, mut worths) = (Vec::new(), Vec::new());
-        let not_parts = || parts.must_be("suites and what each is worth, such as { ex01 = 2, ex02 = 3 }");
-for entry in parts.entries().map_err(|_| not_parts())? { let mut suite = load_part(root, entry)?;
+        let not_parts =
+            || parts.must_be("suites and what each is worth, such as { ex01 = 2, ex02 = 3 }");
+        for entry in parts.entries().map_err(|_| not_parts())? {
+            let mut suite = load_part(root, entry)?;
             if !is_handed_out(root, name) {
                 check_can_be_told_apart(entry, &suite, &suites)?;
             }
@@ -48,13 +50,20 @@ for entry in parts.entries().map_err(|_| not_parts())? { let mut suite = load_pa
         let sum: f64 = worths.iter().map(|(_, worth)| worth).sum();
         if sum == 0.0 {
             return Err(not_parts());
-}
-let no_marks = Node { toml: Toml::Table(Vec::new()), ..parts.clone() };
+        }
+        let no_marks = Node { toml: Toml::Table(Vec::new()), ..parts.clone() };
         let marks = table.get("marks").unwrap_or(&no_marks);
-        if let Some(stray) = marks.entries()?.iter().find(|entry| ["topics", "all_or_nothing", "white_space"].contains(&&*entry.key)) {
-return Err(stray.error(format!("`{}` concerns tests; move it to one of the lab's parts", stray.key)));
-}
-marks.allow_only(&marks::OF_THE_WHOLE)?;
+        if let Some(stray) = marks
+            .entries()?
+            .iter()
+            .find(|entry| ["topics", "all_or_nothing", "white_space"].contains(&&*entry.key))
+        {
+            return Err(stray.error(format!(
+                "`{}` concerns tests; move it to one of the lab's parts",
+                stray.key
+            )));
+        }
+        marks.allow_only(&marks::OF_THE_WHOLE)?;
         introduce_to_each_other(&mut suites);
         let scheme = Scheme { parts: worths, ..marks::scheme(marks, sum)? };
         Ok(Self { name: name.into(), scheme, suites, file })

@@ -29,9 +29,9 @@ pub fn load(root: &Root, name: &str) -> Result<Suite> {
         return Err(when.must_be("written [[corpus.when]], below its corpus"));
     }
     if let Some(parts) = table.get("marks").and_then(|marks| marks.get("parts")) {
-return Err(parts.must_be("at the top of suite.toml, above [marks]"));
-}
-table.allow_only(&[&settings::OF_A_SUITE[..], &settings::KEYS, &["parts"]].concat())?;
+        return Err(parts.must_be("at the top of suite.toml, above [marks]"));
+    }
+    table.allow_only(&[&settings::OF_A_SUITE[..], &settings::KEYS, &["parts"]].concat())?;
     let mut recipe = recipe::read(&table)?;
     let read_as = |has_fields: bool| {
         let braces = Braces { has_fields, ..Braces::default() };

@@ -130,7 +130,7 @@ fn a_mistake_in_a_lab_is_placed() {
             "suite.toml:2: `one` and `again` have different references",
         ),
         ("parts.one = 1\nprogram = 'p'", "suite.toml:2: a lab has only `parts` and [marks]"),
-        ("parts.one = 1\nmarks.white_space = 1", "suite.toml:2: unknown key"),
+        ("parts.one = 1\nmarks.white_space = 1", "suite.toml:2: `white_space` concerns tests"),
     ] {
         let project = lab();
         for (suite, reference) in [("one", "true"), ("again", "false")] {
@@ -319,10 +319,17 @@ fn a_part_is_found_with_txt_added_in_its_own_archive_or_as_its_reference() {
     for student in ["notebook", "packed", "text"] {
         hand_in(&project, &format!("class/{student}/"), &["one", "two"]);
     }
-    project.shell("cd class; mv text/one.c text/one.c.txt; mv notebook/one.c notebook/one.ipynb").success();
+    project
+        .shell("cd class; mv text/one.c text/one.c.txt; mv notebook/one.c notebook/one.ipynb")
+        .success();
     project.shell("cd class/packed; tar -cf one.tar one.c; rm one.c").success();
     project.run(MARK_LAB).success();
-    insta::assert_snapshot!(project.read("marks.csv"), @"");
+    insta::assert_snapshot!(project.read("marks.csv"), @r#"
+    submission,passed,failed,automarks,note,one,two
+    notebook,,,,one: one.c is missing: found only one.ipynb; two: incorrect output (1 test),,1.5
+    packed,2,1,3.5,two: incorrect output (1 test),2,1.5
+    text,2,1,3.5,"one: all tests passed; one.c.txt is the only source file that could be the program, so it was taken as one.c; two: incorrect output (1 test)",2,1.5
+    "#);
     hand_in(&project, "models/", &["one", "two"]);
     for part in ["one", "two"] {
         let file = format!("fixtures/{part}/suite.toml");

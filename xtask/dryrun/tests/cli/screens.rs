@@ -288,3 +288,11 @@ fn a_program_that_still_reads_while_it_quits_is_seen_to_end() {
         .run("s")
         .success();
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_program_that_discards_its_input_as_it_quits_is_seen_to_end() {
+    let source = "import os, termios, threading, time, tty\ntty.setcbreak(0)\nos.read(0, 1)\nworker = threading.Thread(target=time.sleep, args=[0.3])\nworker.start()\nworker.join()\ntermios.tcflush(0, termios.TCIFLUSH)\nexit(3)\n";
+    let project = Project::new("", &tests(["keys = 'q'\nexpect.exit = 3"]));
+    project.write("p.py", source).run("s").success();
+}

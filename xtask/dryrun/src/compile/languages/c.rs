@@ -1,15 +1,15 @@
 //! C and C++.
 
-use crate::{files};
 use crate::compile::job::{Job, as_argument};
 use crate::compile::step::{OUTPUT, Step};
-use crate::compile::variants::{LINE_TABLES};
-use crate::digest::{Digest};
-use crate::error::{Result};
+use crate::compile::variants::LINE_TABLES;
+use crate::digest::Digest;
+use crate::error::Result;
+use crate::files;
 use crate::model::{Command, Language, Variant};
-use crate::submission::{Files};
+use crate::submission::Files;
 use crate::submission::names::{file_name, is_c};
-use crate::submission::needs::{preprocessor};
+use crate::submission::needs::preprocessor;
 
 const OBJECT: &str = "unit.o";
 /// Objects pass through the runner's memory, so a larger one is compiled each time.

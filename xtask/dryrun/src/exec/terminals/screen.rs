@@ -230,6 +230,13 @@ impl Streams for Screen {
         }
         // Among busy threads, one could read the key while another has yet to draw.
         let is_single = || tracker.usage(u64::MAX, &[]).tasks == 1;
+        // A program that joins its threads and then discards its input, in order to quit, would seem to take the probe.
+        let is_last = self.typed == self.keys.strokes.len();
+        if is_last && waiting.is_asleep && !is_single() && self.last_active.elapsed() < TIME_TO_END
+        {
+            self.is_kept_waiting = true;
+            return Ok(Answer::NotAsked);
+        }
         if self.last_active.elapsed() > STILL_BEFORE_AN_OFFER && (waiting.is_asleep || is_single())
         {
             self.offer = Some((self.shown(), printed));
