@@ -2,10 +2,11 @@
 
 use crate::class::{self, pack};
 use crate::ops::{add, init, record, run, show};
-use crate::project::{Options, Selection};
+use crate::project::{Options, SUBCOMMANDS, Selection};
 use crate::report::Outputs;
 use crate::search::{hunt, strength};
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -120,4 +121,54 @@ pub struct Report {
     pub csv: Option<PathBuf>,
     #[command(flatten)]
     pub reports: Outputs,
+}
+
+/// Moves a subcommand in front of the flags that precede it, where clap needs it to be.
+pub fn subcommand_first(mut args: Vec<OsString>) -> Vec<OsString> {
+    if let Some(first) = first_plain_word(&args)
+        && SUBCOMMANDS.iter().any(|name| args[first] == *name)
+    {
+        args[..=first].rotate_right(1);
+    }
+    args
+}
+
+/// For a flag that matters even when the command line is wrong.
+pub fn value_of(flag: &str, args: &[OsString]) -> Option<PathBuf> {
+    // What follows `--` is for the program under test.
+    let args = args.split(|arg| arg == "--").next()?;
+    let attached = args.iter().find_map(|arg| arg.to_str()?.strip_prefix(flag)?.strip_prefix('='));
+    let apart = || args.windows(2).find(|pair| pair[0] == flag && !is_flag(&pair[1]));
+    attached.map(PathBuf::from).or_else(|| Some(PathBuf::from(&apart()?[1])))
+}
+
+/// The position of the first word that is neither a flag nor a flag's value.
+fn first_plain_word(args: &[OsString]) -> Option<usize> {
+    let cli = Cli::command();
+    let all =
+        cli.get_subcommands().flat_map(clap::Command::get_arguments).chain(cli.get_arguments());
+    let mut with_value = Vec::<OsString>::new();
+    for flag in all.filter(|flag| flag.get_action().takes_values()) {
+        with_value.extend(flag.get_long().map(|long| format!("--{long}").into()));
+        with_value.extend(flag.get_short().map(|short| format!("-{short}").into()));
+    }
+    let is_value = |at: usize| at > 0 && with_value.contains(&args[at - 1]);
+    (0..args.len()).find(|&at| !is_flag(&args[at]) && !is_value(at))
+}
+
+fn is_flag(word: &OsString) -> bool {
+    word.as_encoded_bytes().starts_with(b"-") && word != "--"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::collections::BTreeSet;
+
+    #[test]
+    fn every_subcommand_is_known_as_one() {
+        let cli = Cli::command();
+        let names = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+        assert_eq!(BTreeSet::from_iter(names), BTreeSet::from(SUBCOMMANDS));
+    }
 }

@@ -10,26 +10,16 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub fn test(host: Host, cli: Cli, output: &'static Output) -> Result<Status> {
-    let Cli { command, run, shared } = leak(cli);
-    let args = match command {
-        None => run,
-        Some(Command::Run(args)) => args,
-        Some(_) => {
-            return Err(Error::Usage(
-                "a test harness takes the words of a run, and no other subcommand".into(),
-            ));
-        }
+    let Command::Run(args) = leak(cli.command.unwrap_or(Command::Run(cli.run))) else {
+        let problem = "a test harness takes the words of a run, and no other subcommand";
+        return Err(Error::Usage(problem.into()));
     };
-    if !args.reports.of_run().is_empty()
-        || args.shard.is_some()
-        || args.watch
-        || args.failed
-        || args.update_baseline
-    {
+    let has_reports = !args.reports.of_run().is_empty();
+    if has_reports || args.shard.is_some() || args.watch || args.failed || args.update_baseline {
         return Err(Error::Usage("of a run's flags, a test harness takes --program, --baseline, --repeat, --sanitize, --root and --no-sandbox".into()));
     }
     super::output::start_log()?;
-    let project = leak(Project::open(leak(host), shared, output.notify())?);
+    let project = leak(Project::open(leak(host), &cli.shared, output.notify())?);
     let entries = harness::entries(project, args)?;
     let (total, skipped) = (entries.len(), leak(AtomicUsize::new(0)));
     let trials = entries.into_iter().map(|entry| trial(entry, skipped)).collect();

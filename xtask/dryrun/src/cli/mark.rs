@@ -12,40 +12,35 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 pub fn mark(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
-    let Marking { class, reused, feedback, troubles, changes, upload } =
-        mark::mark(project, request, |progress| match progress {
-            Progress::Starting { total } => output.line(format!(
-                "Marking {} with suite {}",
-                text::count(total, "submission"),
-                text::visible(&request.suite)
-            )),
-            Progress::Marked { row, was_reused, done, total } => {
-                let mut mark =
-                    row.automarks().map_or(String::new(), |mark| text::mark(mark) + ", ");
-                mark.extend(
-                    row.staffs_mark.map(|given| format!("overridden with {}, ", text::mark(given))),
-                );
-                let unchanged = if was_reused { " (unchanged)" } else { "" };
-                output.line(format!(
-                    "[{done}/{total}] {}: {mark}{}{unchanged}",
-                    row.submission, row.note
-                ))?;
-                output.progress(done, total, || format!("{done} of {total} submissions"));
-                Ok(())
-            }
-        })?;
+    let marking = mark::mark(project, request, |progress| match progress {
+        Progress::Starting { total } => {
+            let submissions = text::count(total, "submission");
+            output.escaped_line(format!("Marking {submissions} with suite {}", request.suite))
+        }
+        Progress::Marked { row, was_reused, done, total } => {
+            let mut line = format!("[{done}/{total}] {}: ", row.submission);
+            line.extend(row.automarks().map(|mark| text::mark(mark) + ", "));
+            line.extend(
+                row.staffs_mark.map(|one| format!("overridden with {}, ", text::mark(one))),
+            );
+            output.line(line + &row.note + if was_reused { " (unchanged)" } else { "" })?;
+            output.progress(done, total, || format!("{done} of {total} submissions"));
+            Ok(())
+        }
+    })?;
+    let Marking { class, reused, feedback, troubles, changes, upload } = marking;
     output.end_progress();
     output.lines(changes.as_deref().map(describe_changes).unwrap_or_default())?;
     output.lines(report::concerns(&class))?;
     if let Some((upload, path)) = upload.zip(request.upload.as_ref()) {
         output.lines(describe_upload(&upload, path, &class))?;
     }
-    output.line(text::visible(format!(
+    output.escaped_line(format!(
         "{} marked, {reused} unchanged since last time. Marks: {}. Feedback: {}",
         class.rows.len() - reused - class.blanks().count(),
         files::shown(&request.csv),
         files::shown(&feedback)
-    )))?;
+    ))?;
     let causes: BTreeSet<String> = troubles.iter().map(ToString::to_string).collect();
     causes.iter().take(10).for_each(|cause| output.complain("dryrun", cause));
     Ok(report::finish_class(&class, output))

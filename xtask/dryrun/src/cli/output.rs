@@ -35,12 +35,10 @@ impl Output {
     pub fn for_the_process() -> &'static Self {
         let variable = |name: &str| std::env::var(name).unwrap_or_default();
         let is_capable = variable("TERM") != "dumb";
-        let measured = rustix::termios::tcgetwinsize(io::stdout())
-            .ok()
-            .map(|size| size.ws_col)
-            .filter(|&columns| columns > 0);
-        let width =
-            measured.or_else(|| variable("COLUMNS").parse().ok()).map_or(80, usize::from).max(30);
+        let measured = rustix::termios::tcgetwinsize(io::stdout()).map_or(0, |size| size.ws_col);
+        let columns =
+            if measured > 0 { measured } else { variable("COLUMNS").parse().unwrap_or(80) };
+        let width = usize::from(columns).max(30);
         let is_forced = !["", "0"].contains(&&*variable("CLICOLOR_FORCE"));
         let colour = (is_forced || (io::stdout().is_terminal() && is_capable))
             && variable("NO_COLOR").is_empty();
@@ -56,15 +54,17 @@ impl Output {
     }
 
     pub fn line(&self, line: impl AsRef<str>) -> Result<()> {
-        if self.in_actions {
-            self.verbatim(&github::defuse(line.as_ref()))
-        } else {
-            self.verbatim(line.as_ref())
-        }
+        let line = line.as_ref();
+        if self.in_actions { self.verbatim(&github::defuse(line)) } else { self.verbatim(line) }
     }
 
     pub fn lines(&self, lines: impl IntoIterator<Item = String>) -> Result<()> {
         lines.into_iter().try_for_each(|line| self.line(line))
+    }
+
+    /// For a line that quotes names or paths as they are.
+    pub fn escaped_line(&self, line: String) -> Result<()> {
+        self.line(text::visible(line))
     }
 
     /// For text that is ours alone, and that Actions is meant to obey.
@@ -78,65 +78,30 @@ impl Output {
     /// To stderr. Messages quote files and arguments, so they are made visible here.
     pub fn complain(&self, label: &str, message: &str) {
         for line in format!("{label}: {}", message.trim_end()).split('\n') {
-            let _ = self.without_bar(|| {
-                writeln!(
-                    io::stderr(),
-                    "{}",
-                    github::defuse(&text::shorten(&text::visible(line), 2000))
-                )
-            });
+            let line = github::defuse(&text::shorten(&text::visible(line), 2000)).to_string();
+            let _ = self.without_bar(|| writeln!(io::stderr(), "{line}"));
         }
     }
 
     pub fn notify(&'static self) -> Notify {
-        Arc::new(|notice| self.notice(notice))
-    }
-
-    fn notice(&self, notice: Notice<'_>) {
-        let (label, message) = match notice {
-            Notice::JobsCapped { asked, most } => (
-                "warning",
-                format!("--jobs {asked} is more than the limit, so {most} will run at once"),
-            ),
-            Notice::SandboxLacks(missing) => {
-                let list: Vec<&str> =
-                    missing.iter().map(|protection| protection.consequence()).collect();
-                (
-                    "warning",
-                    format!(
-                        "the sandbox is incomplete on this system: a program {}",
-                        list.join(", and ")
-                    ),
-                )
+        Arc::new(|notice| match notice {
+            Notice::Warning(warning) => {
+                if lock(&self.warned).insert(warning.clone()) {
+                    self.complain("warning", &warning);
+                }
             }
-            Notice::CannotFill(compiler) => (
-                "warning",
-                format!(
-                    "{compiler} lacks -ftrivial-auto-var-init, so a program that reads a variable which it never set may pass by luck; gcc 12 and clang 8 have it"
-                ),
-            ),
-            Notice::WaitingFor(folder) => {
-                ("waiting", format!("another dryrun is using {}", files::shown(folder)))
-            }
-        };
-        if label != "warning" || lock(&self.warned).insert(message.clone()) {
-            self.complain(label, &message);
-        }
+            Notice::WaitingFor(folder) => self
+                .complain("waiting", &format!("another dryrun is using {}", files::shown(folder))),
+        })
     }
 
     /// Where there is no bar, progress is a line on stderr now and then.
-    pub fn progress_or_log(
-        &self,
-        label: &str,
-        done: usize,
-        total: usize,
-        describe: impl Fn() -> String,
-    ) {
-        self.progress(done, total, &describe);
+    pub fn progress_or_log(&self, label: &str, done: usize, total: usize, words: String) {
+        self.progress(done, total, || words.clone());
         let mut last_log = lock(&self.last_log);
         if !self.shows_bar && last_log.elapsed() > LOG_INTERVAL {
             *last_log = Instant::now();
-            self.complain(label, &describe());
+            self.complain(label, &words);
         }
     }
 

@@ -11,19 +11,13 @@ const MOST_DIFFS: usize = 3;
 
 pub fn record(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
     project.root.check_name(&request.suite)?;
-    if !suite::is_a_lab(&project.root, &request.suite)?
-        || request.reference.is_some()
-        || !request.tests.is_empty()
-    {
+    let is_whole = request.reference.is_none() && request.tests.is_empty();
+    if !suite::is_a_lab(&project.root, &request.suite)? || !is_whole {
         return record_one(project, request, output);
     }
     let mut all_went_well = true;
-    for part in project
-        .assignment(&request.suite)?
-        .suites
-        .into_iter()
-        .filter(|part| part.recipe.reference.is_some())
-    {
+    let parts = project.assignment(&request.suite)?.suites;
+    for part in parts.into_iter().filter(|part| part.recipe.reference.is_some()) {
         let request =
             Request { suite: part.name, tests: Vec::new(), reference: None, check: request.check };
         all_went_well &= matches!(record_one(project, &request, output)?, Status::Success);
@@ -42,23 +36,23 @@ fn record_one(project: &Project<'_>, request: &Request, output: &Output) -> Resu
     })?;
     let (mut new, mut changed, mut refused) = (0, 0, 0);
     for one in &all {
-        let (counter, words, detail) = match &one.change {
+        let (words, detail) = match &one.change {
             Change::Unchanged => continue,
-            Change::New => (&mut new, format!("{new_word}: {}", one.file), remarks(one)),
+            Change::New => {
+                new += 1;
+                (format!("{new_word}: {}", one.file), remarks(one))
+            }
             Change::Changed { diff } => {
-                let shown =
-                    if changed < MOST_DIFFS { output.console.diff(diff) } else { Vec::new() };
-                (
-                    &mut changed,
-                    format!("{changed_word}: {}", one.file),
-                    [shown, remarks(one)].concat(),
-                )
+                changed += 1;
+                let diff =
+                    if changed <= MOST_DIFFS { output.console.diff(diff) } else { Vec::new() };
+                (format!("{changed_word}: {}", one.file), [diff, remarks(one)].concat())
             }
             Change::Refused { why, stderr } => {
-                (&mut refused, format!("refused: {why}"), stderr.clone())
+                refused += 1;
+                (format!("refused: {why}"), stderr.clone())
             }
         };
-        *counter += 1;
         output.line(format!("{} - {words}", results::title(&one.test)))?;
         output.lines(detail.iter().map(|line| format!("  {line}")))?;
     }
@@ -79,11 +73,8 @@ fn remarks(recorded: &Recorded) -> Vec<String> {
         ));
         lines.extend(stderr.iter().map(|line| format!("  {line}")));
     }
-    lines.extend(
-        recorded
-            .unwritten
-            .iter()
-            .map(|name| format!("the reference did not write {}", text::visible(name))),
-    );
+    for name in &recorded.unwritten {
+        lines.push(format!("the reference did not write {}", text::visible(name)));
+    }
     lines
 }

@@ -1,14 +1,10 @@
 //! From a command line to the subcommand that it names.
 
-use super::args::{Cli, Command};
+use super::args::{self, Cli, Command};
 use super::output::{self, Output, Status};
-use super::{
-    add, harness, hunt, mark, pack, record, report, review, run, show, strength, suites, watch,
-    words,
-};
+use super::{harness, mark, record, report, review, run, search, suites};
 use crate::error::{Error, Result};
 use crate::exec;
-use crate::ops::run::Request;
 use crate::project::{self, Host, Project};
 use crate::report::gradescope;
 use clap::{CommandFactory, Parser};
@@ -79,41 +75,44 @@ impl Runner {
     pub fn test(self, args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
         exec::leave_cleanly_on_signals();
         let output = Output::for_the_process();
-        let line = [OsString::from(&self.host.command)]
-            .into_iter()
-            .chain(args.into_iter().map(Into::into));
-        let cli = Cli::try_parse_from(line).map_err(|usage| Error::Usage(usage.to_string()));
-        let status =
-            cli.and_then(|cli| harness::test(self.host, cli, output)).unwrap_or_else(|error| {
-                output.complain("dryrun", &error.to_string());
-                Status::CouldNotRun
-            });
+        let cli = self.parse(args.into_iter().map(Into::into));
+        let cli = cli.map_err(|usage| Error::Usage(usage.to_string()));
+        let status = cli.and_then(|cli| harness::test(self.host, cli, output));
+        let status = status.unwrap_or_else(|error| {
+            output.complain("dryrun", &error.to_string());
+            Status::CouldNotRun
+        });
         exec::remove_scratch();
         ExitCode::from(status as u8)
     }
 
+    fn parse(&self, args: impl IntoIterator<Item = OsString>) -> clap::error::Result<Cli> {
+        Cli::try_parse_from([OsString::from(&self.host.command)].into_iter().chain(args))
+    }
+
     fn status(self, args: impl IntoIterator<Item = OsString>) -> u8 {
-        let args = words::subcommand_first(args.into_iter().collect());
-        let (output, results_json) =
-            (Output::for_the_process(), words::value_of("--gradescope", &args));
+        let args = args::subcommand_first(args.into_iter().collect());
+        let output = Output::for_the_process();
+        let results_json = args::value_of("--gradescope", &args);
         let tell_gradescope = |problem: &str, score: Option<f64>| {
-            results_json.iter().try_for_each(|path| gradescope::write_error(path, problem, score))
+            if let Some(path) = &results_json {
+                let _ = gradescope::write_error(path, problem, score);
+            }
         };
-        let status =
-            match Cli::try_parse_from([OsString::from(&self.host.command)].into_iter().chain(args))
-            {
-                // A file that is there already may be an input, which only the command can tell.
-                Ok(cli) => (results_json.iter().filter(|path| !path.exists()))
-                    .try_for_each(|path| gradescope::write_unfinished(path))
-                    .and_then(|()| self.dispatch(cli, output)),
-                Err(usage) => {
-                    let _ = (
-                        usage.print(),
-                        usage.use_stderr().then(|| tell_gradescope(&usage.to_string(), None)),
-                    );
-                    return usage.exit_code() as u8;
+        let cli = match self.parse(args) {
+            Ok(cli) => cli,
+            Err(usage) => {
+                let _ = usage.print();
+                if usage.use_stderr() {
+                    tell_gradescope(&usage.to_string(), None);
                 }
-            };
+                return usage.exit_code() as u8;
+            }
+        };
+        // A file that is there already may be an input, which only the command can tell.
+        let new = results_json.as_deref().filter(|path| !path.exists());
+        let begun = new.map_or(Ok(()), gradescope::write_unfinished);
+        let status = begun.and_then(|()| self.dispatch(cli, output));
         output.end_progress();
         while exec::interrupted().is_some() {
             // The thread that caught the signal exits, once it has cleaned up.
@@ -125,9 +124,8 @@ impl Runner {
             }
             if !matches!(error, Error::Guarded(_)) {
                 // The lines after the first may quote the reference or a checker, and students read this.
-                let (problem, score) =
-                    (error.to_string(), matches!(error, Error::NoWork(_)).then_some(0.0));
-                let _ = tell_gradescope(problem.lines().next().unwrap_or_default(), score);
+                let score = matches!(error, Error::NoWork(_)).then_some(0.0);
+                tell_gradescope(error.to_string().lines().next().unwrap_or_default(), score);
             }
             output.complain("dryrun", &error.to_string());
             Status::CouldNotRun
@@ -140,34 +138,27 @@ impl Runner {
         exec::leave_cleanly_on_signals();
         output::start_log()?;
         let project = || Project::open(&self.host, &cli.shared, output.notify());
-        let run = |args: &Request| {
-            if args.watch {
-                return watch::watch(&project()?, args, output);
+        match cli.command.unwrap_or(Command::Run(cli.run)) {
+            Command::Run(request) if request.watch => run::watch(&project()?, &request, output),
+            Command::Run(request) => Ok(Status::of_run(&run::once(&project()?, &request, output)?)),
+            Command::Show(request) => suites::show(&project()?, &request, output),
+            Command::List(selection) => suites::list(&project()?, &selection, output),
+            Command::Record(request) => record::record(&project()?, &request, output),
+            Command::Review(request) => review::review(&project()?, &request, output),
+            Command::Hunt(request) => search::hunt(&project()?, &request, output),
+            Command::Strength(request) => search::strength(&project()?, &request, output),
+            Command::Mark(request) => mark::mark(&project()?, &request, output),
+            Command::Pack(request) => suites::pack(&project()?, &request, output),
+            Command::Report(request) => report::report(&request, output),
+            Command::Init(request) => {
+                suites::init(&request, cli.shared.root.as_deref(), &self.host.command, output)
             }
-            Ok(Status::of_run(&run::once(&project()?, args, output)?))
-        };
-        match &cli.command {
-            None => run(&cli.run),
-            Some(Command::Run(args)) => run(args),
-            Some(Command::Show(args)) => show::show(&project()?, args, output),
-            Some(Command::List(selection)) => suites::list(&project()?, selection, output),
-            Some(Command::Record(args)) => record::record(&project()?, args, output),
-            Some(Command::Review(args)) => review::review(&project()?, args, output),
-            Some(Command::Hunt(args)) => hunt::hunt(&project()?, args, output),
-            Some(Command::Strength(args)) => strength::strength(&project()?, args, output),
-            Some(Command::Mark(args)) => mark::mark(&project()?, args, output),
-            Some(Command::Pack(args)) => pack::pack(&project()?, args, output),
-            Some(Command::Report(args)) => report::report(args, output),
-            Some(Command::Init(request)) => {
-                suites::init(request, cli.shared.root.as_deref(), &self.host.command, output)
-            }
-            Some(Command::Add(request)) => add::add(&project()?, request, output),
-            Some(Command::Completions { shell }) => {
+            Command::Add(request) => suites::add(&project()?, &request, output),
+            Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut Cli::command(), "dryrun", &mut script);
-                output
-                    .verbatim(String::from_utf8_lossy(&script).trim_end())
-                    .map(|()| Status::Success)
+                clap_complete::generate(shell, &mut Cli::command(), "dryrun", &mut script);
+                output.verbatim(String::from_utf8_lossy(&script).trim_end())?;
+                Ok(Status::Success)
             }
         }
     }

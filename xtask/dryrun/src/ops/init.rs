@@ -12,15 +12,17 @@ use crate::{explain, files};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use toml::Value;
 
 const ABOUT_PROGRAM: &str = "# The program under test: the file of this name in the current folder, unless --program names another.";
 const ABOUT_REFERENCE: &str = "\
 # The file or folder whose output is right, relative to this file. `dryrun record` runs it.
 # With no reference, your own program's output becomes a snapshot for `dryrun review`.";
-const ABOUT_ENVIRONMENT: &str =
-    "# Gives programs HOME, TMPDIR, USER, TERM and LANG, as a desktop does.";
 
-const OTHER_SETTINGS: &str = r#"# What every test is given. Each {word} is filled in from the test's own `word = ...`.
+const OTHER_SETTINGS: &str = r#"# Gives programs HOME, TMPDIR, USER, TERM and LANG, as a desktop does.
+environment = "usual"
+
+# What every test is given. Each {word} is filled in from the test's own `word = ...`.
 # args = ["{options}"]
 # stdin = "{text}\n"
 # env = { LC_ALL = "C" }
@@ -89,11 +91,13 @@ pub struct Started {
 /// With no root named or found, it starts one here, or for a project in `tests`.
 pub fn create(named_root: Option<&Path>, request: &Request) -> Result<Started> {
     let (name, reference) = (request.name.as_str(), request.reference.as_deref());
-    let found =
-        named_root.map_or_else(Root::nearest, |path| Root::at(path).ok()).map(|root| root.path);
-    let root = found
-        .or(named_root.map(PathBuf::from))
-        .unwrap_or_else(|| if request.run.is_some() { TESTS } else { "" }.into());
+    let root = match named_root {
+        Some(path) => Root::at(path).map_or(path.into(), |root| root.path),
+        None => {
+            let new = if request.run.is_some() { TESTS } else { "" };
+            Root::nearest().map_or(new.into(), |root| root.path)
+        }
+    };
     let is_plain = name.starts_with(char::is_alphanumeric)
         && name.chars().all(|c| c.is_alphanumeric() || "-_.+".contains(c));
     if !is_plain || SUBCOMMANDS.contains(&name) || (name.contains('-') && is_number_or_range(name))
@@ -107,10 +111,8 @@ pub fn create(named_root: Option<&Path>, request: &Request) -> Result<Started> {
     let is_in_the_way =
         |path: &PathBuf| request.run.is_none() || path.extension() == Some("toml".as_ref());
     if files::list(&folder)?.iter().any(is_in_the_way) {
-        return Err(Error::Usage(format!(
-            "{} already exists; choose another name",
-            files::shown(&folder)
-        )));
+        let folder = files::shown(&folder);
+        return Err(Error::Usage(format!("{folder} already exists; choose another name")));
     }
     let run =
         request.run.as_deref().map(|command| words_from_the_top(command, &root)).transpose()?;
@@ -129,37 +131,31 @@ pub fn create(named_root: Option<&Path>, request: &Request) -> Result<Started> {
         Some(model) => copy_in(model, &root, &folder.join("reference"))?,
         None => None,
     };
-    let started = Started {
-        folder: folder.clone(),
-        language: model.and_then(|model| model.language()),
-        copy: copy.clone(),
-    };
     let reference =
         copy.as_deref().or(reference).map(|path| as_seen_from(&folder, &root, path)).transpose()?;
-    let reference = reference.map(|path| format!("reference = {}", toml::Value::from(path)));
-    if let Some(run) = run {
-        let (program, run) = (toml::Value::from(name), toml::Value::from(run));
-        let reference = reference.map_or(String::new(), |line| line + "\n");
-        let text = format!("program = {program}\n{reference}\n[project]\nrun = {run}\n");
-        return guard::write(&folder.join("suite.toml"), Holds::Nothing, text).map(|()| started);
+    let reference = reference.map(|path| format!("reference = {}\n", Value::from(path)));
+    let settings = if let Some(run) = run {
+        let (program, run) = (Value::from(name), Value::from(run));
+        format!("program = {program}\n{}\n[project]\nrun = {run}\n", reference.unwrap_or_default())
+    } else {
+        guard::write(&folder.join("tests.toml"), Holds::Nothing, SAMPLE_TESTS)?;
+        let reference = reference.unwrap_or(format!("# reference = \"reference/{name}.c\"\n"));
+        commented_settings(recipe, &reference)
+    };
+    guard::write(&folder.join("suite.toml"), Holds::Nothing, settings)?;
+    Ok(Started { folder, language: model.and_then(|model| model.language()), copy })
+}
+
+fn commented_settings(recipe: Recipe, reference: &str) -> String {
+    let program = Value::from(&*recipe.program);
+    let mut text = format!(
+        "{ABOUT_PROGRAM}\nprogram = {program}\n\n{ABOUT_REFERENCE}\n{reference}\n{OTHER_SETTINGS}"
+    );
+    if recipe.is_custom() {
+        let (command, run) = (Value::from(recipe.command), Value::from(recipe.run));
+        text += &format!("\n[build]\ncommand = {command}\nrun = {run}\n");
     }
-    guard::write(&folder.join("tests.toml"), Holds::Nothing, SAMPLE_TESTS)?;
-    let reference = reference.unwrap_or(format!("# reference = \"reference/{name}.c\""));
-    let [program, command, run] = [
-        toml::Value::from(&*recipe.program),
-        recipe.command.clone().into(),
-        recipe.run.clone().into(),
-    ];
-    let mut parts = vec![
-        format!("{ABOUT_PROGRAM}\nprogram = {program}\n"),
-        format!("{ABOUT_REFERENCE}\n{reference}\n"),
-        format!("{ABOUT_ENVIRONMENT}\nenvironment = \"usual\"\n"),
-        OTHER_SETTINGS.into(),
-    ];
-    parts
-        .extend(recipe.is_custom().then(|| format!("[build]\ncommand = {command}\nrun = {run}\n")));
-    guard::write(&folder.join("suite.toml"), Holds::Nothing, parts.join("\n"))?;
-    Ok(started)
+    text
 }
 
 /// The words of a command that was typed here, with its paths as seen from the project's top.
@@ -174,9 +170,7 @@ fn words_from_the_top(command: &str, root: &Path) -> Result<Vec<String>> {
     let here = std::env::current_dir().at(".".as_ref())?;
     let root = files::tidy(&here.join(root));
     let top = if root.ends_with(TESTS) { root.with_file_name("") } else { root };
-    let from_top = |(typed, absolute): (&String, &String)| match Path::new(absolute)
-        .strip_prefix(&top)
-    {
+    let from_top = |(typed, whole): (&String, &String)| match Path::new(whole).strip_prefix(&top) {
         Ok(inside) if here != top || typed.starts_with('/') => format!("./{}", inside.display()),
         _ => typed.clone(),
     };
@@ -192,26 +186,25 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Pr
     if has_makefile {
         (recipe.command, recipe.run) = (vec!["make".into()], vec![format!("./{}", recipe.program)]);
     }
-    let mut opened = compile::opener(recipe.clone(), &[]).open(path)?;
+    let open = |recipe: &Recipe| compile::opener(recipe.clone(), &[]).open(path);
+    let mut opened = open(recipe)?;
     let is_misnamed = opened.as_ref().is_ok_and(|program| {
         program.remarks.iter().any(|remark| matches!(remark, Remark::SoleSource { .. }))
     });
     if is_misnamed || matches!(opened, Err(BuildFault::Missing { .. })) {
         // Nothing in the folder bears the suite's name, so the program takes its main file's.
         let any_source = Recipe { files: vec!["*".into()], ..recipe.clone() };
-        if let Some(start) =
-            compile::opener(any_source, &[]).open(path)?.ok().as_ref().and_then(Program::main_file)
-        {
+        if let Some(start) = open(&any_source)?.ok().as_ref().and_then(Program::main_file) {
             recipe.program = start.into();
-            opened = compile::opener(recipe.clone(), &[]).open(path)?;
+            opened = open(recipe)?;
         }
     }
     let program = opened.map_err(|fault| {
-    Error::Usage(format!(
-        "{}; for another language, run `init` without --reference, and give the suite `reference` and a [build] with `run`",
-        explain::build_summary(&fault)
-    ))
-})?;
+        let problem = explain::build_summary(&fault);
+        Error::Usage(format!(
+            "{problem}; for another language, run `init` without --reference, and give the suite `reference` and a [build] with `run`"
+        ))
+    })?;
     if has_makefile {
         let toolchain = Toolchain::new(compile::opener(recipe.clone(), &[]), Arc::new(|_| {}));
         let builder = Builder::new(toolchain.into(), program.clone(), executor.successor());
@@ -226,10 +219,8 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Pr
 
 /// Sources from outside the root would be missing on any other machine. Gives the path of their copy.
 fn copy_in(reference: &Program, root: &Path, folder: &Path) -> Result<Option<PathBuf>> {
-    let [root, path] =
-        [&Path::new(".").join(root), &reference.path].map(|path| path.canonicalize().at(path));
     let Some(sources) = reference.sources() else { return Ok(None) };
-    if path?.starts_with(root?) {
+    if real(&reference.path)?.starts_with(real(&Path::new(".").join(root))?) {
         return Ok(None);
     }
     for (name, contents) in reference.own_files() {
@@ -245,12 +236,12 @@ fn copy_in(reference: &Program, root: &Path, folder: &Path) -> Result<Option<Pat
 
 /// Relative if it lies in the root, so that the suite moves with it.
 fn as_seen_from(folder: &Path, root: &Path, path: &Path) -> Result<String> {
-    let [folder, root, path] =
-        [folder, &Path::new(".").join(root), path].map(|path| path.canonicalize().at(path));
-    let (folder, root, path) = (folder?, root?, path?);
-    let relative = path
-        .strip_prefix(folder)
-        .map(PathBuf::from)
-        .or_else(|_| path.strip_prefix(root).map(|rest| Path::new("../..").join(rest)));
-    Ok(relative.unwrap_or(path).display().to_string())
+    let (path, root) = (real(path)?, real(&Path::new(".").join(root))?);
+    let in_suite = path.strip_prefix(real(folder)?).map(PathBuf::from);
+    let in_root = path.strip_prefix(root).map(|rest| Path::new("../..").join(rest));
+    Ok(in_suite.or(in_root).unwrap_or(path).display().to_string())
+}
+
+fn real(path: &Path) -> Result<PathBuf> {
+    path.canonicalize().at(path)
 }

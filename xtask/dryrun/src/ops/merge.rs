@@ -1,10 +1,11 @@
 //! Joins the shards of a run, or of a class.
 
 use crate::error::{Error, Result};
-use crate::files;
 use crate::model::Shard;
 use crate::report::json::{self, Saved};
-use crate::results::{Class, ClassRow, Run, SuiteResult};
+use crate::results::{Class, Run, SuiteResult};
+use crate::{files, text};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub fn merge(paths: &[PathBuf]) -> Result<Saved> {
@@ -22,39 +23,32 @@ pub fn merge(paths: &[PathBuf]) -> Result<Saved> {
 }
 
 fn check_complete(paths: &[PathBuf], parts: &[Saved]) -> Result<()> {
-    let describe = |part: &Saved| match part {
-        Saved::Run(run) => (run.shard.index, (true, run.plan.clone(), run.shard.count)),
-        Saved::Class(class, _) => {
-            (class.shard.index, (false, class.plan.clone(), class.shard.count))
-        }
-    };
-    let shards: Vec<(u16, (bool, String, u16))> = parts.iter().map(describe).collect();
-    let Some((_, plan @ (.., count))) = shards.first() else { return Ok(()) };
-    let name = |at: usize| files::shown(&paths[at]);
-    for (at, (index, own_plan)) in shards.iter().enumerate() {
-        if own_plan != plan {
+    let shards = Vec::from_iter(parts.iter().map(|part| match part {
+        Saved::Run(run) => (run.shard, ("run", &run.plan)),
+        Saved::Class(class, _) => (class.shard, ("class", &class.plan)),
+    }));
+    let Some(&(Shard { count, .. }, plan)) = shards.first() else { return Ok(()) };
+    let names = Vec::from_iter(paths.iter().map(|path| files::shown(path)));
+    let mut seen = HashMap::new();
+    for (&(shard, own_plan), name) in shards.iter().zip(&names) {
+        if own_plan != plan || shard.count != count {
             return Err(Error::Usage(format!(
-                "{} and {} are not shards of one run: their tests or shard counts differ",
-                name(0),
-                name(at)
+                "{} and {name} are not shards of one run: their tests or shard counts differ",
+                names[0]
             )));
         }
-        if let Some(earlier) = shards[..at].iter().position(|(other, _)| other == index) {
+        if let Some(earlier) = seen.insert(shard.index, name) {
             return Err(Error::Usage(format!(
-                "shard {index}/{count} is repeated, in {} and {}; give each once",
-                name(earlier),
-                name(at)
+                "shard {}/{count} is repeated, in {earlier} and {name}; give each once",
+                shard.index
             )));
         }
     }
-    let missing: Vec<u32> = (1..=*count)
-        .filter(|wanted| shards.iter().all(|(index, _)| index != wanted))
-        .map(u32::from)
-        .collect();
+    let missing = Vec::from_iter((1..=count).filter(|one| !seen.contains_key(one)).map(u32::from));
     if !missing.is_empty() {
         return Err(Error::Usage(format!(
             "shard {} of {count} is missing; give the JSON of every shard",
-            crate::text::ranges(&missing)
+            text::ranges(&missing)
         )));
     }
     Ok(())
@@ -66,13 +60,10 @@ fn join_runs(mut whole: Run, part: Run) -> Run {
         // A suite comes once for each --program, and in the same order in every shard.
         let earlier = seen.iter().filter(|suite| **suite == result.suite).count();
         seen.push(result.suite.clone());
-        let Some(ours) =
-            whole.suites.iter_mut().filter(|ours| ours.suite == result.suite).nth(earlier)
-        else {
-            whole.suites.push(result);
-            continue;
-        };
-        ours.join(result);
+        match whole.suites.iter_mut().filter(|ours| ours.suite == result.suite).nth(earlier) {
+            Some(ours) => ours.join(result),
+            None => whole.suites.push(result),
+        }
     }
     let suites = std::mem::take(&mut whole.suites);
     Run { shard: Shard::WHOLE, not_run: whole.not_run + part.not_run, ..whole }.with(suites)
@@ -92,16 +83,4 @@ fn join_classes(
     let new = Vec::from_iter(part.warnings.into_iter().filter(|one| !class.warnings.contains(one)));
     class.warnings.extend(new);
     Saved::Class(class, results)
-}
-
-pub fn result_of(
-    row: &ClassRow,
-    class: &Class,
-    results: &[Vec<SuiteResult>],
-) -> Result<Vec<SuiteResult>> {
-    let found =
-        class.rows.iter().zip(results).find(|(other, _)| other.submission == row.submission);
-    found
-        .map(|(_, result)| result.clone())
-        .ok_or_else(|| Error::Usage(format!("the JSON has no results for {}", row.submission)))
 }

@@ -34,26 +34,28 @@ impl<'a> Orphans<'a> {
         self.files.iter().map(|(key, kind)| self.goldens.label(key, *kind)).collect()
     }
 
-    /// For a run. A snapshot that nobody has accepted is no sign of a lost test.
+    /// A snapshot that nobody has accepted is no sign of a lost test.
+    fn accepted(&self) -> impl Iterator<Item = &(Key, Kind)> {
+        self.files.iter().filter(|(_, kind)| *kind != Kind::Pending)
+    }
+
+    /// For a run.
     pub fn problem(&self, commands: &Commands) -> Option<String> {
-        let accepted = self.files.iter().filter(|(_, kind)| *kind != Kind::Pending);
-        let labels =
-            Vec::from_iter(accepted.map(|(key, kind)| self.goldens.label(key, *kind))).join(", ");
+        let labels = self.accepted().map(|(key, kind)| self.goldens.label(key, *kind));
+        let labels = text::shorten(&Vec::from_iter(labels).join(", "), 300);
         let review = commands.subcommand("review", &self.suite.name, "");
-        (!labels.is_empty()).then(|| {
-            text::visible(format!(
-                "No test uses {}; to rename or remove goldens whose test is gone: {review}",
-                text::shorten(&labels, 300)
-            ))
-        })
+        let problem = format!(
+            "No test uses {labels}; to rename or remove goldens whose test is gone: {review}"
+        );
+        (!labels.is_empty()).then(|| text::visible(problem))
     }
 
     pub fn renamings(&self) -> Result<Vec<Renaming<'a>>> {
         let mut by_input = HashMap::new();
-        for (key, kind) in self.files.iter().filter(|(_, kind)| *kind != Kind::Pending) {
-            by_input.extend(
-                self.goldens.read(key, *kind)?.map(|stored| (stored.input_hash, (key, *kind))),
-            );
+        for (key, kind) in self.accepted() {
+            if let Ok(stored) = self.goldens.read(key, *kind)? {
+                by_input.insert(stored.input_hash, (key, *kind));
+            }
         }
         let lacks_one = |test: &&Test| {
             let has = |kind: Kind| self.goldens.has(&test.identity.key(), kind);

@@ -50,6 +50,8 @@ pub struct Recorded {
     looked_for: BTreeSet<String>,
     /// Kept in place of the output, which for a whole suite may be large.
     digest: Option<String>,
+    /// The reference was seen to vary within this one test.
+    varies: bool,
     /// In milliseconds: what the reference took, and its limit.
     took: u64,
     limit: u64,
@@ -90,17 +92,13 @@ pub fn record(
         ));
     }
     let engine = project.engine(&suite, &[])?;
-    let reference = &engine.session(project.reference(
-        &suite,
-        engine.opener(),
-        request.reference.as_deref(),
-    )?);
+    let given = request.reference.as_deref();
+    let reference = &engine.session(project.reference(&suite, engine.opener(), given)?);
     announce(&reference.program().label)?;
     let (key, staged) = (&project.answer_key(&suite)?, exec::new_folder()?);
     let goldens = &key.goldens;
     let recorder = Recorder { suite: &suite, reference, goldens, staged: staged.path() };
-    let (mut all, varies): (Vec<Recorded>, Vec<bool>) =
-        parallel::map(&tests, project.jobs, |test| recorder.survey(test))?.into_iter().unzip();
+    let mut all = parallel::map(&tests, project.jobs, |test| recorder.survey(test))?;
 
     let looked_for = all.iter().flat_map(|one| one.looked_for.iter().cloned()).collect();
     let mut undeclared = key.undeclared_data(reference.program(), &looked_for)?;
@@ -111,20 +109,14 @@ pub fn record(
         vec![explain::undeclared_data_words("the reference", &undeclared)]
     };
     // What it printed for want of such a file must not become the right answer.
-    for one in &mut all {
-        if one
-            .looked_for
-            .iter()
-            .any(|name| undeclared.iter().any(|file| Path::new(file).starts_with(name)))
-        {
-            let why =
-                "the reference looked for a file of its own, which the suite does not declare"
-                    .into();
-            one.change = Change::Refused { why, stderr: Vec::new() };
-        }
+    let is_undeclared =
+        |name: &String| undeclared.iter().any(|one| Path::new(one).starts_with(name));
+    for one in all.iter_mut().filter(|one| one.looked_for.iter().any(is_undeclared)) {
+        let why = "the reference looked for a file of its own, which the suite does not declare";
+        one.change = Change::Refused { why: why.into(), stderr: Vec::new() };
     }
     if !request.check {
-        recorder.write(&tests, &mut all, varies.contains(&true), project.jobs)?;
+        recorder.write(&tests, &mut all, project.jobs)?;
         let kept = all.iter().filter(|one| !matches!(one.change, Change::Refused { .. }));
         let kept = kept.map(|one| one.test.key()).collect();
         goldens.note_recording(&project.recording(reference.program(), kept)?)?;
@@ -155,9 +147,8 @@ fn dear_limits(all: &[Recorded], language: Option<Language>) -> Option<String> {
     }
     // `mark` takes C and C++ beside the reference's own language.
     let mut keys = BTreeSet::from(["c", "cpp"].map(String::from));
-    keys.insert(
-        language.map_or("default".into(), |one| one.name().to_lowercase().replace('+', "p")),
-    );
+    let own = language.map_or("default".into(), |one| one.name().to_lowercase().replace('+', "p"));
+    keys.insert(own);
     let times = Vec::from_iter(keys.iter().map(|key| format!("{key} = \"{enough}ms\""))).join(", ");
     Some(format!(
         "no test took the reference over {} ms, but under these time limits a program that hangs in every test would take {} s. To make that cheap, put limits.time = {{ {times} }} in suite.toml",
@@ -175,85 +166,64 @@ struct Recorder<'a> {
 }
 
 impl Recorder<'_> {
-    /// What recording would change, and whether the reference was already seen to vary.
-    fn survey(&self, test: &Test) -> Result<(Recorded, bool)> {
+    /// What recording would change.
+    fn survey(&self, test: &Test) -> Result<Recorded> {
         let (case, id) = (self.reference.plan(self.suite.case(test)?), &test.identity.key());
-        let recorded = |change: Change| Recorded {
+        let mut one = Recorded {
             test: test.identity.clone(),
             file: text::visible(self.goldens.label(id, Kind::Transcript)),
-            change,
+            change: Change::New,
             complaint: None,
             unwritten: Vec::new(),
             written: Vec::new(),
             looked_for: BTreeSet::new(),
             digest: None,
+            varies: false,
             took: 0,
             limit: case.invocation.limits.milliseconds,
         };
         let run = match self.reference.answer(&case)? {
             Ok(run) => run,
             Err(refusal) => {
-                return Ok((recorded(Change::refused(&refusal)), refusal == Refusal::Unrepeatable));
+                let varies = refusal == Refusal::Unrepeatable;
+                return Ok(Recorded { change: Change::refused(&refusal), varies, ..one });
             }
         };
-        let (input_hash, unsettled) = (case.invocation.hash(), engine::unsettled(&case, &run));
-        let (transcript, took, looked_for) =
-            (run.transcript, run.milliseconds, run.seen.absent_files);
-        let change = match self.goldens.read(id, Kind::Transcript)? {
-            Err(_) => Change::New,
-            Ok(old)
-                if old.input_hash == input_hash
-                    && old.transcript == transcript
-                    && !self.goldens.has(id, Kind::Snapshot) =>
-            {
+        let (input_hash, transcript) = (case.invocation.hash(), &run.transcript);
+        if let Ok(old) = self.goldens.read(id, Kind::Transcript)? {
+            let is_same = old.input_hash == input_hash && old.transcript == *transcript;
+            one.change = if is_same && !self.goldens.has(id, Kind::Snapshot) {
                 Change::Unchanged
-            }
-            Ok(old) => {
-                let [old, new] = [&old.transcript, &transcript].map(golden::body);
+            } else {
+                let [old, new] = [&old.transcript, transcript].map(golden::body);
                 Change::Changed { diff: explain::unified(&old, &new, MOST_DIFF_LINES) }
-            }
-        };
-        // A golden that is already stored stays valid.
-        if let Some(unsettled) = unsettled.filter(|_| change.is_due()) {
-            return Ok((recorded(Change::refused(&Refusal::Unsettled(unsettled))), false));
+            };
         }
-        let complaint = match transcript.ending {
-            Ending::Exit(status) if transcript.complains() => {
-                Some((status, text::visible_lines(&transcript.stderr, 8)))
+        if one.change.is_due() {
+            // Only a new golden is refused for this. One that is already stored stays valid.
+            if let Some(why) = engine::unsettled(&case, &run) {
+                return Ok(Recorded { change: Change::refused(&Refusal::Unsettled(why)), ..one });
             }
-            _ => None,
-        };
+            let path = self.staged_path(&test.identity);
+            std::fs::write(&path, golden::encode(transcript, &input_hash)).at(&path)?;
+        }
+        if let Ending::Exit(status) = transcript.ending
+            && transcript.complains()
+        {
+            one.complaint = Some((status, text::visible_lines(&transcript.stderr, 8)));
+        }
         let is_written = |output: &String| {
             transcript.files.iter().any(|(name, _)| Path::new(name) == Path::new(output))
         };
-        let (written, unwritten) = case.invocation.outputs.iter().cloned().partition(is_written);
-        if change.is_due() {
-            let path = self.staged_path(&test.identity);
-            std::fs::write(&path, golden::encode(&transcript, &input_hash)).at(&path)?;
-        }
-        let digest = Some(transcript.digest());
-        Ok((
-            Recorded {
-                complaint,
-                written,
-                unwritten,
-                looked_for,
-                digest,
-                took,
-                ..recorded(change)
-            },
-            false,
-        ))
+        (one.written, one.unwritten) =
+            case.invocation.outputs.iter().cloned().partition(is_written);
+        one.digest = Some(transcript.digest());
+        Ok(Recorded { took: run.milliseconds, looked_for: run.seen.absent_files, ..one })
     }
 
     /// Writes the goldens that are due, but refuses those on which the reference varies.
-    fn write(
-        &self,
-        tests: &[&Test],
-        all: &mut [Recorded],
-        has_varied: bool,
-        jobs: usize,
-    ) -> Result<()> {
+    fn write(&self, tests: &[&Test], all: &mut [Recorded], jobs: usize) -> Result<()> {
+        let has_varied = all.iter().any(|one| one.varies);
         let due = all.iter().enumerate().filter(|(_, one)| one.change.is_due());
         let due = Vec::from_iter(due.filter_map(|(at, one)| Some((at, one.digest.clone()?))));
         let case_of = |&at: &usize| self.suite.case(tests[at]);

@@ -1,10 +1,10 @@
 //! `--watch`: waiting for a save, and what it changed.
 
 use crate::error::{AtPath, Error, Result};
-use crate::files;
-use crate::project::Project;
+use crate::project::{Project, Selection};
 use crate::results::Run;
 use crate::submission::{self, InProject, Tree};
+use crate::{files, text};
 use notify::event::{Event, EventKind, ModifyKind};
 use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use std::collections::HashMap;
@@ -28,7 +28,7 @@ pub struct Saves {
 
 impl Saves {
     /// Watches the suites, and the programs' folders or else the current one.
-    pub fn new(project: &Project<'_>, words: &[String], given: &[PathBuf]) -> Result<Self> {
+    pub fn new(project: &Project<'_>, selection: &Selection, given: &[PathBuf]) -> Result<Self> {
         let (sender, events) = mpsc::channel();
         let watcher = notify::recommended_watcher(sender).map_err(cannot_watch)?;
         let here = std::env::current_dir().at(".".as_ref())?;
@@ -36,33 +36,29 @@ impl Saves {
             if path.is_dir() { here.join(path) } else { here.join(path).with_file_name("") }
         };
         let mut tops = Vec::from_iter(given.iter().map(folder));
-        let top = Some(project.root.top()).filter(|top| here.starts_with(top));
-        tops.extend(given.is_empty().then(|| top.unwrap_or(&here).into()));
+        let top = project.root.top();
+        if given.is_empty() {
+            tops.push(if here.starts_with(top) { top } else { &here }.into());
+        }
         let fixtures = project.root.fixtures();
         tops.push(fixtures.clone());
-        let (mut programs, mut endings) =
-            (Vec::from_iter(given.iter().map(|path| files::name(path))), Vec::new());
-        for suite in project.select(words)?.suites {
+        let mut programs = Vec::from_iter(given.iter().map(|path| files::name(path)));
+        let mut endings = Vec::new();
+        for suite in project.select(selection)?.suites {
             let recipe = suite.recipe;
             if given.is_empty() && !recipe.in_project.is_empty() {
                 // What a project's own tool builds lies in a folder that is otherwise passed over.
-                for path in InProject::new(project.root.top(), &recipe.in_project)
-                    .paths()
-                    .filter(|path| path.starts_with(project.root.top()))
-                {
+                let tool = InProject::new(top, &recipe.in_project);
+                for path in tool.paths().filter(|path| path.starts_with(top)) {
                     tops.extend(path.ancestors().find(|folder| folder.is_dir()).map(PathBuf::from));
                     programs.push(files::name(path));
                 }
             }
             let scripts = suite.tests.iter().filter(|test| test.is_script());
             programs.extend(scripts.map(|test| files::name(&test.identity.file)));
-            let named = recipe
-                .files
-                .iter()
-                .chain(&recipe.run)
-                .chain(&recipe.command)
-                .chain(&recipe.in_project);
-            endings.extend(named.filter_map(|word| Some(word[word.rfind('.')?..].to_owned())));
+            let named = [recipe.files, recipe.run, recipe.command, recipe.in_project].concat();
+            endings
+                .extend(named.iter().filter_map(|word| Some(word[word.rfind('.')?..].to_owned())));
             programs.push(recipe.program);
         }
         Ok(Self { watcher, events, tops, fixtures, programs, endings })
@@ -111,38 +107,40 @@ fn cannot_watch(error: notify::Error) -> Error {
     Error::machine(format!("cannot watch for saves: {error}"))
 }
 
-/// Whether each test passed when it last ran, by its suite and its title.
+/// Whether each test passed when it last ran, by its suite, its program and its title.
 #[derive(Default)]
 pub struct History(HashMap<(String, String, String), bool>);
 
-/// Test ids, for one suite.
-pub struct Changes {
-    pub suite: String,
-    pub fixed: Vec<u32>,
-    pub broken: Vec<u32>,
-}
-
 impl History {
-    /// A program that does not compile says nothing of its tests, so the next is compared with the
-    /// one before it.
-    pub fn add(&mut self, run: &Run) -> Vec<Changes> {
-        let mut all = Vec::new();
+    /// Gives lines on what was fixed and what broke. A program that does not compile says nothing of
+    /// its tests, so the next is compared with the one before it.
+    pub fn add(&mut self, run: &Run) -> Vec<String> {
+        let (mut lines, mut has_run_before) = (Vec::new(), false);
         for result in run.suites.iter().filter(|result| !result.never_built()) {
-            let mut changes =
-                Changes { suite: result.suite.clone(), fixed: Vec::new(), broken: Vec::new() };
-            let mut is_known = false;
+            let (mut fixed, mut broken) = (Vec::new(), Vec::new());
             for test in &result.tests {
-                let passed = test.failure.is_none();
-                let before = self
-                    .0
-                    .insert((result.suite.clone(), result.program.clone(), test.title()), passed);
-                is_known |= before.is_some();
-                if before == Some(!passed) {
-                    (if passed { &mut changes.fixed } else { &mut changes.broken }).push(test.id);
+                let key = (result.suite.clone(), result.program.clone(), test.title());
+                let passes = test.failure.is_none();
+                let passed = self.0.insert(key, passes);
+                has_run_before |= passed.is_some();
+                match passed {
+                    Some(false) if passes => fixed.push(test.id),
+                    Some(true) if !passes => broken.push(test.id),
+                    _ => {}
                 }
             }
-            all.extend(is_known.then_some(changes));
+            let place =
+                if run.suites.len() > 1 { format!(" in {}", result.suite) } else { "".into() };
+            for (verb, ids) in [("Fixed", fixed), ("Broke", broken)] {
+                let (count, list) = (text::count(ids.len(), "test"), text::ranges(&ids));
+                if !ids.is_empty() {
+                    lines.push(format!("{verb} {count}{place}: {}", text::shorten(&list, 50)));
+                }
+            }
         }
-        all
+        if lines.is_empty() && has_run_before {
+            lines.push("Nothing was fixed or broken since the last run that built".into());
+        }
+        lines
     }
 }

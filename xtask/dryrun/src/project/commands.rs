@@ -29,12 +29,6 @@ pub struct Selection {
     pub tests: Vec<String>,
 }
 
-impl Selection {
-    pub fn words(&self) -> Vec<String> {
-        self.suite.iter().chain(&self.tests).cloned().collect()
-    }
-}
-
 /// The words that run a suite, even one that is named like a subcommand.
 pub fn run_words(suite: &str) -> String {
     if SUBCOMMANDS.contains(&suite) { format!("run {suite}") } else { text::quote(suite) }
@@ -67,11 +61,7 @@ impl Commands {
     }
 
     pub fn subcommand(&self, name: &str, suite: &str, rest: &str) -> String {
-        text::visible(format!(
-            "{} {name} {}{rest}{}",
-            self.runner,
-            text::quote(suite),
-            self.shared_flags
-        ))
+        let Self { runner, shared_flags, .. } = self;
+        text::visible(format!("{runner} {name} {}{rest}{shared_flags}", text::quote(suite)))
     }
 }

@@ -1,10 +1,10 @@
 //! A root with its suites, and the way from one of them to an engine.
 
-use super::commands::{Commands, path_flag};
+use super::commands::{Commands, Selection, path_flag};
 use super::secrets::Secrets;
 use crate::engine::{AnswerKey, Engine};
 use crate::error::{Error, Result};
-use crate::exec::{self, Executor, Isolation, Protection};
+use crate::exec::{self, Executor, Isolation};
 use crate::golden::Recording;
 use crate::model::{Key, Lab};
 use crate::parallel::lock;
@@ -13,6 +13,7 @@ use crate::suite::{self, Assignment, Embedded, Root, Suite};
 use crate::{cache, compile, explain, files, text};
 use std::collections::BTreeSet;
 use std::fs::File;
+use std::iter::once;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -49,13 +50,7 @@ pub struct Options {
 
 /// Something that the user should hear of at once, although the work goes on.
 pub enum Notice<'a> {
-    JobsCapped {
-        asked: usize,
-        most: usize,
-    },
-    SandboxLacks(&'a [Protection]),
-    /// This compiler cannot give unset variables a value.
-    CannotFill(&'a str),
+    Warning(String),
     WaitingFor(&'a Path),
 }
 
@@ -74,18 +69,17 @@ pub struct Project<'a> {
 }
 
 /// What the words of a command line name.
-pub struct Selected<'w> {
+pub struct Selected {
     pub suites: Vec<Suite>,
     /// Those that pick tests from the suites.
-    pub words: &'w [String],
+    pub words: Vec<String>,
     /// If the suites are all the parts of one.
     pub lab: Option<Lab>,
 }
 
 pub fn named_root(flag: Option<&Path>) -> Option<PathBuf> {
-    flag.map(PathBuf::from).or_else(|| {
-        std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty()).map(PathBuf::from)
-    })
+    let variable = std::env::var_os("DRYRUN_ROOT").filter(|root| !root.is_empty());
+    flag.map(PathBuf::from).or(variable.map(PathBuf::from))
 }
 
 impl<'a> Project<'a> {
@@ -100,21 +94,20 @@ impl<'a> Project<'a> {
         };
         let asked = options.jobs.map(|jobs| usize::from(jobs.get()));
         if let Some(asked) = asked.filter(|&asked| asked > MOST_JOBS) {
-            notify(Notice::JobsCapped { asked, most: MOST_JOBS });
+            notify(Notice::Warning(format!(
+                "--jobs {asked} is more than the limit, so {MOST_JOBS} will run at once"
+            )));
         }
         let processors = std::thread::available_parallelism().map_or(1, usize::from);
         let jobs = |each: usize| asked.unwrap_or(each * processors).min(MOST_JOBS);
         let shared_flags = path_flag("--root", named.as_deref())
             + if options.no_sandbox { " --no-sandbox" } else { "" };
+        let runner = host.command.clone();
         Ok(Self {
             root,
             jobs: jobs(1),
             search_jobs: jobs(3),
-            commands: Commands {
-                runner: host.command.clone(),
-                shared_flags,
-                run_flags: String::new(),
-            },
+            commands: Commands { runner, shared_flags, run_flags: String::new() },
             sandbox: !options.no_sandbox,
             host,
             notify,
@@ -140,32 +133,30 @@ impl<'a> Project<'a> {
         Ok(all.into_iter().filter(|one| !one.is_a_lab()).flat_map(|one| one.suites).collect())
     }
 
-    pub fn select<'w>(&self, words: &'w [String]) -> Result<Selected<'w>> {
-        let Some((first, rest)) = words.split_first() else {
-            return Ok(Selected { suites: self.load_all()?, words, lab: None });
+    pub fn select(&self, Selection { suite, tests }: &Selection) -> Result<Selected> {
+        let Some(first) = suite else {
+            return Ok(Selected { suites: self.load_all()?, words: Vec::new(), lab: None });
         };
         let names = self.root.suite_names()?;
         if names.contains(first) || !suite::is_number_or_range(first) {
-            return self.select_in(first, rest);
+            return self.select_in(first, tests.clone());
         }
         let default = suite::declared_default(&self.root)?.or(names.into_iter().next());
-        self.select_in(&default.unwrap_or_default(), words)
+        self.select_in(&default.unwrap_or_default(), once(first).chain(tests).cloned().collect())
     }
 
     /// In a lab, the first of the words names a part.
-    pub fn select_in<'w>(&self, name: &str, words: &'w [String]) -> Result<Selected<'w>> {
+    pub fn select_in(&self, name: &str, mut words: Vec<String>) -> Result<Selected> {
         let Assignment { name, scheme, mut suites, .. } = self.assignment(name)?;
         if scheme.parts.is_empty() {
             return Ok(Selected { suites, words, lab: None });
         }
-        let Some((part, words)) = words.split_first() else {
-            return Ok(Selected {
-                suites,
-                words,
-                lab: Some(Lab { name: text::visible(name), scheme }),
-            });
-        };
-        suites.retain(|suite| suite.name == *part);
+        if words.is_empty() {
+            let lab = Some(Lab { name: text::visible(name), scheme });
+            return Ok(Selected { suites, words, lab });
+        }
+        let part = words.remove(0);
+        suites.retain(|suite| suite.name == part);
         if suites.is_empty() {
             let parts = Vec::from_iter(scheme.parts.iter().map(|(name, _)| &**name)).join(", ");
             return Err(Error::Usage(format!(
@@ -202,9 +193,8 @@ impl<'a> Project<'a> {
         given: Option<&Path>,
         audience: Audience,
     ) -> Result<Program> {
-        if let (None, Audience::Author, run @ [_, ..]) =
-            (given, audience, &suite.recipe.in_project[..])
-        {
+        let run = &suite.recipe.in_project;
+        if given.is_none() && matches!(audience, Audience::Author) && !run.is_empty() {
             let form = Form::InProject(InProject::new(self.root.top(), run));
             return Ok(Program::new(text::visible(run.join(" ")), form));
         }
@@ -294,48 +284,47 @@ impl<'a> Project<'a> {
 
     fn places(&self, suite: &Suite) -> Result<Vec<PathBuf>> {
         let here = std::env::current_dir().unwrap_or_default();
-        let top =
-            Some(self.root.top().to_owned()).filter(|top| here.starts_with(top) && here != *top);
-        let here = [here].into_iter().chain(top);
+        let (top, mut places) = (self.root.top(), vec![here.clone()]);
+        if here.starts_with(top) && here != top {
+            places.push(top.into());
+        }
         // What a suite builds with commands of its own is not among the host's programs.
-        let (Some(build), false) = (self.host.build_programs, suite.recipe.is_custom()) else {
-            return Ok(here.collect());
-        };
-        let build = || build().map_err(|error| Error::Usage(error.to_string()));
-        let built = lock(&self.built_programs).get_or_insert_with(build).clone()?;
-        Ok([built].into_iter().chain(here).collect())
+        if let Some(build) = self.host.build_programs.filter(|_| !suite.recipe.is_custom()) {
+            let build = || build().map_err(|error| Error::Usage(error.to_string()));
+            places.insert(0, lock(&self.built_programs).get_or_insert_with(build).clone()?);
+        }
+        Ok(places)
     }
 
     /// Where no program has any business, whether or not it holds a secret.
     pub fn closed_places(&self, suite: &Suite, more: &[PathBuf]) -> Vec<PathBuf> {
+        let (root, copies) = (&self.root, cache::folder("suites"));
+        let mut all = vec![root.fixtures(), root.golden(), root.top().join(".git")];
+        all.extend(copies.filter(|copies| !root.path.starts_with(copies)));
         // A suite's folders may be links to elsewhere, so each is named too.
-        let own = [suite.folder.clone(), self.root.golden().join(&suite.name)];
-        let shared = [self.root.fixtures(), self.root.golden(), self.root.top().join(".git")];
-        let other_copies =
-            cache::folder("suites").filter(|copies| !self.root.path.starts_with(copies));
-        let all = shared
-            .into_iter()
-            .chain(other_copies)
-            .chain(own)
-            .chain(suite.recipe.reference.clone())
-            .chain(suite.data.iter().chain(&suite.of_other_parts).chain(more).cloned());
+        all.extend([suite.folder.clone(), root.golden().join(&suite.name)]);
+        all.extend(suite.recipe.reference.clone());
+        all.extend(suite.data.iter().chain(&suite.of_other_parts).chain(more).cloned());
         // Hiding a reference such as /usr/bin/sort would break every script that calls it.
-        let is_system_tool = |path: &PathBuf| {
-            path.parent().is_some_and(|folder| {
-                folder == Path::new("/usr/bin") || folder == Path::new("/bin")
-            })
-        };
-        all.filter(|path| !is_system_tool(path)).collect()
+        let of_the_system = ["/usr/bin", "/bin"].map(|folder| Some(Path::new(folder)));
+        all.retain(|path| !of_the_system.contains(&path.parent()));
+        all
     }
 
     /// Says what the sandbox lacks here. `more_secrets` are beyond those of the root and the suite.
     pub fn engine(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Result<Engine> {
         let executor = Executor::new(self.isolation(suite, more_secrets)?)?;
         if let Some(missing @ [_, ..]) = executor.missing() {
-            (self.notify)(Notice::SandboxLacks(missing));
+            let list = Vec::from_iter(missing.iter().map(|one| one.consequence())).join(", and ");
+            let warning = format!("the sandbox is incomplete on this system: a program {list}");
+            (self.notify)(Notice::Warning(warning));
         }
         let notify = self.notify.clone();
-        let on_unfilled = Arc::new(move |compiler: &str| notify(Notice::CannotFill(compiler)));
+        let on_unfilled = Arc::new(move |compiler: &str| {
+            notify(Notice::Warning(format!(
+                "{compiler} lacks -ftrivial-auto-var-init, so a program that reads a variable which it never set may pass by luck; gcc 12 and clang 8 have it"
+            )));
+        });
         Engine::new((&self.root, suite), self.opener(suite, more_secrets), executor, on_unfilled)
     }
 
@@ -349,20 +338,15 @@ impl<'a> Project<'a> {
             Secrets::of_hidden_tests(suite, &self.answer_key(suite)?.goldens)?
         };
         let among_opened = |secrets: &Secrets| {
-            Vec::from_iter(
-                opened
-                    .iter()
-                    .filter(|path| secrets.hold(path))
-                    .flat_map(|path| path.canonicalize()),
-            )
+            let held = opened.iter().filter(|path| secrets.hold(path));
+            Vec::from_iter(held.flat_map(|path| path.canonicalize()))
         };
         let mut secrets = self.closed_places(suite, more_secrets);
         let reference = suite.recipe.reference.iter().flat_map(|path| path.canonicalize()).next();
         let is_elsewhere =
             |path: &&PathBuf| !reference.as_ref().is_some_and(|top| path.starts_with(top));
-        secrets.extend(
-            of_reference.0.iter().filter(is_elsewhere).cloned().chain(among_opened(&of_reference)),
-        );
+        secrets.extend(of_reference.0.iter().filter(is_elsewhere).cloned());
+        secrets.extend(among_opened(&of_reference));
         Ok(Isolation {
             sandbox: self.sandbox,
             names_user: suite.is_usual(),

@@ -79,9 +79,8 @@ impl Secrets {
 fn check_cram_files_lie_apart(hidden: &[&Test], shown: &[&Test]) -> Result<()> {
     let by_folder = |tests: &[&Test]| -> BTreeMap<PathBuf, String> {
         let files = tests.iter().filter(|test| test.is_cram()).map(|test| &test.identity.file);
-        files
-            .filter_map(|file| Some((real(file.parent()?)?, files::shown(&files::tidy(file)))))
-            .collect()
+        let shown = |file| files::shown(&files::tidy(file));
+        files.filter_map(|file| Some((real(file.parent()?)?, shown(file)))).collect()
     };
     let (hidden, shown) = (by_folder(hidden), by_folder(shown));
     match shown.iter().find(|(folder, _)| hidden.keys().any(|own| folder.starts_with(own))) {
@@ -113,9 +112,8 @@ pub fn of_checkers(
         let in_suite = |path: PathBuf| {
             files::tidy(&folder.join(path.strip_prefix(&real_folder).unwrap_or(&path)))
         };
-        all.extend(
-            own_origins(&engine::open_checker(root, suite, checker)?.1).0.into_iter().map(in_suite),
-        );
+        let (certain, _) = own_origins(&engine::open_checker(root, suite, checker)?.1);
+        all.extend(certain.into_iter().map(in_suite));
     }
     Ok(all)
 }
@@ -136,18 +134,16 @@ fn own_origins(program: &Program) -> (BTreeSet<PathBuf>, BTreeSet<PathBuf>) {
         if matches!(program.form, Form::Custom(_)) && !submission::is_work(name) {
             continue;
         }
-        (if sources.guessed.contains(name) { &mut guessed } else { &mut certain })
-            .extend(real(path));
+        let group = if sources.guessed.contains(name) { &mut guessed } else { &mut certain };
+        group.extend(real(path));
     }
     (certain, guessed)
 }
 
 fn files_in<'a>(tops: impl IntoIterator<Item = &'a PathBuf>) -> BTreeSet<PathBuf> {
     let entries = tops.into_iter().flat_map(|top| WalkDir::new(top).follow_links(true)).flatten();
-    entries
-        .filter(|entry| entry.file_type().is_file())
-        .filter_map(|entry| real(entry.path()))
-        .collect()
+    let files = entries.filter(|entry| entry.file_type().is_file());
+    files.filter_map(|entry| real(entry.path())).collect()
 }
 
 fn real(path: &Path) -> Option<PathBuf> {

@@ -16,33 +16,26 @@ pub fn carried(
     [before, now]: [&Transcript; 2],
     rules: &Rules,
 ) -> Option<Expectation> {
-    let whole = |stream: Stream, stated: &Vec<u8>| match rules.comparison == Comparison::Wildcards
-        && wildcard::is_in(stated)
-    {
-        true => with_new_words(
-            stated,
-            [output(before, &stream)?, output(now, &stream)?],
-            <[u8]>::to_vec,
-        ),
-        false => output(now, &stream).map(<[u8]>::to_vec),
+    let outputs = |stream: &Stream| Some([output(before, stream)?, output(now, stream)?]);
+    let whole = |stream: Stream, stated: &[u8]| {
+        if rules.comparison == Comparison::Wildcards && wildcard::is_in(stated) {
+            with_new_words(stated, outputs(&stream)?, <[u8]>::to_vec)
+        } else {
+            output(now, &stream).map(<[u8]>::to_vec)
+        }
     };
     let if_stated = |stream: Stream, stated: &Option<Vec<u8>>| {
         stated.as_ref().map_or(Some(None), |text| whole(stream, text).map(Some))
     };
+    let escaped = |word: &[u8]| regex::escape(&String::from_utf8_lossy(word)).into_bytes();
     let pattern = |Pattern { stream, demand }: &Pattern| {
-        let outputs = [output(before, stream)?, output(now, stream)?];
+        let both = outputs(stream)?;
         let demand = match demand {
-            Demand::Contains(text) => {
-                Demand::Contains(with_new_words(text, outputs, <[u8]>::to_vec)?)
-            }
+            Demand::Contains(text) => Demand::Contains(with_new_words(text, both, <[u8]>::to_vec)?),
             Demand::Lacks(_) => demand.clone(),
             Demand::Matches(regex) => {
-                let escaped =
-                    |word: &[u8]| regex::escape(&String::from_utf8_lossy(word)).into_bytes();
-                let text = with_new_words(regex.as_str().as_bytes(), outputs, escaped)?;
-                Demand::Matches(
-                    Demand::regex(std::str::from_utf8(&text).ok()?, rules.ignore.case).ok()?,
-                )
+                let text = with_new_words(regex.as_str().as_bytes(), both, escaped)?;
+                Demand::Matches(Demand::regex(str::from_utf8(&text).ok()?, rules.ignore.case).ok()?)
             }
         };
         Some(Pattern { stream: stream.clone(), demand })
@@ -84,12 +77,9 @@ fn with_new_words(
     spell: impl Fn(&[u8]) -> Vec<u8>,
 ) -> Option<Vec<u8>> {
     // An escape or a repetition in a regular expression is passed over whole.
-    static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(
-            r"\\[A-Za-z]|\{[0-9,]+\}|\[[^\]\s]*-[^\]\s]*\]|(\B-)?[0-9]+(\\?\.[0-9]+)?|\p{L}+",
-        )
-        .ok()
-    });
+    const PATTERN: &str =
+        r"\\[A-Za-z]|\{[0-9,]+\}|\[[^\]\s]*-[^\]\s]*\]|(\B-)?[0-9]+(\\?\.[0-9]+)?|\p{L}+";
+    static WORD: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(PATTERN).ok());
     let word = WORD.as_ref()?;
     let [before, now] =
         outputs.map(|output| Vec::from_iter(word.find_iter(output).map(|found| found.as_bytes())));

@@ -56,7 +56,7 @@ impl Choice {
     }
 
     /// A choice that gives these cells, of a grid of this size.
-    pub fn giving_grid(generator: &Generator, cells: &[&str], size: usize) -> Option<Self> {
+    pub fn giving_grid(generator: &Generator, cells: &[String], size: usize) -> Option<Self> {
         [false, true].into_iter().find_map(|distinct| {
             let leaf = |generator: &Generator| match generator {
                 Generator::Grid(grid) if grid.distinct == distinct && !grid.twin => {
@@ -106,7 +106,7 @@ fn search(
     })
 }
 
-fn of_grid(grid: &Grid, cells: &[&str], size: usize) -> Option<Choice> {
+fn of_grid(grid: &Grid, cells: &[String], size: usize) -> Option<Choice> {
     if grid.short != (cells.len() < size * size) {
         return None;
     }
@@ -116,7 +116,7 @@ fn of_grid(grid: &Grid, cells: &[&str], size: usize) -> Option<Choice> {
         let strange = chosen.iter().position(Option::is_none);
         let mut places = strange.map_or(0..cells.len(), |at| at..at + 1);
         (found.planted_at, found.planted) =
-            places.find_map(|at| Some((at, Choice::giving(plant, cells[at])?)))?;
+            places.find_map(|at| Some((at, Choice::giving(plant, &cells[at])?)))?;
         chosen[found.planted_at].get_or_insert_default();
     }
     found.cells = chosen.into_iter().collect::<Option<_>>()?;

@@ -3,12 +3,13 @@
 use super::input::{Drawn, Input};
 use super::pair::{Compared, Disagreement, Pair};
 use super::shortcut::Start;
-use super::shrink::{self, Failing, StillFails};
+use super::shrink::{self, Failing, Shrinker};
 use super::source::{Kind, Source};
 use crate::error::Result;
 use crate::explain::{self, Reason};
 use crate::model::{Ending, Expectation, Transcript};
 use crate::results::{self, Failure};
+use std::collections::BTreeSet;
 
 /// What only seemed to hang is run to its end when it is confirmed, and the next round waits longer.
 const MOST_ROUNDS: usize = 3;
@@ -29,7 +30,7 @@ pub struct Finding {
 }
 
 /// A wrong number looks the same under any option, so the options tell two apart.
-pub type Cause = (String, Vec<String>);
+pub type Cause = (String, BTreeSet<String>);
 
 impl Disagreement {
     pub fn failure(&self) -> Failure {
@@ -38,29 +39,14 @@ impl Disagreement {
 
     pub fn cause(&self) -> Cause {
         let options = self.checked.case.invocation.args.iter().filter(|word| word.starts_with('-'));
-        let mut options = Vec::from_iter(
-            options.map(|word| word.replace(|letter: char| !letter.is_alphabetic(), "")),
-        );
-        options.retain(|option| !option.is_empty());
-        options.sort();
-        options.dedup();
-        (self.failure().cause, options)
+        let names = options.map(|word| word.replace(|letter: char| !letter.is_alphabetic(), ""));
+        (self.failure().cause, names.filter(|name| !name.is_empty()).collect())
     }
 }
 
 impl Finding {
     /// The smallest input that fails in the same way, and does not slide into a mistake that is `known`.
-    pub fn shrunk(
-        pair: &Pair<'_>,
-        found: Disagreement,
-        drawn: &Drawn,
-        known: &[Cause],
-        jobs: usize,
-    ) -> Result<Self> {
-        Ok(Self::on_the_way(pair, found, drawn, known, jobs)?.0)
-    }
-
-    /// The same, with the inputs by which it was reached.
+    /// With it come the inputs by which it was reached.
     pub fn on_the_way(
         pair: &Pair<'_>,
         found: Disagreement,
@@ -89,16 +75,13 @@ impl Finding {
         let still_fails = |input: &Input| {
             let Compared::Differs(smaller) = pair.preview(input, start)? else { return Ok(None) };
             // Nothing but the reference says that a smaller text is still an input at all.
-            let is_taken = || {
-                Ok::<_, crate::error::Error>(
-                    input.texts.is_empty() || pair.source.answer(pair.reference, input)?.is_ok(),
-                )
-            };
-            Ok((is_alike(&smaller) && is_taken()?).then_some(smaller.reference.stdout))
+            let is_kept = is_alike(&smaller)
+                && (input.texts.is_empty() || pair.source.answer(pair.reference, input)?.is_ok());
+            Ok(is_kept.then_some(smaller.reference.stdout))
         };
         for _ in 0..MOST_ROUNDS {
             let start = Failing { drawn: drawn.clone(), expected: found.reference.stdout.clone() };
-            let way = shrink_in(pair.source, start, jobs, &still_fails)?;
+            let way = shrink_in(pair.source, start, &Shrinker { jobs, still_fails: &still_fails })?;
             let Some(shrunk) = way.last().filter(|shrunk| **shrunk != found.input) else { break };
             if let Compared::Differs(confirmed) = pair.confirm(shrunk)? {
                 return Ok((Self::explained(pair, *confirmed), way));
@@ -125,14 +108,12 @@ impl Finding {
         // All of a shrunk input matters.
         failure.detail.input = explain::describe_input(invocation, 120, 2000);
         let mut both_sides = Vec::new();
-        if !matches!(reference.ending, Ending::Exit(0) | Ending::Waiting)
-            || !reference.stderr.is_empty()
-        {
+        let ended_well = matches!(reference.ending, Ending::Exit(0) | Ending::Waiting);
+        if !ended_well || !reference.stderr.is_empty() {
             both_sides = explain::describe_run("The reference", &reference, invocation.limits);
-            let actual = checked.actual().into_iter();
-            both_sides.extend(
-                actual.flat_map(|one| explain::describe_run("The program", one, invocation.limits)),
-            );
+            if let Some(actual) = checked.actual() {
+                both_sides.extend(explain::describe_run("The program", actual, invocation.limits));
+            }
         }
         let changes_define = invocation.define != pair.source.suite.recipe.usual_define;
         let mut notes = Vec::from_iter(if changes_define { session.define_caveat() } else { None });
@@ -150,18 +131,13 @@ impl Finding {
     }
 }
 
-fn shrink_in(
-    source: &Source<'_>,
-    start: Failing,
-    jobs: usize,
-    still_fails: StillFails<'_>,
-) -> Result<Vec<Input>> {
-    match (&source.kind, source.seeds().zip(start.drawn.input.like)) {
-        (Kind::Generated(inputs), _) => shrink::by_choices(inputs, start, jobs, still_fails),
-        (_, Some((seeds, like))) => {
-            shrink::by_texts(seeds.variations(like), source.is_varied(), start, jobs, still_fails)
-        }
-        (_, None) => shrink::by_variables(source.suite, start, jobs, still_fails),
+fn shrink_in(source: &Source<'_>, start: Failing, shrinker: &Shrinker<'_>) -> Result<Vec<Input>> {
+    if let Kind::Generated(generators) = &source.kind {
+        shrink::by_choices(generators, start, shrinker)
+    } else if let Some((seeds, like)) = source.seeds().zip(start.drawn.input.like) {
+        shrink::by_texts(seeds.variations(like), source.is_varied(), start, shrinker)
+    } else {
+        shrink::by_variables(source.suite, start, shrinker)
     }
 }
 
@@ -171,8 +147,6 @@ pub fn origin(source: &Source<'_>, input: &Input) -> Option<String> {
     let from = format!("this input was varied from {}", results::mention(&test.identity));
     Some(match source.novelties_in_words(input) {
         None => format!("{from}; check that it is allowed"),
-        Some(new) => {
-            format!("{from}. Unlike any test, it has {new}, which may not be allowed")
-        }
+        Some(new) => format!("{from}. Unlike any test, it has {new}, which may not be allowed"),
     })
 }

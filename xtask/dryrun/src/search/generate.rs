@@ -3,8 +3,7 @@
 
 use super::choices::{Choice, GridChoice, Items};
 use super::dice::Dice;
-use super::input::{Branch, Drawn, Input};
-use super::size::Size;
+use super::input::{Branch, Drawn, Input, Size};
 use crate::error::{Error, Result};
 use crate::model::decimal;
 use crate::suite::{Generator, Grid, Suite, Value, Variables};
@@ -14,29 +13,29 @@ const BUDGET: usize = 1_000_000;
 const TRIES_FOR_A_DISTINCT_CELL: usize = 20;
 const TRIES_FOR_A_LONG_SEQUENCE: usize = 30;
 
-pub struct Inputs<'a> {
+pub struct Generators<'a> {
     pub suite: &'a Suite,
     /// Whether each generator's own value reaches the case.
     is_live: Vec<bool>,
 }
 
-impl<'a> Inputs<'a> {
+impl<'a> Generators<'a> {
     pub fn of(suite: &'a Suite) -> Self {
         let mut wanted = Vec::from_iter(suite.variable_names());
         let mut is_live = vec![false; suite.generators.len()];
         for (at, (name, generator)) in suite.generators.iter().enumerate().rev() {
             is_live[at] = wanted.contains(&name.as_str());
-            wanted.extend(
-                generator.family().into_iter().filter(|_| is_live[at]).flat_map(Generator::names),
-            );
+            if is_live[at] {
+                wanted.extend(generator.family().into_iter().flat_map(Generator::names));
+            }
         }
         Self { suite, is_live }
     }
 
     /// A `rich` case has the longest of several draws as the length of each outermost sequence.
     pub fn random(&self, seed: u64, case: u64, rich: bool) -> Result<Drawn> {
-        let random = Dice::for_case(seed, case);
-        self.draw_all(Drawing { random: Some(random), rich, ..Drawing::default() }, &[])
+        let dice = Some(Dice::for_case(seed, case));
+        self.draw_all(Drawing { dice, rich, ..Drawing::default() }, &[])
     }
 
     /// A random case in which some numbers then copy another, or go to an end of their range.
@@ -47,8 +46,8 @@ impl<'a> Inputs<'a> {
         for _ in 0..numbers.len().min(1 + dice.below(3)) {
             let other = *numbers[dice.below(numbers.len())];
             // Drawing again brings each within its range.
-            let (at, values) =
-                (dice.below(numbers.len()), [other, other, other, i64::MIN, i64::MAX, 0]);
+            let values = [other, other, other, i64::MIN, i64::MAX, 0];
+            let at = dice.below(numbers.len());
             *numbers[at] = values[dice.below(values.len())];
         }
         Ok(self.again(&choices).unwrap_or(drawn))
@@ -59,39 +58,38 @@ impl<'a> Inputs<'a> {
         self.draw_all(Drawing::default(), choices).ok()
     }
 
-    fn draw_all(&self, mut drawing: Drawing, choices: &[Choice]) -> Result<Drawn> {
-        let (suite, mut all) = (self.suite, Drawn::default());
+    fn draw_all(&self, mut drawing: Drawing, guides: &[Choice]) -> Result<Drawn> {
+        let suite = self.suite;
+        let mut choices = vec![Choice::Simplest; suite.generators.len()];
         for (at, (name, generator)) in suite.generators.iter().enumerate() {
             // At random even an unused one is drawn, since that decides what the next ones get.
-            if !self.is_live[at] && drawing.random.is_none() {
-                all.choices.push(Choice::Simplest);
+            if !self.is_live[at] && drawing.dice.is_none() {
                 continue;
             }
             drawing.is_steps = suite.steps_variable() == Some(name);
-            let before = (drawing.size, drawing.clashes, drawing.branches.len());
-            let (value, choice) = drawing
-                .draw(generator, choices.get(at).unwrap_or(&Choice::Simplest), true)
-                .map_err(|problem| {
-                    Error::suite(format!("suite {}: `{name}` in [generate] {problem}", suite.name))
+            let (size, clashes, branches) = (drawing.size, drawing.clashes, drawing.branches.len());
+            let (value, choice) =
+                drawing.draw(generator, nth(guides, at), true).map_err(|why| {
+                    Error::suite(format!("suite {}: `{name}` in [generate] {why}", suite.name))
                 })?;
-            if !self.is_live[at] {
-                (drawing.size, drawing.clashes) = (before.0, before.1);
-                drawing.branches.truncate(before.2);
-            }
-            all.choices.push(if self.is_live[at] { choice } else { Choice::Simplest });
             drawing.variables.insert(name.clone(), value);
+            if self.is_live[at] {
+                choices[at] = choice;
+            } else {
+                (drawing.size, drawing.clashes) = (size, clashes);
+                drawing.branches.truncate(branches);
+            }
         }
+        let Drawing { variables, size, clashes, branches, .. } = drawing;
         let is_used = |(name, _): &(String, Value)| suite.variable_names().any(|used| used == name);
-        let (variables, helpers) = drawing.variables.into_iter().partition(is_used);
-        Ok(Drawn {
-            input: Input { variables, ..Input::default() },
-            helpers,
-            size: drawing.size,
-            clashes: drawing.clashes,
-            branches: drawing.branches,
-            ..all
-        })
+        let (variables, helpers) = variables.into_iter().partition(is_used);
+        let input = Input { variables, ..Input::default() };
+        Ok(Drawn { input, size, helpers, choices, clashes, branches })
     }
+}
+
+fn nth(guides: &[Choice], at: usize) -> &Choice {
+    guides.get(at).unwrap_or(&Choice::Simplest)
 }
 
 pub fn grid_text(cells: &[String], size: usize) -> String {
@@ -102,8 +100,8 @@ type Attempt<T> = std::result::Result<T, String>;
 
 #[derive(Default)]
 struct Drawing {
-    /// Without it, the guide that each draw is given decides.
-    random: Option<Dice>,
+    /// Without them, the guide that each draw is given decides.
+    dice: Option<Dice>,
     rich: bool,
     is_steps: bool,
     variables: Variables,
@@ -115,12 +113,26 @@ struct Drawing {
 
 impl Drawing {
     fn below(&mut self, bound: u128) -> Option<u128> {
-        Some(self.random.as_mut()?.roll(bound))
+        Some(self.dice.as_mut()?.roll(bound))
     }
 
     fn index(&mut self, length: usize, guide: usize) -> usize {
         self.below(length as u128)
             .map_or(guide.min(length.saturating_sub(1)), |index| index as usize)
+    }
+
+    /// The position of one of these weights, but of none that is zero.
+    fn pick(&mut self, weights: impl Iterator<Item = u128> + Clone, guide: usize) -> usize {
+        let picked = if let Some(ticket) = self.below(weights.clone().sum()) {
+            let mut sum = 0;
+            weights.clone().position(|weight| {
+                sum += weight;
+                ticket < sum
+            })
+        } else {
+            weights.clone().enumerate().position(|(at, weight)| at >= guide && weight > 0)
+        };
+        picked.or_else(|| weights.clone().position(|weight| weight > 0)).unwrap_or(0)
     }
 
     fn draw(
@@ -129,16 +141,15 @@ impl Drawing {
         guide: &Choice,
         is_outermost: bool,
     ) -> Attempt<(Value, Choice)> {
+        let guides = if let Choice::Words(guides) = guide { &guides[..] } else { &[] };
         let (value, choice) = match generator {
             Generator::Text(template) => {
                 (Value::Text(template.fill(&self.variables)), Choice::Simplest)
             }
             Generator::Fresh { parts, template } => {
-                let guides = if let Choice::Words(guides) = guide { &guides[..] } else { &[] };
                 let (outer, mut choices) = (self.variables.clone(), Vec::new());
                 for (at, (name, part)) in parts.iter().enumerate() {
-                    let (value, choice) =
-                        self.draw(part, guides.get(at).unwrap_or(&Choice::Simplest), false)?;
+                    let (value, choice) = self.draw(part, nth(guides, at), false)?;
                     self.variables.insert(name.clone(), value);
                     choices.push(choice);
                 }
@@ -156,29 +167,17 @@ impl Drawing {
                 (Value::Text(decimal::written(number, *places)), Choice::Number(number))
             }
             Generator::OneOf(choices) => {
-                let (guided, inner) = if let Choice::Pick(index, inner) = guide {
-                    (*index, &**inner)
-                } else {
-                    (0, &Choice::Simplest)
+                let (guided, inner) = match guide {
+                    Choice::Pick(index, inner) => (*index, &**inner),
+                    _ => (0, &Choice::Simplest),
                 };
-                let mut ticket =
-                    self.below(choices.iter().map(|(weight, _)| u128::from(*weight)).sum());
-                let is_picked = |(index, &(weight, _)): (usize, &(u32, _))| match &mut ticket {
-                    Some(ticket) => {
-                        ticket.checked_sub(weight.into()).map(|rest| *ticket = rest).is_none()
-                    }
-                    None => index >= guided && weight > 0,
-                };
-                let picked = choices.iter().enumerate().position(is_picked);
-                let index =
-                    picked.or(choices.iter().position(|(weight, _)| *weight > 0)).unwrap_or(0);
+                let index = self.pick(choices.iter().map(|(weight, _)| (*weight).into()), guided);
                 self.size.oddness += index;
                 self.branches.push((std::ptr::from_ref(generator).addr(), index));
                 let (value, inner) = self.draw(&choices[index].1, inner, is_outermost)?;
                 return Ok((value, Choice::Pick(index, inner.into())));
             }
             Generator::Words(words) => {
-                let guides = if let Choice::Words(guides) = guide { &guides[..] } else { &[] };
                 let (values, choices) = self.draw_each(words.iter().map(|word| &**word), guides)?;
                 self.size.items += values.len();
                 return Ok((list(values), Choice::Words(choices)));
@@ -187,11 +186,7 @@ impl Drawing {
                 let none = Items::default();
                 let guide = if let Choice::Items(items) = guide { items } else { &none };
                 let (count, length_choice) = self.length(length, &guide.length, is_outermost)?;
-                *(if self.is_steps && is_outermost {
-                    &mut self.size.steps
-                } else {
-                    &mut self.size.items
-                }) += count;
+                self.size.add_sequence(count, self.is_steps && is_outermost);
                 self.spent += count * separator.as_ref().map_or(1, String::len);
                 let (values, items) =
                     self.draw_each(std::iter::repeat_n(&**item, count), &guide.items)?;
@@ -221,11 +216,7 @@ impl Drawing {
         generators: impl Iterator<Item = &'g Generator>,
         guides: &[Choice],
     ) -> Attempt<(Vec<Value>, Vec<Choice>)> {
-        let guides = guides.iter().chain(std::iter::repeat(&Choice::Simplest));
-        generators
-            .zip(guides)
-            .map(|(generator, guide)| self.draw(generator, guide, false))
-            .collect()
+        generators.enumerate().map(|(at, one)| self.draw(one, nth(guides, at), false)).collect()
     }
 
     fn length(
@@ -234,14 +225,19 @@ impl Drawing {
         guide: &Choice,
         is_outermost: bool,
     ) -> Attempt<(usize, Choice)> {
-        let (before, mut longest) = (self.branches.len(), (0, Choice::Simplest, Vec::new()));
-        for _ in 0..if self.rich && is_outermost { TRIES_FOR_A_LONG_SEQUENCE } else { 1 } {
+        let tries = if self.rich && is_outermost { TRIES_FOR_A_LONG_SEQUENCE } else { 1 };
+        let (mut longest, mut branches) = ((0, Choice::Simplest), Vec::new());
+        for _ in 0..tries {
+            let before = self.branches.len();
             let (value, choice) = self.draw(generator, guide, false)?;
-            let drawn = (count(&value)?, choice, self.branches.split_off(before));
-            longest = if drawn.0 >= longest.0 { drawn } else { longest };
+            let (length, taken) = (count(&value)?, self.branches.split_off(before));
+            if length >= longest.0 {
+                longest = (length, choice);
+                branches = taken;
+            }
         }
-        self.branches.extend(longest.2);
-        Ok((longest.0, longest.1))
+        self.branches.extend(branches);
+        Ok(longest)
     }
 
     fn grid(&mut self, grid: &Grid, guide: &GridChoice) -> Attempt<(Value, Choice)> {
@@ -250,14 +246,10 @@ impl Drawing {
         for index in 0..size * size {
             let neighbours =
                 [index.checked_sub(size), index.checked_sub(1).filter(|_| index % size > 0)];
-            let mut tries = if self.random.is_some() { TRIES_FOR_A_DISTINCT_CELL } else { 0 };
+            let mut tries = if self.dice.is_some() { TRIES_FOR_A_DISTINCT_CELL } else { 0 };
             let (cell, choice) = loop {
                 let before = self.branches.len();
-                let (cell, choice) = self.draw(
-                    &grid.cell,
-                    guide.cells.get(index).unwrap_or(&Choice::Simplest),
-                    false,
-                )?;
+                let (cell, choice) = self.draw(&grid.cell, nth(&guide.cells, index), false)?;
                 let cell = cell.text();
                 let clashes = grid.distinct
                     && neighbours.iter().flatten().any(|&neighbour| cells[neighbour] == cell);
@@ -311,11 +303,9 @@ fn variable_behind(generator: &Generator, choice: &Choice) -> Option<String> {
 }
 
 fn count(value: &Value) -> Attempt<usize> {
-    value.text().parse::<u16>().map(usize::from).map_err(|_| {
-        format!(
-            "has the length or size `{}`; it must be a whole number from 0 to 65535",
-            value.text()
-        )
+    let text = value.text();
+    text.parse::<u16>().map(usize::from).map_err(|_| {
+        format!("has the length or size `{text}`; it must be a whole number from 0 to 65535")
     })
 }
 
@@ -326,14 +316,11 @@ mod tests {
     /// People keep seeds in CI and in bug reports, so these values may never change.
     #[test]
     fn a_seed_keeps_its_meaning() {
-        let mut drawing = Drawing { random: Some(Dice::for_case(1, 0)), ..Drawing::default() };
+        let mut drawing = Drawing { dice: Some(Dice::for_case(1, 0)), ..Drawing::default() };
         let ranges = [(0, 9), (-5, 5), (0, 4294967295), (i64::MIN, i64::MAX)];
         let drawn = ranges.map(|(min, max)| {
-            drawing
-                .draw(&Generator::Number { min, max, places: 0 }, &Choice::Simplest, true)
-                .unwrap()
-                .0
-                .text()
+            let generator = Generator::Number { min, max, places: 0 };
+            drawing.draw(&generator, &Choice::Simplest, true).unwrap().0.text()
         });
         insta::assert_snapshot!(drawn.join(" "), @"4 -5 2562206467 -5177547631596401342");
     }

@@ -1,7 +1,6 @@
-//! What a search gives a program.
+//! What a search gives a program, and what makes one input smaller than another.
 
 use super::choices::Choice;
-use super::size::Size;
 use crate::model::{Case, Entry, Feed};
 use crate::suite::Variables;
 use bstr::ByteSlice;
@@ -31,7 +30,7 @@ pub enum Part {
     File(String),
 }
 
-/// One way through a `one_of`.
+/// One way through a `one_of`: the address of the generator, and the position of what it picked.
 pub type Branch = (usize, usize);
 
 /// An input, with how it came about.
@@ -46,6 +45,38 @@ pub struct Drawn {
     /// Cells of a `distinct` grid that equal a neighbour all the same.
     pub clashes: usize,
     pub branches: Vec<Branch>,
+}
+
+/// The fields are compared in order.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Size {
+    steps: usize,
+    /// Of all other sequences and lists.
+    pub items: usize,
+    filled_cells: usize,
+    sum_of_cells: u64,
+    sides: usize,
+    short_grids: usize,
+    /// How far down their lists the choices are.
+    pub oddness: usize,
+    /// How far the numbers are from zero.
+    pub numbers: u128,
+}
+
+impl Size {
+    pub fn add_sequence(&mut self, length: usize, is_steps: bool) {
+        if is_steps { self.steps += length } else { self.items += length }
+    }
+
+    pub fn add_grid(&mut self, cells: &[String], side: usize, blank: &str) {
+        for cell in cells.iter().filter(|cell| *cell != blank) {
+            self.filled_cells += 1;
+            self.sum_of_cells +=
+                cell.parse::<i32>().map_or(1 << 32, |number| number.unsigned_abs().into());
+        }
+        self.sides += side;
+        self.short_grids += usize::from(cells.len() != side * side);
+    }
 }
 
 /// Those parts of a case that are text of up to `longest` bytes.
@@ -69,10 +100,8 @@ pub fn texts_of(case: &Case, longest: usize) -> Texts {
     let files = invocation.files.iter().filter(|(name, _)| is_data(name) && is_used(name));
     parts.extend(files.map(|(name, contents)| (Part::File(name.clone()), contents.clone())));
     parts.retain(|(_, bytes)| bytes.len() <= longest);
-    parts
-        .into_iter()
-        .filter_map(|(part, bytes)| Some((part, String::from_utf8(bytes).ok()?)))
-        .collect()
+    let as_text = |(part, bytes)| Some((part, String::from_utf8(bytes).ok()?));
+    parts.into_iter().filter_map(as_text).collect()
 }
 
 /// The case with these in place of its own.
@@ -89,7 +118,7 @@ pub fn with_texts(mut case: Case, texts: &Texts) -> Case {
             (Part::File(name), _) => _ = invocation.files.insert(name.clone(), text.clone().into()),
         }
     }
-    // They lay in the old input.
+    // The steps' places were in the old input, and say nothing of the new.
     case.steps.iter_mut().for_each(|steps| steps.inputs = None);
     case
 }

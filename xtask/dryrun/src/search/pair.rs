@@ -34,13 +34,9 @@ pub enum Compared {
 impl Pair<'_> {
     /// By the shortcut, so it is only a guess at what [`Self::confirm`] would say.
     pub fn preview(&self, input: &Input, start: Start) -> Result<Compared> {
-        compare(
-            input,
-            self.source.preview(self.reference, input)?,
-            |Sample { case, expected, patience }| {
-                self.program.preview(case, expected, patience, start)
-            },
-        )
+        compare(input, self.source.preview(self.reference, input)?, |sample| {
+            self.program.preview(sample.case, sample.expected, sample.patience, start)
+        })
     }
 
     /// With both programs run as `record` and a test would run them.
@@ -87,14 +83,16 @@ impl Pair<'_> {
 
     /// With the input, and all that each side made of it.
     pub fn blame_reference(&self, input: &Input, refusal: &Refusal) -> Result<Error> {
-        let what = match refusal {
-            Refusal::Failed(transcript, _) => Fault::of_abnormal(&transcript.ending)
-                .map(|fault| explain::Reason::of(&fault).words()),
+        let fault = match refusal {
+            Refusal::Failed(transcript, _) => Fault::of_abnormal(&transcript.ending),
             _ => None,
         };
+        let what = match fault {
+            Some(fault) => explain::Reason::of(&fault).words(),
+            None => explain::refusal_words(refusal, "the reference"),
+        };
         let mut lines = vec![format!(
-            "the reference itself failed ({}) on this input; mend it, or narrow [generate]:",
-            what.unwrap_or_else(|| explain::refusal_words(refusal, "the reference"))
+            "the reference itself failed ({what}) on this input; mend it, or narrow [generate]:"
         )];
         lines.extend(crate::suite::write::variables(&input.variables).lines().map(text::visible));
         if let Refusal::Failed(transcript, limits) = refusal {
@@ -103,11 +101,8 @@ impl Pair<'_> {
             let own =
                 self.program.session.preview(case, Ok(Expectation::default()), Mode::Plain)?;
             if let Some(actual) = own.actual() {
-                lines.extend(explain::describe_run(
-                    "The program",
-                    actual,
-                    own.case.invocation.limits,
-                ));
+                let limits = own.case.invocation.limits;
+                lines.extend(explain::describe_run("The program", actual, limits));
             }
         }
         Ok(Error::suite(lines.join("\n")))
@@ -126,8 +121,9 @@ fn compare(
     Ok(match checked.verdict.fault().cloned() {
         None => Compared::Same,
         Some(Fault::NotBuilt(fault)) => Compared::NotBuilt(fault),
-        Some(fault) => Compared::Differs(
-            Disagreement { input: input.clone(), reference, fault, checked }.into(),
-        ),
+        Some(fault) => {
+            let input = input.clone();
+            Compared::Differs(Disagreement { input, reference, fault, checked }.into())
+        }
     })
 }

@@ -15,8 +15,6 @@ use std::time::{Duration, Instant};
 /// Most varied cases are much like their tests, so a few would say nothing.
 const FEWEST_VARIED: usize = 100;
 const MOST_BYTES: usize = 128 << 20;
-/// A program that runs into a limit this often is not given more cases, as each takes long.
-const MOST_OVERRUNS: usize = 3;
 
 #[derive(Default)]
 pub struct Pool {
@@ -48,7 +46,9 @@ impl Pool {
             if !is_first(&drawn.input, number) {
                 return Ok(None);
             }
-            (drawn.helpers, drawn.choices) = Default::default();
+            // A pool is kept for long, and these are needed only to shrink a case.
+            drawn.helpers.clear();
+            drawn.choices = Vec::new();
             drawn.branches.sort_unstable();
             drawn.branches.dedup();
             let started = Instant::now();
@@ -83,9 +83,8 @@ impl Pool {
             return Err(source.nothing_is_taken());
         }
         if pool.samples.is_empty() {
-            return Err(Error::suite(
-                "the reference fails on every generated case; `hunt` shows one",
-            ));
+            let problem = "the reference fails on every generated case; `hunt` shows one";
+            return Err(Error::suite(problem));
         }
         Ok(pool)
     }
@@ -108,10 +107,6 @@ impl<'a> Sweep<'a> {
         self.overruns
     }
 
-    pub fn keeps_overrunning(&self) -> bool {
-        self.overruns >= MOST_OVERRUNS
-    }
-
     /// How the program fails the sample at this position, if it does. The first failure of each kind
     /// is confirmed, and the others are taken on its word.
     pub fn fault(&mut self, position: usize, sample: &Sample) -> Result<Option<Fault>> {
@@ -120,17 +115,13 @@ impl<'a> Sweep<'a> {
             self.program.preview(case, expected, sample.patience, Start::of_case(position))?;
         let Some(mut fault) = preview.verdict.fault().cloned() else { return Ok(None) };
         if !self.confirmed.contains(&Reason::of(&fault)) {
-            let Some(confirmed) = self.confirm(sample)? else { return Ok(None) };
-            self.confirmed.push(Reason::of(&confirmed));
-            fault = confirmed;
+            let checked = self.program.confirm(sample.case.clone(), sample.expected.clone())?;
+            let Some(confirmed) = checked.verdict.fault() else { return Ok(None) };
+            self.confirmed.push(Reason::of(confirmed));
+            fault = confirmed.clone();
         }
         self.overruns +=
             usize::from(matches!(fault, Fault::Stopped(limit) if limit != Limit::Output));
         Ok(Some(fault))
-    }
-
-    pub fn confirm(&self, sample: &Sample) -> Result<Option<Fault>> {
-        let checked = self.program.confirm(sample.case.clone(), sample.expected.clone())?;
-        Ok(checked.verdict.fault().cloned())
     }
 }

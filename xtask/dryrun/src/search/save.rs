@@ -1,15 +1,90 @@
-//! Adds tests to a suite, with their goldens or not at all.
+//! Inputs as the text of a `[[test]]`, added to a suite with their goldens or not at all.
 
-use super::new_test::NewTest;
+use super::finding::Finding;
+use super::input::Input;
+use super::source::Source;
+use crate::digest::Digest;
 use crate::engine::{self, Answer, Session};
 use crate::error::{AtPath, Error, Result};
 use crate::guard::{self, Holds, Stamp};
-use crate::model::{Case, Key, Refusal};
+use crate::model::{Case, Expectation, Key, Refusal};
 use crate::project::Project;
-use crate::suite::Suite;
+use crate::suite::{Suite, write};
 use crate::{exec, explain, files, golden, parallel, text};
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+
+pub struct NewTest {
+    /// Without one, it is called by its id.
+    name: Option<String>,
+    /// What it is good for, in words for staff alone.
+    pub purpose: String,
+    /// What its input has that no other test has, if it was varied.
+    pub novelties: Option<String>,
+    pub input: Input,
+    /// It says what it expects, as the test that it was varied from does, and so needs no golden.
+    is_stated: bool,
+    /// Its lines of TOML, but for its id and its name.
+    lines: String,
+    /// Of the case that those must come to, if it is written out from one.
+    digest: Option<String>,
+}
+
+impl NewTest {
+    /// What comes from a hidden test may still give that away, and so is hidden too.
+    pub fn new(
+        source: &Source<'_>,
+        input: &Input,
+        expected: &Expectation,
+        name: Option<String>,
+    ) -> Result<Self> {
+        let (suite, like, seed) = (source.suite, source.test_of(input), source.seed_of(input));
+        let is_stated = seed.is_some_and(|seed| seed.is_stated());
+        let (mut lines, mut digest) = (String::new(), None);
+        if like.is_some_and(|test| test.identity.hidden) {
+            lines += "hidden = true\n";
+        }
+        if let (Some(test), Some(seed)) = (like, seed) {
+            let stated = is_stated.then(|| expected.clone());
+            let case = Case { stated, ..seed.case(&input.texts) };
+            lines += &suite.written_out(test, &case);
+            digest = Some(digest_of(&case));
+        } else {
+            lines += &like.map(|test| suite.own_settings(test)).transpose()?.unwrap_or_default();
+            lines += &write::variables(&input.variables);
+        }
+        let (novelties, input) = (source.novelties_in_words(input), input.clone());
+        Ok(Self { name, purpose: String::new(), novelties, input, is_stated, lines, digest })
+    }
+
+    pub fn of_finding(source: &Source<'_>, finding: &Finding) -> Result<Self> {
+        let Finding { input, expected, failure, .. } = finding;
+        let mut name = format!("found by hunt: {}", failure.reason);
+        // A step's label quotes the input, and a hidden test's name is shown.
+        if let Some(step) = &failure.detail.step
+            && !source.test_of(input).is_some_and(|test| test.identity.hidden)
+        {
+            name += &format!(" {}", step.label);
+        }
+        Self::new(source, input, expected, Some(name))
+    }
+
+    fn text(&self, id: u32) -> String {
+        let name = write::string(self.name.as_ref().unwrap_or(&format!("grown {id}")));
+        format!("\n[[test]]\nid = {id}\nname = {name}\n{}", self.lines)
+    }
+
+    /// Whether the case that its text reads as is the one that was meant.
+    fn is_faithful(&self, read: &Case) -> bool {
+        self.digest.as_ref().is_none_or(|meant| *meant == digest_of(read))
+    }
+}
+
+fn digest_of(case: &Case) -> String {
+    let Case { invocation, rules, stated, time_by_language, .. } = case;
+    let settings = (invocation.limits, rules, stated, time_by_language);
+    Digest::default().add(invocation.hash()).add_fields(&settings).finish()
+}
 
 pub enum Saved {
     As { id: u32, file: PathBuf },
@@ -32,24 +107,19 @@ pub fn save(
     let file = suite.folder.join("found.toml");
     let case_in =
         |suite: &Suite, test: &NewTest| suite.case(&suite.read_test(&test.text(0), &file)?);
-    let known =
-        suite.tests.iter().map(|test| Ok((suite.case(test)?.invocation.hash(), test.identity.id)));
-    let known = known.collect::<Result<Vec<_>>>()?;
-    let mut outcomes: Vec<Option<Saved>> = Vec::new();
-    for test in tests {
+    let mut known = HashMap::new();
+    for test in &suite.tests {
+        known.entry(suite.case(test)?.invocation.hash()).or_insert(test.identity.id);
+    }
+    let obstacle = |test: &NewTest| {
         let Some(case) = case_in(&suite, test).ok().filter(|case| test.is_faithful(case)) else {
             let why = "its input or its settings cannot be written as a [[test]], as a file that is not text cannot".into();
-            outcomes.push(Some(Saved::Refused { why }));
-            continue;
+            return Some(Saved::Refused { why });
         };
-        let hash = case.invocation.hash();
-        outcomes.push(
-            known
-                .iter()
-                .find(|(known, _)| *known == hash)
-                .map(|&(_, id)| Saved::AlreadyThere { id }),
-        );
-    }
+        known.get(&case.invocation.hash()).map(|&id| Saved::AlreadyThere { id })
+    };
+    // A test has no outcome for as long as nothing stands in its way.
+    let mut outcomes = Vec::from_iter(tests.iter().map(obstacle));
     // Suites that extend this one gain the tests too, so they also need their goldens and free ids.
     let gains_them =
         |other: &&Suite| other.name == suite.name || other.ancestors.contains(&suite.name);
@@ -67,9 +137,8 @@ pub fn save(
             match golden {
                 Ok(golden) => encoded[at] = golden,
                 Err(refusal) => {
-                    outcomes[at] = Some(Saved::Refused {
-                        why: explain::refusal_words(&refusal, "the reference"),
-                    })
+                    let why = explain::refusal_words(&refusal, "the reference");
+                    outcomes[at] = Some(Saved::Refused { why });
                 }
             }
         }
@@ -79,31 +148,30 @@ pub fn save(
     let family =
         all.iter().filter(|other| gains_them(other) || suite.ancestors.contains(&other.name));
     let written = family.flat_map(|other| &other.tests).filter(|test| test.identity.has_id);
-    let (mut last, mut new) = (written.map(|test| test.identity.id).max(), Vec::new());
+    let mut last = written.map(|test| test.identity.id).max();
+    let (mut text, mut with_goldens) = (String::new(), Vec::new());
     for (at, outcome) in outcomes.iter_mut().enumerate().filter(|(_, outcome)| outcome.is_none()) {
         let next = last.map_or(Some(0), |last| last.checked_add(1));
-        let id =
-            *last.insert(next.ok_or_else(|| Error::suite("the suite has used the last test id"))?);
-        new.push((at, id));
+        let id = next.ok_or_else(|| Error::suite("the suite has used the last test id"))?;
+        last = Some(id);
+        text += &tests[at].text(id);
+        with_goldens.extend((!tests[at].is_stated).then_some((at, Key::Id(id))));
         *outcome = Some(Saved::As { id, file: file.clone() });
     }
     let before = Stamp::of_file(&file);
-    let contents =
-        appended(&file, &String::from_iter(new.iter().map(|&(at, id)| tests[at].text(id))))?;
+    let contents = appended(&file, &text)?;
     // The tests come last, so that even a kill can leave no more than goldens that nothing uses.
     exec::without_interruption(|| {
-        let with_goldens =
-            Vec::from_iter(new.iter().copied().filter(|&(at, _)| !tests[at].is_stated));
         for (goldens, encoded, recording) in
             recorded.iter_mut().filter(|_| !with_goldens.is_empty())
         {
-            with_goldens
-                .iter()
-                .try_for_each(|&(at, id)| goldens.write_transcript(&Key::Id(id), &encoded[at]))?;
-            recording.tests.extend(with_goldens.iter().map(|&(_, id)| Key::Id(id)));
+            for (at, key) in &with_goldens {
+                goldens.write_transcript(key, &encoded[*at])?;
+                recording.tests.insert(key.clone());
+            }
             goldens.note_recording(recording)?;
         }
-        if new.is_empty() { Ok(()) } else { guard::write(&file, Holds::Same(&before), contents) }
+        if text.is_empty() { Ok(()) } else { guard::write(&file, Holds::Same(&before), contents) }
     })?;
     Ok(outcomes.into_iter().flatten().collect())
 }

@@ -49,26 +49,27 @@ impl Seeds {
         wanted: Option<usize>,
         jobs: usize,
     ) -> Result<Self> {
-        let mut positions =
-            Vec::from_iter((0..suite.tests.len()).filter(|&at| has_own_input(&suite.tests[at])));
-        positions =
-            positions.iter().copied().step_by(positions.len().div_ceil(MOST).max(1)).collect();
+        let all = (0..suite.tests.len()).filter(|&at| has_own_input(&suite.tests[at]));
+        let step = all.clone().count().div_ceil(MOST).max(1);
+        let mut positions = Vec::from_iter(all.step_by(step));
         positions.extend(wanted.filter(|at| !positions.contains(at)));
         let seed = |&at: &usize| {
             let case = suite.case(&suite.tests[at])?;
             let texts =
                 input::texts_of(&case, if wanted == Some(at) { usize::MAX } else { LONGEST });
+            // Where one test is to be shrunk, the others are only surveyed, and need no run.
             if wanted.is_some_and(|wanted| wanted != at) {
                 let (answer, patience) = Default::default();
                 return Ok(Some((at, Seed { case, texts, answer, patience })));
             }
             let Ok(run) = reference.answer(&case)? else { return Ok(None) };
-            let passes = case
-                .stated
-                .as_ref()
-                .map_or(Ok(true), |stated| accepts(reference, &case, stated, &run))?;
+            if let Some(stated) = &case.stated
+                && !accepts(reference, &case, stated, &run)?
+            {
+                return Ok(None);
+            }
             let patience = Patience::for_runs_like(&run);
-            Ok(passes.then_some((at, Seed { case, texts, answer: run.transcript, patience })))
+            Ok(Some((at, Seed { case, texts, answer: run.transcript, patience })))
         };
         let all = BTreeMap::from_iter(parallel::map(&positions, jobs, seed)?.into_iter().flatten());
         let source = Vec::from_iter(reference.program().own_files().into_values()).concat();
@@ -80,12 +81,8 @@ impl Seeds {
             usable: Vec::new(),
             all,
         };
-        seeds.usable = seeds
-            .all
-            .iter()
-            .filter(|(at, seed)| seeds.variations(**at).can_vary(&seed.texts))
-            .map(|(at, _)| *at)
-            .collect();
+        let can_vary = |at: &usize| seeds.variations(*at).can_vary(&seeds.all[at].texts);
+        seeds.usable = seeds.all.keys().copied().filter(can_vary).collect();
         Ok(seeds)
     }
 
@@ -145,6 +142,6 @@ fn accepts(
     expected: &Expectation,
     run: &Finished,
 ) -> Result<bool> {
-    Ok(reference.judge(case.clone(), Ok(expected.clone()), Ok(run.clone()))?.verdict
-        == Verdict::Passed)
+    let checked = reference.judge(case.clone(), Ok(expected.clone()), Ok(run.clone()))?;
+    Ok(checked.verdict == Verdict::Passed)
 }

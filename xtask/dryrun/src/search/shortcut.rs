@@ -42,11 +42,8 @@ pub struct Shortcut<'a> {
 
 impl<'a> Shortcut<'a> {
     pub fn new(session: &'a Session, server: &'a ForkServer) -> Self {
-        Self {
-            session,
-            server: can_be_served(session).then_some(server),
-            patience: Mutex::default(),
-        }
+        let server = can_be_served(session).then_some(server);
+        Self { session, server, patience: Mutex::default() }
     }
 
     /// `patience` is for the reference's run of this case.
@@ -84,16 +81,14 @@ impl<'a> Shortcut<'a> {
 
     fn server(&self, case: &Case, start: Start) -> Result<Option<ServerCode>> {
         let is_plain = case.invocation.is_piped() && !case.invocation.has_loopback;
-        let (Some(server), Start::Copied, true) = (self.server, start, is_plain) else {
-            return Ok(None);
-        };
+        let may_copy = start == Start::Copied && is_plain;
+        let Some(server) = self.server.filter(|_| may_copy) else { return Ok(None) };
         let builder = self.session.builder();
         if !builder.program.is_c() {
             // The server stands in for `python FILE`, and for no other flag or way of starting it.
-            let is_plain = builder
-                .get(Variant::Judged, &case.invocation.define)?
-                .is_ok_and(|command| command.args.len() == 1);
-            return Ok(is_plain.then_some(ServerCode::Script(include_str!("server.py"))));
+            let command = builder.get(Variant::Judged, &case.invocation.define)?;
+            let is_bare = command.is_ok_and(|command| command.args.len() == 1);
+            return Ok(is_bare.then_some(ServerCode::Script(include_str!("server.py"))));
         }
         let compile =
             || builder.toolchain.shared_library(include_str!("server.c"), &builder.executor);

@@ -1,10 +1,11 @@
 //! Where the inputs of a search come from, and how each becomes a case with its right answer.
 
-use super::generate::Inputs;
+use super::generate::Generators;
 use super::input::{Drawn, Input};
 use super::seeds::{Seed, Seeds};
 use super::shortcut::{Patience, Shortcut};
-use super::vary::{self, Daring, Novelty};
+use super::shrink::sized_by_texts;
+use super::vary::{Daring, Novelty};
 use crate::engine::Answer;
 use crate::error::{Error, Result};
 use crate::model::{Case, Expectation, Refusal, Transcript};
@@ -17,7 +18,7 @@ pub struct Source<'a> {
 }
 
 pub enum Kind<'a> {
-    Generated(Inputs<'a>),
+    Generated(Generators<'a>),
     Varied {
         seeds: Box<Seeds>,
         daring: Daring,
@@ -67,20 +68,18 @@ impl Source<'_> {
     /// The same for a seed and a number. A `rich` one has long sequences.
     pub fn random(&self, seed: u64, number: u64, rich: bool) -> Result<Drawn> {
         match &self.kind {
-            Kind::Generated(inputs) => inputs.random(seed, number, rich),
-            Kind::Varied { seeds, daring } => Ok(of_texts(seeds.random(seed, number, *daring))),
+            Kind::Generated(generators) => generators.random(seed, number, rich),
+            Kind::Varied { seeds, daring } => {
+                Ok(sized_by_texts(seeds.random(seed, number, *daring)))
+            }
             Kind::Given(_) => Err(Error::Usage("a given test is only shrunk".into())),
         }
     }
 
     /// What a varied input has that no test has.
     pub fn novelties(&self, input: &Input) -> BTreeSet<Novelty> {
-        match (&self.kind, input.like) {
-            (Kind::Varied { seeds, .. }, Some(like)) => {
-                seeds.variations(like).novelties(&input.texts)
-            }
-            _ => BTreeSet::new(),
-        }
+        let varied = self.seeds().filter(|_| self.is_varied()).zip(input.like);
+        varied.map_or(BTreeSet::new(), |(seeds, at)| seeds.variations(at).novelties(&input.texts))
     }
 
     pub fn is_bold(&self, input: &Input) -> bool {
@@ -105,9 +104,11 @@ impl Source<'_> {
         let (case, seed) = (self.case(input)?, self.seed_of(input));
         let mut brief = reference.session.plan(case.clone());
         // A reference may hang on an input that it was not written for.
-        seed.inspect(|seed| seed.patience.narrow(&mut brief.invocation.limits));
+        if let Some(seed) = seed {
+            seed.patience.narrow(&mut brief.invocation.limits);
+        }
         let answer = match reference.preview_answer(&brief) {
-            // So may an interactor fail.
+            // An interactor may likewise fail on such an input.
             Err(Error::Suite(_)) if seed.is_some() => Err(Refusal::Rejected),
             answer => answer?,
         };
@@ -149,13 +150,5 @@ impl Source<'_> {
             Some(expected) => Ok((Sample { case, expected, patience }, run.transcript)),
             None => Err(Refusal::Failed(run.transcript.into(), case.invocation.limits)),
         })
-    }
-}
-
-pub fn of_texts(input: Input) -> Drawn {
-    Drawn {
-        size: vary::size_of(input.texts.values().map(String::as_str)),
-        input,
-        ..Drawn::default()
     }
 }

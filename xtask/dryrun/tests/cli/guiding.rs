@@ -186,12 +186,10 @@ fn one_function_that_hangs_is_found_without_waiting_for_all_its_tests() {
 #[test]
 fn time_outs_in_a_row_stop_a_run_unless_all_of_it_is_needed() {
     let mut project = Project::recorded("limits.time = '200ms'", &tests([""; 5]), "");
-    project.script("p", "sleep 9").write("known.txt", "");
+    project.script("p", "sleep 9");
     let output = project.output("s", 1);
     assert_says(&output, &["did not finish", "2 tests not run", "0 tests passed 3 tests failed\n"]);
-    for flags in ["--keep-going", "--json r.json", "--baseline known.txt", "--shard 1/1"] {
-        assert_says(&project.output(&format!("s {flags}"), 1), &["5 tests failed\n"]);
-    }
+    assert_says(&project.output("s --json r.json", 1), &["5 tests failed\n"]);
     project.env.push(("GITHUB_ACTIONS", "true".into()));
     assert_says(&project.output("s", 1), &["5 tests failed\n"]);
 }

@@ -230,10 +230,6 @@ fn no_mistake_is_planted_in_code_that_is_not_built() {
             "rs",
             "fn main() { if false { println!(\"alive\"); } }\n#[cfg(test)]\nmod tests { fn dead() -> i32 { 5 } }\n#[test]\nfn dead() { assert!(1 < 2); }",
         ),
-        (
-            "py",
-            "def f(n: \"dead\", m: list[\"dead\"] = []) -> \"dead\":\n    x: \"dead\"\n    if n:\n        print(\"alive\")\nf(0)\n",
-        ),
     ];
     for (ending, source) in sources {
         if ending == "rs" && !has_tool("rustc") {

@@ -49,27 +49,24 @@ impl Draft {
         let parts = path.components().filter(|part| *part != Component::CurDir);
         let is_inside =
             parts.clone().all(|part| matches!(part, Component::Normal(name) if name.len() < 256));
-        let is_the_machines = ["/dev", "/proc"]
-            .map(PathBuf::from)
-            .into_iter()
-            .chain(exec::system_folders())
-            .any(|top| path.starts_with(top));
+        let mut of_the_machine =
+            ["/dev", "/proc"].map(PathBuf::from).into_iter().chain(exec::system_folders());
+        if of_the_machine.any(|top| path.starts_with(top)) {
+            return Ok(word.into());
+        }
         // A word such as `list` or `test` is more likely a command than the folder of that name.
-        let is_named = !is_the_machines && (path.is_file() || path.is_dir() && word.contains('/'));
+        let is_named = path.is_file() || path.is_dir() && word.contains('/');
         let name = if is_inside {
             PathBuf::from_iter(parts).display().to_string()
         } else {
             files::name(path)
         };
         if name.is_empty() || word.len() > 1000 || !(is_inside || is_named) {
-            if path.is_dir() && !is_the_machines {
+            if path.is_dir() {
                 self.notes.push(format!(
                     "`{word}` is the test's own folder, which has only the files that are named"
                 ));
-            } else if !is_the_machines
-                && path.is_absolute()
-                && path.parent().is_some_and(Path::is_dir)
-            {
+            } else if path.is_absolute() && path.parent().is_some_and(Path::is_dir) {
                 self.notes.push(format!(
                     "what is written to {word} is not compared; for that, give it as {name}"
                 ));
@@ -82,15 +79,10 @@ impl Draft {
             self.notes.push(format!(
                 "the folder {word} is not copied; to give it to the test, write {word}/"
             ));
-        } else if let Some(folder) =
-            path.parent().filter(|folder| folder.is_dir() && name.contains('/'))
-        {
+        } else if let Some(folder) = path.parent().filter(|up| up.is_dir() && name.contains('/')) {
             // The program may be about to write there.
-            self.files
-                .entry(
-                    format!("{}/", files::tidy(folder).display()).trim_start_matches("./").into(),
-                )
-                .or_default();
+            let folder = format!("{}/", files::tidy(folder).display());
+            self.files.entry(folder.trim_start_matches("./").into()).or_default();
         }
         if !self.outputs.contains(&name) {
             self.outputs.push(name.clone());
@@ -104,26 +96,21 @@ impl Draft {
     fn copy(&mut self, top: &Path, name: &str) -> Result<()> {
         for entry in WalkDir::new(top).follow_links(true) {
             let entry = entry.at(top)?;
-            let own = PathBuf::from_iter(Path::new(name).join(entry.relative_path()).components())
-                .display()
-                .to_string();
+            let own = Path::new(name).join(entry.relative_path());
+            let own = PathBuf::from_iter(own.components()).display().to_string();
             let (own, contents) = match entry.file_type().is_dir() {
                 true if entry.path().read_dir().at(top)?.next().is_some() => continue,
                 true => (own + "/", Vec::new()),
                 false => (own, files::read(entry.path(), MOST_BYTES).at(entry.path())?),
             };
-            if self
-                .files
-                .insert(own.clone(), contents.clone())
-                .is_some_and(|other| other != contents)
-            {
+            let earlier = self.files.insert(own.clone(), contents.clone());
+            if earlier.is_some_and(|earlier| earlier != contents) {
                 return Err(Error::Usage(format!(
                     "two of the files are called {own}; copy them below this folder, and name them there"
                 )));
             }
-            if self.files.len() > MOST_FILES
-                || self.files.values().map(Vec::len).sum::<usize>() as u64 > MOST_BYTES
-            {
+            let bytes: usize = self.files.values().map(Vec::len).sum();
+            if self.files.len() > MOST_FILES || bytes as u64 > MOST_BYTES {
                 return Err(Error::Usage(format!(
                     "`add` copies {MOST_FILES} files and 16 MiB at most, and {} goes past that; name less, or write the test with `files`",
                     top.display()

@@ -10,7 +10,7 @@ use crate::model::{Case, Finished, Key, Refusal};
 use crate::ops::record::{self, Change};
 use crate::project::Project;
 use crate::submission::Audience;
-use crate::suite::{Suite, Test};
+use crate::suite::{self, Suite, Test};
 use crate::{exec, explain, files, text};
 use std::path::PathBuf;
 
@@ -56,11 +56,12 @@ pub fn add(
     check_name(&request.name, &key)?;
     let given = request.program.as_deref();
     let is_snapshot = key.goldens.is_reviewable(&Key::Name(request.name.clone()));
-    let session = engine.session(match is_snapshot {
-        true => project.program(&suite, engine.opener(), given, Audience::Author)?,
-        false => project.reference(&suite, engine.opener(), given)?,
-    });
-    let whom = if is_snapshot { "the program" } else { "the reference" };
+    let (whom, program) = if is_snapshot {
+        ("the program", project.program(&suite, engine.opener(), given, Audience::Author)?)
+    } else {
+        ("the reference", project.reference(&suite, engine.opener(), given)?)
+    };
+    let session = engine.session(program);
     let mut draft = Draft::new(&request.name, &request.args)?;
     match input()? {
         Input::Piped(bytes) if request.terminal => draft.type_lines(&bytes, false),
@@ -81,7 +82,7 @@ pub fn add(
         }
     };
     shown.extend(explain::describe_run("It", &run.transcript, case.invocation.limits));
-    if let Some(why) = why_unfit(&key, &session, (&case, &run), whom)? {
+    if let Some(why) = why_unfit(&key, &session, &case, &run, whom)? {
         return Ok(Added { shown, saved: Err(why), notes });
     }
     let saved = Ok(save(project, &key, (&draft, &test, &case), (&run, &session))?);
@@ -148,19 +149,16 @@ fn type_by_hand(draft: &mut Draft, suite: &Suite, session: &Session) -> Result<(
 fn why_unfit(
     key: &AnswerKey<'_>,
     session: &Session,
-    (case, run): (&Case, &Finished),
+    case: &Case,
+    run: &Finished,
     whom: &str,
 ) -> Result<Option<String>> {
     if let Some(exception) = session.exception_in(case, &run.transcript) {
-        let words = text::shorten(&exception.words, 200);
-        let needs_project =
-            exception.is_of_a_missing_module() && !session.program().is_in_project();
-        let advice = if needs_project {
-            "; to run it with its packages, give the suite a [project] with `run`"
-        } else {
-            ""
-        };
-        return Ok(Some(format!("{whom} crashed ({words}){advice}")));
+        let mut why = format!("{whom} crashed ({})", text::shorten(&exception.words, 200));
+        if exception.is_of_a_missing_module() && !session.program().is_in_project() {
+            why += "; to run it with its packages, give the suite a [project] with `run`";
+        }
+        return Ok(Some(why));
     }
     if let Some(unsettled) = engine::unsettled(case, run) {
         return Ok(Some(explain::unsettled_words(&unsettled)));
@@ -187,9 +185,8 @@ fn save(
     (run, session): (&Finished, &Session),
 ) -> Result<Vec<PathBuf>> {
     let AnswerKey { root, suite, goldens } = key;
-    let all = Vec::from_iter(
-        draft.all_files().into_iter().map(|(name, contents)| (suite.folder.join(name), contents)),
-    );
+    let all = draft.all_files().into_iter();
+    let all = Vec::from_iter(all.map(|(name, contents)| (suite.folder.join(name), contents)));
     all.iter().try_for_each(|(path, _)| guard::check(path, Holds::Nothing))?;
     let (id, file) = (test.identity.key(), all[all.len() - 1].0.clone());
     let encoded = golden::encode(&run.transcript, &case.invocation.hash());
@@ -198,12 +195,8 @@ fn save(
         all.iter().try_for_each(|(path, contents)| guard::write(path, Holds::Nothing, contents))?;
         if kind == Kind::Snapshot {
             let input = explain::describe_input(&case.invocation, 12, 300);
-            goldens.write_snapshot(
-                (&test.identity, kind),
-                &root.relative(&file),
-                &input,
-                &encoded,
-            )?;
+            let source = root.relative(&file);
+            goldens.write_snapshot((&test.identity, kind), &source, &input, &encoded)?;
             return goldens.remove(&id, Kind::Pending);
         }
         goldens.write_transcript(&id, &encoded)?;
@@ -215,26 +208,18 @@ fn save(
 /// Suites that extend this one gain the test too. Gives a note for each that has a reference.
 fn record_in_descendants(project: &Project<'_>, suite: &Suite, test: &Test) -> Result<Vec<String>> {
     let mut notes = Vec::new();
-    for name in crate::suite::relatives(&project.root, suite)
-        .into_iter()
-        .filter(|name| !suite.ancestors.contains(name))
-    {
-        if project.load(&name)?.recipe.reference.is_none() {
+    for name in suite::relatives(&project.root, suite) {
+        if suite.ancestors.contains(&name) || project.load(&name)?.recipe.reference.is_none() {
             continue;
         }
-        let request = record::Request {
-            suite: name,
-            tests: vec![test.identity.word()],
-            reference: None,
-            check: false,
-        };
+        let tests = vec![test.identity.word()];
+        let request = record::Request { suite: name.clone(), tests, reference: None, check: false };
         for one in record::record(project, &request, |_| Ok(()))?.tests {
             notes.push(text::visible(match one.change {
-                Change::Refused { why, .. } => format!(
-                    "suite {} gains the test, but has no golden for it: {why}",
-                    request.suite
-                ),
-                _ => format!("suite {} gains the test too, with {}", request.suite, one.file),
+                Change::Refused { why, .. } => {
+                    format!("suite {name} gains the test, but has no golden for it: {why}")
+                }
+                _ => format!("suite {name} gains the test too, with {}", one.file),
             }));
         }
     }

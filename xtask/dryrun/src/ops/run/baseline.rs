@@ -39,18 +39,11 @@ fn entry(suite: &Suite, test: &Identity) -> String {
     }
     let name = crate::text::visible(&test.name);
     let is_an_id = |id: u32| {
-        suite
-            .tests
-            .binary_search_by_key(&id, |other| other.identity.id)
-            .is_ok_and(|at| suite.tests[at].identity.has_id)
+        let at = suite.tests.binary_search_by_key(&id, |other| other.identity.id);
+        at.is_ok_and(|at| suite.tests[at].identity.has_id)
     };
-    if name.starts_with(['#', '[', ' ']) || name.parse().is_ok_and(is_an_id) {
-        format!("./{name}")
-    } else {
-        name
-    }
-    .trim_end()
-    .into()
+    let is_misleading = name.starts_with(['#', '[', ' ']) || name.parse().is_ok_and(is_an_id);
+    if is_misleading { format!("./{name}") } else { name }.trim_end().into()
 }
 
 fn ids_by_entry(suite: &Suite) -> HashMap<String, u32> {
@@ -61,10 +54,8 @@ impl Baseline {
     pub fn read(path: &Path, may_be_new: bool) -> Result<Self> {
         let mut baseline = Self::default();
         if !path.exists() {
-            let missing = format!(
-                "there is no baseline {}; add --update-baseline to write it",
-                files::shown(path)
-            );
+            let path = files::shown(path);
+            let missing = format!("there is no baseline {path}; add --update-baseline to write it");
             return if may_be_new { Ok(baseline) } else { Err(Error::Usage(missing)) };
         }
         let (mut section, mut comment) = (&mut baseline.leading, String::new());
@@ -102,11 +93,9 @@ impl Baseline {
         let ids = ids_by_entry(suite);
         let own = self.sections.get(&suite.name).or(self.sections.get(SHARED));
         let listed = self.leading.iter().chain(own.into_iter().flatten());
-        let (found, strays): (Vec<&String>, Vec<&String>) =
-            listed.partition(|entry| ids.contains_key(*entry));
         Known {
-            ids: found.into_iter().map(|entry| ids[entry]).collect(),
-            strays: strays.into_iter().cloned().collect(),
+            ids: listed.clone().filter_map(|entry| ids.get(entry).copied()).collect(),
+            strays: listed.filter(|entry| !ids.contains_key(*entry)).cloned().collect(),
         }
     }
 
@@ -135,11 +124,9 @@ impl Baseline {
                     ids.insert(outcome.id);
                 }
             }
-            let listed =
-                suite.tests.iter().map(|test| &test.identity).filter(|test| ids.contains(&test.id));
-            baseline
-                .sections
-                .insert(suite.name.clone(), listed.map(|test| entry(suite, test)).collect());
+            let listed = suite.tests.iter().filter(|test| ids.contains(&test.identity.id));
+            let entries = listed.map(|test| entry(suite, &test.identity)).collect();
+            baseline.sections.insert(suite.name.clone(), entries);
         }
         let mut others = root.suite_names()?;
         others.retain(|name| runs.iter().all(|(suite, _)| suite.name != *name));

@@ -32,7 +32,7 @@ impl Caveats {
             names.extend(run.seen.absent_files.iter().cloned());
             self.has_failed = true;
         }
-        if let (CaseKind::Shell(script), false) = (&checked.case.invocation.kind, is_withheld) {
+        if !is_withheld && let CaseKind::Shell(script) = &checked.case.invocation.kind {
             self.passed_over.extend(script.passed_over().map(|command| {
                 format!("{}:{} ({})", outcome.file, command.line, text::visible(&command.text[0]))
             }));
@@ -49,11 +49,10 @@ impl Caveats {
         let names = undeclared(&self.looked_for)?;
         if tester.key.suite.recipe.data.is_some() {
             let names = text::visible(text::shorten(&names.join(", "), 200));
-            return Ok((!names.is_empty()).then(|| {
-                format!(
-                    "the program looked for {names}, which the suite's `data` does not let it bring"
-                )
-            }));
+            let note = format!(
+                "the program looked for {names}, which the suite's `data` does not let it bring"
+            );
+            return Ok((!names.is_empty()).then_some(note));
         }
         let is_open = !names.is_empty() || !undeclared(&self.looked_for_in_hidden)?.is_empty();
         Ok(is_open.then(|| explain::undeclared_data_words("the program", &names)))
@@ -80,10 +79,8 @@ impl Caveats {
         let changes_define =
             |(test, _): &(&&Test, _)| suite.define_of(test) != suite.recipe.usual_define;
         let mut changing = tests.iter().zip(faults).filter(changes_define).peekable();
-        if !is_told
-            && (program.is_c()
-                || (changing.peek().is_some() && changing.all(|(_, fault)| fault.is_some())))
-        {
+        let all_of_those_fail = changing.peek().is_some() && changing.all(|(_, one)| one.is_some());
+        if !is_told && (program.is_c() || all_of_those_fail) {
             notes.extend(tester.session.define_caveat());
         }
         if suite.recipe.sanitize != Sanitize::Off && !program.is_built() {

@@ -44,7 +44,7 @@ impl<'a> Collector<'a> {
             return;
         }
         self.kept_bytes -= self.kept.remove(&outcome.id).as_ref().map_or(0, bytes);
-        if let (Some(failure), false) = (&mut outcome.failure, self.options.for_reports) {
+        if let Some(failure) = outcome.failure.as_mut().filter(|_| !self.options.for_reports) {
             failure.detail = Detail::default();
         }
     }

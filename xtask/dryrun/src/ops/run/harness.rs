@@ -6,7 +6,7 @@ use super::schedule::run_tests;
 use super::tester::{Options, Tester};
 use crate::error::{Error, Result};
 use crate::ops::orphans::Orphans;
-use crate::project::{Commands, Project, Selected};
+use crate::project::{Project, Selected};
 use crate::results::Outcome;
 use crate::submission::Audience;
 use crate::suite::Suite;
@@ -33,7 +33,7 @@ pub fn entries(
     if programs.len() > 1 {
         return Err(Error::Usage("a test harness takes one --program".into()));
     }
-    let Selected { mut suites, words, .. } = project.select(leak(request.selection.words()))?;
+    let Selected { mut suites, words, .. } = project.select(&request.selection)?;
     if *sanitize {
         suites.iter_mut().for_each(Suite::sanitize);
     }
@@ -42,24 +42,17 @@ pub fn entries(
     let mut entries = Vec::new();
     for suite in leak(suites) {
         let shared = leak(OnceLock::new());
-        for test in suite.select(words)? {
+        for test in suite.select(&words)? {
             let (id, name) = (test.identity.id, &test.identity.name);
             let id = if test.identity.has_id { format!("{id:03}::") } else { String::new() };
             let run = move || {
-                let tester = shared
-                    .get_or_init(|| tester(project, suite, request, baseline))
-                    .as_ref()
-                    .map_err(Error::clone)?;
-                run_tests(tester, &[test], |_, _| Ok(()))?
-                    .result
-                    .tests
-                    .pop()
-                    .ok_or_else(|| Error::machine("the test was interrupted"))
+                let tester = shared.get_or_init(|| tester(project, suite, request, baseline));
+                let tester = tester.as_ref().map_err(Error::clone)?;
+                let outcome = run_tests(tester, &[test], |_, _| Ok(()))?.result.tests.pop();
+                outcome.ok_or_else(|| Error::machine("the test was interrupted"))
             };
-            entries.push(HarnessTest {
-                name: text::visible(format!("{}::{id}{name}", suite.name)),
-                run: Box::new(run),
-            });
+            let name = text::visible(format!("{}::{id}{name}", suite.name));
+            entries.push(HarnessTest { name, run: Box::new(run) });
         }
         let orphans =
             Orphans::of(suite, &project.answer_key(suite)?.goldens).problem(&project.commands);
@@ -83,10 +76,7 @@ fn tester(
     Ok(Tester {
         session: leak(engine.session(program)),
         key: leak(project.answer_key(suite)?),
-        commands: leak(Commands {
-            run_flags: request.flags_to_repeat(given),
-            ..project.commands.clone()
-        }),
+        commands: leak(request.commands(project, given)),
         known: leak(baseline.map(|baseline| baseline.known(suite).ids).unwrap_or_default()),
         options: Options {
             jobs: 1,

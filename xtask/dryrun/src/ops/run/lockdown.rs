@@ -11,7 +11,7 @@ use crate::project::secrets::Secrets;
 use crate::suite::Suite;
 use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The modes are put back when this is dropped.
 pub struct Lockdown {
@@ -55,9 +55,9 @@ impl Lockdown {
         let mut secrets = project.closed_places(suite, &Vec::from_iter(runner));
         secrets.extend(Secrets::of_reference(&project.root, suite)?.0);
         let secrets = Vec::from_iter(secrets.iter().flat_map(fs::canonicalize));
-        for path in secrets.iter().filter(|path| {
-            !path.ancestors().skip(1).any(|above| secrets.iter().any(|one| one == above))
-        }) {
+        let is_secret = |path: &Path| secrets.iter().any(|one| one == path);
+        // Closing a folder closes all that lies below it.
+        for path in secrets.iter().filter(|path| !path.ancestors().skip(1).any(is_secret)) {
             if let Ok(mode) = path.metadata().map(|found| found.permissions())
                 && mode.mode() & 0o077 != 0
                 && fs::set_permissions(path, Permissions::from_mode(mode.mode() & !0o077)).is_ok()
@@ -65,15 +65,9 @@ impl Lockdown {
                 closed.modes.push((path.clone(), mode));
             }
         }
-        match executor.bound_by_modes(secrets)? {
-            Ok(bound) => {
-                *executor = bound;
-                Ok(Some(closed))
-            }
-            Err(open) => Err(refusal(&format!(
-                "{} stays open to the user that programs run as",
-                files::shown(&open)
-            ))),
-        }
+        *executor = executor.bound_by_modes(secrets)?.map_err(|open| {
+            refusal(&format!("{} stays open to the user that programs run as", files::shown(&open)))
+        })?;
+        Ok(Some(closed))
     }
 }

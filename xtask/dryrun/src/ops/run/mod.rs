@@ -7,7 +7,6 @@ pub mod harness;
 mod last_failures;
 mod lockdown;
 mod pairings;
-mod pending;
 mod plan;
 mod request;
 mod schedule;

@@ -3,56 +3,36 @@
 use super::baseline::{Baseline, Known};
 use super::last_failures::LastFailures;
 use super::lockdown::Lockdown;
-use super::pairings::{Chosen, Pairing, Pairings, note_of_those_left_out};
+use super::pairings::{Pairing, Pairings, note_of_those_left_out, pairings};
 use super::request::Request;
 use super::schedule::{Tested, run_tests, untested};
 use super::tester::{Options, Tester};
 use crate::engine::Checked;
 use crate::error::{Error, Result};
-use crate::model::{BuildFault, Fault, Lab, Shard};
+use crate::model::{BuildFault, Fault, Shard};
 use crate::ops::orphans::Orphans;
 use crate::project::{Commands, Project, Selected};
+use crate::report::github;
 use crate::results::{Outcome, Run, SuiteResult};
 use crate::suite::{self, Suite, Test};
 use crate::{exec, explain, files, text};
 use std::path::Path;
 
+/// A baseline is kept if it was to be updated, but the program did not build.
 pub enum Progress<'a> {
-    Starting {
-        suite: &'a str,
-        program: &'a str,
-    },
-    Tested {
-        outcome: &'a Outcome,
-        done: usize,
-        total: usize,
-    },
-    /// Each warning is some lines from the compiler.
-    Finished {
-        result: &'a SuiteResult,
-        in_full: bool,
-        is_last: bool,
-    },
-    BaselineWritten {
-        path: &'a Path,
-        entries: usize,
-        /// Some entries name no suite.
-        has_shared: bool,
-    },
-    /// It was to be updated, but the program did not build.
-    BaselineKept {
-        path: &'a Path,
-    },
+    Starting { suite: &'a str, program: &'a str },
+    Tested { outcome: &'a Outcome, done: usize, total: usize },
+    Finished { result: &'a SuiteResult, in_full: bool, is_last: bool },
+    BaselineWritten { path: &'a Path, baseline: Baseline },
+    BaselineKept { path: &'a Path },
 }
 
 /// The suites are loaded apart from the run, which borrows their tests.
 pub struct Plan<'a> {
     project: &'a Project<'a>,
     request: &'a Request,
-    pub suites: Vec<Suite>,
-    words: Vec<String>,
+    pub selected: Selected,
     baseline: Option<Baseline>,
-    pub lab: Option<Lab>,
     /// Whether it took the default suite, since it was given a program and no suite.
     takes_default: bool,
 }
@@ -64,35 +44,31 @@ impl<'a> Plan<'a> {
                 "--baseline and --gradescope are for one --program at a time".into(),
             ));
         }
-        // One program can hardly be every suite's, so it goes with the default suite if there is one.
-        let words = &request.selection.words();
-        // And what was handed out with a lab is only its parts.
-        let default = if words.is_empty() { suite::declared_default(&project.root)? } else { None };
+        let is_unnamed = request.selection.suite.is_none();
+        let default = if is_unnamed { suite::declared_default(&project.root)? } else { None };
         let is_a_handed_out_lab = |name: &String| {
             suite::is_handed_out(&project.root, name)
                 && suite::is_a_lab(&project.root, name).unwrap_or(false)
         };
+        // One program can hardly be every suite's, so it goes with the default suite if there is one.
+        // So does a lab that was handed out, since the other suites there are only its parts.
         let default =
             default.filter(|name| !request.programs.is_empty() || is_a_handed_out_lab(name));
-        let takes_default = default.is_some();
-        let Selected { mut suites, words, lab } = match default {
-            Some(name) => project.select_in(&name, words)?,
-            None => project.select(words)?,
+        let mut selected = match &default {
+            Some(name) => project.select_in(name, Vec::new())?,
+            None => project.select(&request.selection)?,
         };
-        if lab.is_some() && request.programs.len() > 1 {
+        if selected.lab.is_some() && request.programs.len() > 1 {
             return Err(Error::Usage(
                 "a lab takes one --program; to compare several, name one of its parts".into(),
             ));
         }
         if request.sanitize {
-            suites.iter_mut().for_each(Suite::sanitize);
+            selected.suites.iter_mut().for_each(Suite::sanitize);
         }
-        let baseline = request
-            .baseline
-            .as_ref()
-            .map(|path| Baseline::read(path, request.update_baseline))
-            .transpose()?;
-        Ok(Self { project, request, suites, words: words.into(), baseline, lab, takes_default })
+        let read = |path: &Path| Baseline::read(path, request.update_baseline);
+        let baseline = request.baseline.as_deref().map(read).transpose()?;
+        Ok(Self { project, request, selected, baseline, takes_default: default.is_some() })
     }
 
     /// Also returns notes on what was selected. After Ctrl-C, the run is what was done by then.
@@ -101,10 +77,11 @@ impl<'a> Plan<'a> {
         mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
     ) -> Result<(Run, Vec<String>)> {
         let request @ Request { shard, baseline, .. } = self.request;
-        let chosen = Chosen { suites: &self.suites, words: &self.words, request };
-        let Pairings { pairings, digest, mut notes } = chosen.pairings(self.project)?;
-        if self.takes_default && !request.is_marking() && self.lab.is_none() {
-            notes.extend(note_of_those_left_out(self.project, &[&self.suites[0]])?);
+        let Selected { suites, lab, .. } = &self.selected;
+        let Pairings { pairings, digest, mut notes } =
+            pairings(self.project, request, &self.selected)?;
+        if self.takes_default && !request.is_marking() && lab.is_none() {
+            notes.extend(note_of_those_left_out(self.project, &[&suites[0]])?);
         }
         let total: usize = pairings.iter().map(|pairing| pairing.tests.len()).sum();
         let options = self.options(total);
@@ -120,8 +97,7 @@ impl<'a> Plan<'a> {
             let is_last = results.len() + 1 == pairings.len()
                 || exec::interrupted().is_some()
                 || (options.fail_fast && result.tests.iter().any(Outcome::fails_the_run));
-            let in_full = options.in_full;
-            report(Progress::Finished { result: &result, in_full, is_last })?;
+            report(Progress::Finished { result: &result, in_full: options.in_full, is_last })?;
             results.push(result);
             if is_last {
                 break;
@@ -133,35 +109,29 @@ impl<'a> Plan<'a> {
         {
             report(self.update_baseline(path, &pairings, &mut results)?)?;
         }
-        for suite in &self.suites {
-            let own = pairings
-                .iter()
-                .zip(&results)
-                .filter(|(pairing, _)| pairing.suite.name == suite.name);
-            LastFailures::read(&self.project.root, suite)
-                .update(suite, own.flat_map(|(_, one)| &one.tests));
+        for suite in suites {
+            let own = pairings.iter().zip(&results).filter(|(one, _)| one.suite.name == suite.name);
+            let outcomes = own.flat_map(|(_, result)| &result.tests);
+            LastFailures::read(&self.project.root, suite).update(suite, outcomes);
         }
         // Reports have notes only by suite.
         results.iter_mut().take(1).for_each(|first| first.notes.extend(notes.clone()));
         // A lab that was cut down, or cut short, has no mark.
-        let lab = self
-            .lab
-            .clone()
-            .filter(|lab| results.len() == lab.scheme.parts.len() && !request.failed);
+        let lab =
+            lab.clone().filter(|lab| results.len() == lab.scheme.parts.len() && !request.failed);
         let run = Run::empty(shard.unwrap_or(Shard::WHOLE), digest, lab);
         Ok((Run { not_run: total - done, ..run }.with(results), notes))
     }
 
     /// What accepts, on any machine, all that this run left for review.
     pub fn command_to_accept(&self) -> String {
-        let (Commands { runner, shared_flags, .. }, request) =
-            (&self.project.commands, self.request);
-        let words = String::from_iter(
-            request.selection.words().iter().map(|word| format!(" {}", text::quote(word))),
-        );
-        let flags = request.flags_to_repeat(request.programs.first().map(|path| &**path));
+        let Request { selection, programs, .. } = self.request;
+        let Commands { runner, shared_flags, run_flags } =
+            self.request.commands(self.project, programs.first().map(|path| &**path));
+        let words = selection.suite.iter().chain(&selection.tests);
+        let words = String::from_iter(words.map(|word| format!(" {}", text::quote(word))));
         text::visible(format!(
-            "{runner} run{words} --quiet{flags}{shared_flags}; {runner} review{words} --accept{shared_flags}"
+            "{runner} run{words} --quiet{run_flags}{shared_flags}; {runner} review{words} --accept{shared_flags}"
         ))
     }
 
@@ -176,22 +146,16 @@ impl<'a> Plan<'a> {
         }
         let runs =
             pairings.iter().zip(&*results).map(|(pairing, one)| (pairing.suite, &one.tests[..]));
-        let written = Baseline::update(path, &self.project.root, &Vec::from_iter(runs))?;
+        let baseline = Baseline::update(path, &self.project.root, &Vec::from_iter(runs))?;
         for test in results.iter_mut().flat_map(|result| &mut result.tests) {
             test.is_listed = test.can_be_known();
         }
-        Ok(Progress::BaselineWritten {
-            path,
-            entries: written.entries(),
-            has_shared: written.has_shared(),
-        })
+        Ok(Progress::BaselineWritten { path, baseline })
     }
 
     fn options(&self, total: usize) -> Options {
         let request = self.request;
         let is_whole = request.shard.is_none_or(|shard| shard == Shard::WHOLE);
-        let needs_all =
-            request.is_for_reports() || request.baseline.is_some() || request.shard.is_some();
         Options {
             jobs: self.project.jobs,
             repeat: request.repeat,
@@ -203,7 +167,7 @@ impl<'a> Plan<'a> {
             writes_pending: !self.project.root.is_builtin && request.programs.len() < 2,
             needs_certainty: request.is_marking() || request.update_baseline,
             is_feedback: request.is_marking(),
-            stops_at_hangs: !request.keep_going && !needs_all,
+            stops_at_hangs: !request.needs_every_test() && !github::is_in_any_ci(),
         }
     }
 
@@ -224,10 +188,7 @@ impl<'a> Plan<'a> {
         let commands = if request.is_marking() {
             Commands::for_students()
         } else {
-            Commands {
-                run_flags: request.flags_to_repeat(pairing.given),
-                ..project.commands.clone()
-            }
+            request.commands(project, pairing.given)
         };
         let (mut engine, key) = (project.engine(suite, &[])?, project.answer_key(suite)?);
         let Known { ids, strays } =
@@ -265,13 +226,14 @@ impl<'a> Plan<'a> {
         }
         result.notes.extend(program.remarks.iter().map(explain::remark_words));
         let orphans = Orphans::of(suite, &key.goldens).problem(&commands);
-        if self.words.is_empty() && !request.failed && !request.is_marking() {
+        if self.selected.words.is_empty() && !request.failed && !request.is_marking() {
             result.orphans = orphans;
         } else if !request.is_marking() {
             result.notes.extend(orphans);
         }
-        let notes = self.notes(pairing, &result, &commands, &strays);
-        result.notes.extend(notes.iter().map(text::visible));
+        result
+            .notes
+            .extend(self.notes(suite, &result, &commands, &strays).iter().map(text::visible));
         if result.warnings.is_empty() {
             result.warnings = warnings.lines();
         }
@@ -280,14 +242,13 @@ impl<'a> Plan<'a> {
 
     fn notes(
         &self,
-        pairing: &Pairing<'_>,
+        suite: &Suite,
         result: &SuiteResult,
-
         commands: &Commands,
         strays: &[String],
     ) -> Vec<String> {
-        let (request, suite, mut notes) = (self.request, pairing.suite, Vec::new());
-        let listed = |names: &[String]| text::shorten(&names.join(", "), 300);
+        let (request, mut notes) = (self.request, Vec::new());
+        let Selected { suites, words, lab } = &self.selected;
         // They are for the suite's author, and may name hidden files.
         if !request.is_marking() {
             notes.extend(suite.notes.iter().cloned());
@@ -295,26 +256,18 @@ impl<'a> Plan<'a> {
         if let Some(path) = &request.baseline
             && !strays.is_empty()
             && !request.update_baseline
-            && self.suites.len() == 1
+            && suites.len() == 1
         {
-            let (path, strays) = (files::shown(path), listed(strays));
+            let (path, strays) = (files::shown(path), text::shorten(&strays.join(", "), 300));
             notes.push(format!("{path} lists what is no test of this suite: {strays}"));
         }
         // Whoever has a baseline, a shard or a mark to give has chosen the suite already.
-        let is_chosen =
-            request.baseline.is_some() || request.shard.is_some() || request.is_marking();
-        if !is_chosen
-            && self.words.is_empty()
-            && self.lab.is_none()
-            && !result.never_built()
-            && 2 * result.passed() < result.tests.len()
-        {
-            notes.extend(suite::relatives(&self.project.root, suite).iter().map(|other| {
-                format!(
-                    "if the program follows suite {other} instead, try: {}",
-                    commands.run(other, "")
-                )
-            }));
+        let may_be_mistaken = !request.is_a_gate() && words.is_empty() && lab.is_none();
+        if may_be_mistaken && !result.never_built() && 2 * result.passed() < result.tests.len() {
+            for other in suite::relatives(&self.project.root, suite) {
+                let command = commands.run(&other, "");
+                notes.push(format!("if the program follows suite {other} instead, try: {command}"));
+            }
         }
         notes
     }

@@ -4,7 +4,7 @@ use super::baseline::Baseline;
 use crate::error::Result;
 use crate::guard::{self, Holds, Output};
 use crate::model::Shard;
-use crate::project::{Selection, path_flag};
+use crate::project::{Commands, Project, Selection, path_flag};
 use crate::report::{Outputs, github};
 use crate::suite::Suite;
 use std::num::NonZeroU16;
@@ -63,14 +63,26 @@ impl Request {
         !self.reports.of_run().is_empty() || github::is_in_any_ci()
     }
 
-    /// Those of its flags that a command needs in order to run the same program in the same way.
-    pub fn flags_to_repeat(&self, program: Option<&Path>) -> String {
-        let flag = |name: &'static str, is_given: bool| if is_given { name } else { "" };
-        let repeat = self.repeat.map_or(String::new(), |times| format!(" --repeat {times}"));
-        path_flag("--program", program)
-            + flag(" --sanitize", self.sanitize)
-            + flag(" --reveal", self.reveal)
-            + &repeat
+    /// Whether a flag calls for every test to be run, however many of them hang.
+    pub fn needs_every_test(&self) -> bool {
+        self.keep_going
+            || self.baseline.is_some()
+            || self.shard.is_some()
+            || !self.reports.of_run().is_empty()
+    }
+
+    /// Whether something rests on the result: a baseline, the other shards or a mark.
+    pub fn is_a_gate(&self) -> bool {
+        self.baseline.is_some() || self.shard.is_some() || self.is_marking()
+    }
+
+    /// For commands that run the same program in the same way.
+    pub fn commands(&self, project: &Project<'_>, program: Option<&Path>) -> Commands {
+        let mut run_flags = path_flag("--program", program);
+        run_flags.extend(self.sanitize.then_some(" --sanitize"));
+        run_flags.extend(self.reveal.then_some(" --reveal"));
+        run_flags.extend(self.repeat.map(|times| format!(" --repeat {times}")));
+        Commands { run_flags, ..project.commands.clone() }
     }
 
     /// Whether the result becomes a mark.
@@ -93,5 +105,24 @@ impl Request {
         guard::check_outputs(&outputs, &inputs, |path| {
             suites.iter().any(|one| one.is_made_from(path))
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use clap::{Args, FromArgMatches};
+
+    #[test]
+    fn a_report_a_baseline_and_a_shard_each_imply_keep_going() {
+        let needs_every_test = |flags: &str| {
+            let command = Request::augment_args(clap::Command::new("run").no_binary_name(true));
+            let matches = command.get_matches_from(flags.split(' '));
+            Request::from_arg_matches(&matches).unwrap().needs_every_test()
+        };
+        for flags in ["--keep-going", "--json r.json", "--baseline known.txt", "--shard 1/1"] {
+            assert!(needs_every_test(flags), "{flags}");
+        }
+        assert!(!needs_every_test("--quiet"));
     }
 }

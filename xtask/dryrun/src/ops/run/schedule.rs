@@ -75,11 +75,8 @@ pub fn run_tests(
     };
     unless_interrupted(diagnose(tester, &by_id, kept, &mut result))?;
     result.notes.extend(undeclared_data.clone());
-    Ok(Tested {
-        result,
-        faults,
-        undeclared_data: undeclared_data.filter(|_| suite.recipe.data.is_none()),
-    })
+    let undeclared_data = undeclared_data.filter(|_| suite.recipe.data.is_none());
+    Ok(Tested { result, faults, undeclared_data })
 }
 
 fn unless_interrupted(result: Result<()>) -> Result<()> {
@@ -95,13 +92,10 @@ fn diagnose(
 ) -> Result<()> {
     let Tester { session, options, .. } = *tester;
     let mut causes = result.causes();
-    let most = match options.in_full || options.for_reports {
-        true => MOST_DIAGNOSED,
-        false => MOST_CAUSES_DIAGNOSED,
-    };
-    causes.extend(
-        result.each_failure().into_iter().filter(|one| options.in_full || !one.example.is_known()),
-    );
+    let shows_all = options.in_full || options.for_reports;
+    let most = if shows_all { MOST_DIAGNOSED } else { MOST_CAUSES_DIAGNOSED };
+    let each_failure = result.each_failure().into_iter();
+    causes.extend(each_failure.filter(|one| options.in_full || !one.example.is_known()));
     let (mut shown, mut milliseconds) = (Vec::<(usize, Checked)>::new(), 0);
     for cause in causes {
         let position = tests.partition_point(|test| test.identity.id < cause.example.id);
@@ -111,20 +105,16 @@ fn diagnose(
             continue;
         };
         // The first few get a screen each, whatever they cost.
-        if shown.len() == most
-            || (shown.len() >= MOST_EXPLAINED && milliseconds > MOST_MILLISECONDS_REPEATED)
-        {
+        let is_dear = shown.len() >= MOST_EXPLAINED && milliseconds > MOST_MILLISECONDS_REPEATED;
+        if shown.len() == most || is_dear {
             break;
         }
         milliseconds += run.milliseconds;
         shown.push((position, checked));
     }
     let has_failed = result.new_failures().any(|(test, _)| !test.was_not_built());
-    session.diagnose(
-        &mut Vec::from_iter(shown.iter_mut().map(|(_, one)| one)),
-        true,
-        options.jobs,
-    )?;
+    let mut failed = Vec::from_iter(shown.iter_mut().map(|(_, one)| one));
+    session.diagnose(&mut failed, true, options.jobs)?;
     for (position, checked) in shown {
         result.tests[position] = tester.outcome(tests[position], &checked)?;
     }
@@ -165,7 +155,7 @@ pub fn empty_result(suite: &Suite) -> SuiteResult {
 /// Time-outs in a row, in a run that may give up. They count within each topic too, since the tests
 /// of one function that hangs may take turns with those of others.
 #[derive(Default)]
-pub struct Streaks {
+struct Streaks {
     overall: usize,
     by_topic: HashMap<String, usize>,
 }
@@ -174,7 +164,7 @@ impl Streaks {
     const LONGEST: usize = 3;
 
     /// Says whether that is enough.
-    pub fn add(&mut self, topic: &str, timed_out: bool) -> bool {
+    fn add(&mut self, topic: &str, timed_out: bool) -> bool {
         if !timed_out {
             self.overall = 0;
             self.by_topic.remove(topic);

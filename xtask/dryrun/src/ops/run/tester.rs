@@ -1,11 +1,11 @@
 //! One test, from its verdict to the outcome that reports show.
 
-use super::pending;
 use crate::digest::Digest;
 use crate::engine::{AnswerKey, Checked, Session};
 use crate::error::Result;
 use crate::golden::{self, Kind};
 use crate::model::{BuildFault, Case, Denial, Fault, Identity, Verdict};
+use crate::ops::review;
 use crate::project::Commands;
 use crate::results::{Failure, Outcome, Runs};
 use crate::suite::{Root, Test};
@@ -73,10 +73,8 @@ impl Tester<'_> {
     pub fn check(&self, test: &Test) -> Result<Checked> {
         let mut kept = self.check_once(test)?;
         let has_run = kept.run.is_some() && !matches!(kept.verdict, Verdict::Skipped { .. });
-        let Some(total) = self.options.repeat.filter(|_| has_run).map(|times| times.get().into())
-        else {
-            return Ok(kept);
-        };
+        let Some(times) = self.options.repeat.filter(|_| has_run) else { return Ok(kept) };
+        let total = times.get().into();
         let (mut passed, mut is_unsteady) = (usize::from(kept.verdict == Verdict::Passed), false);
         for _ in 1..total {
             let next = self.check_once(test)?;
@@ -94,25 +92,24 @@ impl Tester<'_> {
         // A baseline can do without a test that was skipped. A student's mark cannot.
         let is_dispensable =
             !self.options.is_feedback && matches!(checked.verdict, Verdict::Skipped { .. });
-        if self.options.needs_certainty && !is_dispensable {
-            checked.beyond_doubt()
-        } else {
-            Ok(checked)
-        }
+        let needs_certainty = self.options.needs_certainty && !is_dispensable;
+        if needs_certainty { checked.beyond_doubt() } else { Ok(checked) }
     }
 
     /// Also leaves a snapshot for review, where one is due.
     pub fn outcome(&self, test: &Test, checked: &Checked) -> Result<Outcome> {
         let mut failure = self.failure(test, checked)?;
         let has_run = checked.run.is_some() && checked.verdict.fault().is_some();
-        if let (Some(failure), Some(hint), true) = (&mut failure, &test.identity.hint, has_run) {
+        if let Some((failure, hint)) = failure.as_mut().zip(test.identity.hint.as_ref())
+            && has_run
+        {
             // Failures with different hints are not shown as one.
             failure.cause = Digest::default().add(&failure.cause).add(&**hint).finish();
             failure.hint =
                 Some(text::visible_lines(hint.trim().as_bytes(), MOST_HINT_LINES).join("\n"));
         }
         if self.options.writes_pending {
-            let saved = pending::update(self.key, test, checked);
+            let saved = review::update_pending(self.key, test, checked);
             match (&mut failure, saved) {
                 (Some(failure), Ok(true)) => {
                     failure.is_pending = true;
@@ -145,21 +142,17 @@ impl Tester<'_> {
     }
 
     fn failure(&self, test: &Test, checked: &Checked) -> Result<Option<Failure>> {
+        let (invocation, in_full) = (&checked.case.invocation, self.options.in_full);
         let mut failure = match &checked.verdict {
             Verdict::Passed | Verdict::Skipped { .. } => return Ok(None),
             Verdict::Unjudged(problem) => match checked.actual() {
                 Some(actual) if !test.is_script() && !self.is_withheld(test) => {
-                    explain::snapshot_failure(
-                        problem,
-                        &checked.case.invocation,
-                        actual,
-                        self.options.in_full,
-                    )
+                    explain::snapshot_failure(problem, invocation, actual, in_full)
                 }
                 _ => Failure { mend: self.how_to_record(test), ..explain::golden_failure(problem) },
             },
             Verdict::Failed(fault) => {
-                let mut failure = checked.explain(fault, self.options.in_full);
+                let mut failure = checked.explain(fault, in_full);
                 if self.is_withheld(test) && !self.is_public_build(fault, &checked.case) {
                     return Ok(Some(explain::withhold(fault, &failure)));
                 }
@@ -167,10 +160,8 @@ impl Tester<'_> {
                 failure
             }
         };
-        failure.repeat = Some(
-            self.commands
-                .run(&self.key.suite.name, &format!(" {}", text::quote(&test.identity.word()))),
-        );
+        let word = format!(" {}", text::quote(&test.identity.word()));
+        failure.repeat = Some(self.commands.run(&self.key.suite.name, &word));
         if !self.options.is_feedback && !self.is_withheld(test) {
             failure.detail.trace.extend(self.advice_for_the_author(test, checked));
         }
@@ -196,9 +187,9 @@ impl Tester<'_> {
         }
         if !self.options.is_feedback {
             failure.detail.source.extend(explain::for_staff(fault, self.options.reveal));
-        }
-        if let Some(location) = failure.location.as_mut().filter(|_| !self.options.is_feedback) {
-            location.path = self.path_of(&location.file);
+            if let Some(location) = &mut failure.location {
+                location.path = self.path_of(&location.file);
+            }
         }
     }
 
@@ -215,13 +206,8 @@ impl Tester<'_> {
             )))
         } else if lacks_its_project && !self.session.program().is_in_project() {
             Some("To run the program where it lies, with its packages, give the suite a [project] with `run`, and leave out --program".into())
-        } else if let Some(unsettled) =
-            checked.unsettled().filter(|_| self.key.takes_snapshots(test))
-        {
-            Some(format!(
-                "This cannot become the snapshot: {}",
-                explain::unsettled_words(&unsettled)
-            ))
+        } else if let Some(why) = checked.unsettled().filter(|_| self.key.takes_snapshots(test)) {
+            Some(format!("This cannot become the snapshot: {}", explain::unsettled_words(&why)))
         } else {
             checked.is_unsteady.then(|| "The runs did not all print the same".into())
         }
@@ -235,10 +221,10 @@ impl Tester<'_> {
 
     /// Of the whole transcript, where one would mark nothing that the rules forgive.
     fn diff(&self, test: &Test, checked: &Checked) -> Result<Vec<String>> {
-        if let Some((old, new)) = pending::mended(checked) {
+        if let Some((old, new)) = review::mended(checked) {
             return Ok(explain::unified(&old.to_str_lossy(), &new.to_str_lossy(), MOST_DIFF_LINES));
         }
-        let Some(actual) = pending::completed(checked) else { return Ok(Vec::new()) };
+        let Some(actual) = review::completed(checked) else { return Ok(Vec::new()) };
         let old = match &checked.expected {
             _ if test.is_screen || test.is_script() => return Ok(Vec::new()),
             // A reviewer of a snapshot sees all that would change, forgiven or not.

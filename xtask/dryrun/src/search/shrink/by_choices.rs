@@ -1,147 +1,103 @@
 //! Shrinks a generated case by its choices, so that it stays one that the generator could give.
 
-use super::descend::{Candidates, Failing, Passes, StillFails, descend};
+use super::descend::{Candidates, Failing, Passes, Shrinker, chunks};
 use super::grid::Cells;
-use super::shape::{self, Shape};
-use super::simpler;
+use super::shape::{self, Shapes};
+use super::simpler::{self, Pass};
 use crate::error::Result;
-use crate::search::choices::Choice;
-use crate::search::generate::Inputs;
+use crate::search::choices::{Choice, Items};
+use crate::search::generate::Generators;
 use crate::search::input::{Drawn, Input};
-use crate::search::size::chunks;
 use crate::suite::{Generator, Variables};
 
+/// One for each of the suite's generators.
+type Choices = Vec<Choice>;
+
 struct ByChoices<'a> {
-    inputs: &'a Inputs<'a>,
-    shapes: Vec<(&'a str, Shape)>,
+    generators: &'a Generators<'a>,
+    shapes: Shapes<'a>,
 }
-
-/// The smallest case that is known to fail.
-#[derive(Clone, Copy)]
-struct Best<'a> {
-    inputs: &'a Inputs<'a>,
-    shapes: &'a [(&'a str, Shape)],
-    drawn: &'a Drawn,
-    expected: &'a [u8],
-}
-
-type Pass = for<'a> fn(Best<'a>) -> Candidates<'a, Vec<Choice>>;
-
-const PASSES: [Pass; 7] = [
-    |best| best.each(simpler::shorter),
-    |best| best.shorter_together(),
-    |best| best.later_start(),
-    |best| best.grids(|grid| grid.smaller_sizes()),
-    |best| best.grids(|grid| grid.fewer_cells()),
-    |best| best.grids(|grid| grid.smaller_numbers()),
-    |best| best.each(simpler::plainer),
-];
 
 pub fn by_choices(
-    inputs: &Inputs<'_>,
+    generators: &Generators<'_>,
     mut start: Failing,
-    jobs: usize,
-    still_fails: StillFails<'_>,
+    shrinker: &Shrinker<'_>,
 ) -> Result<Vec<Input>> {
-    start.drawn = inputs.again(&start.drawn.choices).unwrap_or(start.drawn);
-    descend(&ByChoices { inputs, shapes: shape::shapes(inputs.suite) }, start, jobs, still_fails)
+    start.drawn = generators.again(&start.drawn.choices).unwrap_or(start.drawn);
+    shrinker.descend(&ByChoices { generators, shapes: shape::shapes(generators.suite) }, start)
 }
 
 impl Passes for ByChoices<'_> {
-    const COUNT: usize = PASSES.len();
+    const COUNT: usize = 7;
 
     fn candidates<'a>(&'a self, pass: usize, best: &'a Failing) -> Candidates<'a, Option<Drawn>> {
-        let best = Best {
-            inputs: self.inputs,
-            shapes: &self.shapes,
-            drawn: &best.drawn,
-            expected: &best.expected,
+        let drawn = &best.drawn;
+        let all = match pass {
+            0 => self.in_each(drawn, simpler::shorter),
+            1 => self.shorter_together(drawn),
+            2 => self.later_start(best),
+            3 => self.in_grids(drawn, Cells::smaller_sizes),
+            4 => self.in_grids(drawn, Cells::fewer_cells),
+            5 => self.in_grids(drawn, Cells::smaller_numbers),
+            _ => self.in_each(drawn, simpler::plainer),
         };
-        Box::new(PASSES[pass](best).map(|choices| self.inputs.again(&choices)))
+        Box::new(all.map(|choices| self.generators.again(&choices)))
     }
 }
 
-impl<'a> Best<'a> {
-    fn generators(self) -> impl Iterator<Item = (usize, &'a str, &'a Generator)> {
-        self.inputs
-            .suite
-            .generators
-            .iter()
-            .enumerate()
-            .map(|(at, (name, generator))| (at, name.as_str(), &**generator))
+fn all_variables(drawn: &Drawn) -> Variables {
+    drawn.input.variables.clone().into_iter().chain(drawn.helpers.clone()).collect()
+}
+
+impl<'a> ByChoices<'a> {
+    fn named(&self) -> impl Iterator<Item = (&'a str, &'a Generator)> + use<'a> {
+        self.generators.suite.generators.iter().map(|(name, one)| (name.as_str(), &**one))
     }
 
-    fn all_variables(&self) -> Variables {
-        self.drawn.input.variables.clone().into_iter().chain(self.drawn.helpers.clone()).collect()
-    }
-
-    fn each(
-        self,
-        pass: fn(&'a Generator, &'a Choice) -> Candidates<'a, Choice>,
-    ) -> Candidates<'a, Vec<Choice>> {
-        let choices = &self.drawn.choices;
-        Box::new(self.generators().flat_map(move |(at, _, generator)| {
-            pass(generator, &choices[at])
-                .map(move |new| [&choices[..at], &[new], &choices[at + 1..]].concat())
-        }))
+    fn in_each(&self, best: &'a Drawn, pass: Pass) -> Candidates<'a, Choices> {
+        Box::new(simpler::in_each(self.named().map(|(_, one)| one), &best.choices, pass))
     }
 
     /// Lowers a variable that gives lengths, and drops the same stretch from all that it gives one.
-    fn shorter_together(self) -> Candidates<'a, Vec<Choice>> {
-        let variables = self.all_variables();
-        let counts = self.generators().filter_map(move |(at, name, generator)| {
+    fn shorter_together(&self, best: &'a Drawn) -> Candidates<'a, Choices> {
+        let variables = all_variables(best);
+        let counts = self.named().enumerate().filter_map(move |(at, (name, generator))| {
             Some((at, name, generator, variables.get(name)?.text().parse::<u16>().ok()?.into()))
         });
         Box::new(counts.flat_map(move |(at, name, generator, count)| {
-            chunks(count)
-                .map_while(move |gone| {
-                    let (mut choices, mut is_a_length) = (self.drawn.choices.clone(), false);
-                    for choice in &mut choices {
-                        choice.each_sequence(&mut |sequence| {
-                            if sequence.length_from.as_deref() == Some(name)
-                                && sequence.items.len() == count
-                            {
-                                sequence.items.drain(gone.clone());
-                                is_a_length = true;
-                            }
-                        });
+            // The first stretch shows whether the variable is a length at all.
+            let shortened = chunks(count).map_while(move |gone| {
+                let (mut choices, mut is_a_length) = (best.choices.clone(), false);
+                let mut shorten = |one: &mut Items| {
+                    if one.length_from.as_deref() == Some(name) && one.items.len() == count {
+                        one.items.drain(gone.clone());
+                        is_a_length = true;
                     }
-                    let lower = Choice::giving(generator, &(count - gone.len()).to_string());
-                    is_a_length.then(|| {
-                        lower.map(|lower| [&choices[..at], &[lower], &choices[at + 1..]].concat())
-                    })
-                })
-                .flatten()
+                };
+                choices.iter_mut().for_each(|choice| choice.each_sequence(&mut shorten));
+                is_a_length.then_some((choices, count - gone.len()))
+            });
+            shortened.filter_map(move |(mut choices, left)| {
+                choices[at] = Choice::giving(generator, &left.to_string())?;
+                Some(choices)
+            })
         }))
     }
 
     /// Smaller grids are thought of by their cells, and kept if some choices give them.
-    fn grids(
-        self,
-        candidates: impl Fn(Cells<'_>) -> Vec<Variables>,
-    ) -> Candidates<'a, Vec<Choice>> {
-        let variables = self.all_variables();
-        let mut all = Vec::new();
-        for (name, shape) in self.shapes {
-            let Shape::Grid(shape) = shape else { continue };
-            all.extend(
-                candidates(Cells::of(name, shape, &variables))
-                    .into_iter()
-                    .map(move |new| (*name, &*shape.size, new)),
-            );
-        }
-        Box::new(all.into_iter().filter_map(move |(name, size_name, new)| {
-            let (text, size) = (new.get(name)?.text(), new.get(size_name)?.text());
-            let mut choices = self.drawn.choices.clone();
-            for (at, own, generator) in self.generators() {
-                if own == name {
-                    choices[at] = Choice::giving_grid(
-                        generator,
-                        &Vec::from_iter(text.split_whitespace()),
-                        size.parse().ok()?,
-                    )?;
-                } else if own == size_name {
-                    choices[at] = Choice::giving(generator, &size)?;
+    fn in_grids(
+        &'a self,
+        best: &'a Drawn,
+        pass: impl Fn(&Cells<'a>) -> Vec<Cells<'a>>,
+    ) -> Candidates<'a, Choices> {
+        let grids = Cells::all(&self.shapes, &all_variables(best));
+        Box::new(Vec::from_iter(grids.iter().flat_map(pass)).into_iter().filter_map(move |grid| {
+            let mut choices = best.choices.clone();
+            for (choice, (name, generator)) in choices.iter_mut().zip(self.named()) {
+                if name == grid.name {
+                    *choice = Choice::giving_grid(generator, &grid.cells, grid.size)?;
+                } else if name == grid.shape.size {
+                    *choice = Choice::giving(generator, &grid.size.to_string())?;
                 }
             }
             Some(choices)
@@ -149,26 +105,22 @@ impl<'a> Best<'a> {
     }
 
     /// Starts from a grid that the reference printed near the end, with the last steps or none.
-    fn later_start(self) -> Candidates<'a, Vec<Choice>> {
-        let starts = self.grids(|grid| grid.printed_in(self.expected));
-        Box::new(starts.flat_map(move |start| {
-            (0..=2).map(move |kept| {
-                let mut choices = start.clone();
-                for (at, _, generator) in self.generators() {
-                    if let (Generator::Sequence { length, .. }, Choice::Items(sequence)) =
-                        (generator, &choices[at])
-                        && let Some(last) = simpler::without(
-                            length,
-                            sequence,
-                            0..sequence.items.len().saturating_sub(kept),
-                        )
-                    {
-                        choices[at] = last;
+    fn later_start(&'a self, best: &'a Failing) -> Candidates<'a, Choices> {
+        let with_last = move |mut choices: Choices, kept: usize| {
+            for (choice, (_, generator)) in choices.iter_mut().zip(self.named()) {
+                if let Generator::Sequence { length, .. } = generator
+                    && let Choice::Items(sequence) = choice
+                {
+                    let gone = 0..sequence.items.len().saturating_sub(kept);
+                    if let Some(last) = simpler::without(length, sequence, gone) {
+                        *choice = last;
                     }
                 }
-                choices
-            })
-        }))
+            }
+            choices
+        };
+        let starts = self.in_grids(&best.drawn, |grid| grid.printed_in(&best.expected));
+        Box::new(starts.flat_map(move |start| [0, 1, 2].map(|kept| with_last(start.clone(), kept))))
     }
 }
 

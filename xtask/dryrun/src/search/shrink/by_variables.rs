@@ -1,94 +1,177 @@
 //! Shrinks a written test, which has no choices, by the variables that the suite's generators describe.
 
-use super::descend::{Candidates, Failing, Passes, StillFails, descend};
+use super::by_texts::{self, LEVELS};
+use super::descend::{Candidates, Failing, Passes, Shrinker, tails_and_chunks};
 use super::grid::Cells;
-use super::shape::{self, Shape};
+use super::shape::{self, Shape, Shapes};
 use crate::error::Result;
-use crate::search::input::{Drawn, Input, Part};
-use crate::search::size::{Size, chunks};
-use crate::search::vary;
+use crate::search::input::{Drawn, Input, Part, Size};
 use crate::suite::{Suite, Value, Variables};
 
-type Shapes<'a> = [(&'a str, Shape)];
-type Pass = fn(&Shapes<'_>, &Found<'_>) -> Vec<Variables>;
-
-const PASSES: [Pass; 8] = [
-    fewer_items,
-    later_start,
-    |shapes, found| each_grid(shapes, found, |grid| grid.smaller_sizes()),
-    |shapes, found| each_grid(shapes, found, |grid| grid.fewer_cells()),
-    |shapes, found| each_grid(shapes, found, |grid| grid.smaller_numbers()),
-    narrower_items,
-    shorter_texts,
-    simpler_values,
-];
-
 struct ByVariables<'a> {
-    shapes: Vec<(&'a str, Shape)>,
+    shapes: Shapes<'a>,
     steps: Option<&'a str>,
     like: Option<usize>,
 }
 
-/// The smallest input that is known to fail.
-struct Found<'a> {
-    variables: &'a Variables,
-    expected: &'a [u8],
-}
-
-pub fn by_variables(
-    suite: &Suite,
-    start: Failing,
-    jobs: usize,
-    still_fails: StillFails<'_>,
-) -> Result<Vec<Input>> {
-    let (Input { like, variables, .. }, mut shapes) = (start.drawn.input, shape::shapes(suite));
+pub fn by_variables(suite: &Suite, start: Failing, shrinker: &Shrinker<'_>) -> Result<Vec<Input>> {
+    let Input { like, variables, .. } = start.drawn.input;
+    let mut shapes = shape::shapes(suite);
     shapes.retain(|(name, _)| variables.contains_key(*name));
     let passes = ByVariables { shapes, steps: suite.steps_variable(), like };
-    let start = Failing { drawn: passes.drawn(variables), expected: start.expected };
-    descend(&passes, start, jobs, still_fails)
-}
-
-impl ByVariables<'_> {
-    fn drawn(&self, variables: Variables) -> Drawn {
-        let size = cost(&self.shapes, self.steps, &variables);
-        Drawn {
-            input: Input { like: self.like, variables, ..Input::default() },
-            size,
-            ..Drawn::default()
-        }
-    }
+    shrinker.descend(&passes, Failing { drawn: passes.sized(variables), expected: start.expected })
 }
 
 impl Passes for ByVariables<'_> {
-    const COUNT: usize = PASSES.len();
+    const COUNT: usize = 8;
 
     fn candidates<'a>(&'a self, pass: usize, best: &'a Failing) -> Candidates<'a, Option<Drawn>> {
-        let found = Found { variables: &best.drawn.input.variables, expected: &best.expected };
-        Box::new(
-            PASSES[pass](&self.shapes, &found)
-                .into_iter()
-                .map(|variables| Some(self.drawn(variables))),
-        )
+        let variables = &best.drawn.input.variables;
+        let all = match pass {
+            0 => self.fewer_items(variables),
+            1 => self.later_start(variables, &best.expected),
+            2 => self.in_grids(variables, Cells::smaller_sizes),
+            3 => self.in_grids(variables, Cells::fewer_cells),
+            4 => self.in_grids(variables, Cells::smaller_numbers),
+            5 => (0..32).map(|position| self.narrower(variables, position)).collect(),
+            6 => self.shorter_texts(variables),
+            _ => self.simpler_values(variables),
+        };
+        Box::new(all.into_iter().map(|variables| Some(self.sized(variables))))
     }
 }
 
-fn cost(shapes: &Shapes<'_>, steps: Option<&str>, variables: &Variables) -> Size {
-    let mut size = Size::default();
-    size.numbers = variables.values().map(|value| value.text().len() as u128).sum();
-    for (name, shape) in shapes {
-        let Some(value) = variables.get(*name) else { continue };
-        match shape {
-            Shape::Scalar(simple) => size.oddness += rank(simple, value),
-            Shape::Sequence { separator, simple } => {
-                let items = items(value, separator);
-                *(if steps == Some(name) { &mut size.steps } else { &mut size.items }) +=
-                    items.len();
-                size.oddness += items.iter().map(|item| rank(simple, item)).sum::<usize>();
+impl<'a> ByVariables<'a> {
+    fn sized(&self, variables: Variables) -> Drawn {
+        let mut size = Size::default();
+        size.numbers = variables.values().map(|value| value.text().len() as u128).sum();
+        for (name, shape) in &self.shapes {
+            match shape {
+                Shape::Scalar(simple) => size.oddness += rank(simple, &variables[*name]),
+                Shape::Sequence { separator, simple } => {
+                    let items = items(&variables[*name], separator);
+                    size.add_sequence(items.len(), self.steps == Some(name));
+                    size.oddness += items.iter().map(|item| rank(simple, item)).sum::<usize>();
+                }
+                Shape::Grid(shape) => {
+                    let grid = Cells::of(name, shape, &variables);
+                    size.add_grid(&grid.cells, grid.size, &shape.blank);
+                }
             }
-            Shape::Grid(shape) => Cells::of(name, shape, variables).add_to(&mut size),
         }
+        let input = Input { like: self.like, variables, ..Input::default() };
+        Drawn { input, size, ..Drawn::default() }
     }
-    size
+
+    /// The name, the separator and the items of each.
+    fn sequences(&self, best: &Variables) -> impl Iterator<Item = (&str, &str, Vec<String>)> {
+        self.shapes.iter().filter_map(|(name, shape)| {
+            let Shape::Sequence { separator, .. } = shape else { return None };
+            Some((*name, separator.as_str(), items(&best[*name], separator)))
+        })
+    }
+
+    fn in_grids(
+        &'a self,
+        best: &Variables,
+        pass: impl Fn(&Cells<'a>) -> Vec<Cells<'a>>,
+    ) -> Vec<Variables> {
+        Cells::all(&self.shapes, best).iter().flat_map(pass).map(|new| new.put_in(best)).collect()
+    }
+
+    fn fewer_items(&self, best: &Variables) -> Vec<Variables> {
+        let mut candidates = Vec::new();
+        for (name, separator, items) in self.sequences(best) {
+            for gone in tails_and_chunks(items.len()) {
+                let kept = [&items[..gone.start], &items[gone.end..]].concat();
+                let value = match best[name] {
+                    Value::List(_) => Value::List(kept),
+                    _ => Value::Text(kept.join(separator)),
+                };
+                candidates.push(with(best, name, value));
+            }
+        }
+        candidates
+    }
+
+    /// Starts from a grid that the reference printed near the end, with the last steps or none.
+    fn later_start(&self, best: &Variables, printed: &[u8]) -> Vec<Variables> {
+        let mut candidates = Vec::new();
+        for start in self.in_grids(best, |grid| grid.printed_in(printed)) {
+            for (name, separator, items) in self.sequences(best) {
+                let last = |kept: usize| items[items.len().saturating_sub(kept)..].join(separator);
+                candidates.extend((0..=2).map(|kept| with(&start, name, Value::Text(last(kept)))));
+            }
+        }
+        candidates
+    }
+
+    /// Drops one position from every word at once, for words that must be equally long.
+    fn narrower(&self, best: &Variables, position: usize) -> Variables {
+        let narrow = |word: &String| -> String {
+            word.chars().take(position).chain(word.chars().skip(position + 1)).collect()
+        };
+        let mut narrower = best.clone();
+        for (name, separator, items) in self.sequences(best) {
+            if let Some(Value::Text(text)) = narrower.get_mut(name) {
+                let words = if separator.is_empty() { vec![items.concat()] } else { items };
+                *text = Vec::from_iter(words.iter().map(narrow)).join(separator);
+            }
+        }
+        narrower
+    }
+
+    /// By lines, words and characters, where the generators do not say how a text is made.
+    fn shorter_texts(&self, best: &Variables) -> Vec<Variables> {
+        let mut candidates = Vec::new();
+        for (name, value) in best {
+            let Value::Text(text) = value else { continue };
+            let is_described = match self.shapes.iter().find(|(own, _)| own == name) {
+                Some((_, Shape::Grid(_))) => true,
+                Some((_, Shape::Scalar(simple))) => simple.contains(value),
+                Some((_, Shape::Sequence { .. })) | None => false,
+            };
+            // A lone number is an option or a size, which has to stay.
+            if is_described || text.parse::<f64>().is_ok() {
+                continue;
+            }
+            for pass in 0..LEVELS.len() {
+                let smaller = by_texts::smaller(&Part::Stdin, text, pass).take(1000);
+                candidates.extend(smaller.map(|text| with(best, name, Value::Text(text))));
+            }
+        }
+        candidates
+    }
+
+    fn simpler_values(&self, best: &Variables) -> Vec<Variables> {
+        let mut candidates = Vec::new();
+        for (name, shape) in &self.shapes {
+            let mut offer = |value: Value| candidates.push(with(best, name, value));
+            match (shape, &best[*name]) {
+                (Shape::Scalar(simple), value) => {
+                    simple.iter().cloned().for_each(&mut offer);
+                    if let Ok(number) = value.text().parse::<i64>()
+                        && let Some(Ok(lowest)) = simple.first().map(|one| one.text().parse())
+                        && number / 10 > lowest
+                    {
+                        offer(Value::Text((number / 10).to_string()));
+                    }
+                }
+                (Shape::Sequence { separator, simple }, value @ Value::Text(_)) => {
+                    let items = items(value, separator);
+                    for index in 0..items.len().min(32) {
+                        for replacement in simple.iter().take(8) {
+                            let mut changed = items.clone();
+                            changed[index] = replacement.clone();
+                            offer(Value::Text(changed.join(separator)));
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        candidates
+    }
 }
 
 fn rank<T: PartialEq>(simple: &[T], value: &T) -> usize {
@@ -109,146 +192,6 @@ fn with(variables: &Variables, name: &str, value: Value) -> Variables {
     let mut changed = variables.clone();
     changed.insert(name.into(), value);
     changed
-}
-
-fn sequences<'a>(
-    shapes: &'a Shapes<'_>,
-    variables: &'a Variables,
-) -> impl Iterator<Item = (&'a str, &'a str, Vec<String>)> {
-    shapes.iter().filter_map(|(name, shape)| match shape {
-        Shape::Sequence { separator, .. } => {
-            Some((*name, separator.as_str(), items(variables.get(*name)?, separator)))
-        }
-        _ => None,
-    })
-}
-
-fn each_grid(
-    shapes: &Shapes<'_>,
-    found: &Found<'_>,
-    candidates: impl Fn(Cells<'_>) -> Vec<Variables>,
-) -> Vec<Variables> {
-    let grids = shapes.iter().filter_map(|(name, shape)| match shape {
-        Shape::Grid(shape) => Some(Cells::of(name, shape, found.variables)),
-        _ => None,
-    });
-    grids.flat_map(candidates).collect()
-}
-
-fn fewer_items(shapes: &Shapes<'_>, found: &Found<'_>) -> Vec<Variables> {
-    let mut candidates = Vec::new();
-    for (name, separator, items) in sequences(shapes, found.variables) {
-        let tails = std::iter::successors(Some(items.len() / 2), |&length| Some(length / 2))
-            .take_while(|&length| length > 0);
-        for gone in tails.map(|length| items.len() - length..items.len()).chain(chunks(items.len()))
-        {
-            let kept = [&items[..gone.start], &items[gone.end..]].concat();
-            let is_list = matches!(found.variables.get(name), Some(Value::List(_)));
-            let value = if is_list { Value::List(kept) } else { Value::Text(kept.join(separator)) };
-            candidates.push(with(found.variables, name, value));
-        }
-    }
-    candidates
-}
-
-/// Starts from a grid that the reference printed near the end, with the last step or none.
-fn later_start(shapes: &Shapes<'_>, found: &Found<'_>) -> Vec<Variables> {
-    let mut candidates = Vec::new();
-    for start in each_grid(shapes, found, |grid| grid.printed_in(found.expected)) {
-        for (name, separator, items) in sequences(shapes, found.variables) {
-            let last = |count: usize| {
-                Value::Text(items[items.len().saturating_sub(count)..].join(separator))
-            };
-            candidates.extend((0..=2).map(|count| with(&start, name, last(count))));
-        }
-    }
-    candidates
-}
-
-/// Drops one position from every word at once, for words that must be equally long.
-fn narrower_items(shapes: &Shapes<'_>, found: &Found<'_>) -> Vec<Variables> {
-    let without = |word: &str, position: usize| -> String {
-        word.chars().enumerate().filter(|(at, _)| *at != position).map(|(_, c)| c).collect()
-    };
-    let narrowed = |position: usize| {
-        let is_text =
-            |(name, ..): &(&str, _, _)| matches!(found.variables.get(*name), Some(Value::Text(_)));
-        sequences(shapes, found.variables).filter(is_text).fold(
-            found.variables.clone(),
-            |variables, (name, separator, items)| {
-                let words = if separator.is_empty() { vec![items.concat()] } else { items };
-                with(
-                    &variables,
-                    name,
-                    Value::Text(
-                        words
-                            .iter()
-                            .map(|word| without(word, position))
-                            .collect::<Vec<_>>()
-                            .join(separator),
-                    ),
-                )
-            },
-        )
-    };
-    (0..32).map(narrowed).collect()
-}
-
-/// By lines, words and characters, where the generators do not say how a text is made.
-fn shorter_texts(shapes: &Shapes<'_>, found: &Found<'_>) -> Vec<Variables> {
-    let mut candidates = Vec::new();
-    for (name, value) in found.variables {
-        let is_free = match shapes.iter().find(|(own, _)| own == name) {
-            Some((_, Shape::Grid(_))) => false,
-            Some((_, Shape::Scalar(simple))) => !simple.contains(value),
-            Some((_, Shape::Sequence { .. })) | None => true,
-        };
-        let (Value::Text(text), true) = (value, is_free) else { continue };
-        let smaller = (0..vary::PASSES - 1)
-            .flat_map(|pass| vary::smaller(&Part::Stdin, text, pass).take(1000));
-        // A lone number is an option or a size, which has to stay.
-        let is_a_number = text.parse::<f64>().is_ok();
-        candidates.extend(
-            smaller
-                .filter(|_| !is_a_number)
-                .map(|text| with(found.variables, name, Value::Text(text))),
-        );
-    }
-    candidates
-}
-
-fn simpler_values(shapes: &Shapes<'_>, found: &Found<'_>) -> Vec<Variables> {
-    let mut candidates = Vec::new();
-    for (name, shape) in shapes {
-        match (shape, found.variables.get(*name)) {
-            (Shape::Scalar(simple), Some(value)) => {
-                let number = value.text().parse::<i64>().ok();
-                let lowest = simple.first().and_then(|first| first.text().parse::<i64>().ok());
-                let tenth = number
-                    .map(|number| number / 10)
-                    .filter(|&tenth| lowest.is_some_and(|lowest| tenth > lowest));
-                let values =
-                    simple.iter().cloned().chain(tenth.map(|tenth| Value::Text(tenth.to_string())));
-                candidates.extend(values.map(|value| with(found.variables, name, value)));
-            }
-            (Shape::Sequence { separator, simple }, Some(value @ Value::Text(_))) => {
-                let items = items(value, separator);
-                for index in 0..items.len().min(32) {
-                    for replacement in simple.iter().take(8) {
-                        let mut changed = items.clone();
-                        changed[index] = replacement.clone();
-                        candidates.push(with(
-                            found.variables,
-                            name,
-                            Value::Text(changed.join(separator)),
-                        ));
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-    candidates
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Making a failing input smaller. `descend` is the one loop, and the others offer it candidates.
 
 mod by_choices;
-mod by_texts;
+pub mod by_texts;
 mod by_variables;
 mod descend;
 mod grid;
@@ -9,6 +9,6 @@ mod shape;
 mod simpler;
 
 pub use by_choices::by_choices;
-pub use by_texts::by_texts;
+pub use by_texts::{by_texts, sized_by_texts};
 pub use by_variables::by_variables;
-pub use descend::{Failing, StillFails};
+pub use descend::{Failing, Shrinker};

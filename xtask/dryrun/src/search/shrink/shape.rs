@@ -3,6 +3,10 @@
 use crate::model::decimal;
 use crate::suite::{Generator, Suite, Value, Variables};
 use crate::text::is_plain_number;
+use std::collections::BTreeSet;
+
+/// With the name of each variable.
+pub type Shapes<'a> = Vec<(&'a str, Shape)>;
 
 pub enum Shape {
     /// Holds its simplest values, simplest first.
@@ -19,73 +23,49 @@ pub struct GridShape {
     pub blank: String,
     /// Whether a grid that was printed can take its place.
     pub restarts: bool,
-    /// Ascending, like `numbers`.
-    pub sizes: Vec<usize>,
-    pub numbers: Vec<i64>,
+    pub sizes: BTreeSet<usize>,
+    pub numbers: BTreeSet<i64>,
 }
 
-pub fn shapes(suite: &Suite) -> Vec<(&str, Shape)> {
-    let sizes: Vec<&String> = suite
-        .generators
-        .iter()
-        .flat_map(|(_, generator)| alternatives(generator))
-        .filter_map(|alternative| match alternative {
-            Generator::Grid(grid) => Some(&grid.size),
-            _ => None,
-        })
-        .collect();
+pub fn shapes(suite: &Suite) -> Shapes<'_> {
+    let all = Vec::from_iter(suite.generators.iter().flat_map(|(_, one)| alternatives(one)));
     // A grid's size changes only together with the grid.
-    let used = suite.generators.iter().filter(|(name, _)| {
-        suite.variable_names().any(|used| used == name) && !sizes.contains(&name)
-    });
+    let is_a_size = |name: &str| {
+        all.iter().any(|one| matches!(one, Generator::Grid(grid) if grid.size == name))
+    };
+    let is_used = |name: &str| suite.variable_names().any(|used| used == name);
+    let used = suite.generators.iter().filter(|(name, _)| is_used(name) && !is_a_size(name));
     used.map(|(name, generator)| (name.as_str(), shape(suite, name, generator))).collect()
 }
 
 fn shape(suite: &Suite, name: &str, generator: &Generator) -> Shape {
     let all = alternatives(generator);
-    let parts = || {
-        all.iter().flat_map(|alternative| match alternative {
-            Generator::Grid(grid) => [Some(&grid.cell), grid.plant.as_ref()],
-            Generator::Sequence { item, .. } => [Some(item), None],
-            _ => [None, None],
-        })
-    };
-    let simple: Vec<String> =
-        parts().flatten().flat_map(|part| simple_values(part)).map(|value| value.text()).collect();
-    let structured = all.iter().find_map(|alternative| match alternative {
-        Generator::Sequence { separator, .. } => Some(Shape::Sequence {
-            separator: separator.clone().unwrap_or(" ".into()),
-            simple: simple.clone(),
-        }),
-        Generator::Grid(grid) => {
-            let size = suite.generators.iter().filter(|(name, _)| *name == grid.size);
-            Some(Shape::Grid(GridShape {
+    let parts = all.iter().flat_map(|alternative| match alternative {
+        Generator::Grid(grid) => [Some(&grid.cell), grid.plant.as_ref()],
+        Generator::Sequence { item, .. } => [Some(item), None],
+        _ => [None, None],
+    });
+    let values = parts.flatten().flat_map(|part| simple_values(part));
+    let mut simple = Vec::from_iter(values.map(|value| value.text()));
+    for alternative in all {
+        if let Generator::Sequence { separator, .. } = alternative {
+            return Shape::Sequence { separator: separator.clone().unwrap_or(" ".into()), simple };
+        }
+        if let Generator::Grid(grid) = alternative {
+            let of_size = suite.generators.iter().filter(|(name, _)| *name == grid.size);
+            let sizes = of_size.flat_map(|(_, size)| simple_values(size));
+            // An odd spelling is there to find mistakes with, not to be shrunk towards.
+            simple.retain(|cell| *cell != grid.blank && is_plain_number(cell));
+            return Shape::Grid(GridShape {
                 size: grid.size.clone(),
                 blank: grid.blank.clone(),
                 restarts: suite.restart_variable() == Some(name),
-                sizes: ascending(
-                    size.flat_map(|(_, size)| simple_values(size)).map(|size| size.text()),
-                ),
-                // An odd spelling is there to find mistakes with, not to be shrunk towards.
-                numbers: ascending(
-                    simple
-                        .iter()
-                        .filter(|cell| **cell != grid.blank && is_plain_number(cell))
-                        .cloned(),
-                ),
-            }))
+                sizes: sizes.filter_map(|size| size.text().parse().ok()).collect(),
+                numbers: simple.iter().filter_map(|cell| cell.parse().ok()).collect(),
+            });
         }
-        _ => None,
-    });
-    structured.unwrap_or_else(|| Shape::Scalar(simple_values(generator)))
-}
-
-fn ascending<T: std::str::FromStr + Ord>(texts: impl Iterator<Item = String>) -> Vec<T> {
-    texts
-        .filter_map(|text| text.parse().ok())
-        .collect::<std::collections::BTreeSet<T>>()
-        .into_iter()
-        .collect()
+    }
+    Shape::Scalar(simple_values(generator))
 }
 
 /// The generators that a choice may come down to, each once.
@@ -97,9 +77,8 @@ fn alternatives(generator: &Generator) -> Vec<&Generator> {
         }
         seen.push(next);
         if let Generator::OneOf(choices) = next {
-            pending.extend(
-                choices.iter().rev().filter(|(weight, _)| *weight > 0).map(|(_, choice)| &**choice),
-            );
+            let possible = choices.iter().filter(|(weight, _)| *weight > 0);
+            pending.extend(possible.rev().map(|(_, choice)| &**choice));
         }
     }
     seen

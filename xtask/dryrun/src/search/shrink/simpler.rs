@@ -1,25 +1,21 @@
 //! Choices that may be simpler than a given one. Whether they are is judged once they are drawn.
 
-use super::descend::Candidates;
+use super::descend::{Candidates, tails_and_chunks};
 use crate::search::choices::{Choice, GridChoice, Items};
-use crate::search::size::chunks;
 use crate::suite::Generator;
-use std::iter::{empty, once};
+use std::iter::{empty, once, repeat, successors};
 use std::ops::Range;
+
+pub type Pass = for<'a> fn(&'a Generator, &'a Choice) -> Candidates<'a, Choice>;
 
 /// With some items of one sequence left out.
 pub fn shorter<'a>(generator: &'a Generator, choice: &'a Choice) -> Candidates<'a, Choice> {
-    let own: Candidates<'a, Choice> = match (generator, choice) {
-        (Generator::Sequence { length, .. }, Choice::Items(sequence)) => {
-            let count = sequence.items.len();
-            let tails = std::iter::successors(Some(count / 2), |&gone| Some(gone / 2))
-                .take_while(|&gone| gone > 0);
-            let gone = tails.map(move |gone| count - gone..count).chain(chunks(count));
-            Box::new(gone.filter_map(move |gone| without(length, sequence, gone)))
-        }
-        _ => Box::new(empty()),
+    let inner = within(generator, choice, shorter);
+    let (Generator::Sequence { length, .. }, Choice::Items(sequence)) = (generator, choice) else {
+        return inner;
     };
-    Box::new(own.chain(within(generator, choice, shorter)))
+    let stretches = tails_and_chunks(sequence.items.len());
+    Box::new(stretches.filter_map(|gone| without(length, sequence, gone)).chain(inner))
 }
 
 pub fn without(length: &Generator, sequence: &Items, gone: Range<usize>) -> Option<Choice> {
@@ -36,8 +32,8 @@ pub fn plainer<'a>(generator: &'a Generator, choice: &'a Choice) -> Candidates<'
             let (distance, number) = (i128::from(number) - target, i128::from(number));
             let nearest =
                 (0..distance.abs().min(10)).map(move |step| target + step * distance.signum());
-            let halves = std::iter::successors(Some(distance / 2), |&step| Some(step / 2))
-                .take_while(|&step| step != 0);
+            let halves =
+                successors(Some(distance / 2), |step| Some(step / 2)).take_while(|&step| step != 0);
             let all = nearest
                 .chain([number.abs(), target + distance / 10])
                 .chain(halves.map(move |step| number - step));
@@ -61,42 +57,42 @@ pub fn plainer<'a>(generator: &'a Generator, choice: &'a Choice) -> Candidates<'
     Box::new(own.chain(within(generator, choice, plainer)))
 }
 
-type Pass = for<'a> fn(&'a Generator, &'a Choice) -> Candidates<'a, Choice>;
-
 /// The same choice, with what `pass` offers in place of one of its parts.
 fn within<'a>(generator: &'a Generator, choice: &'a Choice, pass: Pass) -> Candidates<'a, Choice> {
-    let one_of = move |parts: &'a [Choice],
-                       generator_at: Box<dyn Fn(usize) -> &'a Generator + 'a>| {
-        parts.iter().enumerate().flat_map(move |(at, part)| {
-            pass(generator_at(at), part)
-                .map(move |new| [&parts[..at], &[new], &parts[at + 1..]].concat())
-        })
-    };
     match (generator, choice) {
         (Generator::OneOf(choices), Choice::Pick(index, inner)) => Box::new(
             pass(&choices[*index].1, inner).map(|inner| Choice::Pick(*index, inner.into())),
         ),
         (Generator::Words(words), Choice::Words(parts)) => {
-            Box::new(one_of(parts, Box::new(|at| &*words[at])).map(Choice::Words))
+            Box::new(in_each(words.iter().map(|word| &**word), parts, pass).map(Choice::Words))
         }
-        (Generator::Fresh { parts: generators, .. }, Choice::Words(parts)) => {
-            Box::new(one_of(parts, Box::new(|at| &*generators[at].1)).map(Choice::Words))
+        (Generator::Fresh { parts: named, .. }, Choice::Words(parts)) => {
+            Box::new(in_each(named.iter().map(|(_, one)| &**one), parts, pass).map(Choice::Words))
         }
         (Generator::Sequence { item, .. }, Choice::Items(sequence)) => {
-            let with = |items: Vec<Choice>| {
-                Choice::Items(
-                    Items { length: sequence.length.clone(), length_from: None, items }.into(),
-                )
-            };
-            Box::new(one_of(&sequence.items, Box::new(|_| &**item)).map(with))
+            let all = in_each(repeat(&**item), &sequence.items, pass);
+            let with = |items| Items { length: sequence.length.clone(), length_from: None, items };
+            Box::new(all.map(with).map(|sequence| Choice::Items(sequence.into())))
         }
         (Generator::Grid(grid), Choice::Grid(chosen)) => {
-            let cells = one_of(&chosen.cells, Box::new(|_| &*grid.cell))
-                .map(|cells| GridChoice { cells, ..(**chosen).clone() });
+            let cells = in_each(repeat(&*grid.cell), &chosen.cells, pass);
+            let cells = cells.map(|cells| GridChoice { cells, ..(**chosen).clone() });
             let planted = grid.plant.iter().flat_map(move |plant| pass(plant, &chosen.planted));
             let planted = planted.map(|planted| GridChoice { planted, ..(**chosen).clone() });
             Box::new(cells.chain(planted).map(|chosen| Choice::Grid(chosen.into())))
         }
         _ => Box::new(empty()),
     }
+}
+
+/// The same choices, with what `pass` offers in place of one of them.
+pub fn in_each<'a>(
+    generators: impl Iterator<Item = &'a Generator>,
+    choices: &'a [Choice],
+    pass: Pass,
+) -> impl Iterator<Item = Vec<Choice>> {
+    generators.zip(choices).enumerate().flat_map(move |(at, (generator, choice))| {
+        pass(generator, choice)
+            .map(move |new| [&choices[..at], &[new], &choices[at + 1..]].concat())
+    })
 }

@@ -9,6 +9,8 @@ use std::time::Instant;
 
 /// A mutant that most of the first cases catch says nothing about which cases are the better.
 const GLANCE: usize = 40;
+/// A mutant that runs into a limit this often is not given more cases, as each takes long.
+const MOST_OVERRUNS: usize = 3;
 
 pub enum Fate {
     NotCompiled,
@@ -53,16 +55,16 @@ impl MutantTester<'_> {
             if Instant::now() > self.deadline {
                 return Ok(Fate::OutOfTime);
             }
-            if is_a_catch(Sweep::new(mutant).confirm(test)?) {
+            let checked = mutant.confirm(test.case.clone(), test.expected.clone())?;
+            if is_a_catch(checked.verdict.fault()) {
                 return Ok(Fate::Caught(Catches { by: vec![at], tried: at + 1 }));
             }
         }
         let is_enough = |caught: usize, tried: usize| {
             !self.wants_all || (tried >= GLANCE && 2 * caught > tried)
         };
-        Ok(self
-            .catches(mutant, &self.pool.samples, is_enough)?
-            .map_or(Fate::OutOfTime, Fate::Survived))
+        let catches = self.catches(mutant, &self.pool.samples, is_enough)?;
+        Ok(catches.map_or(Fate::OutOfTime, Fate::Survived))
     }
 
     /// `is_enough` gets how many samples caught it, of how many. `None` if the time ran out first.
@@ -77,13 +79,12 @@ impl MutantTester<'_> {
             if Instant::now() > self.deadline {
                 return Ok(if catches.by.is_empty() { None } else { Some(catches) });
             }
-            if is_a_catch(sweep.fault(at, sample)?) {
+            if is_a_catch(sweep.fault(at, sample)?.as_ref()) {
                 catches.by.push(at);
             }
             catches.tried += 1;
-            if !catches.by.is_empty()
-                && (sweep.keeps_overrunning() || is_enough(catches.by.len(), catches.tried))
-            {
+            let is_slow = sweep.overruns() >= MOST_OVERRUNS;
+            if !catches.by.is_empty() && (is_slow || is_enough(catches.by.len(), catches.tried)) {
                 break;
             }
         }
@@ -92,6 +93,6 @@ impl MutantTester<'_> {
 }
 
 /// A mistake that only another `define` keeps from compiling is no test's doing.
-fn is_a_catch(fault: Option<Fault>) -> bool {
+fn is_a_catch(fault: Option<&Fault>) -> bool {
     !matches!(fault, None | Some(Fault::NotBuilt(_)))
 }

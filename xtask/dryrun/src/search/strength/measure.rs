@@ -10,20 +10,18 @@ use crate::project::Project;
 use crate::results::{Strength, Survivor};
 use crate::search::cover::cover;
 use crate::search::finding::{self, Finding};
-use crate::search::new_test::NewTest;
+use crate::search::input::Drawn;
 use crate::search::pair::{Compared, Pair};
 use crate::search::pool::Pool;
-use crate::search::save;
+use crate::search::save::{self, NewTest};
 use crate::search::setup::{self, Search};
 use crate::search::shortcut::Patience;
 use crate::search::source::{Kind, Sample, Source};
 use crate::search::vary::Daring;
 use crate::suite::{self, Suite};
-use crate::{explain, parallel, text};
+use crate::{explain, files, parallel, text};
 use std::ops::ControlFlow::Continue;
 use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 const CASES: usize = 2000;
@@ -67,107 +65,74 @@ pub fn measure(
     request: &Request,
     mut report: impl FnMut(Progress<'_>) -> Result<()> + Send,
 ) -> Result<(Strength, Vec<NewTest>)> {
-    let (deadline, seed, jobs) =
-        (Instant::now() + request.time, setup::seed_or_new(request.seed), project.search_jobs);
+    let deadline = Instant::now() + request.time;
+    let (seed, jobs) = (setup::seed_or_new(request.seed), project.search_jobs);
     let suite = &project.load(&request.suite)?;
+    let is_varied = suite.generators.is_empty();
     if request.save {
         project.root.check_writable()?;
     }
-    if request.save && !suite.generators.is_empty() {
+    if request.save && !is_varied {
         save::check_takes_goldens(suite)?;
     }
     let search = Search::open(project, suite, request.reference.as_deref(), &[])?;
-    let inputs = search.source(suite, Daring::Tests, project.jobs)?;
-    if request.save && inputs.is_none() {
+    let source = search.source(suite, Daring::Tests, project.jobs)?;
+    if request.save && source.is_none() {
         return Err(setup::nothing_to_vary(suite));
     }
-    let (reference, source) = (&search.shortcut(&search.reference), search.reference.program());
+    let (reference, original) = (&search.shortcut(&search.reference), search.reference.program());
     let planted = plant(suite, &search, seed, jobs)?;
-    let total = planted.len();
-    report(Progress::Starting {
-        reference: &source.label,
-        mistakes: total,
-        tests: suite.tests.len(),
-        seed,
-    })?;
+    let (mistakes, tests) = (planted.len(), suite.tests.len());
+    report(Progress::Starting { reference: &original.label, mistakes, tests, seed })?;
     let tests = samples(project, suite, &search.reference)?;
-    let draw = |inputs: &Source<'_>, case: u64| match &inputs.kind {
-        // Chance alone would seldom give these. They come between the generator's own cases.
-        Kind::Generated(inputs) if case % 11 == 10 => inputs.with_ties_and_bounds(seed, case),
-        Kind::Generated(_) => {
-            let own = case - case / 11;
-            inputs.random(seed, own, !own.is_multiple_of(4))
-        }
-        _ => inputs.random(seed, case, false),
-    };
-    let count = if suite.generators.is_empty() { VARIED_CASES } else { CASES + CASES / 10 };
+    let count = if is_varied { VARIED_CASES } else { CASES + CASES / 10 };
     let bounds = (count, MOST_TIME_FOR_CASES.min(request.time / 10));
-    let pool = inputs
-        .as_ref()
-        .map(|inputs| Pool::draw(inputs, reference, |case| draw(inputs, case), bounds, jobs));
-    let pool = pool.transpose()?.unwrap_or_default();
+    let pool = match &source {
+        Some(source) => Pool::draw(source, reference, |at| draw(source, seed, at), bounds, jobs)?,
+        None => Pool::default(),
+    };
+
     let tester = MutantTester { tests: &tests, pool: &pool, wants_all: request.save, deadline };
     let session_of = |one: &Planted| {
-        search.engine.session(source.mutated(&one.file, one.mutant.apply(&one.source).into()))
+        search.engine.session(original.mutated(&one.file, one.mutant.apply(&one.source).into()))
     };
-    let (mut fates, done) = (Vec::new(), AtomicUsize::new(0));
-    let work = |at: usize| {
-        let fate = tester.fate(&search.shortcut(&session_of(&planted[at])));
-        done.fetch_add(1, Relaxed);
-        fate
-    };
-    parallel::in_order(total, jobs, work, |fate| {
-        fates.push(fate);
-        report(Progress::Tried { done: done.load(Relaxed), total }).map(Continue)
-    })?;
-
-    let (mut caught, mut survivors) = (Vec::new(), Vec::new());
-    for (one, fate) in planted.iter().zip(&fates) {
+    let work = |at: usize| Ok((at, tester.fate(&search.shortcut(&session_of(&planted[at])))?));
+    let (mut caught, mut survivors, mut not_compiled) = (Vec::new(), Vec::new(), 0);
+    parallel::in_order(mistakes, jobs, work, |(at, fate)| {
         match fate {
             Fate::Caught(catches) => caught.push(catches),
-            Fate::Survived(catches) => survivors.push((one, catches)),
-            Fate::NotCompiled | Fate::OutOfTime => {}
+            Fate::Survived(catches) => survivors.push((&planted[at], catches)),
+            Fate::NotCompiled => not_compiled += 1,
+            Fate::OutOfTime => {}
         }
-    }
+        report(Progress::Tried { done: at + 1, total: mistakes }).map(Continue)
+    })?;
+    let tried = caught.len() + survivors.len() + not_compiled;
     survivors.sort_by_key(|(one, _)| (&one.file, one.mutant.span.start, &one.mutant.new));
-    let holes =
-        Vec::from_iter(survivors.iter().copied().filter(|(_, catches)| !catches.by.is_empty()));
-    let described = parallel::map(&survivors, jobs, |&(one, catches)| {
-        let Some((&first, inputs)) = catches.by.first().zip(inputs.as_ref()) else {
-            return Ok(one.survivor(None));
-        };
-        let mut input = explain::describe_input(&pool.samples[first].case.invocation, 12, 300);
-        let mut shown = pool.drawn[first].1.input.clone();
-        if pool.samples[first].case.is_hidden && !request.reveal {
-            return Ok(one.survivor(Some(vec![
-                "(varied from a hidden test, so only --reveal shows it)".into(),
-            ])));
+    let holes = Vec::from_iter(survivors.iter().filter(|(_, catches)| !catches.by.is_empty()));
+
+    let input_that_shows = |one: &Planted, (source, case): (&Source<'_>, usize)| {
+        let (Sample { case, .. }, (number, drawn)) = (&pool.samples[case], &pool.drawn[case]);
+        if case.is_hidden && !request.reveal {
+            return Ok(vec!["(varied from a hidden test, so only --reveal shows it)".into()]);
         }
+        let mut lines = explain::describe_input(&case.invocation, 12, 300);
+        let mut input = drawn.input.clone();
         if holes.len() <= MOST_SHRUNK && Instant::now() < deadline {
-            let drawn = draw(inputs, pool.drawn[first].0)?;
-            let session = session_of(one);
-            let pair = Pair { source: inputs, program: &search.shortcut(&session), reference };
+            let (drawn, session) = (draw(source, seed, *number)?, session_of(one));
+            let pair = Pair { source, program: &search.shortcut(&session), reference };
             if let Compared::Differs(found) = pair.confirm(&drawn.input)? {
-                let finding = Finding::shrunk(&pair, *found, &drawn, &[], 1)?;
-                (input, shown) = (finding.failure.detail.input, finding.input);
+                let (finding, _) = Finding::on_the_way(&pair, *found, &drawn, &[], 1)?;
+                (lines, input) = (finding.failure.detail.input, finding.input);
             }
         }
-        input.extend(finding::origin(inputs, &shown).map(|origin| format!("({origin})")));
-        Ok(one.survivor(Some(input)))
+        lines.extend(finding::origin(source, &input).map(|origin| format!("({origin})")));
+        Ok::<_, Error>(lines)
+    };
+    let described = parallel::map(&survivors, jobs, |(one, catches)| {
+        let first = source.as_ref().zip(catches.by.first().copied());
+        Ok(one.survivor(first.map(|first| input_that_shows(one, first)).transpose()?))
     })?;
-    let count = |is: fn(&Fate) -> bool| fates.iter().filter(|fate| is(fate)).count();
-    let tried = total - count(|fate| matches!(fate, Fate::OutOfTime));
-    let mut redundant = Vec::new();
-    // With mistakes untried, a test that caught nothing may yet have a use.
-    if tried == total {
-        let mut caught_by_test = vec![Vec::new(); tests.len()];
-        for (mutant, catches) in caught.iter().enumerate() {
-            catches.by.iter().for_each(|&test| caught_by_test[test].push(mutant));
-        }
-        let needed = cover(&caught_by_test);
-        let others = suite.tests.iter().enumerate().filter(|(at, _)| !needed.contains(at));
-        redundant.extend(others.map(|(_, test)| test.identity.id));
-    }
     let refused = format!(
         "the reference crashed, hung or varied on {}, which were left out; `hunt` shows one",
         text::count(pool.refused, "generated case")
@@ -175,51 +140,62 @@ pub fn measure(
     let strength = Strength {
         suite: text::visible(&suite.name),
         seed,
-        planned: total,
+        planned: mistakes,
         tried,
-        not_compiled: count(|fate| matches!(fate, Fate::NotCompiled)),
+        not_compiled,
         caught: caught.len(),
         survivors: described,
-        cases: inputs.as_ref().map(|_| pool.samples.len()),
-        is_varied: suite.generators.is_empty(),
-        redundant,
-        notes: Vec::from_iter(
-            (pool.refused > 0 && !suite.generators.is_empty()).then_some(refused),
-        ),
+        cases: source.as_ref().map(|_| pool.samples.len()),
+        is_varied,
+        // With mistakes untried, a test that caught nothing may yet have a use.
+        redundant: if tried == mistakes { redundant(suite, &caught) } else { Vec::new() },
+        notes: Vec::from_iter((pool.refused > 0 && !is_varied).then_some(refused)),
     };
-    let grown = inputs
-        .as_ref()
-        .filter(|_| request.save)
-        .map(|inputs| new_tests(inputs, &pool, &tests, &holes));
-    Ok((strength, grown.transpose()?.unwrap_or_default()))
+    match &source {
+        Some(source) if request.save => Ok((strength, new_tests(source, &pool, &tests, &holes)?)),
+        _ => Ok((strength, Vec::new())),
+    }
+}
+
+fn draw(source: &Source<'_>, seed: u64, case: u64) -> Result<Drawn> {
+    let Kind::Generated(generators) = &source.kind else { return source.random(seed, case, false) };
+    // Chance alone would seldom give these. They come between the generator's own cases.
+    if case % 11 == 10 {
+        return generators.with_ties_and_bounds(seed, case);
+    }
+    let own = case - case / 11;
+    generators.random(seed, own, !own.is_multiple_of(4))
+}
+
+/// The ids of tests that could all go, while the others still caught every mutant.
+fn redundant(suite: &Suite, caught: &[Catches]) -> Vec<u32> {
+    let mut caught_by_test = vec![Vec::new(); suite.tests.len()];
+    for (mutant, catches) in caught.iter().enumerate() {
+        catches.by.iter().for_each(|&test| caught_by_test[test].push(mutant));
+    }
+    let needed = cover(&caught_by_test);
+    let others = suite.tests.iter().enumerate().filter(|(at, _)| !needed.contains(at));
+    others.map(|(_, test)| test.identity.id).collect()
 }
 
 /// The suite's tests, each of which the reference must pass.
 fn samples(project: &Project<'_>, suite: &Suite, reference: &Session) -> Result<Vec<Sample>> {
     let key = project.answer_key(suite)?;
     parallel::map(&suite.tests, project.jobs, |test| {
-        match key.check(reference, test)?.beyond_doubt()? {
-            Checked {
-                verdict: Verdict::Passed,
-                case,
-                expected: Ok(expected),
-                run: Some(run),
-                ..
-            } => Ok(Sample { case, expected, patience: Patience::for_runs_like(&run) }),
-            Checked { verdict: Verdict::Unjudged(problem), .. } => Err(Error::suite(format!(
-                "{}; {}",
-                explain::golden_summary(&problem),
-                project.commands.subcommand("record", &suite.name, "")
-            ))),
-            _ => {
-                let (id, path) = (test.identity.id, crate::files::shown(&reference.program().path));
-                let rest = format!(" {id} --program {}", text::quote(&path));
-                Err(Error::suite(format!(
-                    "the reference itself does not pass test {id}; to see why: {}",
-                    project.commands.run(&suite.name, &rest)
-                )))
-            }
+        let Checked { verdict, case, expected, run, .. } =
+            key.check(reference, test)?.beyond_doubt()?;
+        if let (Verdict::Passed, Ok(expected), Some(run)) = (&verdict, expected, run) {
+            return Ok(Sample { case, expected, patience: Patience::for_runs_like(&run) });
         }
+        if let Verdict::Unjudged(problem) = verdict {
+            let record = project.commands.subcommand("record", &suite.name, "");
+            return Err(Error::suite(format!("{}; {record}", explain::golden_summary(&problem))));
+        }
+        let (id, path) = (test.identity.id, text::quote(&files::shown(&reference.program().path)));
+        let run = project.commands.run(&suite.name, &format!(" {id} --program {path}"));
+        Err(Error::suite(format!(
+            "the reference itself does not pass test {id}; to see why: {run}"
+        )))
     })
 }
 
@@ -228,30 +204,25 @@ fn new_tests(
     source: &Source<'_>,
     pool: &Pool,
     tests: &[Sample],
-    holes: &[(&Planted, &Catches)],
+    holes: &[&(&Planted, Catches)],
 ) -> Result<Vec<NewTest>> {
-    let chosen =
-        choose(source, pool, tests, &Vec::from_iter(holes.iter().map(|(_, catches)| *catches)));
-    let mut times_named = vec![0; holes.len()];
-    let test = |case: usize| {
-        let caught = Vec::from_iter((0..holes.len()).filter(|&at| holes[at].1.by.contains(&case)));
-        let hardest = caught
-            .iter()
-            .min_by_key(|&&at| (times_named[at], 1000 * holes[at].1.by.len() / holes[at].1.tried));
-        let purpose = hardest.map_or("is a kind of case that the suite lacks".into(), |&at| {
-            times_named[at] += 1;
-            let Survivor { file, line, change, .. } = holes[at].0.survivor(None);
-            let more = if caught.len() > 1 {
-                format!(", and {} more", caught.len() - 1)
-            } else {
-                String::new()
-            };
-            format!("catches {file}:{line} where {change}{more}")
-        });
-        let mut test =
-            NewTest::new(source, &pool.drawn[case].1.input, &pool.samples[case].expected, None)?;
-        test.purpose = purpose;
-        Ok(test)
-    };
-    chosen.into_iter().map(test).collect()
+    let catches = Vec::from_iter(holes.iter().map(|(_, catches)| catches));
+    let (mut new, mut times_named) = (Vec::new(), vec![0; holes.len()]);
+    for case in choose(source, pool, tests, &catches) {
+        let input = &pool.drawn[case].1.input;
+        let mut test = NewTest::new(source, input, &pool.samples[case].expected, None)?;
+        test.purpose = "is a kind of case that the suite lacks".into();
+        let caught = Vec::from_iter((0..holes.len()).filter(|&at| catches[at].by.contains(&case)));
+        let ease = |at: usize| 1000 * catches[at].by.len() / catches[at].tried;
+        if let Some(&hardest) = caught.iter().min_by_key(|&&at| (times_named[at], ease(at))) {
+            times_named[hardest] += 1;
+            let Survivor { file, line, change, .. } = holes[hardest].0.survivor(None);
+            test.purpose = format!("catches {file}:{line} where {change}");
+            if caught.len() > 1 {
+                test.purpose += &format!(", and {} more", caught.len() - 1);
+            }
+        }
+        new.push(test);
+    }
+    Ok(new)
 }

@@ -1,8 +1,6 @@
 //! `dryrun strength`: plants mistakes in the reference, to measure a suite and to grow it.
 
 mod choose;
-mod dead_code;
-mod edges;
 mod fate;
 mod measure;
 mod mutants;

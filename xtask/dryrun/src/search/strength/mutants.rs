@@ -76,15 +76,12 @@ pub fn mutants(source: &str, language: Language, define: &Pairs) -> Vec<Mutant> 
     let (tokens, mut mutants) = (tokens(source, language), Vec::new());
     let annotations = if language == Language::Python { annotations(&tokens) } else { Vec::new() };
     for (at, token) in tokens.iter().enumerate() {
-        if annotations.iter().any(|annotation| annotation.contains(&at)) {
+        let is_set_by_the_suite =
+            at > 1 && tokens[at - 2].text == "define" && define.contains_key(tokens[at - 1].text);
+        if is_set_by_the_suite || annotations.iter().any(|annotation| annotation.contains(&at)) {
             continue;
         }
-        let before = at.checked_sub(1).map(|at| &tokens[at]);
-        if before.is_some_and(|name| {
-            define.contains_key(name.text) && at > 1 && tokens[at - 2].text == "define"
-        }) {
-            continue;
-        }
+        let before = tokens[..at].last();
         for new in replacements(token, before, language) {
             let change = match token.kind {
                 Kind::Text => "a text is changed".into(),
@@ -110,55 +107,46 @@ fn replacements(token: &Token<'_>, before: Option<&Token<'_>>, language: Languag
             && !TYPES.contains(&one.text)
             && one.text != "return"
     });
+    let touches = before.is_some_and(|one| one.span.end == token.span.start);
     match token.kind {
-        Kind::Number => match (token.text.parse::<u64>(), token.text.parse::<f64>()) {
-            (Ok(number), _) => [number.checked_add(1), number.checked_sub(1)]
-                .iter()
-                .flatten()
-                .map(u64::to_string)
-                .collect(),
-            (_, Ok(number)) => {
-                vec![format!("{:?}", if number == 0.0 { 1.0 } else { 2.0 * number })]
-            }
-            _ => vec![format!("({} + 1)", token.text)],
-        },
-        Kind::Text
-            if token.text.len() < 2
-                || token.text.contains("__main__")
-                || token.text.contains("use strict") =>
-        {
-            Vec::new()
-        }
-        Kind::Text
-            if token.text.starts_with('\'')
-                && ![Language::Python, Language::JavaScript].contains(&language) =>
-        {
-            vec![if token.text == "'~'" { "'!'" } else { "'~'" }.into()]
-        }
-        Kind::Text => {
-            let quotes = if token.text.len() >= 6
-                && token.text.as_bytes()[..3].iter().all(|&byte| byte == token.text.as_bytes()[0])
-            {
-                3
-            } else {
-                1
-            };
-            vec![[&token.text[..quotes], "~", &token.text[quotes..]].concat()]
-        }
-        // A pointer's star, an address, or Rust's mark of a macro.
+        Kind::Number => other_numbers(token.text),
+        Kind::Text => Vec::from_iter(other_text(token.text, language)),
+        // This is a pointer's star or an address.
         Kind::Sign if !follows_a_value && !ON_EITHER_SIDE.contains(&token.text) => Vec::new(),
-        Kind::Sign
-            if follows_a_value
-                && token.text == "!"
-                && before.is_some_and(|one| one.span.end == token.span.start) =>
-        {
-            Vec::new()
-        }
+        // This is Rust's mark of a macro.
+        Kind::Sign if follows_a_value && touches && token.text == "!" => Vec::new(),
         Kind::Sign | Kind::Word => {
             let swaps = SWAPS.iter().find(|(old, _)| *old == token.text);
             swaps.map_or(Vec::new(), |(_, new)| new.iter().map(|&new| new.into()).collect())
         }
     }
+}
+
+fn other_numbers(written: &str) -> Vec<String> {
+    if let Ok(number) = written.parse::<u64>() {
+        [number.checked_add(1), number.checked_sub(1)]
+            .iter()
+            .flatten()
+            .map(u64::to_string)
+            .collect()
+    } else if let Ok(number) = written.parse::<f64>() {
+        vec![format!("{:?}", if number == 0.0 { 1.0 } else { 2.0 * number })]
+    } else {
+        vec![format!("({written} + 1)")]
+    }
+}
+
+fn other_text(quoted: &str, language: Language) -> Option<String> {
+    if quoted.len() < 2 || quoted.contains("__main__") || quoted.contains("use strict") {
+        return None;
+    }
+    let has_characters = ![Language::Python, Language::JavaScript].contains(&language);
+    if has_characters && quoted.starts_with('\'') {
+        return Some(if quoted == "'~'" { "'!'" } else { "'~'" }.into());
+    }
+    let is_fenced = quoted.len() >= 6 && quoted.starts_with(&quoted[..1].repeat(3));
+    let (opening, rest) = quoted.split_at(if is_fenced { 3 } else { 1 });
+    Some(format!("{opening}~{rest}"))
 }
 
 /// If a simple statement that declares nothing starts at this token, its last token.
@@ -209,6 +197,12 @@ mod tests {
             format!("{}\n", line.trim())
         };
         mutants(source, language, &define).iter().map(differing).collect()
+    }
+
+    #[test]
+    fn pythons_annotations_get_no_mistakes() {
+        let source = "def f(n: \"dead\", m: list[\"dead\"] = []) -> \"dead\":\n    x: \"dead\"\n    if n:\n        print(\"alive\")\nf(0)\n";
+        assert_eq!(planted(source, Language::Python), "pass\nprint(\"~alive\")\npass\nf(1)\n");
     }
 
     #[test]

@@ -1,15 +1,16 @@
 //! All the mistakes that can be planted in a reference.
 
-use super::dead_code::without_dead_code;
 use super::mutants::{Mutant, mutants};
+use super::tokens::tokens;
 use crate::digest::Digest;
 use crate::error::{Error, Result};
 use crate::model::Language;
 use crate::results::Survivor;
 use crate::search::setup::Search;
 use crate::suite::Suite;
-use crate::{submission, text};
+use crate::{parallel, submission, text};
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A mistake, and the file that it is planted in.
@@ -38,12 +39,9 @@ pub fn plant(suite: &Suite, search: &Search, seed: u64, jobs: usize) -> Result<V
             session.builds_with_all(&defines)
         };
         let all = mutants(&source, language, &suite.recipe.usual_define);
-        let all = without_dead_code(all, &source, language, jobs, builds)?.into_iter();
-        planted.extend(all.map(|mutant| Planted {
-            file: file.clone(),
-            source: source.clone(),
-            mutant,
-        }));
+        for mutant in without_dead_code(all, &source, language, jobs, builds)? {
+            planted.push(Planted { file: file.clone(), source: source.clone(), mutant });
+        }
     }
     if planted.is_empty() {
         return Err(Error::Usage(format!(
@@ -51,10 +49,8 @@ pub fn plant(suite: &Suite, search: &Search, seed: u64, jobs: usize) -> Result<V
             reference.label
         )));
     }
-    planted.sort_by_cached_key(|one| {
-        Digest::default()
-            .add_fields(&(seed, &one.file, one.mutant.span.start, &one.mutant.new))
-            .finish()
+    planted.sort_by_cached_key(|Planted { file, mutant, .. }| {
+        Digest::default().add_fields(&(seed, file, mutant.span.start, &mutant.new)).finish()
     });
     Ok(planted)
 }
@@ -63,19 +59,73 @@ impl Planted {
     pub fn survivor(&self, input: Option<Vec<String>>) -> Survivor {
         let line = text::line_number(self.source.as_bytes(), self.mutant.span.start);
         let of = |source: &str| {
-            text::shorten(
-                &text::visible(source.lines().nth(line - 1).unwrap_or_default().trim()),
-                300,
-            )
+            let own = source.lines().nth(line - 1).unwrap_or_default();
+            text::shorten(&text::visible(own.trim()), 300)
         };
         let (source, mutated) = (of(&self.source), of(&self.mutant.apply(&self.source)));
-        Survivor {
-            file: text::visible(&self.file),
-            line,
-            change: text::visible(&self.mutant.change),
-            source,
-            mutated,
-            input,
+        let (file, change) = (text::visible(&self.file), text::visible(&self.mutant.change));
+        Survivor { file, line, change, source, mutated, input }
+    }
+}
+
+/// A mistake in code that is never built, such as another system's, is none.
+///
+/// Only the compiler knows which conditions hold. So each conditional part in turn gets an error, and
+/// is dead if the program builds all the same.
+fn without_dead_code(
+    mut mutants: Vec<Mutant>,
+    source: &str,
+    language: Language,
+    jobs: usize,
+    builds: impl Fn(String) -> Result<bool> + Sync,
+) -> Result<Vec<Mutant>> {
+    let (mut parts, error) = match language {
+        Language::C | Language::Cpp => (between_directives(source), "\n#error\n"),
+        Language::Rust => (under_attributes(source), " compile_error!(\"\"); "),
+        _ => return Ok(mutants),
+    };
+    parts.retain(|part| mutants.iter().any(|mutant| part.contains(&mutant.span.start)));
+    let dead = parallel::map(&parts, jobs, |part| {
+        let before = &source[..part.start];
+        Ok(before.ends_with("#[test]") || builds([before, error, &source[part.end..]].concat())?)
+    })?;
+    for (part, _) in parts.iter().zip(dead).filter(|(_, is_dead)| *is_dead) {
+        mutants.retain(|mutant| !part.contains(&mutant.span.start));
+    }
+    Ok(mutants)
+}
+
+/// Each stretch within an `#if` that has no conditional directive in it.
+fn between_directives(source: &str) -> Vec<Range<usize>> {
+    let (mut parts, mut depth, mut start, mut offset) = (Vec::new(), 0_usize, 0, 0);
+    let mut is_continued = false;
+    for line in source.split_inclusive('\n') {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default().trim_start();
+        let is_conditional = ["if", "el", "endif"].iter().any(|word| directive.starts_with(word));
+        if is_conditional {
+            parts.extend((depth > 0).then_some(start..offset));
+            depth = (depth + usize::from(directive.starts_with("if")))
+                .saturating_sub(directive.starts_with("endif").into());
+        }
+        offset += line.len();
+        if is_conditional || is_continued {
+            (start, is_continued) = (offset, line.trim_end().ends_with('\\'));
         }
     }
+    parts
+}
+
+/// Each item or statement that follows a `#[cfg(…)]` or a `#[test]`.
+fn under_attributes(source: &str) -> Vec<Range<usize>> {
+    let starts = source.match_indices("#[cfg(").chain(source.match_indices("#[test]"));
+    let part = |(at, _): (usize, &str)| {
+        let start = at + source[at..].find(']')? + 1;
+        let mut depth = 0_usize;
+        let last = tokens(&source[start..], Language::Rust).into_iter().find(|token| {
+            depth = token.depth_after(depth);
+            depth == 0 && ["}", ";"].contains(&token.text)
+        })?;
+        Some(start..start + last.span.end)
+    };
+    starts.filter_map(part).collect()
 }

@@ -4,6 +4,7 @@
 use crate::model::Language;
 use std::ops::Range;
 
+const IMPORTS: [&str; 5] = ["import ", "from ", "use ", "package ", "using "];
 /// The longer come first.
 const SIGNS: [&str; 28] = [
     "===", "!==", "<<=", ">>=", "..=", "**=", "//=", "==", "!=", "<=", ">=", "&&", "||", "++",
@@ -27,6 +28,17 @@ pub struct Token<'a> {
     pub leads: bool,
 }
 
+impl Token<'_> {
+    /// How many brackets are open after it, given how many were before.
+    pub fn depth_after(&self, depth: usize) -> usize {
+        match self.text {
+            "(" | "[" | "{" => depth + 1,
+            ")" | "]" | "}" => depth.saturating_sub(1),
+            _ => depth,
+        }
+    }
+}
+
 /// Without comments, imports, attributes and what the preprocessor reads, except for `#define`.
 pub fn tokens(source: &str, language: Language) -> Vec<Token<'_>> {
     let is_python = language == Language::Python;
@@ -38,9 +50,7 @@ pub fn tokens(source: &str, language: Language) -> Vec<Token<'_>> {
         };
         let run =
             |is_part: fn(char) -> bool| rest.find(|next| !is_part(next)).unwrap_or(rest.len());
-        let is_import = ["import ", "from ", "use ", "package ", "using "]
-            .iter()
-            .any(|word| rest.starts_with(word));
+        let is_import = IMPORTS.iter().any(|word| rest.starts_with(word));
         let (kind, length) = match first {
             _ if first.is_whitespace() => (None, first.len_utf8()),
             _ if leads && is_import => (None, until("\n", 0)),
@@ -60,13 +70,10 @@ pub fn tokens(source: &str, language: Language) -> Vec<Token<'_>> {
             _ if first.is_alphabetic() || first == '_' => {
                 (Some(Kind::Word), run(|next| next.is_alphanumeric() || next == '_'))
             }
-            _ => (
-                Some(Kind::Sign),
-                SIGNS
-                    .iter()
-                    .find(|sign| rest.starts_with(**sign))
-                    .map_or(first.len_utf8(), |sign| sign.len()),
-            ),
+            _ => {
+                let sign = SIGNS.iter().find(|sign| rest.starts_with(**sign));
+                (Some(Kind::Sign), sign.map_or(first.len_utf8(), |sign| sign.len()))
+            }
         };
         let text = &rest[..length];
         tokens.extend(kind.map(|kind| Token { kind, text, span: at..at + length, leads }));
@@ -84,8 +91,7 @@ pub fn annotations(tokens: &[Token<'_>]) -> Vec<Range<usize>> {
         if depth == 0 && token.leads {
             is_in_def = token.text == "def" || token.text == "async";
         }
-        depth = (depth + usize::from(["(", "[", "{"].contains(&token.text)))
-            .saturating_sub([")", "]", "}"].contains(&token.text).into());
+        depth = token.depth_after(depth);
         let back = |steps: usize| at.checked_sub(steps).map(|at| &tokens[at]);
         let name_starts = if back(2).is_some_and(|dot| dot.text == ".") { 3 } else { 1 };
         let follows_a_name =

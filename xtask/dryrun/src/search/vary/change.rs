@@ -50,26 +50,22 @@ impl Changer<'_> {
     fn all_numbers(&mut self, text: &str) -> Option<String> {
         let numbers = self.survey.free_numbers(text);
         let (mut changed, mut done, mut values) = (String::new(), 0, Vec::<f64>::new());
-        let (has_ties, sign) = (self.dice.one_in(2), if self.dice.one_in(12) { -1.0 } else { 1.0 });
+        let has_ties = self.dice.one_in(2);
+        let is_negative = self.dice.one_in(12);
         // The more numbers there are, the less each may stray.
         let strays = numbers.len() < 4 || self.dice.one_in(4);
         for (position, number) in numbers.iter().enumerate() {
             let (low, high) = self.survey.range(position);
-            let earlier = self
-                .dice
-                .pick(&values)
-                .copied()
-                .filter(|value| has_ties && (low..=high).contains(value));
+            let earlier = self.dice.pick(&values).copied();
+            let earlier = earlier.filter(|value| has_ties && (low..=high).contains(value));
             let value = match earlier {
                 Some(value) if !self.dice.one_in(3) => value,
                 _ if strays => self.value(number, position),
                 _ => self.between(low, high, number),
             };
             values.push(value);
-            changed.extend([
-                &text[done..number.span.start],
-                &number.spell(if sign < 0.0 { -value.abs() } else { value }),
-            ]);
+            changed += &text[done..number.span.start];
+            changed += &number.spell(if is_negative { -value.abs() } else { value });
             done = number.span.end;
         }
         (done > 0).then(|| changed + &text[done..])
@@ -127,9 +123,8 @@ impl Changer<'_> {
             3 => old.to_ascii_lowercase(),
             4 => *self.dice.pick(&['a', 'z', 'A', 'Z', '.', ',', '-', '!'])?,
             _ => {
-                let kind = [('a'..='z'), ('A'..='Z'), ('0'..='9')]
-                    .into_iter()
-                    .find(|kind| kind.contains(&old))?;
+                let kinds = ['a'..='z', 'A'..='Z', '0'..='9'];
+                let kind = kinds.into_iter().find(|kind| kind.contains(&old))?;
                 *self.dice.pick(&Vec::from_iter(kind))?
             }
         };
@@ -140,12 +135,10 @@ impl Changer<'_> {
         let span = self.dice.pick(&Vec::from_iter(pieces.at(Level::Letters)))?.span();
         let is_keyword = |word: &str| self.survey.keywords.contains(word);
         // A name from the same test is the likelier to mean something there.
-        let own = Vec::from_iter(pieces.at(Level::Letters).map(|word| &text[word.span()]));
-        let mut words = if self.dice.one_in(3) {
-            self.survey.words.iter().map(String::as_str).collect()
-        } else {
-            own
-        };
+        let mut words = Vec::from_iter(pieces.words(text));
+        if self.dice.one_in(3) {
+            words = self.survey.words.iter().map(String::as_str).collect();
+        }
         words.retain(|word| is_keyword(word) == is_keyword(&text[span.clone()]));
         Some(pieces::with(text, &span, self.dice.pick(&words)?))
     }

@@ -5,14 +5,11 @@
 
 mod change;
 mod novelty;
-mod pieces;
-mod smaller;
+pub mod pieces;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod variations;
 
 pub use novelty::{Daring, Novelty};
-pub use pieces::numbers_in;
-pub use smaller::{PASSES, size_of, smaller};
 pub use variations::Variations;

@@ -1,7 +1,7 @@
 //! How a text departs from all of a suite's tests.
 
-use super::pieces::{Level, Pieces};
-use super::survey::{Order, Survey, leading_count};
+use super::pieces::Pieces;
+use super::survey::{Order, Survey, leading_count, longest_line};
 use crate::search::input::Part;
 use std::collections::BTreeSet;
 
@@ -83,35 +83,28 @@ const IN_CODE: [(Novelty, Sign); 2] = [
     (Novelty::Spaces, |text| text.contains("  ")),
 ];
 
-/// What the tests show, worked out once.
+/// Tells how texts depart from some tests.
 pub struct Precedents {
+    pub survey: Survey,
+    /// Those that no test shows.
     signs: Vec<(Novelty, Sign)>,
-    longest_line: usize,
-    most_lines: usize,
 }
 
 impl Precedents {
-    pub fn of(survey: &Survey) -> Self {
+    pub fn of(survey: Survey) -> Self {
         let mut signs = match survey.part {
             Part::Call => IN_CODE.to_vec(),
             Part::Keys => IN_PROSE[..1].to_vec(),
             _ => IN_PROSE.to_vec(),
         };
         signs.retain(|(_, has)| !survey.texts.iter().any(|text| has(text)));
-        let most = |measure: fn(&str) -> usize| {
-            survey.texts.iter().map(|text| measure(text)).max().unwrap_or(0)
-        };
-        Self {
-            signs,
-            longest_line: most(longest_line),
-            most_lines: most(|text| text.lines().count()),
-        }
+        Self { survey, signs }
     }
 
-    pub fn novelties(&self, survey: &Survey, text: &str) -> BTreeSet<Novelty> {
-        let mut found = BTreeSet::from_iter(
-            self.signs.iter().filter(|(_, has)| has(text)).map(|(novelty, _)| *novelty),
-        );
+    pub fn novelties(&self, text: &str) -> BTreeSet<Novelty> {
+        let Self { survey, signs } = self;
+        let shown = signs.iter().filter(|(_, has)| has(text));
+        let mut found = BTreeSet::from_iter(shown.map(|(novelty, _)| *novelty));
         let numbers = survey.free_numbers(text);
         for (position, number) in numbers.iter().enumerate() {
             let (low, high) = survey.range(position);
@@ -123,21 +116,15 @@ impl Precedents {
             });
         }
         let pieces = Pieces::of(&survey.part, text);
-        let words = pieces.at(Level::Letters).map(|word| &text[word.span()]);
-        let mut letters = words
-            .chain(numbers.iter().map(|one| text[one.span.clone()].trim_start_matches('-')))
-            .flat_map(str::chars);
-        let counts_nothing = |text: &str| text.split_whitespace().next() == Some("0");
+        let digits = numbers.iter().map(|one| text[one.span.clone()].trim_start_matches('-'));
+        let mut letters = pieces.words(text).chain(digits).flat_map(str::chars);
+        let counts_zero = |text: &str| text.split_whitespace().next() == Some("0");
+        let is_empty_list = survey.is_counted() && counts_zero(text);
         let others = [
-            (Novelty::LongLine, longest_line(text) > 2 * self.longest_line + 8),
-            (Novelty::ManyLines, text.lines().count() > 2 * self.most_lines + 2),
+            (Novelty::LongLine, longest_line(text) > 2 * survey.longest_line + 8),
+            (Novelty::ManyLines, text.lines().count() > 2 * survey.most_lines + 2),
             (Novelty::Character, letters.any(|letter| is_new(survey, letter))),
-            (
-                Novelty::Nothing,
-                survey.is_counted()
-                    && counts_nothing(text)
-                    && !survey.texts.iter().any(|own| counts_nothing(own)),
-            ),
+            (Novelty::Nothing, is_empty_list && !survey.texts.iter().any(|own| counts_zero(own))),
             (Novelty::Unsorted, survey.order == Order::PerhapsSorted && !survey.is_sorted(text)),
             (Novelty::Malformed, survey.order == Order::Sorted && !survey.is_sorted(text)),
             (Novelty::Malformed, is_malformed(survey, text)),
@@ -147,29 +134,16 @@ impl Precedents {
     }
 }
 
-fn longest_line(text: &str) -> usize {
-    text.lines().map(str::len).max().unwrap_or(0)
-}
-
 /// Any letter or digit will do if the tests have its kind, unless they keep to a few, as in DNA or binary.
 fn is_new(survey: &Survey, letter: char) -> bool {
-    let kinds = [
-        (char::is_ascii_lowercase as fn(&char) -> bool, 26),
-        (char::is_ascii_uppercase, 26),
-        (char::is_ascii_digit, 10),
-    ];
     if survey.letters.contains_key(&letter) {
         return false;
     }
-    let Some((is_of_kind, all)) = kinds.into_iter().find(|(is_of_kind, _)| is_of_kind(&letter))
-    else {
-        return true;
-    };
-    let seen = Vec::from_iter(
-        survey.letters.iter().filter(|(one, _)| is_of_kind(one)).map(|(_, times)| times),
-    );
-    seen.is_empty()
-        || (4 * seen.len() <= all && seen.iter().copied().sum::<usize>() >= 6 * seen.len())
+    let kinds = ['a'..='z', 'A'..='Z', '0'..='9'];
+    let Some(kind) = kinds.into_iter().find(|kind| kind.contains(&letter)) else { return true };
+    let seen = Vec::from_iter(survey.letters.range(kind.clone()).map(|(_, &times)| times));
+    let are_few = 4 * seen.len() <= kind.count();
+    are_few && seen.iter().sum::<usize>() >= 6 * seen.len()
 }
 
 fn is_malformed(survey: &Survey, text: &str) -> bool {

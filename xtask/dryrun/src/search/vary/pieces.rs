@@ -33,7 +33,6 @@ pub struct Number {
     width: usize,
 }
 
-#[derive(Default)]
 pub struct Pieces {
     pub lists: Vec<List>,
     pub numbers: Vec<Number>,
@@ -45,10 +44,8 @@ fn spans<'a>(
     within: Range<usize>,
 ) -> impl Iterator<Item = Range<usize>> {
     let (from, part) = (within.start, &text[within]);
-    regex
-        .iter()
-        .flat_map(move |regex| regex.find_iter(part))
-        .map(move |found| from + found.start()..from + found.end())
+    let found = regex.iter().flat_map(move |regex| regex.find_iter(part));
+    found.map(move |one| from + one.start()..from + one.end())
 }
 
 macro_rules! regex {
@@ -67,16 +64,14 @@ pub fn numbers_in(text: &str) -> Vec<Number> {
             span.start += 1;
         }
         let written = &text[span.clone()];
-        let (whole, fraction) = written
-            .trim_start_matches('-')
-            .split_once('.')
-            .unwrap_or((written.trim_start_matches('-'), ""));
+        let digits = written.trim_start_matches('-');
+        let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+        // A float holds no more digits than this exactly.
+        if follows_a_word(span.start) || whole.len() + fraction.len() > 15 {
+            return None;
+        }
         let width = if whole.starts_with('0') { whole.len() } else { 0 };
-        let value = written
-            .parse()
-            .ok()
-            .filter(|_| !follows_a_word(span.start) && whole.len() + fraction.len() <= 15)?;
-        Some(Number { span, value, places: fraction.len(), width })
+        Some(Number { span, value: written.parse().ok()?, places: fraction.len(), width })
     };
     spans(regex!(r"-?[0-9]+(\.[0-9]+)?"), text, 0..text.len()).filter_map(number).collect()
 }
@@ -99,7 +94,6 @@ impl Number {
 impl Pieces {
     pub fn of(part: &Part, text: &str) -> Self {
         let mut pieces = Self { lists: Vec::new(), numbers: numbers_in(text) };
-        let lines = || Vec::from_iter(spans(regex!(r"[^\n]*\n|[^\n]+"), text, 0..text.len()));
         match part {
             Part::Keys => {
                 pieces.numbers.clear();
@@ -107,16 +101,14 @@ impl Pieces {
                 pieces.add(Level::Words, keys.collect(), "");
             }
             Part::Call => pieces.add_code(text),
-            Part::Arguments => {
-                pieces.add(Level::Lines, lines(), "");
-                lines()
-                    .into_iter()
-                    .filter(|line| !is_a_name(&text[line.clone()]))
-                    .for_each(|line| pieces.add_prose(text, line));
-            }
-            Part::Stdin | Part::File(_) => {
-                pieces.add(Level::Lines, lines(), "");
-                lines().into_iter().for_each(|line| pieces.add_prose(text, line));
+            Part::Arguments | Part::Stdin | Part::File(_) => {
+                let lines = Vec::from_iter(spans(regex!(r"[^\n]*\n|[^\n]+"), text, 0..text.len()));
+                pieces.add(Level::Lines, lines.clone(), "");
+                for line in lines {
+                    if *part != Part::Arguments || !is_a_name(&text[line.clone()]) {
+                        pieces.add_prose(text, line);
+                    }
+                }
             }
         }
         pieces
@@ -126,23 +118,22 @@ impl Pieces {
         self.lists.iter().filter(move |list| list.level == level)
     }
 
+    /// Those that are no numbers, in the `text` that was taken apart.
+    pub fn words<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        self.at(Level::Letters).map(move |word| &text[word.span()])
+    }
+
     fn add(&mut self, level: Level, items: Vec<Range<usize>>, separator: &'static str) {
-        self.lists.extend((!items.is_empty()).then_some(List {
-            level,
-            items,
-            separator,
-            is_tuple: false,
-        }));
+        if !items.is_empty() {
+            self.lists.push(List { level, items, separator, is_tuple: false });
+        }
     }
 
     fn add_prose(&mut self, text: &str, within: Range<usize>) {
         let words = Vec::from_iter(spans(regex!(r"\S+"), text, within));
         for word in &words {
-            if self
-                .numbers
-                .binary_search_by_key(&word.start, |one| one.span.start)
-                .is_ok_and(|at| self.numbers[at].span == *word)
-            {
+            let at = self.numbers.binary_search_by_key(&word.start, |one| one.span.start);
+            if at.is_ok_and(|at| self.numbers[at].span == *word) {
                 continue;
             }
             // An escape is one letter.
@@ -153,18 +144,18 @@ impl Pieces {
 
     /// Only the values in it can change: the insides of strings, and the items of lists that are no call's arguments.
     fn add_code(&mut self, text: &str) {
-        let mut open: Vec<(usize, Vec<usize>)> = Vec::new();
-        for span in
-            spans(regex!(r#"(?s)"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\[\](){},]"#), text, 0..text.len())
-        {
+        // For each bracket that is open: where it is, and then where its commas are.
+        let mut open: Vec<Vec<usize>> = Vec::new();
+        let strings_and_signs = regex!(r#"(?s)"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|[\[\](){},]"#);
+        for span in spans(strings_and_signs, text, 0..text.len()) {
             match text.as_bytes()[span.start] {
                 b'"' | b'\'' => self.add_prose(text, span.start + 1..span.end - 1),
-                b'(' | b'[' | b'{' => open.push((span.start, vec![span.start])),
-                b',' => open.iter_mut().rev().take(1).for_each(|(_, cuts)| cuts.push(span.start)),
+                b'(' | b'[' | b'{' => open.push(vec![span.start]),
+                b',' => open.last_mut().into_iter().for_each(|cuts| cuts.push(span.start)),
                 _ => {
-                    let Some((start, mut cuts)) = open.pop() else { continue };
-                    let is_tuple = text.as_bytes()[start] == b'(';
-                    let follows_a_value = text[..start]
+                    let Some(mut cuts) = open.pop() else { continue };
+                    let is_tuple = text.as_bytes()[cuts[0]] == b'(';
+                    let follows_a_value = text[..cuts[0]]
                         .ends_with(|sign: char| sign.is_alphanumeric() || "_)]".contains(sign));
                     if follows_a_value || is_tuple && cuts.len() == 1 {
                         continue;
@@ -174,12 +165,14 @@ impl Pieces {
                         spans(regex!(r"(?s)\S(.*\S)?"), text, pair[0] + 1..pair[1])
                     });
                     let items = Vec::from_iter(items);
-                    self.lists.extend((!items.is_empty()).then_some(List {
-                        level: Level::Words,
-                        items,
-                        separator: ", ",
-                        is_tuple,
-                    }));
+                    if !items.is_empty() {
+                        self.lists.push(List {
+                            level: Level::Words,
+                            items,
+                            separator: ", ",
+                            is_tuple,
+                        });
+                    }
                 }
             }
         }
@@ -216,12 +209,11 @@ impl List {
 
     /// If all its items are numbers.
     pub fn values(&self, text: &str) -> Option<Vec<f64>> {
-        let value = |item: &&str| item.trim().parse().ok().filter(|value: &f64| value.is_finite());
-        self.texts(text)
-            .iter()
-            .map(value)
-            .collect::<Option<_>>()
-            .filter(|_| self.level != Level::Letters)
+        if self.level == Level::Letters {
+            return None;
+        }
+        let value = |item: &str| item.trim().parse().ok().filter(|value: &f64| value.is_finite());
+        self.texts(text).into_iter().map(value).collect()
     }
 }
 

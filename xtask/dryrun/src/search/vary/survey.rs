@@ -1,12 +1,13 @@
 //! What the tests of a suite have in common, in one part of their inputs.
 
-use super::pieces::{self, Level, Number, Pieces};
+use super::pieces::{self, Number, Pieces};
 use crate::search::input::Part;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// Lists that chance would leave sorted less than once in this many times are meant to be. Fields on a
 /// line need more, since people like to test with 1 2 3.
-const ODDS_OF_SORTED: [f64; 2] = [24.0, 5000.0];
+const ODDS_OF_SORTED_LISTS: f64 = 24.0;
+const ODDS_OF_SORTED_FIELDS: f64 = 5000.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Order {
@@ -16,8 +17,10 @@ pub enum Order {
     Sorted,
 }
 
-/// What the number that a text starts with may count.
-const COUNTS: [fn(&str) -> usize; 4] = [
+/// Counts something in all that follows the number with which a text starts.
+type Count = fn(&str) -> usize;
+
+const COUNTS: [Count; 4] = [
     |rest| rest.lines().skip(1).count(),
     |rest| rest.split_whitespace().count(),
     |rest| rest.lines().nth(1).map_or(0, |line| line.split_whitespace().count()),
@@ -28,8 +31,8 @@ pub struct Survey {
     pub part: Part,
     /// Each once.
     pub texts: Vec<String>,
-    /// The position among [`COUNTS`] of what the first number counts.
-    count: Option<usize>,
+    /// What the first number of every test counts, if anything.
+    count: Option<Count>,
     /// The lowest and highest of each number, if every test has as many. Otherwise one range for all.
     ranges: Vec<(f64, f64)>,
     /// Words that the reference looks for, such as commands.
@@ -40,33 +43,30 @@ pub struct Survey {
     /// The word with which every test ends, as `quit` or 0 may.
     pub last_word: Option<String>,
     pub layouts: BTreeSet<Vec<String>>,
+    pub longest_line: usize,
+    pub most_lines: usize,
 }
 
 impl Survey {
     /// `quoted` are the words in the strings of the reference's source.
     pub fn of(part: Part, texts: BTreeSet<&str>, quoted: &BTreeSet<String>) -> Self {
-        let counts_in = |count: usize| {
-            let fits = |text: &&str| {
-                leading_count(text).is_some_and(|(number, rest)| {
-                    number.value == COUNTS[count](rest) as f64
-                        && (texts.len() > 1 || number.value > 2.0)
-                })
-            };
-            part != Part::Call
-                && texts.iter().all(fits)
-                && texts.iter().any(|text| leading_count(text).is_some_and(|one| one.0.value > 1.0))
-        };
-        let all = Vec::from_iter(texts.iter().map(|text| (*text, Pieces::of(&part, text))));
-        let words = all.iter().flat_map(|(text, pieces)| {
-            pieces.at(Level::Letters).map(|word| text[word.span()].to_owned())
+        let leading_counts = Vec::from_iter(texts.iter().filter_map(|text| leading_count(text)));
+        // A low number may well agree with the rest by chance, the more so in a lone test.
+        let highest_by_chance = if texts.len() > 1 { 1.0 } else { 2.0 };
+        let may_count = part != Part::Call
+            && leading_counts.len() == texts.len()
+            && leading_counts.iter().any(|(number, _)| number.value > highest_by_chance);
+        let count = COUNTS.into_iter().find(|count| {
+            may_count && leading_counts.iter().all(|(one, rest)| one.value == count(rest) as f64)
         });
-        let words = Vec::from_iter(words);
-        let mut letters = BTreeMap::new();
-        let of_numbers = all
-            .iter()
-            .flat_map(|(text, pieces)| pieces.numbers.iter().map(|one| &text[one.span.clone()]));
-        for letter in words.iter().map(String::as_str).chain(of_numbers).flat_map(str::chars) {
-            *letters.entry(letter).or_default() += 1;
+        let (mut words, mut letters) = (Vec::new(), BTreeMap::new());
+        for text in &texts {
+            let pieces = Pieces::of(&part, text);
+            words.extend(pieces.words(text).map(String::from));
+            let numbers = pieces.numbers.iter().map(|one| &text[one.span.clone()]);
+            for letter in pieces.words(text).chain(numbers).flat_map(str::chars) {
+                *letters.entry(letter).or_default() += 1;
+            }
         }
         let lines = texts.iter().flat_map(|text| text.lines());
         let leading =
@@ -76,15 +76,13 @@ impl Survey {
             (quoted.contains(*word) && (word.len() > 1 || leads > 0))
                 || (leads > 2 && 8 * leads > leading.len())
         };
-        let count = (0..COUNTS.len()).find(|&count| counts_in(count));
-        let lists = Vec::from_iter(
-            texts.iter().flat_map(|text| number_lists(&part, uncounted(text, count))),
-        );
-        let odds: f64 =
-            lists.iter().flat_map(|values| 1..=values.len()).map(|factor| factor as f64).product();
+        let lists = texts.iter().flat_map(|text| number_lists(&part, uncounted(text, count)));
+        let lists = Vec::from_iter(lists);
+        let odds: f64 = lists.iter().flat_map(|list| 1..=list.len()).map(|n| n as f64).product();
+        let enough = if part == Part::Call { ODDS_OF_SORTED_LISTS } else { ODDS_OF_SORTED_FIELDS };
         let order = match odds {
             _ if odds < 4.0 || !lists.iter().all(|values| values.is_sorted()) => Order::Any,
-            _ if odds < ODDS_OF_SORTED[usize::from(part != Part::Call)] => Order::PerhapsSorted,
+            _ if odds < enough => Order::PerhapsSorted,
             _ => Order::Sorted,
         };
         let last_words =
@@ -98,6 +96,8 @@ impl Survey {
             texts: texts.iter().map(|&text| text.into()).collect(),
             ranges: Vec::new(),
             layouts: BTreeSet::new(),
+            longest_line: texts.iter().map(|text| longest_line(text)).max().unwrap_or(0),
+            most_lines: texts.iter().map(|text| text.lines().count()).max().unwrap_or(0),
             part,
             words,
             letters,
@@ -159,28 +159,24 @@ impl Survey {
 
     /// For each line, its keywords, with `0` for each number and `a` for each other word.
     pub fn layout(&self, text: &str) -> Vec<String> {
-        let kind = |word: &str| match word {
-            _ if word.parse::<f64>().is_ok()
-                && word.contains(|sign: char| sign.is_ascii_digit()) =>
-            {
-                "0".to_owned()
-            }
-            _ if self.keywords.contains(word)
-                || self.part == Part::Arguments && pieces::is_a_name(word) =>
-            {
-                word.into()
-            }
-            _ => "a".into(),
-        };
-        text.lines()
-            .map(|line| Vec::from_iter(line.split_whitespace().map(kind)).join(" "))
-            .collect()
+        let kind = |word| self.kind(word);
+        let of_line = |line| Vec::from_iter(str::split_whitespace(line).map(kind)).join(" ");
+        text.lines().map(of_line).collect()
+    }
+
+    fn kind<'a>(&self, word: &'a str) -> &'a str {
+        let is_a_name = self.part == Part::Arguments && pieces::is_a_name(word);
+        if word.parse::<f64>().is_ok() && word.contains(|sign: char| sign.is_ascii_digit()) {
+            "0"
+        } else if is_a_name || self.keywords.contains(word) {
+            word
+        } else {
+            "a"
+        }
     }
 
     pub fn is_sorted(&self, text: &str) -> bool {
-        number_lists(&self.part, uncounted(text, self.count))
-            .iter()
-            .all(|values| values.is_sorted())
+        number_lists(&self.part, uncounted(text, self.count)).iter().all(|list| list.is_sorted())
     }
 
     pub fn sorted(&self, whole: &str) -> String {
@@ -201,13 +197,11 @@ impl Survey {
     }
 
     /// With its count right again.
-    pub fn mended(&self, text: String) -> String {
-        match self.count.zip(leading_count(&text)) {
-            Some((count, (number, rest))) => {
-                pieces::with(&text, &number.span, &COUNTS[count](rest).to_string())
-            }
-            None => text,
-        }
+    pub fn recounted(&self, text: String) -> String {
+        let Some((count, (number, rest))) = self.count.zip(leading_count(&text)) else {
+            return text;
+        };
+        pieces::with(&text, &number.span, &count(rest).to_string())
     }
 }
 
@@ -215,7 +209,7 @@ fn number_lists(part: &Part, text: &str) -> Vec<Vec<f64>> {
     Pieces::of(part, text).lists.iter().filter_map(|list| list.values(text)).collect()
 }
 
-fn uncounted(text: &str, count: Option<usize>) -> &str {
+fn uncounted(text: &str, count: Option<Count>) -> &str {
     count.and(leading_count(text)).map_or(text, |(_, rest)| rest.trim_start())
 }
 
@@ -227,4 +221,8 @@ pub fn leading_count(text: &str) -> Option<(Number, &str)> {
         .pop()
         .filter(|number| number.span.len() == first.len() && number.places == 0)?;
     Some((number, &text[end..]))
+}
+
+pub fn longest_line(text: &str) -> usize {
+    text.lines().map(str::len).max().unwrap_or(0)
 }

@@ -1,6 +1,8 @@
+use super::pieces::numbers_in;
 use super::*;
 use crate::search::dice::Dice;
 use crate::search::input::{Part, Texts};
+use crate::search::shrink::by_texts::{LEVELS, smaller};
 
 fn varied(part: Part, tests: &[&str], source: &str, bold: bool) -> Vec<String> {
     let tests =
@@ -55,9 +57,8 @@ fn a_count_stays_true_and_its_list_takes_other_lengths() {
 #[test]
 fn commands_keep_their_words_their_fields_and_their_ending() {
     let tests = ["push 1\npush 5\npop\nquit\n", "push 3\nshow\nquit\n"];
-    for text in
-        varied(Part::Stdin, &tests, r#"is("push") || is("pop") || is("show") || is("quit")"#, true)
-    {
+    let source = r#"is("push") || is("pop") || is("show") || is("quit")"#;
+    for text in varied(Part::Stdin, &tests, source, true) {
         let is_a_command = |line: &str| match Vec::from_iter(line.split_whitespace())[..] {
             ["push", number] => number.parse::<i32>().is_ok(),
             [word] => ["pop", "show", "quit"].contains(&word),
@@ -105,12 +106,8 @@ fn a_command_takes_no_other_fields_and_arguments_keep_their_places() {
         );
     }
     let shape = regex::Regex::new(r"^(-[ic]\n)?[^-\n][^\n]*\nin.txt\n$").unwrap();
-    for words in varied(
-        Part::Arguments,
-        &["cat\nin.txt\n", "-i\ndog\nin.txt\n", "-c\nred\nin.txt\n"],
-        "",
-        true,
-    ) {
+    let tests = ["cat\nin.txt\n", "-i\ndog\nin.txt\n", "-c\nred\nin.txt\n"];
+    for words in varied(Part::Arguments, &tests, "", true) {
         assert!(shape.is_match(&words), "{words}");
     }
 }
@@ -124,26 +121,8 @@ fn short_sorted_lists_in_a_call_stay_sorted() {
 
 #[test]
 fn no_text_makes_it_panic() {
-    let signs = [
-        "é",
-        "-",
-        "1",
-        "0.5",
-        "\n",
-        " ",
-        "(",
-        ")",
-        ",",
-        "'",
-        "\\",
-        "[",
-        "]",
-        "\"",
-        "<",
-        "a",
-        "\r",
-        "999999999999999",
-    ];
+    let signs =
+        Vec::from_iter("é|-|1|0.5|\n| |(|)|,|'|\\|[|]|\"|<|a|\r|999999999999999".split('|'));
     for case in 0..60 {
         let mut dice = Dice::for_case(7, case);
         let mut text =
@@ -153,11 +132,8 @@ fn no_text_makes_it_panic() {
             let variations = Variations::of(tests.iter(), "");
             let own =
                 &variations.varied(&tests[0], Daring::Class, &mut Dice::for_case(1, case))[&part];
-            assert!(
-                (0..PASSES)
-                    .flat_map(|pass| smaller(&part, own, pass).take(50))
-                    .all(|one| one.len() <= 2 * own.len() + 20)
-            );
+            let mut all = (0..=LEVELS.len()).flat_map(|pass| smaller(&part, own, pass).take(50));
+            assert!(all.all(|one| one.len() <= 2 * own.len() + 20));
         }
     }
 }

@@ -13,7 +13,7 @@ const MOST_TRIES: usize = 200;
 
 pub struct Variations {
     /// Calls of one function are surveyed together.
-    surveys: BTreeMap<(Part, String), (Survey, Precedents)>,
+    precedents: BTreeMap<(Part, String), Precedents>,
     /// Parts that are the same in every test, while others are not.
     fixed: BTreeSet<Part>,
     constants: Vec<f64>,
@@ -30,9 +30,9 @@ impl Variations {
         let (mut texts, mut distinct) = (BTreeMap::<_, BTreeSet<&str>>::new(), BTreeSet::new());
         for own in tests {
             distinct.insert(own);
-            own.iter().for_each(|(part, text)| {
-                _ = texts.entry(key(part, text)).or_default().insert(text)
-            });
+            for (part, text) in own {
+                texts.entry(key(part, text)).or_default().insert(text);
+            }
         }
         let is_fixed = |part: &&Part| {
             distinct.len() > 1
@@ -43,28 +43,22 @@ impl Variations {
         let strings =
             source.split(['"', '\'']).filter(|piece| !piece.contains(char::is_whitespace));
         let quoted = BTreeSet::from_iter(strings.map(String::from));
-        let letters = texts
-            .iter()
-            .filter(|((part, _), _)| !matches!(part, Part::Call | Part::Keys | Part::Arguments));
-        let letters = BTreeSet::from_iter(
-            letters
-                .flat_map(|(_, all)| all)
-                .flat_map(|text| text.chars())
-                .filter(|one| one.is_alphabetic()),
-        );
+        let data =
+            texts.iter().filter(|((part, _), _)| matches!(part, Part::Stdin | Part::File(_)));
+        let letters = data.flat_map(|(_, all)| all).flat_map(|text| text.chars());
+        let letters = BTreeSet::from_iter(letters.filter(|one| one.is_alphabetic()));
         let survey = |(key, texts): ((Part, String), _)| {
             let mut survey = Survey::of(key.0.clone(), texts, &quoted);
             // What is looked for in a text may have any letter that the text has.
             if key.0 == Part::Arguments && !survey.words.is_empty() {
                 letters.iter().for_each(|&letter| _ = survey.letters.entry(letter).or_insert(1));
             }
-            let precedents = Precedents::of(&survey);
-            (key, (survey, precedents))
+            (key, Precedents::of(survey))
         };
         let mut constants = Vec::from_iter(numbers_in(source).iter().map(|number| number.value));
         constants.sort_by(f64::total_cmp);
         constants.dedup();
-        Self { surveys: texts.into_iter().map(survey).collect(), fixed, constants }
+        Self { precedents: texts.into_iter().map(survey).collect(), fixed, constants }
     }
 
     /// Whether a change could make anything of it.
@@ -77,11 +71,8 @@ impl Variations {
             let pieces = Pieces::of(part, text);
             !pieces.numbers.is_empty() || pieces.at(Level::Words).next().is_some()
         };
-        texts
-            .iter()
-            .filter(|(part, text)| !self.fixed.contains(part) && has_pieces(part, text))
-            .map(|(part, _)| part)
-            .collect()
+        let free = texts.iter().filter(|(part, _)| !self.fixed.contains(part));
+        free.filter(|(part, text)| has_pieces(part, text)).map(|(part, _)| part).collect()
     }
 
     /// With a few changes.
@@ -91,22 +82,18 @@ impl Variations {
         let mut wanted = [1, 1, 2, 2, 3, 5][dice.below(6)];
         for _ in 0..MOST_TRIES {
             let Some(&part) = dice.pick(&parts).filter(|_| wanted > 0) else { break };
-            let Some((survey, precedents)) = self.surveys.get(&key(part, &texts[part])) else {
-                continue;
-            };
-            let changed =
-                Changer { survey, constants: &self.constants, dice }.changed(&varied[part]);
-            let is_to_sort = survey.order == Order::Sorted
-                || survey.order == Order::PerhapsSorted && keeps_order;
-            let changed = changed.map(|text| if is_to_sort { survey.sorted(&text) } else { text });
-            let Some(changed) =
-                changed.map(|text| survey.mended(text)).filter(|text| *text != varied[part])
-            else {
-                continue;
-            };
-            let is_fit = |one: &Novelty| one.is_tried(daring);
-            if changed.len() <= 4 * texts[part].len() + 4096
-                && precedents.novelties(survey, &changed).iter().all(is_fit)
+            let Some(precedents) = self.precedents.get(&key(part, &texts[part])) else { continue };
+            let survey = &precedents.survey;
+            let mut changer = Changer { survey, constants: &self.constants, dice };
+            let Some(mut changed) = changer.changed(&varied[part]) else { continue };
+            if survey.order == Order::Sorted || survey.order == Order::PerhapsSorted && keeps_order
+            {
+                changed = survey.sorted(&changed);
+            }
+            let changed = survey.recounted(changed);
+            if changed != varied[part]
+                && changed.len() <= 4 * texts[part].len() + 4096
+                && precedents.novelties(&changed).iter().all(|one| one.is_tried(daring))
             {
                 varied.insert(part.clone(), changed);
                 wanted -= 1;
@@ -119,22 +106,20 @@ impl Variations {
         self.fixed.contains(part)
     }
 
-    pub fn mended(&self, part: &Part, text: String) -> String {
-        match self.surveys.get(&key(part, &text)) {
-            Some((survey, _)) => survey.mended(text),
+    pub fn recounted(&self, part: &Part, text: String) -> String {
+        match self.precedents.get(&key(part, &text)) {
+            Some(precedents) => precedents.survey.recounted(text),
             None => text,
         }
     }
 
     /// Whether a change leaves the keywords whole, and empties no argument.
     pub fn keeps_names(&self, part: &Part, old: &str, new: &str) -> bool {
-        let Some((survey, _)) = self.surveys.get(&key(part, old)) else { return true };
-        let others = |text: &str| {
-            Pieces::of(part, text)
-                .at(Level::Letters)
-                .filter(|word| !survey.keywords.contains(&text[word.span()]))
-                .count()
+        let Some(Precedents { survey, .. }) = self.precedents.get(&key(part, old)) else {
+            return true;
         };
+        let is_free = |word: &&str| !survey.keywords.contains(*word);
+        let others = |text: &str| Pieces::of(part, text).words(text).filter(is_free).count();
         let has_empty = |text: &str| text.lines().any(str::is_empty);
         if *part == Part::Arguments && has_empty(new) && !has_empty(old) {
             return false;
@@ -143,9 +128,9 @@ impl Variations {
     }
 
     pub fn novelties(&self, texts: &Texts) -> BTreeSet<Novelty> {
-        let of_part = |(part, text): (&Part, &String)| match self.surveys.get(&key(part, text)) {
-            Some((survey, _)) if survey.texts.binary_search(text).is_ok() => BTreeSet::new(),
-            Some((survey, precedents)) => precedents.novelties(survey, text),
+        let of_part = |(part, text): (&Part, &String)| match self.precedents.get(&key(part, text)) {
+            Some(known) if known.survey.texts.binary_search(text).is_ok() => BTreeSet::new(),
+            Some(known) => known.novelties(text),
             None => [Novelty::Malformed].into(),
         };
         texts.iter().flat_map(of_part).collect()

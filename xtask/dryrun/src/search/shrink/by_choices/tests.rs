@@ -31,17 +31,16 @@ pub fn numbers(variables: &Variables) -> Vec<i64> {
 /// The first few failing cases, shrunk. Every case that is tried must be `allowed`.
 fn shrunk(generators: &str, jobs: usize, fails: Fails, allowed: Fails) -> Vec<Vec<i64>> {
     let suite = suite_with(generators);
-    let inputs = Inputs::of(&suite);
+    let generators = Generators::of(&suite);
     let still_fails = |Input { variables, .. }: &Input| {
         assert!(allowed(&numbers(variables)), "{variables:?}");
         Ok(fails(&numbers(variables)).then(Vec::new))
     };
-    let cases = (0..).map(|case| inputs.random(1, case, false).unwrap());
+    let cases = (0..).map(|case| generators.random(1, case, false).unwrap());
     let failing = cases.filter(|drawn| fails(&numbers(&drawn.input.variables))).take(8);
+    let shrinker = Shrinker { jobs, still_fails: &still_fails };
     failing
-        .map(|drawn| {
-            by_choices(&inputs, Failing { drawn, expected: Vec::new() }, jobs, &still_fails)
-        })
+        .map(|drawn| by_choices(&generators, Failing { drawn, expected: Vec::new() }, &shrinker))
         .map(|way| numbers(&way.unwrap().pop().unwrap().variables))
         .collect()
 }
@@ -88,9 +87,9 @@ fn recorded_choices_give_the_same_case_again() {
         .iter()
         .flat_map(|root| ["2048", "digits"].map(|name| suite::load(root, name).unwrap()));
     for suite in [COUNTED, PAIRS, FULL].map(suite_with).into_iter().chain(bundled) {
-        let inputs = Inputs::of(&suite);
-        for drawn in (0..100).map(|case| inputs.random(2, case, case % 2 == 0).unwrap()) {
-            assert_eq!(inputs.again(&drawn.choices).unwrap().input, drawn.input);
+        let generators = Generators::of(&suite);
+        for drawn in (0..100).map(|case| generators.random(2, case, case % 2 == 0).unwrap()) {
+            assert_eq!(generators.again(&drawn.choices).unwrap().input, drawn.input);
         }
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::search::generate::Inputs;
+use crate::search::generate::Generators;
 use crate::search::shrink::by_choices::tests::{Fails, LIST, numbers, suite_with};
 
 const GRID: &str = "n = { one_of = [2, 3, 4] }\nx = { grid = { one_of = [0, 2, 4, 8] }, size = '{n}' }\n[env]\nN = '{n}'";
@@ -8,11 +8,13 @@ fn shrunk(suite: &Suite, start: &Variables, jobs: usize, fails: fn(&[i64]) -> bo
     let input = Input { variables: start.clone(), ..Input::default() };
     let start = Failing { drawn: Drawn { input, ..Drawn::default() }, expected: Vec::new() };
     let still_fails = |input: &Input| Ok(fails(&numbers(&input.variables)).then(Vec::new));
-    by_variables(suite, start, jobs, &still_fails).unwrap().pop().unwrap().variables
+    let shrinker = Shrinker { jobs, still_fails: &still_fails };
+    by_variables(suite, start, &shrinker).unwrap().pop().unwrap().variables
 }
 
 fn failing_cases(suite: &Suite, fails: fn(&[i64]) -> bool) -> impl Iterator<Item = Variables> {
-    let cases = (0..).map(|case| Inputs::of(suite).random(1, case, false).unwrap().input.variables);
+    let generators = Generators::of(suite);
+    let cases = (0..).map(move |case| generators.random(1, case, false).unwrap().input.variables);
     cases.filter(move |variables| fails(&numbers(variables))).take(10)
 }
 

@@ -1,12 +1,13 @@
-//! `dryrun hunt`.
+//! `dryrun hunt` and `dryrun strength`, and the tests that they save.
 
 use super::output::{Output, Status};
 use crate::class::hunt::{Alike, ClassHunt, ClassProgress, Standing, hunt_class};
 use crate::error::Result;
 use crate::project::Project;
+use crate::report::kinds::STRENGTH_JSON;
 use crate::search::hunt::{self, Hunted, Progress, Request};
-use crate::search::{Finding, NewTest, Saved, save};
-use crate::{files, text};
+use crate::search::{Finding, NewTest, Saved, save, strength};
+use crate::{files, guard, report, text};
 use std::path::Path;
 
 pub fn hunt(project: &Project<'_>, request: &Request, output: &Output) -> Result<Status> {
@@ -24,36 +25,31 @@ pub fn hunt(project: &Project<'_>, request: &Request, output: &Output) -> Result
     Ok(status)
 }
 
-pub fn show_saved(saved: &[Saved], tests: &[NewTest], output: &Output) -> Result<()> {
-    let all = || saved.iter().zip(tests);
-    output.lines(all().map(|(saved, test)| saved_line(saved, test)))?;
-    let is_a_guess = all()
-        .any(|(saved, test)| matches!(saved, Saved::As { .. }) && !test.input.texts.is_empty());
-    output.lines(
-        is_a_guess.then(|| "Read what was saved: only you know which inputs are allowed".into()),
-    )
-}
-
-fn saved_line(saved: &Saved, test: &NewTest) -> String {
-    match saved {
-        Saved::As { id, file } => {
-            let purpose =
-                if test.purpose.is_empty() { String::new() } else { format!(": {}", test.purpose) };
-            let warning = test
-                .novelties
-                .as_ref()
-                .map(|new| format!(". It has {new}; delete it if that is not allowed"));
-            text::visible(format!(
-                "Saved as test {id} in {}{purpose}{}",
-                files::shown(file),
-                warning.unwrap_or_default()
-            ))
-        }
-        Saved::AlreadyThere { id } => {
-            format!("Not saved: the suite has this input already, as test {id}")
-        }
-        Saved::Refused { why } => format!("Not saved, because {why}"),
+fn show_saved(saved: &[Saved], tests: &[NewTest], output: &Output) -> Result<()> {
+    let mut is_a_guess = false;
+    for (saved, test) in saved.iter().zip(tests) {
+        output.line(match saved {
+            Saved::As { id, file } => {
+                is_a_guess |= !test.input.texts.is_empty();
+                let mut line = format!("Saved as test {id} in {}", files::shown(file));
+                if !test.purpose.is_empty() {
+                    line += &format!(": {}", test.purpose);
+                }
+                if let Some(new) = &test.novelties {
+                    line += &format!(". It has {new}; delete it if that is not allowed");
+                }
+                text::visible(line)
+            }
+            Saved::AlreadyThere { id } => {
+                format!("Not saved: the suite has this input already, as test {id}")
+            }
+            Saved::Refused { why } => format!("Not saved, because {why}"),
+        })?;
     }
+    if is_a_guess {
+        output.line("Read what was saved: only you know which inputs are allowed")?;
+    }
+    Ok(())
 }
 
 fn in_program(
@@ -61,37 +57,33 @@ fn in_program(
     request: &Request,
     output: &Output,
 ) -> Result<(Status, Vec<NewTest>)> {
-    let Hunted { tried, dropped, fails_own_test, tests, not_built } =
-        hunt::hunt(project, request, &mut |progress| match progress {
-            Progress::Starting { program, reference, seed: Some(seed), varied_from } => output
-                .line(format!(
-                    "Hunting in {program} against {reference}, with seed {seed}{}",
-                    by_varying(varied_from)
-                )),
-            Progress::FailsOwnTest { test, reason, command } => {
-                output.line(format!("It already fails the suite's own {test}: {reason}"))?;
-                output.lines(command.map(|command| format!("To shrink that: {command}")))
-            }
-            Progress::Starting { program, reference, seed: None, .. } => {
-                let test = text::visible(request.from.as_deref().unwrap_or_default());
-                output.line(format!("Shrinking test {test} of {program} against {reference}"))
-            }
-            Progress::Searching { tried, done, total } => {
-                output.progress_or_log("hunting", done, total, || format!("{tried} cases"));
-                Ok(())
-            }
-            Progress::Shrinking { tried } => {
-                output.end_progress();
-                output.line(format!(
-                    "Found a difference after {}; shrinking it",
-                    text::count(tried, "case")
-                ))
-            }
-            Progress::Found { finding, number } if request.findings.get() > 1 => {
-                show(&format!("Finding {number}"), finding, output)
-            }
-            Progress::Found { finding, .. } => show("The smallest input found", finding, output),
-        })?;
+    let hunted = hunt::hunt(project, request, &mut |progress| match progress {
+        Progress::Starting { program, reference, seed, varied_from } => {
+            let (pair, how) = (format!("{program} against {reference}"), by_varying(varied_from));
+            output.line(match &request.from {
+                Some(test) => format!("Shrinking test {} of {pair}", text::visible(test)),
+                None => format!("Hunting in {pair}, with seed {seed}{how}"),
+            })
+        }
+        Progress::FailsOwnTest { test, reason, command } => {
+            output.line(format!("It already fails the suite's own {test}: {reason}"))?;
+            output.lines(command.map(|command| format!("To shrink that: {command}")))
+        }
+        Progress::Searching { tried, done, total } => {
+            output.progress_or_log("hunting", done, total, format!("{tried} cases"));
+            Ok(())
+        }
+        Progress::Shrinking { tried } => {
+            output.end_progress();
+            let cases = text::count(tried, "case");
+            output.line(format!("Found a difference after {cases}; shrinking it"))
+        }
+        Progress::Found { finding, number } if request.findings.get() > 1 => {
+            show(&format!("Finding {number}"), finding, output)
+        }
+        Progress::Found { finding, .. } => show("The smallest input found", finding, output),
+    })?;
+    let Hunted { tried, dropped, fails_own_test, tests, not_built } = hunted;
     output.end_progress();
     let mut cases = text::count(tried - dropped, "case");
     if dropped > 0 {
@@ -125,7 +117,6 @@ fn in_class(
     project: &Project<'_>,
     request: &Request,
     download: &Path,
-
     output: &Output,
 ) -> Result<(Status, Vec<NewTest>)> {
     let hunted = hunt_class(project, request, download, |progress| match progress {
@@ -136,9 +127,12 @@ fn in_class(
             by_varying(varied_from)
         )),
         ClassProgress::Tried { done, total } => {
-            output.progress_or_log("hunting", done, total, || {
-                format!("{done} of {total} submissions")
-            });
+            output.progress_or_log(
+                "hunting",
+                done,
+                total,
+                format!("{done} of {total} submissions"),
+            );
             Ok(())
         }
         ClassProgress::NotTried { name, why } => {
@@ -159,14 +153,13 @@ fn in_class(
     }
     let ClassHunt { standings, disputed: (disputed, examples), tests, lucky, is_varied } = hunted;
     if !lucky.is_empty() {
+        let who = text::count(lucky.len(), "submission");
+        let have = if lucky.len() == 1 { "has" } else { "have" };
         output.line(format!(
-            "{} full marks by luck, which another compiler may not bring:",
-            text::count(lucky.len(), "submission")
-                + if lucky.len() == 1 { " has" } else { " have" }
+            "{who} {have} full marks by luck, which another compiler may not bring:"
         ))?;
-        output.lines(
-            lucky.iter().map(|(name, how)| format!("  {name}: {how}")).chain([String::new()]),
-        )?;
+        output.lines(lucky.iter().map(|(name, how)| format!("  {name}: {how}")))?;
+        output.line("")?;
     }
     if disputed > 0 {
         output.line(format!(
@@ -211,12 +204,41 @@ fn in_class(
         output.line(format!("No program was found for {}; `mark` says why", absent.join(", ")))?;
     }
     let is_whole = names(|one| matches!(one, Standing::Unknown(_))).is_empty();
-    Ok((
-        if is_whole {
-            Status::of(wrong.is_empty() && doubtful.is_empty())
-        } else {
-            Status::CouldNotRun
-        },
-        tests,
-    ))
+    let all_agree = wrong.is_empty() && doubtful.is_empty();
+    Ok((if is_whole { Status::of(all_agree) } else { Status::CouldNotRun }, tests))
+}
+
+pub fn strength(
+    project: &Project<'_>,
+    request: &strength::Request,
+    output: &Output,
+) -> Result<Status> {
+    if let Some(path) = &request.json {
+        let (suite, reference) = (project.load(&request.suite)?, request.reference.as_deref());
+        let output = guard::Output { flag: "--json", path, holds: STRENGTH_JSON };
+        let inputs = Vec::from_iter(reference.map(|path| ("the reference", path)));
+        guard::check_outputs(&[output], &inputs, |path| suite.is_made_from(path))?;
+    }
+    let (strength, tests) = strength::measure(project, request, |progress| match progress {
+        strength::Progress::Starting { reference, mistakes, tests, seed } => output.line(format!(
+            "Planting {} in {reference}, against {}, with seed {seed}",
+            text::count(mistakes, "mistake"),
+            text::count(tests, "test")
+        )),
+        strength::Progress::Tried { done, total } => {
+            output.progress_or_log("planting", done, total, format!("{done} of {total} mistakes"));
+            Ok(())
+        }
+    })?;
+    output.end_progress();
+    output.lines(report::strength::lines(&strength))?;
+    if let Some(path) = &request.json {
+        guard::write(path, STRENGTH_JSON, report::strength::json(&strength))?;
+    }
+    if tests.is_empty() {
+        return Ok(Status::of(strength.holes().count() == 0));
+    }
+    let saved = save(project, &request.suite, request.reference.as_deref(), &tests)?;
+    show_saved(&saved, &tests, output)?;
+    Ok(Status::of(!saved.iter().any(|one| matches!(one, Saved::Refused { .. }))))
 }
