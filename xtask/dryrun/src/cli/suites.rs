@@ -8,7 +8,7 @@ use crate::ops::add::{self, Added, Input};
 use crate::ops::init;
 use crate::ops::show::{self, Shown};
 use crate::project::{self, Project, Selected, Selection, named_root};
-use crate::{results, text};
+use crate::{results, suite, text};
 use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
@@ -17,6 +17,20 @@ const MOST_PIPED: u64 = 256 * MIB + 1;
 
 pub fn list(project: &Project<'_>, selection: &Selection, output: &Output) -> Result<Status> {
     let Selected { suites, words, .. } = project.select(selection)?;
+    for name in project
+        .root
+        .suite_names()?
+        .iter()
+        .filter(|&name| selection.suite.as_ref().is_none_or(|named| named == name))
+    {
+        if suite::is_a_lab(&project.root, name)? {
+            let parts = project.assignment(name)?.scheme.parts;
+            let parts = Vec::from_iter(
+                parts.iter().map(|(part, worth)| format!("{part} for {}", text::mark(*worth))),
+            );
+            output.escaped_line(format!("Lab {name}: {}", parts.join(", ")))?;
+        }
+    }
     for suite in &suites {
         let (tests, program) = (text::count(suite.tests.len(), "test"), &suite.recipe.program);
         output.escaped_line(format!("Suite {}: {tests} of {program}", suite.name))?;

@@ -31,10 +31,3 @@ pub use sanitizer::{report_in, take_sanitizer_report};
 pub use step::LIMITS;
 pub use toolchain::{OnUnfilled, Toolchain};
 pub use tracers::{Followed, Mark, MarkKind, take_marks};
-
-use crate::model::Recipe;
-use crate::submission::Opener;
-
-pub fn opener(recipe: Recipe, secrets: &[std::path::PathBuf]) -> Opener {
-    Opener::new(recipe, secrets)
-}

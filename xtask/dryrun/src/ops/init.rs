@@ -1,12 +1,12 @@
 //! Starting a new suite.
 
-use crate::compile::{self, Builder, Toolchain};
+use crate::compile::{Builder, Toolchain};
 use crate::error::{AtPath, Error, Result};
 use crate::exec::{Executor, Isolation};
 use crate::guard::{self, Holds};
 use crate::model::{BuildFault, Language, Recipe, Remark};
 use crate::project::SUBCOMMANDS;
-use crate::submission::{InProject, Program};
+use crate::submission::{InProject, Opener, Program};
 use crate::suite::{Root, SHELL_SIGNS, TESTS, is_number_or_range};
 use crate::{explain, files};
 use std::fs;
@@ -186,7 +186,7 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Pr
     if has_makefile {
         (recipe.command, recipe.run) = (vec!["make".into()], vec![format!("./{}", recipe.program)]);
     }
-    let open = |recipe: &Recipe| compile::opener(recipe.clone(), &[]).open(path);
+    let open = |recipe: &Recipe| Opener::new(recipe.clone(), &[]).open(path);
     let mut opened = open(recipe)?;
     let is_misnamed = opened.as_ref().is_ok_and(|program| {
         program.remarks.iter().any(|remark| matches!(remark, Remark::SoleSource { .. }))
@@ -206,7 +206,7 @@ fn recognise(path: &Path, recipe: &mut Recipe, executor: &Executor) -> Result<Pr
         ))
     })?;
     if has_makefile {
-        let toolchain = Toolchain::new(compile::opener(recipe.clone(), &[]), Arc::new(|_| {}));
+        let toolchain = Toolchain::new(Opener::new(recipe.clone(), &[]), Arc::new(|_| {}));
         let builder = Builder::new(toolchain.into(), program.clone(), executor.successor());
         if let Some(BuildFault::NotMade { made, .. }) = builder.fault()?.as_deref()
             && let Some(first) = made.first()

@@ -10,7 +10,7 @@ use crate::model::{Key, Lab};
 use crate::parallel::lock;
 use crate::submission::{self, Audience, Form, InProject, Opened, Opener, Program};
 use crate::suite::{self, Assignment, Embedded, Root, Suite};
-use crate::{cache, compile, explain, files, text};
+use crate::{cache, explain, files, text};
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::iter::once;
@@ -182,7 +182,7 @@ impl<'a> Project<'a> {
 
     /// `more_secrets` are beyond those of the root and the suite.
     pub fn opener(&self, suite: &Suite, more_secrets: &[PathBuf]) -> Opener {
-        compile::opener(suite.recipe.clone(), &self.closed_places(suite, more_secrets))
+        Opener::new(suite.recipe.clone(), &self.closed_places(suite, more_secrets))
     }
 
     /// The program at the `given` path, or else the project's own, or else the one that is found here.

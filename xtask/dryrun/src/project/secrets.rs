@@ -4,9 +4,9 @@
 use crate::error::{Error, Result};
 use crate::golden::{Goldens, Kind};
 use crate::model::Recipe;
-use crate::submission::{self, Form, Program};
+use crate::submission::{self, Form, Opener, Program};
 use crate::suite::{Root, Suite, Test};
-use crate::{compile, engine, files};
+use crate::{engine, files};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
@@ -122,7 +122,7 @@ pub fn of_checkers(
 pub fn exact_reference(root: &Root, suite: &Suite) -> Option<Program> {
     let recipe = Recipe { is_handed_out: true, ..suite.recipe.clone() };
     let closed = [&suite.data[..], &[root.golden()]].concat();
-    compile::opener(recipe, &closed).reference().cloned()
+    Opener::new(recipe, &closed).reference().cloned()
 }
 
 /// Where a program's own files lie: those that it surely uses, and those that it may.

@@ -47,7 +47,7 @@ impl Disagreement {
 impl Finding {
     /// The smallest input that fails in the same way, and does not slide into a mistake that is `known`.
     /// With it come the inputs by which it was reached.
-    pub fn on_the_way(
+    pub fn shrunk(
         pair: &Pair<'_>,
         found: Disagreement,
         drawn: &Drawn,

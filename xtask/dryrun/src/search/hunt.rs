@@ -206,7 +206,7 @@ impl Hunter<'_> {
             (self.report)(Progress::Shrinking { tried: self.hunted.tried })?;
         }
         let (mut finding, _) =
-            Finding::on_the_way(&self.pair, found, drawn, &self.causes, self.project.jobs)?;
+            Finding::shrunk(&self.pair, found, drawn, &self.causes, self.project.jobs)?;
         if self.causes.contains(&finding.cause) {
             return Ok(());
         }
@@ -237,7 +237,7 @@ impl Hunter<'_> {
         };
         let work = |offset: usize| {
             let number = first + offset;
-            let drawn = self.pair.source.random(self.seed, number as u64, false)?;
+            let drawn = self.pair.source.random(self.seed, number as u64)?;
             let preview = self.pair.preview(&drawn.input, Start::of_case(number))?;
             let is_refused = matches!(preview, Compared::ReferenceFailed(_));
             Ok((is_refused, is_of_interest(&preview).then_some(drawn)))

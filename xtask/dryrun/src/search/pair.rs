@@ -61,7 +61,7 @@ impl Pair<'_> {
     pub fn check_reference_works(&self, seed: u64, cases: usize) -> Result<()> {
         let mut first: Option<(Transcript, Limits)> = None;
         for number in 0..cases as u64 {
-            let input = self.source.random(seed, number, false)?.input;
+            let input = self.source.random(seed, number)?.input;
             let Ok((Sample { case, .. }, answer)) = self.source.preview(self.reference, &input)?
             else {
                 continue;

@@ -65,10 +65,10 @@ impl Source<'_> {
         self.seeds()?.all.get(&input.like?)
     }
 
-    /// The same for a seed and a number. A `rich` one has long sequences.
-    pub fn random(&self, seed: u64, number: u64, rich: bool) -> Result<Drawn> {
+    /// The same for a seed and a number.
+    pub fn random(&self, seed: u64, number: u64) -> Result<Drawn> {
         match &self.kind {
-            Kind::Generated(generators) => generators.random(seed, number, rich),
+            Kind::Generated(generators) => generators.random(seed, number, false),
             Kind::Varied { seeds, daring } => {
                 Ok(sized_by_texts(seeds.random(seed, number, *daring)))
             }

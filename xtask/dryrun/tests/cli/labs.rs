@@ -98,6 +98,7 @@ fn a_run_ends_with_each_parts_score_and_one_thing_to_fix() {
     1 tests passed 2 tests failed
     ");
     project.run("lab two 1").success();
+    assert_says(&project.output("list", 0), &["Lab lab: one for 2, two for 3 Suite one:"]);
     project.run("lab 1").code(2).stderr(contains("name one of: one, two"));
     project.run("hunt lab").code(2).stderr(contains("suite.toml:1: this is a lab"));
     for (shard, status) in [(1, 1), (2, 0)] {

@@ -57,7 +57,7 @@ pub fn hunt_class(
     let count = request
         .cases
         .map_or(if request.time.is_some() { 50 * USUAL_CASES } else { usual }, usize::from);
-    let draw = |case: u64| source.random(seed, case, false);
+    let draw = |case: u64| source.random(seed, case);
     let pool = &Pool::draw(source, &search.shortcut(&search.reference), draw, (count, time), jobs)?;
     let (total, varied_from) =
         (found.submissions.len(), source.seeds().map(|seeds| seeds.usable.len()));
@@ -190,9 +190,9 @@ impl Hunter<'_> {
             });
         }
         for at in cases {
-            let drawn = source.random(self.seed, self.pool.drawn[at].0, false)?;
+            let drawn = source.random(self.seed, self.pool.drawn[at].0)?;
             let Compared::Differs(found) = pair.confirm(&drawn.input)? else { continue };
-            let (smallest, way) = Finding::on_the_way(pair, *found, &drawn, &[], 1)?;
+            let (smallest, way) = Finding::shrunk(pair, *found, &drawn, &[], 1)?;
             let mut findings = vec![smallest];
             let larger =
                 [way.len() / 2, 0].map(|step| way.get(step).filter(|_| source.is_varied()));

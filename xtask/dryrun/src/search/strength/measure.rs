@@ -122,7 +122,7 @@ pub fn measure(
             let (drawn, session) = (draw(source, seed, *number)?, session_of(one));
             let pair = Pair { source, program: &search.shortcut(&session), reference };
             if let Compared::Differs(found) = pair.confirm(&drawn.input)? {
-                let (finding, _) = Finding::on_the_way(&pair, *found, &drawn, &[], 1)?;
+                let (finding, _) = Finding::shrunk(&pair, *found, &drawn, &[], 1)?;
                 (lines, input) = (finding.failure.detail.input, finding.input);
             }
         }
@@ -158,7 +158,7 @@ pub fn measure(
 }
 
 fn draw(source: &Source<'_>, seed: u64, case: u64) -> Result<Drawn> {
-    let Kind::Generated(generators) = &source.kind else { return source.random(seed, case, false) };
+    let Kind::Generated(generators) = &source.kind else { return source.random(seed, case) };
     // Chance alone would seldom give these. They come between the generator's own cases.
     if case % 11 == 10 {
         return generators.with_ties_and_bounds(seed, case);
