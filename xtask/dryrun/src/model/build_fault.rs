@@ -2,8 +2,6 @@
 
 use super::recipe::Language;
 use super::transcript::Denial;
-use std::ffi::OsStr;
-use std::path::Path;
 
 /// Why a submission gives no program to run, on a machine that could have made one.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, borsh::BorshSerialize)]
@@ -131,9 +129,8 @@ impl BuildFault {
             | Self::UnknownLanguage { .. }
             | Self::KeptBack { .. }
             | Self::NotAProgram { .. } => true,
-            Self::Missing { wanted, found } => found.iter().any(|name| {
-                let stem = |name: &str| Path::new(name).file_stem().map(OsStr::to_ascii_lowercase);
-                Language::of(name.trim_end_matches(".txt")).is_some() || stem(name) == stem(wanted)
+            Self::Missing { found, .. } => found.iter().any(|name| {
+                Language::of(name.trim_end_matches(".txt")).is_some() || name.ends_with(".ipynb")
             }),
             Self::Denied { .. }
             | Self::NotMade { .. }

@@ -75,7 +75,7 @@ impl Scheme {
     }
 
     /// For a part of a lab. What concerns the whole is the lab's to say.
-    pub fn as_a_part(self, worth: f64) -> Self {
+    pub fn into_a_part(self, worth: f64) -> Self {
         let scaled = |marks: f64| if self.out_of > 0.0 { marks / self.out_of * worth } else { 0.0 };
         let curve = self.curve.iter().map(|&(percentage, marks)| (percentage, scaled(marks)));
         Self {

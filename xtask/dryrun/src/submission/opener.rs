@@ -29,23 +29,26 @@ impl Opener {
 
     /// A file, a folder or an archive that its author names.
     pub fn open(&self, path: &Path) -> Result<Opened> {
-        let opened = self.open_for(Audience::Author, path)?;
-        // A folder's tree leaves out the reference, which its author may yet test where it lies.
-        let names = choose::file_names(&self.recipe, &self.languages(Audience::Author));
-        let reference = self.recipe.reference.as_ref().and_then(|path| path.canonicalize().ok());
-        let is_it = |file: &PathBuf| reference.is_some() && file.canonicalize().ok() == reference;
-        let is_lacking = opened.as_ref().map_or_else(
-            |fault| matches!(fault, BuildFault::Missing { .. }),
-            |program| program.misnamed().is_some(),
-        );
-        match names.iter().map(|name| path.join(name)).find(is_it).filter(|_| is_lacking) {
-            Some(file) => self.open_for(Audience::Author, &file),
-            None => Ok(opened),
-        }
+        self.open_for(Audience::Author, path)
     }
 
     pub fn open_for(&self, audience: Audience, path: &Path) -> Result<Opened> {
-        self.open_in(self.languages(audience), audience, path)
+        let languages = self.languages(audience);
+        let opened = self.open_in(languages.clone(), audience, path)?;
+        let is_lacking = match &opened {
+            Ok(program) => program.misnamed().is_some(),
+            Err(fault) => matches!(fault, BuildFault::Missing { .. }),
+        };
+        // A folder's tree leaves out the reference, which its author may yet test where it lies.
+        let reference = self.recipe.reference.as_ref().and_then(|path| path.canonicalize().ok());
+        let mut files =
+            choose::file_names(&self.recipe, &languages).into_iter().map(|name| path.join(name));
+        match files
+            .find(|file| is_lacking && reference.is_some() && file.canonicalize().ok() == reference)
+        {
+            Some(file) => self.open_in(languages, audience, &file),
+            None => Ok(opened),
+        }
     }
 
     fn open_in(&self, languages: Vec<Language>, audience: Audience, path: &Path) -> Result<Opened> {

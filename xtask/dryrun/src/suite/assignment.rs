@@ -43,7 +43,7 @@ impl Assignment {
             if !is_handed_out(root, name) {
                 check_can_be_told_apart(entry, &suite, &suites)?;
             }
-            suite.scheme = suite.scheme.as_a_part(entry.amount()?);
+            suite.scheme = suite.scheme.into_a_part(entry.amount()?);
             worths.push((text::visible(&entry.key), entry.amount()?));
             suites.push(suite);
         }

@@ -70,7 +70,7 @@ fn a_column_that_is_not_used_is_named() {
     insta::assert_snapshot!(cases.map(|(marks, roster)| marked(marks, &["a/p"], roster)).concat(), @r#"
     submission,passed,failed,automarks,note,days_late,total
     a,"; 1 day late, so 10% off",1,18
-    warning: roster.csv has columns that this scheme does not use: `Extention`, `Hours late`, `Submission date`, `tutor`
+    warning: roster.csv has columns that this scheme does not use: `Extention` (did you mean `extension`?), `Hours late`, `Submission date`, `tutor`
     submission,passed,failed,automarks,note,days_late,total
     a,,1,20
     warning: roster.csv has a column `days_late`, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`

@@ -56,7 +56,6 @@ pub struct Followed {
 
 impl Builder {
     /// The command with its tracer, which marks what is printed near byte `at` of stdout or stderr.
-
     pub fn traced(
         &self,
         invocation: &mut Invocation,
