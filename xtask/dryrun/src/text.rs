@@ -80,6 +80,11 @@ pub fn visible(bytes: impl AsRef<[u8]>) -> String {
     text
 }
 
+/// As [`visible`], but cut after `most` characters.
+pub fn visible_start(bytes: impl AsRef<[u8]>, most: usize) -> String {
+    shorten(&visible(bytes), most)
+}
+
 /// The first lines of some output, each made [`visible`], saying how many are left out.
 pub fn visible_lines(bytes: &[u8], most: usize) -> Vec<String> {
     visible_within(bytes, most, 300)

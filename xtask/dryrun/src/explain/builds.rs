@@ -1,7 +1,7 @@
 //! Why there was no program to run.
 
 use super::endings::denial_words;
-use super::output::excerpt::most_lines;
+use super::evidence::most_lines;
 use super::reason::Reason;
 use crate::model::{ArchiveProblem, BuildFault, Remark};
 use crate::results::Failure;
@@ -42,10 +42,8 @@ pub fn build_summary(fault: &BuildFault) -> String {
             format!("{wanted} is missing: found only {}", listed(found))
         }
         BuildFault::SeveralCandidates(files) => {
-            format!(
-                "more than one file could be the program ({}): keep one, and try again",
-                listed(files)
-            )
+            let files = listed(files);
+            format!("more than one file could be the program ({files}): keep one, and try again")
         }
         BuildFault::UnclearParts { files, .. } => format!(
             "the program links neither alone nor with all of {}: keep only the files that belong to it, or list them in [build] `files`",

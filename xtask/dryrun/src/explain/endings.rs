@@ -1,7 +1,7 @@
 //! How a run ended, or what kept it from its end, in a beginner's words.
 
 use super::diagnoses::misuse::misuse_words;
-use super::output::excerpt::most_lines;
+use super::evidence::most_lines;
 use crate::model::{Conversation, Denial, Diagnosis, Ending, Limit, Limits, Speaker, Uncalled};
 use crate::text;
 use bstr::ByteSlice;
@@ -25,10 +25,8 @@ pub fn ending_words(ending: &Ending, limits: Limits) -> String {
             text::size(limits.memory)
         ),
         Ending::Stopped(Limit::Output) => {
-            format!(
-                "printed more than {}; look for a loop that never ends",
-                text::size(limits.output)
-            )
+            let size = text::size(limits.output);
+            format!("printed more than {size}; look for a loop that never ends")
         }
         Ending::Stopped(Limit::FileSize) => {
             format!("wrote more than {} to files", text::size(limits.file_size))
@@ -115,17 +113,15 @@ pub fn denial_words(denial: &Denial, whom: &str) -> String {
 }
 
 pub fn uncalled_words(who: &str, uncalled: &Uncalled) -> String {
-    let shown = |words: &str| text::shorten(&text::visible(words), 200);
+    let shown = |words: &str| text::visible_start(words, 200);
     match uncalled {
         Uncalled::Missing { name, defined } => {
-            let others =
-                Vec::from_iter(defined.iter().take(8).map(|name| format!("`{}`", shown(name))));
-            let others = if others.is_empty() {
-                String::new()
-            } else {
-                format!("; it defines {}", others.join(", "))
-            };
-            format!("{who} has no function or other value named `{}`{others}", shown(name))
+            let mut words = format!("{who} has no function or other value named `{}`", shown(name));
+            if !defined.is_empty() {
+                let others = defined.iter().take(8).map(|name| format!("`{}`", shown(name)));
+                words += &format!("; it defines {}", Vec::from_iter(others).join(", "));
+            }
+            words
         }
         Uncalled::NotImported => format!(
             "{who} stopped while it was imported, before the call. Code that starts it belongs under a guard: `if __name__ == \"__main__\":`, or `if (require.main === module)`"
@@ -143,10 +139,7 @@ pub fn uncalled_words(who: &str, uncalled: &Uncalled) -> String {
 }
 
 pub fn never_shown_words(who: &str, text: &str) -> String {
-    format!(
-        "{who} never showed `{}`, which the test waits for",
-        text::shorten(&text::visible(text), 200)
-    )
+    format!("{who} never showed `{}`, which the test waits for", text::visible_start(text, 200))
 }
 
 pub const DEADLOCK: &str = "the program and the interactor both waited for input; output may need flushing or a final newline, or the program may be reading when it should print or exit";
@@ -157,8 +150,8 @@ pub fn last_exchanges(talk: &Conversation, in_full: bool) -> Vec<String> {
     for (speaker, said) in &talk.last_turns {
         let who = if *speaker == Speaker::Program { "program" } else { "interactor" };
         let line = |line: &[u8]| match line.strip_suffix(b"\n") {
-            Some(line) => text::shorten(&text::visible(line), 200),
-            None => text::shorten(&text::visible(line), 200) + " (no newline)",
+            Some(line) => text::visible_start(line, 200),
+            None => text::visible_start(line, 200) + " (no newline)",
         };
         lines.extend(said.lines_with_terminator().map(|said| format!("{who:>10}: {}", line(said))));
     }

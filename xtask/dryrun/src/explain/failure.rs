@@ -1,23 +1,25 @@
 //! A fault as a failure that reports can show.
 
 use super::builds::build_failure;
-use super::diagnoses::misuse::{misuse_deed, misuse_words, show_misuse};
+use super::diagnoses::diagnosis::add_diagnosis;
+use super::diagnoses::misuse::{misuse_words, show_misuse};
 use super::endings::{
     DEADLOCK, denial_words, diagnosed_ending_words, ending_words, last_exchanges,
     never_shown_words, uncalled_words,
 };
+use super::evidence::{Evidence, most_lines};
 use super::input::{describe_input, describe_output};
-use super::output::excerpt::most_lines;
 use super::output::miss::{letters, quoted};
 use super::output::unseen_causes::{blame_reading_ahead, signs_of_an_editor};
 use super::output::{difference, spans, step};
 use super::reason::Reason;
+use super::screens;
 use super::transcripts::script;
 use crate::digest::Digest;
 use crate::judge::{self, View};
 use crate::model::{
-    Case, CaseKind, ConversationEnd, Diagnosis, Ending, Entry, Expectation, ExpectedEnding, Fault,
-    Feed, Finished, Limit, Stream, Transcript, signal,
+    CaseKind, Conversation, ConversationEnd, Ending, Entry, ExpectedEnding, Fault, Feed, Limit,
+    Stream, signal,
 };
 use crate::results::{Detail, Failure};
 use crate::text;
@@ -26,37 +28,19 @@ use std::collections::BTreeSet;
 /// Programs that print this much alike behave alike.
 const MOST_COMPARED: usize = 64 << 10;
 
-#[derive(Clone, Copy)]
-pub struct Evidence<'a> {
-    pub case: &'a Case,
-    pub expected: &'a Expectation,
-    pub actual: &'a Transcript,
-    /// That of `actual`, with what was seen of it beyond its output.
-    pub run: Option<&'a Finished>,
-    pub diagnosis: &'a Diagnosis,
-    /// Leave out as little as possible, instead of fitting a screen.
-    pub in_full: bool,
-}
-
 impl Evidence<'_> {
     pub fn explain(&self, fault: &Fault) -> Failure {
-        let Self { case, expected, actual, diagnosis, in_full, .. } = *self;
+        let Self { case, expected, diagnosis, .. } = *self;
         let in_command = match &case.invocation.kind {
-            CaseKind::Shell(script) => {
-                script::explain(fault, script, case, (actual, diagnosis), in_full)
-            }
+            CaseKind::Shell(script) => script::explain(self, fault, script),
             CaseKind::Program(_) => None,
         };
         let mut failure = in_command.unwrap_or_else(|| self.of_program(fault));
         if let Entry::Call { text, .. } = &case.invocation.entry {
             // Two functions that each give a wrong number do not share a mistake.
-            let names = text
-                .split_inclusive(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
-                .filter(|word| word.ends_with(b"("));
-            failure.cause = Digest::default()
-                .add(&failure.cause)
-                .add_fields(&BTreeSet::from_iter(names.filter(|name| name.len() > 1)))
-                .finish();
+            let words = text.split_inclusive(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
+            let called = BTreeSet::from_iter(words.filter(|word| matches!(word, [_, .., b'('])));
+            failure.cause = Digest::default().add(&failure.cause).add_fields(&called).finish();
         }
         if diagnosis.own_report.is_some() {
             // Its output is wrong only for being cut short.
@@ -67,16 +51,13 @@ impl Evidence<'_> {
             step::place(case, expected.stdout(), paced, &mut failure.detail);
         }
         if fault.denial().is_none() {
-            self.add_diagnosis(&mut failure, fault);
+            add_diagnosis(self, &mut failure, fault);
         }
         failure
     }
 
     fn of_program(&self, fault: &Fault) -> Failure {
-        let Self { case, expected, actual, run, in_full, .. } = *self;
-        let waits = run.map_or(&[][..], |run| &run.waits);
-        let talk = run.and_then(|run| run.conversation.as_ref());
-        let on_stdout = matches!(fault, Fault::Differs(found) if found.stream == Stream::Stdout);
+        let Self { case, expected, actual, in_full, .. } = *self;
         let reason = Reason::of(fault);
         let mut failure = match fault {
             Fault::NotBuilt(fault) => return build_failure(fault, in_full),
@@ -84,66 +65,32 @@ impl Evidence<'_> {
                 Failure { mistake: Some(reason.words()), ..reason.failure(DEADLOCK.into(), &()) }
             }
             Fault::Differs(_) | Fault::WrongEnding(_) if self.lacks_an_exception() => {
-                let value =
-                    quoted(actual.stdout[judge::start_of_value(&actual.stdout)..].trim_ascii());
-                let wanted = expected
-                    .stderr
-                    .as_deref()
-                    .filter(|words| !words.is_empty())
-                    .map_or("an exception".into(), |words| quoted(words.trim_ascii()));
-                let words = format!("the call returned {value}, but should have raised {wanted}");
-                Failure {
-                    mistake: Some("the call returned, but should have raised an exception".into()),
-                    ..reason.failure(words, &"returned")
-                }
+                let value = actual.stdout[judge::start_of_value(&actual.stdout)..].trim_ascii();
+                let wanted = match expected.stderr.as_deref() {
+                    None | Some([]) => "an exception".into(),
+                    Some(words) => quoted(words.trim_ascii()),
+                };
+                let words =
+                    format!("the call returned {}, but should have raised {wanted}", quoted(value));
+                let mistake = Some("the call returned, but should have raised an exception".into());
+                Failure { mistake, ..reason.failure(words, &"returned") }
             }
-            Fault::Differs(found) => {
-                on_stdout.then(|| self.wrong_screen()).flatten().unwrap_or_else(|| {
-                    let steps =
-                        if found.stream == Stream::Stdout { case.steps.as_ref() } else { None };
-                    let mut failure =
-                        difference::explain(reason, found, case, expected, actual, steps, in_full);
-                    blame_reading_ahead(
-                        &mut failure,
-                        found,
-                        [expected.stdout(), &actual.stdout],
-                        waits,
-                    );
+            Fault::Differs(found) if found.stream == Stream::Stdout => screens::wrong_screen(self)
+                .unwrap_or_else(|| {
+                    let mut failure = difference::explain(self, found, case.steps.as_ref());
+                    blame_reading_ahead(self, &mut failure, found);
                     failure
-                })
-            }
-            Fault::Rejected { message, .. } => {
-                let said = text::shorten(&text::visible(message.trim_ascii()), 500);
-                let summary = format!(
-                    "{}{}{said}",
-                    if talk.is_some() {
-                        "the interactor rejected the program"
-                    } else {
-                        "the checker rejected the output"
-                    },
-                    if said.is_empty() { "" } else { ": " }
-                );
-                let mut failure = reason.failure(summary, &("rejected", letters(message)));
-                if talk.is_some_and(|talk| talk.end == ConversationEnd::ProgramFirst) {
-                    failure.detail.trace.push("The program had ended by then".into());
-                }
-                if talk.is_none() {
-                    failure.detail.rows = spans::unmarked_rows(
-                        expected.stdout(),
-                        &actual.stdout,
-                        most_lines(6, in_full),
-                    );
-                }
-                failure
-            }
+                }),
+            Fault::Differs(found) => difference::explain(self, found, None),
+            Fault::Rejected { message, .. } => self.rejection(reason, message),
             Fault::Denied(denial) => Failure {
                 detail: self.output_before_the_end(),
                 ..reason.failure(denial_words(denial, "the program"), denial)
             },
             Fault::Uncalled(uncalled) => {
-                let (summary, likeness) = (uncalled_words("the program", uncalled), uncalled);
+                let summary = uncalled_words("the program", uncalled);
                 let mistake = summary.split([';', '.', ':']).next().map(String::from);
-                Failure { mistake, ..reason.failure(summary, likeness) }
+                Failure { mistake, ..reason.failure(summary, uncalled) }
             }
             Fault::NeverShown(text) => {
                 let ending = match actual.ending {
@@ -162,12 +109,9 @@ impl Evidence<'_> {
             ),
             Fault::Misuse(misuse) => {
                 let place = misuse.place.as_ref().map(|place| (&place.file, place.line));
-                let mut failure = reason.failure(
-                    format!("the program {}", misuse_words(misuse)),
-                    &(misuse.kind, place),
-                );
+                let summary = format!("the program {}", misuse_words(misuse));
+                let mut failure = reason.failure(summary, &(misuse.kind, place));
                 show_misuse(&mut failure, misuse);
-                failure.mistake = Some(format!("the program {}", misuse_deed(misuse.kind)));
                 failure
             }
             Fault::Crashed { .. }
@@ -180,30 +124,50 @@ impl Evidence<'_> {
         failure.only_white_space = failure.only_white_space
             && (matches!(case.invocation.feed(), Feed::Paste { .. })
                 || judge::differs_only_in_white_space(case, expected, actual));
+        let on_stdout = matches!(fault, Fault::Differs(found) if found.stream == Stream::Stdout);
         if on_stdout && case.invocation.is_piped() {
-            failure.detail.trace.extend(signs_of_an_editor(
-                &case.invocation,
-                expected.stdout(),
-                &actual.stdout,
-            ));
+            let sign = signs_of_an_editor(&case.invocation, expected.stdout(), &actual.stdout);
+            failure.detail.trace.extend(sign);
         }
         let printed = Vec::from_iter(text::without_space(&actual.stdout).take(MOST_COMPARED));
         failure.behaviour = Digest::default().add(printed).finish();
         failure.size = case.invocation.input.len() + expected.stdout().len();
-        failure.detail.exchanges =
-            talk.map(|talk| last_exchanges(talk, in_full)).unwrap_or_default();
-        let widest = if in_full { 2000 } else { 300 };
-        failure.detail.input = describe_input(&case.invocation, most_lines(12, in_full), widest);
-        if reason != Reason::ErrorOutput && expected.stderr.as_ref() != Some(&actual.stderr) {
-            failure.detail.messages = text::visible_lines(&actual.stderr, most_lines(8, in_full));
+        let detail = &mut failure.detail;
+        if let Some(talk) = self.conversation() {
+            detail.exchanges = last_exchanges(talk, in_full);
         }
-        if matches!(fault, Fault::WrongEnding(_))
-            && failure.detail.rows.is_empty()
-            && failure.detail.before.is_empty()
-        {
+        let widest = if in_full { 2000 } else { 300 };
+        detail.input = describe_input(&case.invocation, most_lines(12, in_full), widest);
+        if reason != Reason::ErrorOutput && expected.stderr.as_ref() != Some(&actual.stderr) {
+            detail.messages = text::visible_lines(&actual.stderr, most_lines(8, in_full));
+        }
+        let shows_output = !detail.rows.is_empty() || !detail.before.is_empty();
+        if matches!(fault, Fault::WrongEnding(_)) && !shows_output {
             let mut unshown = actual.clone();
-            unshown.stderr.retain(|_| failure.detail.messages.is_empty());
-            failure.detail.output = describe_output(&unshown, most_lines(8, in_full));
+            unshown.stderr.retain(|_| detail.messages.is_empty());
+            detail.output = describe_output(&unshown, most_lines(8, in_full));
+        }
+        failure
+    }
+
+    fn conversation(&self) -> Option<&Conversation> {
+        self.run?.conversation.as_deref()
+    }
+
+    fn rejection(&self, reason: Reason, message: &[u8]) -> Failure {
+        let mut failure = reason.failure(String::new(), &("rejected", letters(message)));
+        if let Some(talk) = self.conversation() {
+            failure.summary += "the interactor rejected the program";
+            if talk.end == ConversationEnd::ProgramFirst {
+                failure.detail.trace.push("The program had ended by then".into());
+            }
+        } else {
+            failure.summary += "the checker rejected the output";
+            let (expected, most) = (self.expected.stdout(), most_lines(6, self.in_full));
+            failure.detail.rows = spans::unmarked_rows(expected, &self.actual.stdout, most);
+        }
+        if !message.trim_ascii().is_empty() {
+            failure.summary += &format!(": {}", text::visible_start(message.trim_ascii(), 500));
         }
         failure
     }
@@ -249,8 +213,8 @@ impl Evidence<'_> {
     }
 
     fn output_before_the_end(&self) -> Detail {
-        let Self { case, expected, actual, in_full, .. } = *self;
-        if let Some(detail) = self.last_screen() {
+        let Self { case, expected, actual, .. } = *self;
+        if let Some(detail) = screens::last_screen(self) {
             return detail;
         }
         let [wanted, printed] = [expected.stdout(), &actual.stdout]
@@ -264,16 +228,7 @@ impl Evidence<'_> {
             // A flood begins where the output goes wrong, but a crash may have come steps later.
             let is_flood = actual.ending == Ending::Stopped(Limit::Output);
             let steps = if is_flood { case.steps.as_ref() } else { None };
-            return difference::explain(
-                Reason::Output,
-                &found,
-                case,
-                expected,
-                actual,
-                steps,
-                in_full,
-            )
-            .detail;
+            return difference::explain(self, &found, steps).detail;
         }
         let mut detail = Detail::default();
         if let Some(steps) = &case.steps
@@ -290,14 +245,11 @@ impl Evidence<'_> {
 /// A checker's message for staff, or the way to see it.
 pub fn for_staff(fault: &Fault, reveal: bool) -> Option<String> {
     let Fault::Rejected { for_staff, .. } = fault else { return None };
-    let said = text::shorten(&text::visible(for_staff.trim_ascii()), 1000);
-    (!said.is_empty()).then(|| {
-        if reveal {
-            format!("Its private message: {said}")
-        } else {
-            "It has a private message, which --reveal shows".into()
-        }
-    })
+    match for_staff.trim_ascii() {
+        [] => None,
+        said if reveal => Some(format!("Its private message: {}", text::visible_start(said, 1000))),
+        _ => Some("It has a private message, which --reveal shows".into()),
+    }
 }
 
 /// Even a summary quotes the output, so a hidden test keeps only the kind of its failure.

@@ -1,8 +1,8 @@
 //! Why a test had nothing to be compared with, or could be given nothing.
 
 use super::endings::{denial_words, ending_words, never_shown_words, uncalled_words};
+use super::evidence::most_lines;
 use super::input::{describe_input, describe_output};
-use super::output::excerpt::most_lines;
 use super::reason::Reason;
 use crate::digest::Digest;
 use crate::model::{Damage, GoldenProblem, Invocation, Refusal, Transcript, Unsettled};
@@ -74,7 +74,7 @@ pub fn refusal_words(refusal: &Refusal, whom: &str) -> String {
 
 /// Each ends with what settles it.
 pub fn unsettled_words(unsettled: &Unsettled) -> String {
-    let shown = |words: &str| text::shorten(&text::visible(words), 200);
+    let shown = |words: &str| text::visible_start(words, 200);
     match unsettled {
         Unsettled::HiddenPart(part) => format!(
             "the value cannot be printed whole, as it has {}; make the `call` end in what you want to see of it",

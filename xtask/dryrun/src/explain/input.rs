@@ -31,22 +31,21 @@ pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize)
             set.chain(prompts.zip(code).map(|(prompt, line)| format!("{prompt} {line}"))).collect()
         }
     };
-    match invocation.feed() {
-        Feed::Paste { .. } => {
-            lines.push("(typed in a terminal, following the pasted screen)".into())
-        }
-        _ => lines.extend(whole(&invocation.input, most_lines, widest)),
+    if !matches!(invocation.feed(), Feed::Paste { .. }) {
+        lines.extend(whole(&invocation.input, most_lines, widest));
     }
-    match invocation.feed() {
+    let how = match invocation.feed() {
+        Feed::Paste { .. } => "typed in a terminal, following the pasted screen",
         Feed::Terminal { .. } | Feed::Unended => {
-            lines.push("(typed in a terminal, each time that the program waits)".into())
+            "typed in a terminal, each time that the program waits"
         }
-        Feed::Screen { .. } => lines.push("(keys, typed one at a time in a terminal)".into()),
+        Feed::Screen { .. } => "keys, typed one at a time in a terminal",
         Feed::Interactor if !invocation.input.is_empty() => {
-            lines.push("(given to the interactor, not to the program)".into())
+            "given to the interactor, not to the program"
         }
-        _ => {}
-    }
+        _ => "",
+    };
+    lines.extend((!how.is_empty()).then(|| format!("({how})")));
     // A shell line's tests may share many files, of which each uses few.
     let is_named = |name: &str| match &invocation.entry {
         Entry::Shell { text, .. } => text.contains_str(name),
@@ -60,11 +59,8 @@ pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize)
         lines.extend(whole(contents, most_lines / 3, widest));
     }
     if !others.is_empty() {
-        let names = Vec::from_iter(others.iter().map(|(name, _)| text::visible(name)));
-        lines.push(format!(
-            "(its folder also has {})",
-            text::shorten(&names.join(", "), widest / 3)
-        ));
+        let names = Vec::from_iter(others.iter().map(|(name, _)| text::visible(name))).join(", ");
+        lines.push(format!("(its folder also has {})", text::shorten(&names, widest / 3)));
     }
     lines
 }
@@ -103,11 +99,9 @@ pub fn describe_expected(expected: &Expectation, most_lines: usize) -> Vec<(Stri
 
 /// All that a program did, under a heading that starts with its name.
 pub fn describe_run(name: &str, transcript: &Transcript, limits: Limits) -> Vec<String> {
-    let printed = describe_output(transcript, 400).into_iter().map(|line| format!("  {line}"));
-    [format!("{name} {}", ending_words(&transcript.ending, limits))]
-        .into_iter()
-        .chain(printed)
-        .collect()
+    let mut lines = vec![format!("{name} {}", ending_words(&transcript.ending, limits))];
+    lines.extend(describe_output(transcript, 400).iter().map(|line| format!("  {line}")));
+    lines
 }
 
 /// Each line starts with the name of its stream or file.

@@ -3,6 +3,7 @@
 mod builds;
 mod diagnoses;
 mod endings;
+mod evidence;
 mod failure;
 mod goldens;
 mod input;
@@ -14,8 +15,10 @@ mod transcripts;
 
 pub use builds::{build_failure, build_summary, remark_words, undeclared_data_words};
 pub use diagnoses::misuse::misuse_deed;
+pub use diagnoses::source::at_line;
 pub use endings::ending_words;
-pub use failure::{Evidence, for_staff, withhold};
+pub use evidence::Evidence;
+pub use failure::{for_staff, withhold};
 pub use goldens::{
     golden_failure, golden_summary, refusal_words, snapshot_failure, unsettled_words,
 };

@@ -36,13 +36,12 @@ pub fn note(result: &SuiteResult, faults: &[Option<Fault>]) -> String {
     let mut counts = Vec::from_iter(groups.into_values());
     counts.sort_by_key(|&(count, words)| (Reverse(count), words));
     let never_ran = faults.iter().all(|fault| matches!(fault, Some(Fault::NotBuilt(_))));
+    let counted =
+        |&(count, words): &(usize, &str)| format!("{words} ({})", text::count(count, "test"));
     let mut parts: Vec<String> = match counts[..] {
         [] => vec![ALL_PASSED.into()],
         [(_, words), ..] if never_ran => return words.into(),
-        _ => counts
-            .iter()
-            .map(|&(count, words)| format!("{words} ({})", text::count(count, "test")))
-            .collect(),
+        _ => counts.iter().map(counted).collect(),
     };
     parts.extend(result.notes.iter().cloned());
     parts.join("; ")

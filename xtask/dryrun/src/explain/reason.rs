@@ -3,7 +3,7 @@
 use super::endings::{limit_name, signal_name};
 use crate::digest::Digest;
 use crate::model::{BuildFault, Ending, Fault, Limit, MisuseKind, Stream, Uncalled};
-use crate::results::{Detail, Failure, FailureKind};
+use crate::results::{Failure, FailureKind};
 use borsh::BorshSerialize;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, BorshSerialize)]
@@ -52,16 +52,20 @@ impl Reason {
                 | MisuseKind::Other => Self::UndefinedBehaviour,
                 _ => Self::MemoryError,
             },
-            Fault::Differs(difference) => match difference.stream {
-                Stream::Stdout => Self::Output,
-                Stream::Stderr => Self::ErrorOutput,
-                Stream::File(_) => Self::File,
-            },
+            Fault::Differs(difference) => Self::of_stream(&difference.stream),
             Fault::Command { only_status: true, .. } => Self::Status,
             Fault::Rejected { .. } | Fault::Command { .. } => Self::Output,
             Fault::FileMissing(_) | Fault::FileUnwanted(_) => Self::File,
             Fault::WrongEnding(Ending::Waiting) => Self::StillWaiting,
             Fault::WrongEnding(_) => Self::Status,
+        }
+    }
+
+    pub fn of_stream(stream: &Stream) -> Self {
+        match stream {
+            Stream::Stdout => Self::Output,
+            Stream::Stderr => Self::ErrorOutput,
+            Stream::File(_) => Self::File,
         }
     }
 
@@ -87,24 +91,8 @@ impl Reason {
     /// `likeness` is what failures for this reason must share in order to count as one mistake.
     pub fn failure(self, summary: String, likeness: &impl BorshSerialize) -> Failure {
         let (kind, reason) = self.described();
-        Failure {
-            kind,
-            reason,
-            summary,
-            cause: Digest::default().add_fields(&self).add_fields(likeness).finish(),
-            mistake: None,
-            in_words: None,
-            behaviour: String::new(),
-            location: None,
-            hint: None,
-            only_white_space: false,
-            size: 0,
-            changes_define: false,
-            repeat: None,
-            mend: None,
-            is_pending: false,
-            detail: Detail::default(),
-        }
+        let cause = Digest::default().add_fields(&self).add_fields(likeness).finish();
+        Failure { kind, reason, summary, cause, ..Failure::default() }
     }
 
     fn described(self) -> (FailureKind, String) {

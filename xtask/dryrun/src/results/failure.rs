@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
+    #[default]
     Output,
     Exit,
     Crash,
@@ -19,7 +20,7 @@ pub enum FailureKind {
     Sandbox,
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Failure {
     pub kind: FailureKind,
     /// A few words, for the test's own line.
@@ -133,6 +134,13 @@ pub struct Step {
 pub struct Span {
     pub text: String,
     pub changed: bool,
+}
+
+impl Span {
+    /// A whole line with nothing marked.
+    pub fn plain(text: impl Into<String>) -> Vec<Self> {
+        vec![Self { text: text.into(), changed: false }]
+    }
 }
 
 /// A side is `None` where it has no such line.

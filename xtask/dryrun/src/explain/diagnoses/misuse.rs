@@ -1,14 +1,9 @@
 //! What a sanitizer found, in a beginner's words.
 
-use super::source::locate;
-use crate::model::{Misuse, MisuseKind, SourceLine};
+use super::source::{at_line, locate};
+use crate::model::{Misuse, MisuseKind};
 use crate::results::Failure;
 use crate::text;
-
-pub fn lead_with_misuse(failure: &mut Failure, misuse: &Misuse) {
-    failure.detail.lead = Some(format!("the program {}", misuse_words(misuse)));
-    show_misuse(failure, misuse);
-}
 
 pub fn misuse_deed(kind: MisuseKind) -> &'static str {
     deed_and_advice(kind).0
@@ -76,18 +71,14 @@ fn deed_and_advice(kind: MisuseKind) -> (&'static str, &'static str) {
 /// A sentence without its subject.
 pub fn misuse_words(misuse: &Misuse) -> String {
     let (deed, advice) = deed_and_advice(misuse.kind);
-    let place = misuse.place.as_ref().map_or(
-        String::new(),
-        |SourceLine { file, line, function, .. }| {
-            let function = function.as_ref().map_or(String::new(), |name| format!(", in {name}"));
-            text::visible(format!(" at {file}:{line}{function}"))
-        },
-    );
-    format!("{deed}{place}; {advice}")
+    let Some(line) = &misuse.place else { return format!("{deed}; {advice}") };
+    let function = line.function.as_ref().map(|name| format!(", in {}", text::visible(name)));
+    format!("{deed} at {}{}; {advice}", at_line(line), function.unwrap_or_default())
 }
 
-/// The line of source, and what the sanitizer called it.
+/// Names the mistake, and shows the line of source and what the sanitizer called it.
 pub fn show_misuse(failure: &mut Failure, misuse: &Misuse) {
+    failure.mistake = Some(format!("the program {}", misuse_deed(misuse.kind)));
     let source = misuse.place.as_ref().and_then(|line| locate(failure, line));
     let said = format!("The sanitizer says: {}", text::visible(&misuse.description));
     failure.detail.source = source.into_iter().chain([text::shorten(&said, 300)]).collect();

@@ -1,5 +1,7 @@
 use super::*;
-use crate::model::{Comparison, Ignore, Rules, Steps, Tolerance};
+use crate::model::{
+    Case, Comparison, Diagnosis, Expectation, Ignore, Rules, Steps, Tolerance, Transcript,
+};
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
 fn explained(case: &Case, expected: &str, actual: &str) -> Option<Failure> {

@@ -15,12 +15,8 @@ const PATIENCE: Duration = Duration::from_millis(200);
 pub type Operation = (DiffTag, Range<usize>, Range<usize>);
 
 pub fn operations(old: &[&[u8]], new: &[&[u8]]) -> Vec<Operation> {
-    let found = similar::capture_diff_slices_deadline(
-        Algorithm::Myers,
-        old,
-        new,
-        Some(Instant::now() + PATIENCE),
-    );
+    let deadline = Some(Instant::now() + PATIENCE);
+    let found = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
     found.iter().map(similar::DiffOp::as_tag_tuple).collect()
 }
 
@@ -42,55 +38,42 @@ pub fn unified_with_commands(old: &str, new: &str, most: usize) -> Vec<String> {
 /// A heading is a line with one of these `starts`.
 fn under_headings(old: &str, new: &str, most: usize, starts: &[&str]) -> Vec<String> {
     let lines = Vec::from_iter(old.lines());
-    let with_heading = |line: String| {
-        let start = line
-            .strip_prefix("@@ -")
-            .and_then(|rest| rest.split([',', ' ']).next()?.parse::<usize>().ok());
-        let mut above = lines.get(..start.unwrap_or(0)).unwrap_or_default().iter().rev();
-        match above.find(|line| starts.iter().any(|start| line.starts_with(start))) {
-            Some(heading) => {
-                format!("{line} {}", text::shorten(&text::visible(heading.trim()), 200))
-            }
-            None => line,
-        }
+    let is_a_heading = |line: &&&str| starts.iter().any(|start| line.starts_with(start));
+    let heading_of = |hunk: &str| {
+        let start: usize = hunk.strip_prefix("@@ -")?.split([',', ' ']).next()?.parse().ok()?;
+        lines.get(..start)?.iter().rfind(is_a_heading)
     };
     let diff = TextDiff::configure().timeout(PATIENCE).diff_lines(old, new);
     let diff = diff.unified_diff().context_radius(3).to_string();
-    text::visible_within(diff.as_bytes(), most, LONGEST_LINE)
-        .into_iter()
-        .map(with_heading)
-        .collect()
+    let mut shown = text::visible_within(diff.as_bytes(), most, LONGEST_LINE);
+    for line in &mut shown {
+        if let Some(heading) = heading_of(line) {
+            *line += &format!(" {}", text::visible_start(heading.trim(), 200));
+        }
+    }
+    shown
 }
 
 /// Equal for two diffs that make the same edits after the same words, however often.
 pub fn change_key(old: &str, new: &str) -> String {
-    let (old, new): (Vec<_>, Vec<_>) = (
-        old.as_bytes().lines_with_terminator().collect(),
-        new.as_bytes().lines_with_terminator().collect(),
-    );
+    let changes = |old: &[&[u8]], new: &[&[u8]]| {
+        operations(old, new).into_iter().filter(|(tag, ..)| *tag != DiffTag::Equal)
+    };
+    let [old, new] = [old, new].map(|text| Vec::from_iter(text.as_bytes().lines_with_terminator()));
     let mut edits: BTreeSet<[Vec<u8>; 3]> = BTreeSet::new();
-    for (_, old_range, new_range) in
-        operations(&old, &new).into_iter().filter(|(tag, ..)| *tag != DiffTag::Equal)
-    {
-        let (old, new) = (&old[old_range], &new[new_range]);
+    for (_, removed, added) in changes(&old, &new) {
+        let (old, new) = (&old[removed], &new[added]);
         if old.len() != new.len() {
             edits.insert([Vec::new(), old.concat(), new.concat()]);
             continue;
         }
         for (old, new) in old.iter().zip(new) {
             let (old, new) = (tokens(old), tokens(new));
-            for (tag, removed, added) in operations(&old, &new) {
-                if tag != DiffTag::Equal {
-                    let preceding = old[..removed.start]
-                        .iter()
-                        .rev()
-                        .find(|token| token[0].is_ascii_alphabetic());
-                    edits.insert([
-                        preceding.map_or(Vec::new(), |word| word.to_vec()),
-                        old[removed].concat(),
-                        new[added].concat(),
-                    ]);
-                }
+            for (_, removed, added) in changes(&old, &new) {
+                let word =
+                    old[..removed.start].iter().rfind(|token| token[0].is_ascii_alphabetic());
+                let word = word.copied().unwrap_or_default();
+                edits.insert([word.into(), old[removed].concat(), new[added].concat()]);
             }
         }
     }

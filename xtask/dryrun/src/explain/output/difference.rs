@@ -1,62 +1,62 @@
 //! Output that differs: the near miss in words, and the rows around it.
 
-use super::excerpt::{self, Window, most_lines};
-use super::miss::quoted;
+use super::excerpt::{self, Window};
+use super::miss::{Miss, quoted};
 use super::{near_miss, patterns, spans, step};
+use crate::explain::evidence::{Evidence, most_lines};
 use crate::explain::reason::Reason;
 use crate::judge::{self, View};
-use crate::model::{
-    Case, Difference, Ending, Expectation, Feed, Mismatch, Steps, Stream, Transcript,
-};
+use crate::model::{Difference, Ending, Feed, Mismatch, Steps, Stream};
 use crate::results::{Detail, Failure};
 use crate::text;
 use bstr::ByteSlice;
 
 const UNWANTED_STDERR: &str = "the program printed on stderr, which is compared too and should be empty; take out any debugging prints";
 
-pub fn explain(
-    reason: Reason,
-    found: &Difference,
-    case: &Case,
-    expectation: &Expectation,
-    transcript: &Transcript,
-    steps: Option<&Steps>,
-    in_full: bool,
-) -> Failure {
-    let printed = judge::streams(&found.stream, expectation, transcript);
-    if found.mismatch != Mismatch::Bytes {
-        let ((words, likeness), rows) = match &found.mismatch {
-            Mismatch::Unmet(demand) => (
-                patterns::describe(demand, &found.actual, printed[1]),
-                patterns::rows(demand, &found.actual, printed[1], in_full),
-            ),
-            _ => {
-                (spans::describe(found, printed, case.rules.tolerance), spans::rows(found, printed))
-            }
-        };
-        let failure =
-            reason.failure(format!("{}{words}", place(&found.stream)), &(&found.stream, likeness));
-        let is_returned = matches!(found.mismatch, Mismatch::Value { is_json: false, .. });
-        let trace = Vec::from_iter(is_returned.then(|| printed_on_the_way(printed)).flatten());
-        let in_words = found.is_of_a_missing_part().then(|| patterns::what_it_printed(printed[1]));
-        return Failure {
-            in_words,
-            detail: Detail { rows, trace, ..Detail::default() },
-            ..failure
-        };
+/// With `steps`, a difference of bytes is placed in one of them.
+pub fn explain(evidence: &Evidence<'_>, found: &Difference, steps: Option<&Steps>) -> Failure {
+    let outputs @ [_, printed] = judge::streams(&found.stream, evidence.expected, evidence.actual);
+    let ((words, likeness), rows) = match &found.mismatch {
+        Mismatch::Bytes => return of_bytes(evidence, found, outputs, steps),
+        Mismatch::Unmet(demand) => (
+            patterns::describe(demand, &found.actual, printed),
+            patterns::rows(demand, &found.actual, printed, evidence.in_full),
+        ),
+        _ => (
+            spans::describe(found, outputs, evidence.case.rules.tolerance),
+            spans::rows(found, outputs),
+        ),
+    };
+    let summary = place(&found.stream) + &words;
+    let mut failure = Reason::of_stream(&found.stream).failure(summary, &(&found.stream, likeness));
+    failure.in_words = found.is_of_a_missing_part().then(|| patterns::what_it_printed(printed));
+    failure.detail.rows = rows;
+    if matches!(found.mismatch, Mismatch::Value { is_json: false, .. }) {
+        failure.detail.trace.extend(printed_on_the_way(outputs));
     }
-    let view = View::new(printed[0], case.rules.ignore);
-    let mut actual = View::new(printed[1], case.rules.ignore).text;
+    failure
+}
+
+fn of_bytes(
+    evidence: &Evidence<'_>,
+    found: &Difference,
+    [wanted, printed]: [&[u8]; 2],
+    steps: Option<&Steps>,
+) -> Failure {
+    let Evidence { case, in_full, .. } = *evidence;
+    let view = View::new(wanted, case.rules.ignore);
+    let mut actual = View::new(printed, case.rules.ignore).text;
     let expected = &*view.text;
     if case.rules.ignore.case {
         actual = with_case_of(expected, &actual).into();
     }
     let at = view.offset_of(found.expected.start);
-    let starts = steps.map(|steps| steps.starts(printed[0])).unwrap_or_default();
+    let starts = steps.map(|steps| steps.starts(wanted)).unwrap_or_default();
     let number = starts.partition_point(|&start| start <= found.expected.start);
     let starts: Vec<usize> = starts.into_iter().map(|start| view.offset_of(start)).collect();
     let answer = starts[..number].last().copied().unwrap_or(0);
-    let miss = near_miss::find(expected, &actual, answer, at, transcript.ending == Ending::Waiting);
+    let was_left_waiting = evidence.actual.ending == Ending::Waiting;
+    let miss = near_miss::find(expected, &actual, answer, at, was_left_waiting);
 
     let step = steps.map(|steps| step::numbered(steps, &case.invocation.input, number));
     let mut detail = Detail { step, ..Detail::default() };
@@ -69,13 +69,14 @@ pub fn explain(
         excerpt::rows(expected, &actual, &window, most_lines(24, in_full), case.rules.ignore.case);
     detail.rows.iter_mut().for_each(|row| row.line = view.printed_line(row.line));
 
-    let (words, likeness) = match found.stream {
-        Stream::Stderr if expected.is_empty() => (UNWANTED_STDERR.into(), None),
-        _ => (format!("{}{}", place(&found.stream), miss.words()), Some(miss.likeness())),
-    };
-    let mistake = match likeness {
-        Some(_) => miss.mistake().map(|words| format!("{}{words}", place(&found.stream))),
-        None => Some("the program printed on stderr, which should be empty".into()),
+    let (stream, reason) = (&found.stream, Reason::of_stream(&found.stream));
+    let mut failure = if *stream == Stream::Stderr && expected.is_empty() {
+        let mistake = Some("the program printed on stderr, which should be empty".into());
+        Failure { mistake, ..reason.failure(UNWANTED_STDERR.into(), &(stream, None::<Miss>)) }
+    } else {
+        let mistake = miss.mistake().map(|words| place(stream) + &words);
+        let summary = place(stream) + &miss.words();
+        Failure { mistake, ..reason.failure(summary, &(stream, Some(miss.likeness()))) }
     };
     // What follows a terminal test's first difference, or a game's, comes of it.
     let has_more = miss.is_white_space()
@@ -83,10 +84,11 @@ pub fn explain(
         && *case.invocation.feed() == Feed::Pipe
         && !text::without_space(&text::lower_case(expected))
             .eq(text::without_space(&text::lower_case(&actual)));
-    let words = if has_more { words + "; and more than white space differs" } else { words };
-    let mistake = mistake.filter(|_| !has_more);
-    let failure = reason.failure(words, &(&found.stream, likeness));
-    Failure { only_white_space: miss.is_white_space(), mistake, detail, ..failure }
+    if has_more {
+        failure.summary += "; and more than white space differs";
+        failure.mistake = None;
+    }
+    Failure { only_white_space: miss.is_white_space(), detail, ..failure }
 }
 
 /// Beginners print what they should return, and return what they should print.

@@ -3,6 +3,7 @@
 use crate::text;
 use borsh::BorshSerialize;
 
+/// A failure's `cause` is a hash of this, and saved results hold those, so the variants keep their order.
 #[derive(Clone, BorshSerialize)]
 pub enum Miss {
     NothingPrinted,
@@ -80,7 +81,7 @@ impl Miss {
                 "what is expected starts with a byte-order mark; save its file without one".into()
             }
             Self::Spacing { what, is_extra, after } => {
-                let words = what.words()[usize::from(*is_extra)];
+                let words = what.words(*is_extra);
                 match after.as_deref() {
                     None => words.into(),
                     Some([]) => format!("{words} at the start"),
@@ -106,18 +107,12 @@ impl Miss {
                 format!("there is a {got} where a {wanted} belongs")
             }
             Self::TextBefore { text, answer } => {
-                format!(
-                    "{} is right, but the text before it must go: {}",
-                    quoted(answer),
-                    quoted(text)
-                )
+                let (answer, text) = (quoted(answer), quoted(text));
+                format!("{answer} is right, but the text before it must go: {text}")
             }
             Self::SameNumber { wanted, got } => {
-                format!(
-                    "expected {}, got {}, which is that number written in another way",
-                    quoted(wanted),
-                    quoted(got)
-                )
+                let (wanted, got) = (quoted(wanted), quoted(got));
+                format!("expected {wanted}, got {got}, which is that number written in another way")
             }
             Self::OtherLine { wanted, got } | Self::OtherWord { wanted, got, .. } => {
                 format!("expected {}, got {}", quoted(wanted), quoted(got))
@@ -131,7 +126,7 @@ impl Miss {
             Self::ByteOrderMark { .. } | Self::Slash { .. } | Self::Separator { .. } => {
                 self.words()
             }
-            Self::Spacing { what, is_extra, .. } => what.words()[usize::from(*is_extra)].into(),
+            Self::Spacing { what, is_extra, .. } => what.words(*is_extra).into(),
             Self::LetterCase { .. } => "the letter case differs".into(),
             Self::TextBefore { .. } => {
                 "other text, such as a prompt, comes before the right answer".into()
@@ -159,7 +154,7 @@ impl Miss {
         general
     }
 
-    pub fn is_about_values(&self) -> bool {
+    fn is_about_values(&self) -> bool {
         let Self::OtherWord { wanted, got, .. } = self else { return false };
         [wanted, got].iter().all(|word| letters(word).is_empty())
             && [wanted, got].iter().any(|word| word.iter().any(u8::is_ascii_digit))
@@ -171,9 +166,8 @@ impl Miss {
 }
 
 impl Spacing {
-    /// For when it is missing, and for when it is extra.
-    fn words(self) -> [&'static str; 2] {
-        match self {
+    fn words(self, is_extra: bool) -> &'static str {
+        let [missing, extra] = match self {
             Self::CarriageReturn => [
                 r"a line should end in CRLF (\r\n), but the carriage return is missing",
                 r"a line ends in CRLF (\r\n, as on Windows) instead of a plain newline",
@@ -192,7 +186,8 @@ impl Spacing {
                 ["a space is missing at the start of a line", "a line starts with an extra space"]
             }
             Self::Space => ["a space is missing", "there is an extra space"],
-        }
+        };
+        if is_extra { extra } else { missing }
     }
 }
 
@@ -211,7 +206,7 @@ impl LineMiss {
 pub fn quoted(bytes: &[u8]) -> String {
     match bytes {
         b"" | b"\n" => "the end of the line".into(),
-        _ => format!("`{}`", text::shorten(&text::visible(bytes), 50)),
+        _ => format!("`{}`", text::visible_start(bytes, 50)),
     }
 }
 

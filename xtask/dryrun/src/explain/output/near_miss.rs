@@ -39,13 +39,8 @@ pub fn find(
     if let Some(miss) = white_space(expected, actual, at, was_left_waiting) {
         return miss;
     }
-    let times = |line: &[u8]| {
-        [expected, actual]
-            .map(|output| output.lines().filter(|other| other.ends_with(line)).count())
-    };
-    let slashes = |line: &[u8]| {
-        line.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte }).collect::<Vec<_>>()
-    };
+    let times =
+        |line: &[u8], output: &[u8]| output.lines().filter(|one| one.ends_with(line)).count();
     let precedes = |line: &[u8], output: &[u8], other: &[u8]| {
         let next = start + line.len() + 1;
         // Rows of numbers repeat by chance, so only words are taken as a line gone or added.
@@ -60,25 +55,23 @@ pub fn find(
         Miss::Line(LineMiss::GoesOnWith, line_at(actual[at..].trim_ascii_start(), 0).into())
     } else if text::lower_case(wanted) == text::lower_case(got) {
         Miss::LetterCase { wanted: wanted_word, got: got_word }
-    } else if slashes(wanted) == slashes(got) {
+    } else if wanted.replace("\\", "/") == got.replace("\\", "/") {
         Miss::Slash { got_backslash: actual[at] == b'\\' }
     } else if let Some(text) = text_before(wanted, got) {
         Miss::TextBefore { text: text.into(), answer: wanted.into() }
     } else if start == 0 && is_preamble(expected, actual) {
         let text = &actual[..actual.trim_ascii_end().len() - expected.trim_ascii_end().len()];
-        Miss::TextBefore {
-            text: text.strip_suffix(b"\n").unwrap_or(text).into(),
-            answer: wanted.into(),
-        }
+        let text = text.strip_suffix(b"\n").unwrap_or(text);
+        Miss::TextBefore { text: text.into(), answer: wanted.into() }
     } else if are_one_number(&wanted_word, &got_word) {
         Miss::SameNumber { wanted: wanted_word, got: got_word }
     } else if sorted_lines(expected) == sorted_lines(actual) && !letters(wanted).is_empty()
         || precedes(wanted, expected, got) && precedes(got, actual, wanted)
     {
         Miss::Line(LineMiss::Swapped, wanted.into())
-    } else if precedes(wanted, expected, got) && times(wanted)[1] < times(wanted)[0] {
+    } else if precedes(wanted, expected, got) && times(wanted, actual) < times(wanted, expected) {
         Miss::Line(LineMiss::Missing, wanted.into())
-    } else if precedes(got, actual, wanted) && times(got)[1] > times(got)[0] {
+    } else if precedes(got, actual, wanted) && times(got, actual) > times(got, expected) {
         Miss::Line(LineMiss::Extra, got.into())
     } else if at == start
         && (got_word.len() < got.len() && !got_word.iter().any(is_word)
@@ -188,11 +181,8 @@ fn white_space(expected: &[u8], actual: &[u8], at: usize, was_left_waiting: bool
     };
     let previous = if start == 0 { &[] } else { word_at(expected, start - 1) };
     let is_within_a_line = matches!(what, Spacing::Newline | Spacing::Tab | Spacing::Space);
-    Some(Miss::Spacing {
-        what,
-        is_extra: got > wanted,
-        after: is_within_a_line.then(|| previous.into()),
-    })
+    let after = is_within_a_line.then(|| previous.into());
+    Some(Miss::Spacing { what, is_extra: got > wanted, after })
 }
 
 fn line_at(output: &[u8], start: usize) -> &[u8] {

@@ -1,8 +1,8 @@
 //! A `contains`, `lacks` or `matches` that is not met, in its own terms.
 
-use super::excerpt::most_lines;
 use super::miss::{letters, quoted};
 use super::spans;
+use crate::explain::evidence::most_lines;
 use crate::model::Demand;
 use crate::results::{Row, Span};
 use crate::text;
@@ -12,15 +12,10 @@ use std::ops::Range;
 /// The words, and what failures must share to count as one mistake. `span` is the judge's.
 pub fn describe(demand: &Demand, span: &Range<usize>, output: &[u8]) -> (String, Vec<u8>) {
     let (key, written) = demand.written();
-    (words(demand, span, output), [key.as_bytes(), &letters(written)].concat())
-}
-
-fn words(demand: &Demand, span: &Range<usize>, output: &[u8]) -> String {
     let line = text::line_number(output, span.start);
-    let (_, written) = demand.written();
     let rule = format!("the output should {}", in_words(demand));
     let holds = |change: fn(&[u8]) -> Vec<u8>| change(output).contains_str(&change(written));
-    match demand {
+    let words = match demand {
         Demand::Lacks(_) => format!("{rule}, but line {line} does"),
         _ if output.is_empty() => format!("{rule}, but nothing was printed"),
         Demand::Matches(_) => format!("{rule}, but no part of it does"),
@@ -28,7 +23,8 @@ fn words(demand: &Demand, span: &Range<usize>, output: &[u8]) -> String {
         _ if holds(text::squeezed) => format!("{rule}, but has it only with other white space"),
         _ if span.is_empty() => format!("{rule}, but does not"),
         _ => format!("{rule}; line {line} comes nearest"),
-    }
+    };
+    (words, [key.as_bytes(), &letters(written)].concat())
 }
 
 /// For an output that lacks what a pattern asks for.
@@ -47,10 +43,7 @@ pub fn in_words(demand: &Demand) -> String {
         Demand::Contains(wanted) => format!("contain {}", quoted(wanted)),
         Demand::Lacks(unwanted) => format!("not contain {}", quoted(unwanted)),
         Demand::Matches(regex) => {
-            format!(
-                "match the regular expression `{}`",
-                text::shorten(&text::visible(regex.as_str()), 200)
-            )
+            format!("match the regular expression `{}`", text::visible_start(regex.as_str(), 200))
         }
     }
 }
@@ -67,8 +60,8 @@ pub fn rows(demand: &Demand, span: &Range<usize>, output: &[u8], in_full: bool) 
     };
     if let Some(first) = rows.first_mut() {
         let (key, written) = demand.written();
-        let text = format!("({key}) {}", text::shorten(&text::visible(written), 200));
-        first.expected = Some(vec![Span { text, changed: false }]);
+        let text = format!("({key}) {}", text::visible_start(written, 200));
+        first.expected = Some(Span::plain(text));
     }
     rows
 }

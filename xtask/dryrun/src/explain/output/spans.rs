@@ -32,12 +32,9 @@ pub fn describe(
             (format!("the output goes on too long, with word {number}, {}", quoted(got)), shape)
         }
         Mismatch::Token { number, off_by } => {
-            let place =
-                format!("word {number}, on line {}", text::line_number(actual, found.actual.start));
-            (
-                format!("at {place}: {}", against(*off_by)),
-                [letters(wanted), shape, letters(got)].concat(),
-            )
+            let line = text::line_number(actual, found.actual.start);
+            let words = format!("at word {number}, on line {line}: {}", against(*off_by));
+            (words, [letters(wanted), shape, letters(got)].concat())
         }
         Mismatch::Lines { missing, extra } => {
             let told = |times: [usize; 2], text: &[u8], absent: &str| match times {
@@ -46,17 +43,13 @@ pub fn describe(
                     format!("{} should come {}, not {got}", line(text), text::count(wanted, "time"))
                 }
             };
-            let parts = [
-                missing.map(|times| told(times, wanted, "a line is missing")),
-                extra.map(|times| told(times, got, "there is an extra line")),
-            ];
-            (
-                format!("in any order, {}", Vec::from_iter(parts.into_iter().flatten()).join("; ")),
-                shape,
-            )
+            let missing = missing.map(|times| told(times, wanted, "a line is missing"));
+            let extra = extra.map(|times| told(times, got, "there is an extra line"));
+            let both = Vec::from_iter(missing.into_iter().chain(extra)).join("; ");
+            (format!("in any order, {both}"), shape)
         }
         Mismatch::Value { path, part, is_json } => {
-            let shown = text::shorten(&text::visible(path), 200);
+            let shown = text::visible_start(path, 200);
             let whole = if *is_json { "the JSON" } else { "the value" };
             let set = if path == "$" { "the set".into() } else { format!("the set at {shown}") };
             let words = match *part {
@@ -76,17 +69,13 @@ pub fn describe(
             (words, [letters(path.as_bytes()), shape].concat())
         }
         Mismatch::NotJson { problem } => {
-            let place = text::line_number(actual, found.actual.start);
-            (
-                format!("the output is not JSON: {} on line {place}", text::visible(problem)),
-                b"not json".into(),
-            )
+            let (problem, line) =
+                (text::visible(problem), text::line_number(actual, found.actual.start));
+            (format!("the output is not JSON: {problem} on line {line}"), b"not json".into())
         }
         Mismatch::Pattern | Mismatch::Bytes | Mismatch::Unmet(_) => {
-            let words = match (
-                found.expected.start == expected.len(),
-                found.actual.start == actual.len(),
-            ) {
+            let has_expected_ended = found.expected.start == expected.len();
+            let words = match (has_expected_ended, found.actual.start == actual.len()) {
                 (true, true) if expected.ends_with(b"\n") => "the final newline is missing".into(),
                 (true, true) => "there is an extra final newline".into(),
                 (true, false) => format!("the output goes on too long, with {}", line(got)),
@@ -102,11 +91,9 @@ fn distance(off_by: Option<f64>, tolerance: Option<Tolerance>) -> String {
     let Some((off_by, Tolerance { absolute, relative })) = off_by.zip(tolerance) else {
         return String::new();
     };
-    let allowed = [(absolute, ""), (relative, " of the expected value")]
-        .into_iter()
-        .filter(|(amount, _)| *amount > 0.0);
-    let allowed: Vec<String> =
-        allowed.map(|(amount, of)| format!("{}{of}", short(amount))).collect();
+    let mut allowed = Vec::new();
+    allowed.extend((absolute > 0.0).then(|| short(absolute)));
+    allowed.extend((relative > 0.0).then(|| short(relative) + " of the expected value"));
     let allowed = if allowed.is_empty() { "0".into() } else { allowed.join(", or ") };
     format!(", which is off by {}; the tolerance is {allowed}", short(off_by))
 }
@@ -147,10 +134,8 @@ fn unmatched(pattern: &[u8], line: &[u8]) -> [Range<usize>; 2] {
         let fixed = &pattern[start..end];
         let shared = fixed.iter().zip(line).take_while(|(a, b)| a == b).count();
         if start == 0 && (shared < fixed.len() || end == pattern.len()) {
-            return [
-                shared..end,
-                shared..if end == pattern.len() { line.len() } else { end.min(line.len()) },
-            ];
+            let line_end = if end == pattern.len() { line.len() } else { end.min(line.len()) };
+            return [shared..end, shared..line_end];
         }
         match memchr::memmem::find(rest, fixed).filter(|_| end < pattern.len()) {
             Some(at) => (start, rest) = (end + 4, &rest[at + fixed.len()..]),
@@ -168,25 +153,20 @@ pub fn marked(output: &[u8], span: Range<usize>) -> Vec<Span> {
     let middle = &output[span.start..span.end.min(span.start + 4 * LONGEST_SPAN + 1)];
     let parts = [
         (format!("{}{}", dots(from > start), text::visible(&output[from..span.start])), false),
-        (text::shorten(&text::visible(middle), LONGEST_SPAN), true),
+        (text::visible_start(middle, LONGEST_SPAN), true),
         (format!("{}{}", text::visible(&output[span.end..to]), dots(to < end)), false),
     ];
-    parts
-        .into_iter()
-        .filter(|(text, _)| !text.is_empty())
-        .map(|(text, changed)| Span { text, changed })
-        .collect()
+    let spans = parts.into_iter().map(|(text, changed)| Span { text, changed });
+    spans.filter(|span| !span.text.is_empty()).collect()
 }
 
 /// The starts of both outputs with nothing marked, for when only a checker knows what is wrong.
 pub fn unmarked_rows(expected: &[u8], actual: &[u8], most: usize) -> Vec<Row> {
-    let [mut expected, mut actual] =
-        [expected, actual].map(|output| text::visible_lines(output, most).into_iter());
-    let plain = |line: Option<String>| line.map(|text| vec![Span { text, changed: false }]);
-    let rows = (1..).map(|line| Row {
-        line,
-        expected: plain(expected.next()),
-        actual: plain(actual.next()),
-    });
-    rows.take_while(|row| row.expected.is_some() || row.actual.is_some()).collect()
+    let [expected, actual] = [expected, actual].map(|output| text::visible_lines(output, most));
+    let row = |at: usize| Row {
+        line: at + 1,
+        expected: expected.get(at).map(Span::plain),
+        actual: actual.get(at).map(Span::plain),
+    };
+    (0..expected.len().max(actual.len())).map(row).collect()
 }

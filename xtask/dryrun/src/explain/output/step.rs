@@ -1,6 +1,6 @@
 //! Which step went wrong, and which part of the output belongs to it.
 
-use super::excerpt::{Window, after_lines};
+use super::excerpt::{Window, after_lines, before_lines};
 use crate::model::{Case, Finished, Steps};
 use crate::results::{Detail, Step};
 use crate::text::{self, line_start};
@@ -11,13 +11,8 @@ const MOST_SCREEN_LINES: usize = 24;
 pub fn numbered(steps: &Steps, input: &[u8], number: usize) -> Step {
     let typed = number.checked_sub(1).and_then(|index| steps.inputs.as_ref()?.get(index));
     let is_past_the_end = steps.inputs.as_ref().is_some_and(|inputs| number > inputs.len());
-    named(
-        &text::visible(&steps.name),
-        number,
-        typed.map(|range| &input[range.clone()]),
-        steps.are_keys,
-        is_past_the_end,
-    )
+    let typed = typed.map(|range| &input[range.clone()]);
+    named(&text::visible(&steps.name), number, typed, steps.are_keys, is_past_the_end)
 }
 
 fn named(
@@ -27,7 +22,7 @@ fn named(
     is_key: bool,
     is_past_the_end: bool,
 ) -> Step {
-    let input = input.map(|input| text::shorten(&text::visible(input.trim_ascii()), 40));
+    let input = input.map(|input| text::visible_start(input.trim_ascii(), 40));
     let label = match &input {
         _ if is_past_the_end => "at the end of the input".into(),
         _ if number == 0 => format!("before the first {name}"),
@@ -49,10 +44,8 @@ pub fn screen_before(
     let Some(&prompt_end) = starts[..number].last() else { return Vec::new() };
     let mut screen = last_screen(&expected[..prompt_end], starts, number);
     // The first screen follows the greeting, and is likely to be as tall as the second.
-    let height = expected[window.start..window.expected_end]
-        .trim_ascii_start()
-        .lines_with_terminator()
-        .count();
+    let second = expected[window.start..window.expected_end].trim_ascii_start();
+    let height = second.lines_with_terminator().count();
     if number == 1 && height > 3 && window.start == prompt_end {
         screen.drain(..screen.len().saturating_sub(height));
     }
@@ -93,9 +86,8 @@ pub fn window(
 pub fn last_screen(output: &[u8], starts: &[usize], number: usize) -> Vec<String> {
     let start = number.checked_sub(2).and_then(|index| starts.get(index)).copied().unwrap_or(0);
     let screen = output.get(start..).unwrap_or_default();
-    let kept: usize =
-        screen.lines_with_terminator().rev().take(MOST_SCREEN_LINES).map(<[u8]>::len).sum();
-    let mut lines = text::visible_lines(&screen[screen.len() - kept..], MOST_SCREEN_LINES);
+    let kept = &screen[before_lines(screen, screen.len(), MOST_SCREEN_LINES)..];
+    let mut lines = text::visible_lines(kept, MOST_SCREEN_LINES);
     lines.drain(..lines.iter().take_while(|line| line.is_empty()).count());
     lines
 }
@@ -105,21 +97,14 @@ pub fn place(case: &Case, expected: &[u8], paced: &Finished, detail: &mut Detail
     // A terminal shows stderr too, but that has a heading of its own.
     let screen = &paced.transcript.stdout;
     let said = screen.lines_with_terminator().rev().zip(detail.messages.iter().rev());
-    let repeated: usize = said
-        .take_while(|(line, message)| text::visible(line.trim_ascii_end()) == message.trim_end())
-        .map(|(line, _)| line.len())
-        .sum();
-    let screen = &screen[..screen.len() - repeated];
+    let repeated =
+        said.take_while(|(line, one)| text::visible(line.trim_ascii_end()) == one.trim_end());
+    let screen = &screen[..before_lines(screen, screen.len(), repeated.count())];
     detail.rows.clear();
     let Some(steps @ Steps { inputs: Some(ranges), .. }) = &case.steps else {
-        let typed = &case.invocation.input[..paced.typed];
-        detail.step = Some(named(
-            "input line",
-            typed.lines_with_terminator().count(),
-            typed.lines_with_terminator().next_back(),
-            false,
-            paced.exhausted,
-        ));
+        let typed = Vec::from_iter(case.invocation.input[..paced.typed].lines_with_terminator());
+        let last = typed.last().copied();
+        detail.step = Some(named("input line", typed.len(), last, false, paced.exhausted));
         detail.before = last_screen(screen, &[], 0);
         return;
     };

@@ -2,22 +2,17 @@
 //! an editor changed.
 
 use super::miss::quoted;
-use crate::model::{Difference, Invocation, Stream};
+use crate::explain::evidence::Evidence;
+use crate::model::{Difference, Invocation};
 use crate::results::Failure;
 use crate::text::{self, line_start};
 use bstr::ByteSlice;
 
 /// The sign is a wait where a line should have come, and that very line once more was typed.
-/// `waits` are the places on the screen at which something was.
-pub fn blame_reading_ahead(
-    failure: &mut Failure,
-    found: &Difference,
-    [expected, actual]: [&[u8]; 2],
-    waits: &[usize],
-) {
-    if waits.is_empty() || found.stream != Stream::Stdout {
-        return;
-    }
+pub fn blame_reading_ahead(evidence: &Evidence<'_>, failure: &mut Failure, found: &Difference) {
+    // These are the places on the screen at which something was typed.
+    let Some(waits @ [_, ..]) = evidence.run.map(|run| &run.waits[..]) else { return };
+    let (expected, actual) = (evidence.expected.stdout(), &evidence.actual.stdout);
     let line_at = |output: &[u8], start: usize| {
         output[start..].lines_with_terminator().next().unwrap_or_default().trim_ascii_end().to_vec()
     };
@@ -55,15 +50,13 @@ pub fn signs_of_an_editor(
         _ if bytes.ends_with(b"\r\n") => Some("has Windows line ends"),
         _ => None,
     };
-    let of_expected = sign(expected)
-        .filter(|_| sign(printed) != sign(expected))
-        .map(|sign| ("expected output", sign));
     let mut scripts = invocation.executables.iter().filter_map(|name| invocation.files.get(name));
-    let of_script = scripts
-        .find_map(|text| sign(text.lines_with_terminator().next()?))
-        .map(|sign| ("script", sign));
-    let (what, sign) =
-        of_expected.or(sign(&invocation.input).map(|sign| ("input", sign))).or(of_script)?;
+    let signs = [
+        ("expected output", sign(expected).filter(|&own| sign(printed) != Some(own))),
+        ("input", sign(&invocation.input)),
+        ("script", scripts.find_map(|text| sign(text.lines_with_terminator().next()?))),
+    ];
+    let (what, sign) = signs.into_iter().find_map(|(what, sign)| Some((what, sign?)))?;
     Some(format!(
         "The test's {what} {sign}. If its author did not mean that, its file needs saving as plain UTF-8"
     ))

@@ -39,17 +39,18 @@ pub fn edits<'a>(exchange: &Exchange<'a>) -> Vec<Edit<'a>> {
         row < rows && column < columns && fits(&(&expected[head + row], &lines[head + column]))
     };
     // What it costs to mend the rest, from each pair of places.
-    let mut costs =
-        vec![vec![0_u64; columns + 1]; if rows * columns <= MOST_PAIRS { rows + 1 } else { 0 }];
-    for (row, column) in
-        (0..costs.len()).rev().flat_map(|row| (0..=columns).rev().map(move |column| (row, column)))
-    {
-        let price = |price: u64| if is_gap(row) { 0 } else { price };
-        let dropped = (row < rows).then(|| costs[row + 1][column] + price(DROP));
-        let added = (column < columns).then(|| costs[row][column + 1] + price(ADD));
-        let paired = (row < rows && column < columns && !is_gap(row))
-            .then(|| costs[row + 1][column + 1] + if is_pair(row, column) { 0 } else { REPLACE });
-        costs[row][column] = [paired, dropped, added].into_iter().flatten().min().unwrap_or(0);
+    let height = if rows * columns <= MOST_PAIRS { rows + 1 } else { 0 };
+    let mut costs = vec![vec![0_u64; columns + 1]; height];
+    for row in (0..height).rev() {
+        let (to_drop, to_add) = if is_gap(row) { (0, 0) } else { (DROP, ADD) };
+        for column in (0..=columns).rev() {
+            let dropped = (row < rows).then(|| costs[row + 1][column] + to_drop);
+            let added = (column < columns).then(|| costs[row][column + 1] + to_add);
+            let paired = (row < rows && column < columns && !is_gap(row)).then(|| {
+                costs[row + 1][column + 1] + if is_pair(row, column) { 0 } else { REPLACE }
+            });
+            costs[row][column] = [paired, dropped, added].into_iter().flatten().min().unwrap_or(0);
+        }
     }
     let (mut row, mut column, mut is_lost) = (0, 0, false);
     while row < rows || column < columns {
@@ -123,18 +124,15 @@ pub fn mended(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Ve
                     last = kept.line;
                     changes.insert(last, (true, vec![b"[..]".into()]));
                 }
-                Edit::Add(at) if needs_wildcard(at) => {
-                    changes.entry(last).or_default().1.push(b"[..]".into())
-                }
                 Edit::Keep(kept, _) => last = kept.line,
                 Edit::Drop(dropped) => {
-                    (last, changes.entry(dropped.line).or_default().0) = (dropped.line, true)
+                    last = dropped.line;
+                    changes.entry(last).or_default().0 = true;
                 }
-                Edit::Add(at) => changes.entry(last).or_default().1.push(written(
-                    script.dialect,
-                    &exchange.lines[at],
-                    at == 0,
-                )),
+                Edit::Add(at) => {
+                    let line = if needs_wildcard(at) { b"[..]" } else { &exchange.lines[at][..] };
+                    changes.entry(last).or_default().1.push(written(script.dialect, line, at == 0));
+                }
             }
         }
     }
@@ -154,11 +152,9 @@ pub fn mended(script: &Script, actual: &Transcript, ignore: Ignore) -> Option<Ve
         let end = [&b"\r\n"[..], b"\n"].into_iter().find(|end| line.ends_with(end));
         mended.extend(if is_dropped { &[] } else { line });
         for new in added {
-            mended.extend(if mended.is_empty() || mended.ends_with(b"\n") {
-                &[]
-            } else {
-                usual_end
-            });
+            if !mended.is_empty() && !mended.ends_with(b"\n") {
+                mended.extend(usual_end);
+            }
             mended.extend([&new, end.unwrap_or_default()].concat());
         }
     }

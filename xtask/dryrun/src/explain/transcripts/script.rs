@@ -2,28 +2,23 @@
 
 use super::mending::{Edit, edits};
 use crate::explain::endings::{diagnosed_ending_words, signal_name};
-use crate::explain::output::excerpt::most_lines;
+use crate::explain::evidence::{Evidence, most_lines};
 use crate::explain::output::miss::quoted;
 use crate::explain::output::{difference, spans};
 use crate::explain::reason::Reason;
+use crate::judge;
 use crate::judge::script::{self, Exchange};
-use crate::judge::{self};
 use crate::model::{
-    Case, Diagnosis, Dialect, Ending, Expectation, ExpectedStatus, Fault, Reading, Script,
-    ScriptCommand, Stream, Transcript,
+    Case, Dialect, Ending, Expectation, ExpectedStatus, Fault, Reading, Script, ScriptCommand,
+    Stream, Transcript,
 };
 use crate::results::{Failure, Step};
 use crate::text;
 use bstr::ByteSlice;
 
 /// `None` for a fault that is in no command.
-pub fn explain(
-    fault: &Fault,
-    script: &Script,
-    case: &Case,
-    (actual, diagnosis): (&Transcript, &Diagnosis),
-    in_full: bool,
-) -> Option<Failure> {
+pub fn explain(evidence: &Evidence<'_>, fault: &Fault, script: &Script) -> Option<Failure> {
+    let Evidence { case, actual, diagnosis, in_full, .. } = *evidence;
     let index = match fault {
         Fault::Command { index, .. } => *index,
         _ if fault.is_abnormal() => actual.replies.len().checked_sub(1)?,
@@ -33,7 +28,7 @@ pub fn explain(
         (Reason::of(fault), script::exchanges(script, actual, case.rules.ignore).nth(index)?);
     let mut failure = match (fault, exchange.shell_complaint) {
         (Fault::Command { .. }, Some(complaint)) => {
-            let complaint = text::shorten(&text::visible(complaint), 200);
+            let complaint = text::visible_start(complaint, 200);
             reason.failure(format!("the shell could not run this command: {complaint}"), &complaint)
         }
         (Fault::Command { only_status: true, .. }, _) => {
@@ -44,23 +39,17 @@ pub fn explain(
         }
         (Fault::Command { .. }, _) if index >= actual.replies.len() => {
             let last = script.live().nth(actual.replies.len().saturating_sub(1))?.line;
-            reason.failure(
-                format!("this command never ran, as the shell had ended in the one on line {last}"),
-                &"ended",
-            )
+            let words =
+                format!("this command never ran, as the shell had ended in the one on line {last}");
+            reason.failure(words, &"ended")
         }
-        (Fault::Command { .. }, _) => wrong_output(reason, &exchange, in_full),
+        (Fault::Command { .. }, _) => wrong_output(evidence, &exchange),
         _ => {
             let words = diagnosed_ending_words(&actual.ending, case.invocation.limits, diagnosis);
             let mut failure = reason.failure(format!("this command {words}"), &actual.ending);
-            let expected =
-                Vec::from_iter(exchange.command.output.iter().map(|line| &line.text[..]))
-                    .join(&b'\n');
-            failure.detail.rows = spans::unmarked_rows(
-                &expected,
-                &actual.replies[index].output,
-                most_lines(6, in_full),
-            );
+            let lines = Vec::from_iter(exchange.command.output.iter().map(|line| &line.text[..]));
+            let (expected, printed) = (lines.join(&b'\n'), &actual.replies[index].output);
+            failure.detail.rows = spans::unmarked_rows(&expected, printed, most_lines(6, in_full));
             failure
         }
     };
@@ -69,7 +58,7 @@ pub fn explain(
     {
         failure.summary += "; nothing in this command was expanded, so put what is text in single quotes, or end it in `;` for the shell to read it";
     }
-    let typed = text::shorten(&text::visible(&command.text[0]), 60);
+    let typed = text::visible_start(&command.text[0], 60);
     let label = format!("at {}:{} (`{typed}`)", text::visible(&script.label), command.line);
     failure.detail.step = Some(Step { number: index + 1, input: Some(typed), label });
     failure.detail.input = command_lines(command).take(most_lines(12, in_full)).collect();
@@ -95,26 +84,19 @@ fn wrong_status(reason: Reason, exchange: &Exchange<'_>) -> Failure {
         ExpectedStatus::Interrupted => "been killed by a signal".into(),
     };
     let status = exchange.status;
-    let signal = if (129..160).contains(&status) {
-        format!(" ({})", signal_name(status - 128))
-    } else {
-        String::new()
+    let signal = match status {
+        129..160 => format!(" ({})", signal_name(status - 128)),
+        _ => String::new(),
     };
-    reason.failure(
-        format!("it exited with status {status}{signal}, but should have {wanted}"),
-        &(status, &wanted),
-    )
+    let words = format!("it exited with status {status}{signal}, but should have {wanted}");
+    reason.failure(words, &(status, &wanted))
 }
 
 /// A pattern that fits is shown as the lines that it stands for, so that only what is wrong is marked.
-fn wrong_output(reason: Reason, exchange: &Exchange<'_>, in_full: bool) -> Failure {
+fn wrong_output(evidence: &Evidence<'_>, exchange: &Exchange<'_>) -> Failure {
     let is_cram = exchange.script.dialect == Dialect::Cram;
-    let printed = Vec::from_iter(
-        exchange
-            .lines
-            .iter()
-            .map(|line| if is_cram { script::escaped(line) } else { line.clone() }),
-    );
+    let as_written = |line: &Vec<u8>| if is_cram { script::escaped(line) } else { line.clone() };
+    let printed = Vec::from_iter(exchange.lines.iter().map(as_written));
     let (mut wanted, mut first_wrong) = (Vec::new(), None);
     for edit in edits(exchange) {
         match edit {
@@ -130,15 +112,14 @@ fn wrong_output(reason: Reason, exchange: &Exchange<'_>, in_full: bool) -> Failu
         let is_spelled = !is_cram && exchange.script.spells_last_newline;
         [&lines.join(&b'\n')[..], if is_spelled || lines.is_empty() { b"" } else { b"\n" }].concat()
     };
-    let expected = Expectation { stdout: Some(whole(&wanted)), ..Expectation::default() };
-    let (actual, case) = (
-        Transcript { stdout: whole(&printed), ..Transcript::empty(Ending::Exit(0)) },
-        Case::default(),
-    );
-    let Some(found) = judge::difference(Stream::Stdout, &expected, &actual, &case.rules) else {
-        return reason.failure("its output is not what the file has".into(), &());
+    let expected = &Expectation { stdout: Some(whole(&wanted)), ..Expectation::default() };
+    let actual = &Transcript { stdout: whole(&printed), ..Transcript::empty(Ending::Exit(0)) };
+    let case = &Case::default();
+    let Some(found) = judge::difference(Stream::Stdout, expected, actual, &case.rules) else {
+        return Reason::Output.failure("its output is not what the file has".into(), &());
     };
-    let mut failure = difference::explain(reason, &found, &case, &expected, &actual, None, in_full);
+    let mut failure =
+        difference::explain(&Evidence { case, expected, actual, ..*evidence }, &found, None);
     let is_pattern = |text: &[u8]| {
         text.ends_with(b" (re)")
             || text.ends_with(b" (glob)")
