@@ -8,7 +8,7 @@ mod rosters;
 mod uploads;
 mod zipper;
 
-pub use marking::cache::Change;
+pub use marking::changes::Change;
 pub use marking::mark;
 pub use marking::request::{Request, ledger_for};
 pub use uploads::upload::Upload;

@@ -12,20 +12,22 @@ pub struct Zipper<'a> {
     zip: ZipWriter<std::io::Cursor<Vec<u8>>>,
 }
 
-/// Gives its bytes. `path` is what messages call it.
-pub fn make(path: &Path, fill: impl FnOnce(&mut Zipper<'_>) -> Result<()>) -> Result<Vec<u8>> {
-    let mut zipper = Zipper { path, zip: ZipWriter::new(Default::default()) };
-    fill(&mut zipper)?;
-    Ok(zipper.zip.finish().at(path)?.into_inner())
-}
-
 /// `None` if the file is no zip.
 pub fn names_in(path: &Path) -> Option<Vec<String>> {
     let mut zip = Zip::new(BufReader::new(File::open(path).ok()?)).ok()?;
     (0..zip.len()).map(|index| Some(zip_member(&mut zip, index).ok()?.name)).collect()
 }
 
-impl Zipper<'_> {
+impl<'a> Zipper<'a> {
+    /// The zip is made in memory, and `path` is only what messages call it.
+    pub fn new(path: &'a Path) -> Self {
+        Self { path, zip: ZipWriter::new(Default::default()) }
+    }
+
+    pub fn finish(self) -> Result<Vec<u8>> {
+        Ok(self.zip.finish().at(self.path)?.into_inner())
+    }
+
     /// A name that ends in `/` is a folder's.
     pub fn add(&mut self, name: &str, contents: &[u8], is_executable: bool) -> Result<()> {
         let options = SimpleFileOptions::default();

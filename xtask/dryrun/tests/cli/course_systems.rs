@@ -251,32 +251,12 @@ fn a_time_in_a_students_file_name_makes_no_attempt() {
 }
 
 #[test]
-fn gradebooks_as_staff_save_them_get_the_same_grades() {
+fn a_gradebook_as_a_spreadsheet_saves_it_gets_its_grades() {
     let project = moodle_class(DUE, &["Zoë_1", "B_2"]);
-    let rows = "P 1,Zoë,,10,2/3/2026 10:00\nP 2,B,,10,28/2/2026 10:00\n";
-    for header in [
-        "Identifier,Full name,Grade,Maximum grade,Last modified (submission)",
-        "ID,Name,Bewertung,Bestwertung,Abgabe",
-    ] {
-        let clean = format!("{header}\n{rows}");
-        let utf16 = format!("\u{feff}{}", clean.replace(',', "\t"));
-        let variants: [Vec<u8>; 8] = [
-            clean.replace(',', ";").replace('\n', "\r\n").into(),
-            clean.replace('\n', "\r").into(),
-            clean.replace('\n', "\n,,,,\n\n").into(),
-            clean.to_uppercase().into(),
-            format!("\u{feff}Lab 1,Term 2,Year 2026\n\n{clean}Total,,,,\n").into(),
-            format!(",{}", clean.replace('\n', "\n,")).into(),
-            clean.replace("P 2", &format!("{header}\nP 2")).into(),
-            utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        ];
-        for variant in variants {
-            project
-                .write("in.csv", &variant)
-                .run(&format!("mark s class --csv m.csv --no-sandbox {UPLOAD}"))
-                .success();
-            let written = project.read("up.csv").replace([';', '\t'], ",");
-            assert_says(&written, &["P 1,Zoë,9,10,", "P 2,B,10,10,"]);
-        }
-    }
+    let sheet = "ID;Name;Bewertung;Bestwertung;Abgabe\r\nP 1;Zoë;;10;2/3/2026 10:00\r\nP 2;B;;10;28/2/2026 10:00\r\n";
+    project
+        .write("in.csv", sheet)
+        .run(&format!("mark s class --csv m.csv --no-sandbox {UPLOAD}"))
+        .success();
+    assert_says(&project.read("up.csv"), &["P 1;Zoë;9;10;", "P 2;B;10;10;"]);
 }

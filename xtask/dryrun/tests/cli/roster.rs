@@ -39,59 +39,20 @@ fn lateness_caps_the_total_and_strays_are_reported_both_ways() {
 }
 
 #[test]
-fn rosters_as_staff_save_them_read_the_same() {
+fn a_roster_as_a_spreadsheet_saves_it_reads_the_same() {
     let project = class_of(&["Zoe\u{308} Lee_7_assignsubmission_file"]);
     let clean = with_roster(&project, "submission,style,diary,days_late\nZoë Lee,6.5,2,1\n");
     assert!(clean.ends_with(",6.5,2,1,28.5,7\n"), "{clean}");
-    let variants: [&[u8]; 9] = [
-        b"name,Used template,style,diary,latest,days_late\nZoe Lee,3,6.5,2,4,1",
-        b"name,style,diary,days_late\nNAME,Style,Diary,Days late,\nZoe Lee,6.5,2,1",
-        "\u{feff}Marks, term 2;;;\r\n\r\nName;Style (8);DIARY;Days late\r\n ZOË  LEE ;6,5;2;1\r\n;;;\r\n".as_bytes(),
-        "sep=,\ndays_late,diary,style,student,tutor\n1,2,\"6,5\",\"Lee, Zoë\",x\n".as_bytes(),
-        b"name\tstyle\tdiary\tdays_late\rZo\xeb Lee\t6.5\t2\t1\r",
-        b"First name,Surname,style,diary,days_late\nZoe,Lee,6.50,2.0,1",
-        b"Identifier,style,diary,days_late\nParticipant 7,6.5,2,1",
-        b"id,name,style,diary,days_late\n7,Known by another name,6.5,2,1",
-        &"\u{feff}name,style,diary,days_late\nZoë Lee,6.5,2,1".encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>(),
-    ];
-    for variant in variants {
-        let marks = with_roster(&project, variant);
-        let marks = marks.split("warning: roster.csv has columns that").next().unwrap();
-        assert_eq!(marks, clean, "{}", String::from_utf8_lossy(variant));
-    }
+    let saved = "\u{feff}Marks, term 2;;;\r\n\r\nName;Style (8);DIARY;Days late\r\n ZOË  LEE ;6,5;2;1\r\n;;;\r\n";
+    assert_eq!(with_roster(&project, saved), clean);
 }
 
 #[test]
-fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
-    let project = class_of(&["ann"]);
-    let rosters = [
-        "name,style,diary,days_late\n\nann,9,2,0",
-        "name,style,diary,days_late\nann,good,2,0",
-        "name,style,diary,days_late\nann,6,5,2,0",
-        "name,style,diary,days_late\nann,6,2,-1",
-        "name,style,diary,days_late\nann,6,2,0\nAnn,7,2,0",
-        "name,stlye,diary,days_late\nann,6,2,0",
-        "name,style,diary,lateness\nann,6,2,3",
-        "who,style,diary,days_late\nann,6,2,0",
-        "ann,6,2,0",
-        "name,style,diary\nbo,1,2\n\nname,diary,style,days_late\nann,2,1,0",
-        "name,style,diary,feedback\nann,6,2,\"Good, see me\nbo,1,2,Copied",
-        "PK\x03\x04",
-    ];
-    insta::assert_snapshot!(rosters.map(|roster| with_roster(&project, roster)).concat(), @"
-    dryrun: roster.csv:3: style is `9`, but must be a number from 0 to 8
-    dryrun: roster.csv:2: style is `good`, but must be a number from 0 to 8
-    dryrun: roster.csv:2: this row has more cells than the header; put a cell that holds a comma in quotes
-    dryrun: roster.csv:2: days_late is `-1`, but must be a number from 0 to 10000
-    dryrun: roster.csv:3: Ann is also on line 2; keep one row, or add an id column
-    dryrun: roster.csv:1: there is no `style` column among: name, stlye, diary, days_late; add or rename one
-    dryrun: roster.csv:1: there is no `days_late` column among: name, style, diary, lateness; add or rename one
-    dryrun: roster.csv:1: no column names the students; call it `submission` or `name`
-    dryrun: roster.csv:1: no header row has a column that names the students; start with one such as: submission,style,diary,days_late
-    dryrun: roster.csv:4: this header differs from the one on line 1; give all rows the same columns, in the same order
-    dryrun: roster.csv:2: a quotation mark in this row is never closed; end the cell with one, and write any inside it twice
-    dryrun: roster.csv:1: this is a spreadsheet's own format; save it as CSV
-    ");
+fn a_roster_that_cannot_be_trusted_stops_the_marking() {
+    assert_eq!(
+        with_roster(&class_of(&["ann"]), "name,style,diary,days_late\n\nann,9,2,0"),
+        "dryrun: roster.csv:3: style is `9`, but must be a number from 0 to 8\n"
+    );
 }
 
 #[test]

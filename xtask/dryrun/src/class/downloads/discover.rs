@@ -2,8 +2,8 @@
 
 use super::download::{Download, DownloadItem};
 use super::owners::{Owner, Reader, System};
-use super::submissions::{Piece, Submission};
-use super::{attempts, sakai};
+use super::sakai;
+use super::submissions::{Piece, Submission, keep_latest_attempts};
 use crate::error::{Error, Result};
 use crate::{submission, text};
 use std::collections::{BTreeMap, HashSet};
@@ -37,11 +37,18 @@ pub fn discover(path: &Path, ours: &[PathBuf], program: &str) -> Result<Found> {
     for (entry, name) in entries.into_iter().zip(&names) {
         let is_inside = !name.contains('/');
         if is_inside && let Some(owner) = reader.owner(name, entry.is_folder) {
-            found.add_exported(entry, owner);
+            let Owner { system, student, id, file, upload, is_late, attempt } = owner;
+            let submission = found.submission(Some(system), &student, id);
+            submission.is_late |= is_late;
+            submission.pieces.push(Piece { entry, file: file.into(), upload, attempt });
         } else if let Some(work) = &sakai_work
             && sakai::is_students(&entry)
         {
-            found.add_from_sakai(&entry, work)?;
+            let (student, id) = sakai::student(name);
+            let mut own = entry.entries()?;
+            own.retain(|inner| inner.is_folder && inner.name.eq_ignore_ascii_case(work));
+            let submission = found.submission(Some(System::Sakai), student, id);
+            submission.pieces.extend(own.into_iter().map(Piece::whole));
         } else if entry.is_folder {
             found.submission(None, name, None).pieces.push(Piece::whole(entry));
         } else if is_inside && !is_export && submission::is_archive(name) {
@@ -61,7 +68,7 @@ pub fn discover(path: &Path, ours: &[PathBuf], program: &str) -> Result<Found> {
             path.display()
         )));
     }
-    attempts::keep_latest(&mut submissions);
+    keep_latest_attempts(&mut submissions);
     for submission in &mut submissions {
         submission.pieces.retain(|piece| piece.entry.is_folder || !piece.file.is_empty());
     }
@@ -86,21 +93,6 @@ impl ByStudent {
         (submission.student, submission.id) = (student, id);
         submission.system = system.or(submission.system);
         submission
-    }
-
-    fn add_exported(&mut self, entry: DownloadItem, owner: Owner<'_>) {
-        let Owner { system, student, id, file, upload, is_late, attempt } = owner;
-        let submission = self.submission(Some(system), &student, id);
-        submission.is_late |= is_late;
-        submission.pieces.push(Piece { entry, file: file.into(), upload, attempt });
-    }
-
-    fn add_from_sakai(&mut self, folder: &DownloadItem, work: &str) -> Result<()> {
-        let (student, id) = sakai::student(&folder.name);
-        let inside = folder.entries()?.into_iter();
-        let own = inside.filter(|entry| entry.is_folder && entry.name.eq_ignore_ascii_case(work));
-        self.submission(Some(System::Sakai), student, id).pieces.extend(own.map(Piece::whole));
-        Ok(())
     }
 }
 

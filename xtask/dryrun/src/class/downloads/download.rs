@@ -63,37 +63,29 @@ impl Download {
     }
 
     /// Where each of one student's entries lies, once any that are packed are put in `folder`.
-    pub fn fetch(
+    pub fn fetch<'a>(
         &self,
-        entries: &[&DownloadItem],
+        entries: impl Iterator<Item = &'a DownloadItem>,
         folder: &Path,
     ) -> Result<std::result::Result<Vec<PathBuf>, BuildFault>> {
+        let Some(zip) = &self.zip else {
+            return Ok(Ok(entries.filter_map(DownloadItem::path).map(PathBuf::from).collect()));
+        };
         let (mut unpacker, mut paths) = (Unpacker::default(), Vec::new());
-        for (number, entry) in entries.iter().enumerate() {
-            let (members, zip) = match (&entry.place, &self.zip) {
-                (Place::Zip(members), Some(zip)) => (members, zip),
-                (Place::Disk(path), _) => {
-                    paths.push(path.clone());
-                    continue;
-                }
-                _ => continue,
-            };
+        for (number, entry) in entries.enumerate() {
+            let Place::Zip(packed) = &entry.place else { continue };
             let top = folder.join(number.to_string());
             // A loose file's whole name may be too long for a file, but its ending says what it is.
-            let lone = Path::new("file")
-                .with_extension(Path::new(&entry.name).extension().unwrap_or_default());
+            let ending = Path::new(&entry.name).extension().unwrap_or_default();
+            let lone = Path::new("file").with_extension(ending);
             let mut zip = lock(zip);
-            let (indices, members): (Vec<usize>, Vec<Member>) = members
-                .iter()
-                .map(|(index, name)| {
-                    let name =
-                        if entry.is_folder { name.clone() } else { lone.display().to_string() };
-                    (
-                        *index,
-                        Member { name, size: zip.by_index_raw(*index).map_or(0, |one| one.size()) },
-                    )
-                })
-                .unzip();
+            let (mut indices, mut members) = (Vec::new(), Vec::new());
+            for (index, name) in packed {
+                let name = if entry.is_folder { name.clone() } else { lone.display().to_string() };
+                let size = zip.by_index_raw(*index).map_or(0, |member| member.size());
+                indices.push(*index);
+                members.push(Member { name, size });
+            }
             let unpacked = unpacker
                 .start("the submission".into(), top.clone())
                 .and_then(|()| unpacker.take_from(&mut zip, &indices, &members));
@@ -143,11 +135,8 @@ fn on_disk(folder: &Path) -> Result<Vec<DownloadItem>> {
         is_folder: path.is_dir(),
         place: Place::Disk(path),
     };
-    Ok(files::list(folder)?
-        .into_iter()
-        .map(entry)
-        .filter(|entry| !is_litter(&entry.name))
-        .collect())
+    let entries = files::list(folder)?.into_iter().map(entry);
+    Ok(entries.filter(|entry| !is_litter(&entry.name)).collect())
 }
 
 fn in_zip(members: &[(usize, String)]) -> Vec<DownloadItem> {
@@ -159,14 +148,11 @@ fn in_zip(members: &[(usize, String)]) -> Vec<DownloadItem> {
         let (top, rest) = split.unwrap_or((name, ""));
         tops.entry((top, split.is_some())).or_default().push((*index, rest.into()));
     }
-    let entries = tops
-        .into_iter()
-        .filter(|((name, _), _)| !name.is_empty() && (name.contains('/') || !is_litter(name)));
-    entries
-        .map(|((name, is_folder), members)| DownloadItem {
-            name: name.into(),
-            is_folder,
-            place: Place::Zip(members),
-        })
-        .collect()
+    tops.retain(|(name, _), _| !name.is_empty() && (name.contains('/') || !is_litter(name)));
+    let entry = |((name, is_folder), members): ((&str, bool), _)| DownloadItem {
+        name: name.into(),
+        is_folder,
+        place: Place::Zip(members),
+    };
+    tops.into_iter().map(entry).collect()
 }

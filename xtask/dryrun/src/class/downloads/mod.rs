@@ -1,6 +1,5 @@
 //! What course systems give out: whose each file is, and which attempt counts.
 
-pub mod attempts;
 pub mod discover;
 pub mod download;
 pub mod owners;

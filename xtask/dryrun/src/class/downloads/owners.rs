@@ -27,15 +27,8 @@ pub struct Owner<'a> {
 
 impl<'a> Owner<'a> {
     fn new(system: System, student: &str, id: Option<&'a str>, file: &'a str) -> Self {
-        Self {
-            system,
-            student: student.into(),
-            id,
-            file,
-            upload: None,
-            is_late: false,
-            attempt: None,
-        }
+        let student = student.into();
+        Self { system, student, id, file, upload: None, is_late: false, attempt: None }
     }
 }
 
@@ -59,20 +52,13 @@ impl<'a> Reader<'a> {
         let is_numbered = |name: &&&str| !pairs(&Vec::from_iter(name.split('_'))).is_empty();
         let is_blackboard = timed.len() > untimed.iter().filter(is_numbered).count();
         let starts = timed.iter().filter_map(|name| Some(attempt(name, is_blackboard)?.0));
-        let starts = Vec::from_iter(starts);
-        let title = starts
-            .first()
-            .filter(|first| starts.iter().any(|other| other != *first))
-            .and_then(|first| {
-                let mut titles = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
-                titles.find(|title| starts.iter().all(|other| other.starts_with(title)))
-            });
-        let clear =
-            names.iter().filter_map(|name| match pairs(&Vec::from_iter(name.split('_')))[..] {
-                [(_, numbers)] => Some(numbers),
-                _ => None,
-            });
-        let mut clear = Vec::from_iter(clear);
+        let title = shared_title(&Vec::from_iter(starts));
+        let mut clear = Vec::new();
+        for name in names {
+            if let [(_, numbers)] = pairs(&Vec::from_iter(name.split('_')))[..] {
+                clear.push(numbers);
+            }
+        }
         clear.sort_unstable();
         Self { program, title, is_blackboard, typical: clear.get(clear.len() / 2).copied() }
     }
@@ -93,10 +79,8 @@ impl<'a> Reader<'a> {
         let (start, time, file) = attempt(name, self.is_blackboard)?;
         let by_title = self.title.and_then(|title| start.strip_prefix(title));
         let user = by_title.or_else(|| start.rsplit('_').next())?;
-        Some(Owner {
-            attempt: Some(time.into()),
-            ..Owner::new(System::Blackboard, user, Some(user), file)
-        })
+        let owner = Owner::new(System::Blackboard, user, Some(user), file);
+        Some(Owner { attempt: Some(time.into()), ..owner })
     }
 
     /// `name[_LATE]_USERID_ATTACHMENTID_file`, or `[LATE_]anon_ID_ATTACHMENTID_file`. A text or a
@@ -140,12 +124,16 @@ impl<'a> Reader<'a> {
             parts[..at - usize::from(late_after)].join("_")
         };
         let is_late = late_after || (is_anonymous && is_late(0));
-        Some(Owner {
-            upload,
-            is_late,
-            ..Owner::new(System::Canvas, &student, Some(parts[at]), file)
-        })
+        let owner = Owner::new(System::Canvas, &student, Some(parts[at]), file);
+        Some(Owner { upload, is_late, ..owner })
     }
+}
+
+/// The longest run of whole words that they all start with. There is no telling if all are the same.
+fn shared_title<'a>(starts: &[&'a str]) -> Option<&'a str> {
+    let first = *starts.first().filter(|first| starts.iter().any(|other| other != *first))?;
+    let mut titles = first.rmatch_indices('_').map(|(at, _)| &first[..=at]);
+    titles.find(|title| starts.iter().all(|other| other.starts_with(title)))
 }
 
 fn number(text: &str) -> Option<u64> {
@@ -197,21 +185,19 @@ fn from_brightspace(name: &str, is_folder: bool) -> Option<Owner<'_>> {
         return None;
     }
     // The student's name and the file's may hold dashes too, so the time is found by its year.
-    rest.match_indices("- ")
-        .find_map(|(at, dash)| {
-            let after = &rest[at + dash.len()..];
-            let (time, file) = after.split_once("- ").unwrap_or((after, ""));
-            let numbers = Vec::from_iter(
-                time.split(|letter: char| !letter.is_ascii_digit()).filter(|run| !run.is_empty()),
-            );
-            let has_year =
-                numbers.iter().any(|number| number.len() == 4 && number.starts_with("20"));
-            let student = rest[..at].trim();
-            let owner = Owner::new(System::Brightspace, student, Some(id), file);
-            (has_year && numbers.len() >= 3)
-                .then(|| Owner { attempt: Some(with_colon(time)), ..owner })
-        })
-        .filter(|owner| is_folder || !owner.file.is_empty())
+    for (at, dash) in rest.match_indices("- ") {
+        let after = &rest[at + dash.len()..];
+        let (time, file) = after.split_once("- ").unwrap_or((after, ""));
+        let runs = time.split(|letter: char| !letter.is_ascii_digit());
+        let numbers = Vec::from_iter(runs.filter(|run| !run.is_empty()));
+        let has_year = numbers.iter().any(|number| number.len() == 4 && number.starts_with("20"));
+        if has_year && numbers.len() >= 3 {
+            let mut owner = Owner::new(System::Brightspace, rest[..at].trim(), Some(id), file);
+            owner.attempt = Some(with_colon(time));
+            return (is_folder || !file.is_empty()).then_some(owner);
+        }
+    }
+    None
 }
 
 fn is_digits(text: &str) -> bool {

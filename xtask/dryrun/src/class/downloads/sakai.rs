@@ -102,7 +102,7 @@ pub fn name_of_work(entries: &[DownloadItem]) -> Result<String> {
         [only] if !only.eq_ignore_ascii_case(FEEDBACK) => Ok(only.clone()),
         _ => Err(Error::Usage(format!(
             "this download from Sakai has no `{WORK}` folders, so the students' work cannot be told from staff's among: {}; download it again with only the students' attachments",
-            text::shorten(&text::visible(names.join(", ")), 200)
+            text::visible_start(names.join(", "), 200)
         ))),
     }
 }

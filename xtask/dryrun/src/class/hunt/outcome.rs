@@ -2,6 +2,7 @@
 
 use crate::error::Error;
 use crate::search::{Finding, NewTest};
+use crate::text;
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
@@ -54,13 +55,9 @@ impl ClassHunt {
             let position =
                 *positions.entry((key, example.is_unlike_the_tests)).or_insert(groups.len());
             if position == groups.len() {
-                let same = || {
-                    format!(
-                        "unlike the reference in the same {}",
-                        crate::text::count(failed.len(), "case")
-                    )
-                };
-                let heading = key.map_or_else(|_| same(), String::clone);
+                let cases = text::count(failed.len(), "case");
+                let heading =
+                    key.cloned().unwrap_or(format!("unlike the reference in the same {cases}"));
                 groups.push(Alike { heading, names: Vec::new(), example });
             }
             groups[position].names.push(name);

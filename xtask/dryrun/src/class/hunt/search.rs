@@ -4,7 +4,7 @@ use super::outcome::{ClassHunt, Standing};
 use super::students::{Students, fewest_tests, first_luck};
 use super::votes::{self, Votes};
 use crate::class::downloads::discover::discover;
-use crate::class::marking::mark::check_sandbox;
+use crate::class::marking::marker::check_sandbox;
 use crate::error::{Error, Result};
 use crate::project::Project;
 use crate::search::hunt::Request;
@@ -20,9 +20,10 @@ const USUAL_CASES: usize = 2000;
 /// Each is run under the sanitizers too, and few tests give few that differ.
 const USUAL_VARIED_CASES: usize = 600;
 const USUAL_TIME: Duration = Duration::from_secs(10);
-/// A program is given no more cases once it has run into a limit this often. Varied inputs may hang
-/// it where they are not allowed, and so need more.
-const MOST_OVERRUNS: [usize; 2] = [3, 40];
+/// A program is given no more cases once it has run into a limit this often.
+const MOST_OVERRUNS: usize = 3;
+/// Varied inputs may hang it where they are not allowed, and so need more.
+const MOST_VARIED_OVERRUNS: usize = 40;
 
 pub enum ClassProgress<'a> {
     Starting { submissions: usize, cases: usize, seed: u64, varied_from: Option<usize> },
@@ -32,6 +33,7 @@ pub enum ClassProgress<'a> {
 
 /// How a submission that passes every test did on the pool.
 struct Swept {
+    student: usize,
     failed: Vec<usize>,
     tried: usize,
     luck: Option<String>,
@@ -50,34 +52,30 @@ pub fn hunt_class(
     let source = &search
         .source(suite, Daring::Class, project.jobs)?
         .ok_or_else(|| search::nothing_to_vary(suite))?;
-    let (usual, jobs) =
-        (if source.is_varied() { USUAL_VARIED_CASES } else { USUAL_CASES }, project.search_jobs);
-    let time =
-        request.time.unwrap_or(if request.cases.is_some() { Duration::MAX } else { USUAL_TIME });
-    let count = request
-        .cases
-        .map_or(if request.time.is_some() { 50 * USUAL_CASES } else { usual }, usize::from);
-    let draw = |case: u64| source.random(seed, case, false);
+    let (count, time) = match (request.cases, request.time) {
+        (Some(cases), time) => (cases.into(), time.unwrap_or(Duration::MAX)),
+        (None, Some(time)) => (50 * USUAL_CASES, time),
+        (None, None) if source.is_varied() => (USUAL_VARIED_CASES, USUAL_TIME),
+        (None, None) => (USUAL_CASES, USUAL_TIME),
+    };
+    let (draw, jobs) = (|case: u64| source.random(seed, case, false), project.search_jobs);
     let pool = &Pool::draw(source, &search.shortcut(&search.reference), draw, (count, time), jobs)?;
-    let (total, varied_from) =
-        (found.submissions.len(), source.seeds().map(|seeds| seeds.usable.len()));
-    report(ClassProgress::Starting {
-        submissions: total,
-        cases: pool.samples.len(),
-        seed,
-        varied_from,
-    })?;
+    let (total, cases) = (found.submissions.len(), pool.samples.len());
+    let varied_from = source.seeds().map(|seeds| seeds.usable.len());
+    report(ClassProgress::Starting { submissions: total, cases, seed, varied_from })?;
     let students = Students { search, source, found, key: project.answer_key(suite)?, jobs };
 
     let (mut standings, mut swept) = (Vec::new(), Vec::new());
     let work = |student: usize| {
-        unless_interrupted(students.with_pair(student, |pair| sweep(&students, pair, pool)))
+        unless_interrupted(
+            students.with_pair(student, |pair| sweep(&students, student, pair, pool)),
+        )
     };
     parallel::in_order(total, jobs, work, |tried| {
         standings.push(match tried {
             Ok(None) => Standing::NoProgram,
             Ok(Some(Some(one))) => {
-                swept.push((standings.len(), one));
+                swept.push(one);
                 Standing::NoDifference
             }
             Ok(Some(None)) => Standing::FailsTests,
@@ -86,39 +84,33 @@ pub fn hunt_class(
         report(ClassProgress::Tried { done: standings.len(), total }).map(Continue)
     })?;
     let mut votes = vec![Votes::default(); pool.samples.len()];
-    for (_, Swept { failed, tried, .. }) in &swept {
-        for (case, votes) in votes.iter_mut().enumerate().take(*tried) {
-            *(if failed.binary_search(&case).is_ok() {
-                &mut votes.differ
-            } else {
-                &mut votes.agree
-            }) += 1;
+    for Swept { failed, tried, .. } in &swept {
+        for case in 0..*tried {
+            match failed.binary_search(&case) {
+                Ok(_) => votes[case].differ += 1,
+                Err(_) => votes[case].agree += 1,
+            }
         }
     }
-    let allowed = Vec::from_iter(
-        votes.iter().zip(&pool.drawn).map(|(votes, (_, drawn))| votes.allow(source, &drawn.input)),
-    );
-    swept.iter_mut().for_each(|(_, one)| one.failed.retain(|&case| allowed[case]));
-    let name = |student: usize| found.submissions[student].name.clone();
-    let lucky = swept
-        .iter()
-        .filter_map(|(student, one)| Some((name(*student), one.luck.clone()?)))
-        .collect();
-    let passing = Vec::from_iter(swept.iter().map(|(student, _)| *student));
-    swept.retain(|(_, one)| !one.failed.is_empty());
+    let is_allowed = |case: usize| votes[case].allow(source, &pool.drawn[case].1.input);
+    let allowed = Vec::from_iter((0..cases).map(is_allowed));
+    let (mut passing, mut lucky) = (Vec::new(), Vec::new());
+    for Swept { student, failed, luck, .. } in &mut swept {
+        passing.push(*student);
+        lucky.extend(luck.take().map(|how| (students.name(*student).into(), how)));
+        failed.retain(|&case| allowed[case]);
+    }
+    swept.retain(|one| !one.failed.is_empty());
 
     let hunter = Hunter { students: &students, pool, votes: &votes, seed };
-    let mut findings = parallel::map(&swept, jobs, |(student, one)| {
-        unless_interrupted(
-            students
-                .with_pair(*student, |pair| hunter.findings(pair, &one.failed))
-                .map(Option::unwrap_or_default),
-        )
+    let mut findings = parallel::map(&swept, jobs, |one| {
+        let findings = students.with_pair(one.student, |pair| hunter.findings(pair, &one.failed));
+        unless_interrupted(findings.map(Option::unwrap_or_default))
     })?;
     if source.is_varied() {
         hunter.put_to_the_class(&passing, findings.iter_mut().flatten().collect())?;
     }
-    for ((student, Swept { failed, .. }), findings) in swept.into_iter().zip(findings) {
+    for (Swept { student, failed, .. }, findings) in swept.into_iter().zip(findings) {
         standings[student] = match findings.map(|all| all.into_iter().next()) {
             Ok(Some(finding)) => Standing::Wrong(finding.into(), failed),
             Ok(None) => Standing::NoDifference,
@@ -151,13 +143,19 @@ fn unless_interrupted<T>(tried: Result<T>) -> Result<Result<T>> {
 }
 
 /// `None` if it fails a test.
-fn sweep(students: &Students<'_>, pair: &Pair<'_>, pool: &Pool) -> Result<Option<Swept>> {
+fn sweep(
+    students: &Students<'_>,
+    student: usize,
+    pair: &Pair<'_>,
+    pool: &Pool,
+) -> Result<Option<Swept>> {
     let Some(passed) = students.passes(pair)? else { return Ok(None) };
     let luck = first_luck(pair.program.session, &passed)?;
-    let (mut sweep, mut swept) =
-        (Sweep::new(pair.program), Swept { failed: Vec::new(), tried: 0, luck });
+    let most_overruns = if pair.source.is_varied() { MOST_VARIED_OVERRUNS } else { MOST_OVERRUNS };
+    let mut sweep = Sweep::new(pair.program);
+    let mut swept = Swept { student, failed: Vec::new(), tried: 0, luck };
     for (at, sample) in pool.samples.iter().enumerate() {
-        if sweep.overruns() >= MOST_OVERRUNS[usize::from(pair.source.is_varied())] {
+        if sweep.overruns() >= most_overruns {
             break;
         }
         swept.failed.extend(sweep.fault(at, sample)?.map(|_| at));
@@ -181,12 +179,8 @@ impl Hunter<'_> {
             cases.sort_by_cached_key(|&at| {
                 let novelties = source.novelties(&self.pool.drawn[at].1.input);
                 let bold = novelties.iter().filter(|novelty| novelty.is_bold()).count();
-                (
-                    bold,
-                    self.pool.samples[at].case.is_hidden,
-                    novelties.len(),
-                    Reverse(self.votes[at].agree),
-                )
+                let is_hidden = self.pool.samples[at].case.is_hidden;
+                (bold, is_hidden, novelties.len(), Reverse(self.votes[at].agree))
             });
         }
         for at in cases {
@@ -219,23 +213,20 @@ impl Hunter<'_> {
         loop {
             let mut open = Vec::new();
             for input in of_students.iter().filter_map(|findings| Some(&findings.first()?.input)) {
-                open.extend(
-                    (!votes.contains_key(input) && !open.contains(&input)).then_some(input),
-                );
+                if !votes.contains_key(input) && !open.contains(&input) {
+                    open.push(input);
+                }
             }
             if open.is_empty() {
                 break;
             }
             for (input, failing) in open.iter().zip(self.students.who_fails(passing, &open)?) {
-                votes.insert(
-                    (*input).clone(),
-                    Votes { agree: passing.len() - failing.len(), differ: failing.len() },
-                );
+                let differ = failing.len();
+                votes.insert((*input).clone(), Votes { agree: passing.len() - differ, differ });
             }
-            let is_open = |one: &Finding| {
-                votes
-                    .get(&one.input)
-                    .is_none_or(|votes| votes.allow(self.students.source, &one.input))
+            let source = self.students.source;
+            let is_open = |Finding { input, .. }: &Finding| {
+                votes.get(input).is_none_or(|votes| votes.allow(source, input))
             };
             of_students.iter_mut().for_each(|findings| findings.retain(is_open));
         }

@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::model::Verdict;
 use crate::search::{Compared, Input, NewTest, Pair, Pool, Search, Source, cover};
 use crate::suite::Test;
-use crate::{exec, explain, parallel, text};
+use crate::{explain, parallel, text};
+use std::collections::HashSet;
 
 pub struct Students<'a> {
     pub search: &'a Search,
@@ -18,22 +19,21 @@ pub struct Students<'a> {
 }
 
 impl Students<'_> {
+    pub fn name(&self, student: usize) -> &str {
+        &self.found.submissions[student].name
+    }
+
     /// `None` for a submission that has no program.
     pub fn with_pair<T>(
         &self,
         student: usize,
         work: impl FnOnce(&Pair<'_>) -> Result<T>,
     ) -> Result<Option<T>> {
-        let (folder, opener) = (exec::new_folder()?, self.search.engine.opener());
-        let Ok(program) = self.found.submissions[student]
-            .fetch(&self.found.download, folder.path())?
-            .open(opener)?
-        else {
-            return Ok(None);
-        };
+        let fetched = self.found.submissions[student].fetch(&self.found.download)?;
+        let Ok(program) = fetched.open(self.search.engine.opener())? else { return Ok(None) };
         let session = self.search.engine.session(program);
-        let [program, reference] =
-            &[&session, &self.search.reference].map(|one| self.search.shortcut(one));
+        let program = &self.search.shortcut(&session);
+        let reference = &self.search.shortcut(&self.search.reference);
         work(&Pair { source: self.source, program, reference }).map(Some)
     }
 
@@ -54,27 +54,26 @@ impl Students<'_> {
         Ok(Some(passed))
     }
 
-    /// For each input, the positions among `students` of those who fail it when it is run as a test.
+    /// For each input, those of the `students` who fail it when it is run as a test.
     pub fn who_fails(&self, students: &[usize], inputs: &[&Input]) -> Result<Vec<Vec<usize>>> {
         let reference = self.search.shortcut(&self.search.reference);
         let answers =
             parallel::map(inputs, self.jobs, |input| self.source.answer(&reference, input))?;
-        let rows = parallel::map(students, self.jobs, |&student| {
-            let fails = |pair: &Pair<'_>| {
-                let each = inputs.iter().zip(&answers);
-                each.map(|(input, answer)| {
-                    Ok(matches!(pair.against(input, answer.clone())?, Compared::Differs(_)))
-                })
-                .collect()
-            };
-            self.with_pair::<Vec<bool>>(student, fails)
-        })?;
-        let failing = |at: usize| {
-            (0..students.len())
-                .filter(|&row| rows[row].as_ref().is_some_and(|row| row[at]))
-                .collect()
+        let inputs_failed = |pair: &Pair<'_>| {
+            let mut failed = Vec::new();
+            for (at, answer) in answers.iter().enumerate() {
+                if let Compared::Differs(_) = pair.against(inputs[at], answer.clone())? {
+                    failed.push(at);
+                }
+            }
+            Ok(failed)
         };
-        Ok((0..inputs.len()).map(failing).collect())
+        let failed = parallel::map(students, self.jobs, |&one| self.with_pair(one, inputs_failed))?;
+        let mut by_input = vec![Vec::new(); inputs.len()];
+        for (&student, failed) in students.iter().zip(failed) {
+            failed.into_iter().flatten().for_each(|at| by_input[at].push(student));
+        }
+        Ok(by_input)
     }
 }
 
@@ -88,15 +87,10 @@ pub fn first_luck(session: &Session, passed: &[(&Test, Checked)]) -> Result<Opti
                 format!("it fails test {id} if variables that it never set start at 0")
             }
             Luck::Misuse(misuse) => {
-                let place = misuse
-                    .place
-                    .as_ref()
-                    .map(|line| format!(", at {}:{}", text::visible(&line.file), line.line));
-                format!(
-                    "in test {id}, it {}{}",
-                    explain::misuse_deed(misuse.kind),
-                    place.unwrap_or_default()
-                )
+                let place =
+                    misuse.place.as_ref().map(|line| format!(", at {}", explain::at_line(line)));
+                let deed = explain::misuse_deed(misuse.kind);
+                format!("in test {id}, it {deed}{}", place.unwrap_or_default())
             }
         }));
     }
@@ -119,27 +113,22 @@ pub fn fewest_tests(
         wrong.push(student);
     }
     for case in cover(&by_case) {
-        let name =
-            format!("found by hunt: catches {}", text::count(by_case[case].len(), "submission"));
-        tests.push(NewTest::new(
-            students.source,
-            &pool.drawn[case].1.input,
-            &pool.samples[case].expected,
-            Some(name),
-        )?);
+        let (input, expected) = (&pool.drawn[case].1.input, &pool.samples[case].expected);
+        let caught = text::count(by_case[case].len(), "submission");
+        let name = format!("found by hunt: catches {caught}");
+        tests.push(NewTest::new(students.source, input, expected, Some(name))?);
     }
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     tests.retain(|test| seen.insert(test.input.clone()));
-    let caught =
-        students.who_fails(&wrong, &Vec::from_iter(tests.iter().map(|test| &test.input)))?;
-    for (test, rows) in tests.iter_mut().zip(&caught).filter(|_| students.source.is_varied()) {
-        let names = rows.iter().map(|&row| &*students.found.submissions[wrong[row]].name);
-        test.purpose = format!("catches {}", text::shorten(&Vec::from_iter(names).join(", "), 200));
+    let inputs = Vec::from_iter(tests.iter().map(|test| &test.input));
+    let caught = students.who_fails(&wrong, &inputs)?;
+    if students.source.is_varied() {
+        for (test, caught) in tests.iter_mut().zip(&caught) {
+            let names = Vec::from_iter(caught.iter().map(|&one| students.name(one))).join(", ");
+            test.purpose = format!("catches {}", text::shorten(&names, 200));
+        }
     }
-    let kept = cover(&caught);
-    Ok(tests
-        .into_iter()
-        .zip(0..)
-        .filter_map(|(test, at)| kept.contains(&at).then_some(test))
-        .collect())
+    let needed = cover(&caught);
+    let kept = tests.into_iter().enumerate().filter(|(at, _)| needed.contains(at));
+    Ok(kept.map(|(_, test)| test).collect())
 }

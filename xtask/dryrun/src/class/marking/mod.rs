@@ -1,8 +1,8 @@
 //! `dryrun mark`: from each submission to its row.
 
-pub mod cache;
+pub mod changes;
 pub mod mark;
 pub mod marker;
+mod outputs;
 pub mod request;
-pub mod rows;
-pub mod totals;
+mod rows;

@@ -1,15 +1,9 @@
-//! What `dryrun mark` is given, and the files that it writes.
+//! What `dryrun mark` is given, and where its files go.
 
-use crate::class::downloads::submissions::Submission;
 use crate::class::uploads::feedback;
-use crate::error::{Error, Result};
-use crate::files;
-use crate::guard::{self, Holds, Ledger, Output};
+use crate::guard::Ledger;
 use crate::model::Shard;
-use crate::report::gradebook::feedback_name;
-use crate::report::{Outputs, kinds};
-use crate::suite::Assignment;
-use std::collections::HashSet;
+use crate::report::Outputs;
 use std::path::{Path, PathBuf};
 
 #[derive(clap::Args)]
@@ -59,6 +53,11 @@ impl Request {
         self.feedback.clone().unwrap_or_else(|| beside(&self.csv, "", "feedback"))
     }
 
+    /// `None` if the feedback goes in a zip.
+    pub fn feedback_folder(&self) -> Option<PathBuf> {
+        Some(self.feedback_path()).filter(|path| !feedback::is_zip(path))
+    }
+
     pub fn progress_path(&self) -> PathBuf {
         beside(&self.csv, ".", "progress")
     }
@@ -74,69 +73,6 @@ impl Request {
     pub fn reports(&self) -> Outputs {
         let (html, json) = (self.html.clone(), self.json.clone());
         Outputs { csv: Some(self.csv.clone()), html, json, ..Outputs::default() }
-    }
-
-    /// Refuses, before anything is marked, any output that would take the place of something else.
-    /// Gives the paths of those that staff may go on to edit.
-    pub fn check_outputs(
-        &self,
-        assignment: &Assignment,
-        submissions: &[Submission],
-    ) -> Result<Vec<PathBuf>> {
-        let (feedback, reports) = (self.feedback_path(), self.reports());
-        let (mut outputs, mut texts) = (reports.of_class(), Vec::new());
-        if feedback::is_zip(&feedback) || feedback.is_file() {
-            outputs.push(Output { flag: "--feedback", path: &feedback, holds: feedback::ZIP });
-        } else {
-            texts.extend(submissions.iter().map(|one| feedback.join(feedback_name(&one.name))));
-        }
-        // What it may hold is known only once the gradebook has been read.
-        outputs.extend(self.upload.iter().map(|path| Output {
-            flag: "--upload",
-            path,
-            holds: Holds::Own,
-        }));
-        outputs.extend(texts.iter().map(|path| Output {
-            flag: "--feedback",
-            path,
-            holds: kinds::FEEDBACK,
-        }));
-        let inputs = [
-            ("the download", Some(&*self.download)),
-            ("the roster", self.roster.as_deref()),
-            ("--gradebook", self.gradebook.as_deref()),
-        ];
-        let inputs =
-            Vec::from_iter(inputs.into_iter().filter_map(|(name, path)| Some((name, path?))));
-        guard::check_outputs(&outputs, &inputs, |path| assignment.is_made_from(path))?;
-        if let Some(folder) = self.sources.as_ref().filter(|folder| {
-            folder.canonicalize().is_ok_and(|real| {
-                self.download.canonicalize().is_ok_and(|download| download.starts_with(real))
-            })
-        }) {
-            return Err(Error::Guarded(format!(
-                "--sources would write among the submissions, in {}; give it a folder of its own",
-                files::shown(folder)
-            )));
-        }
-        let folders = submissions.iter().flat_map(|one| &one.pieces);
-        let folders = HashSet::<&Path>::from_iter(folders.filter_map(|piece| piece.entry.path()));
-        let in_sources = self.sources.as_ref().map(|folder| folder.join("student"));
-        let written = outputs.iter().map(|output| (output.flag, output.path));
-        for (flag, path) in written.chain(in_sources.as_deref().map(|path| ("--sources", path))) {
-            let above = path
-                .ancestors()
-                .skip(1)
-                .find_map(|one| Path::new(".").join(one).canonicalize().ok());
-            if above.is_some_and(|above| above.ancestors().any(|one| folders.contains(one))) {
-                return Err(Error::Guarded(format!(
-                    "{flag} would write {} inside a submission; give it another place",
-                    files::shown(path)
-                )));
-            }
-        }
-        let is_edited = |output: &&Output<'_>| ["--csv", "--feedback"].contains(&output.flag);
-        Ok(outputs.iter().filter(is_edited).map(|output| output.path.into()).collect())
     }
 }
 

@@ -1,7 +1,6 @@
 //! A copy of a suite with only what its tests need. A file goes in because something names it, and
 //! never for lying beside one that does.
 
-use crate::class::zipper::Zipper;
 use crate::digest::Digest;
 use crate::engine::AnswerKey;
 use crate::error::{AtPath, Error, Result};
@@ -13,14 +12,15 @@ use crate::suite::{self, Assignment, Root, Suite, Test};
 use crate::{exec, explain, files};
 use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 
 pub struct Contents {
-    folder: TempDir,
+    pub folder: TempDir,
     pub tests: usize,
+    /// How many hidden tests were left out.
+    pub withheld: usize,
     pub secrets: Secrets,
     /// The files and folders that the suite hands out by name.
     pub listed: BTreeSet<PathBuf>,
@@ -44,15 +44,17 @@ impl Contents {
         keeps_hidden: bool,
     ) -> Result<Self> {
         let (root, folder) = (&project.root, exec::new_folder()?);
-        let mut contents =
-            Self { folder, tests: 0, secrets: Secrets::default(), listed: BTreeSet::new() };
+        let (secrets, listed) = Default::default();
+        let mut contents = Self { folder, tests: 0, withheld: 0, secrets, listed };
         let (mut wanted, mut packed) = (Wanted::default(), Vec::new());
         for suite in &assignment.suites {
             let mut kept = suite.select(&[])?;
             kept.retain(|test| keeps_hidden || !test.identity.hidden);
+            contents.tests += kept.len();
+            contents.withheld += suite.tests.len() - kept.len();
             contents.add_secrets(project, suite, keeps_hidden)?;
             if !kept.is_empty() {
-                contents.add_suite(project, (suite, &kept), keeps_hidden, &mut wanted)?;
+                contents.add_suite(project, suite, keeps_hidden, &mut wanted)?;
                 packed.push((suite, kept));
             }
         }
@@ -63,9 +65,9 @@ impl Contents {
             )));
         }
         if assignment.is_a_lab() {
-            let (path, text) =
-                assignment.handout(&Vec::from_iter(packed.iter().map(|(suite, _)| *suite)))?;
-            guard::write(&place(&contents.folder, root, path)?, Holds::Own, text)?;
+            let parts = Vec::from_iter(packed.iter().map(|(suite, _)| *suite));
+            let (path, text) = assignment.handout(&parts)?;
+            guard::write(&contents.place(root, path)?, Holds::Own, text)?;
         }
         wanted.beside.retain(|path| !contents.secrets.hold(path) && !is_backup(path));
         for path in contents.listed.iter().chain(&wanted.beside).chain(&wanted.of_checkers) {
@@ -83,9 +85,8 @@ impl Contents {
     ) -> Result<()> {
         self.secrets.0.extend(Secrets::of_reference(&project.root, suite)?.0);
         if !keeps_hidden {
-            self.secrets
-                .0
-                .extend(Secrets::of_hidden_tests(suite, &project.answer_key(suite)?.goldens)?.0);
+            let goldens = project.answer_key(suite)?.goldens;
+            self.secrets.0.extend(Secrets::of_hidden_tests(suite, &goldens)?.0);
         }
         Ok(())
     }
@@ -94,19 +95,19 @@ impl Contents {
     fn add_suite(
         &mut self,
         project: &Project<'_>,
-        (suite, kept): (&Suite, &[&Test]),
+        suite: &Suite,
         keeps_hidden: bool,
         wanted: &mut Wanted,
     ) -> Result<()> {
         let root = &project.root;
         let is_kept = |test: &&Test| keeps_hidden || !test.identity.hidden;
-        if let Some(test) = kept.iter().find(|test| !keeps_hidden && test.has_unused_neighbours()) {
+        let kept = || suite.tests.iter().filter(is_kept);
+        if let Some(test) = kept().find(|test| !keeps_hidden && test.has_unused_neighbours()) {
             return Err(Error::suite(format!(
                 "{} would be handed out whole, with the records that `records` leaves out; move those to another file, and keep the two apart",
                 files::shown(&test.identity.file)
             )));
         }
-        self.tests += kept.len();
         self.listed.extend(for_builds(root, suite));
         wanted.beside.extend(headers(root, suite)?);
         // The ending still says which language the suite is in.
@@ -117,15 +118,15 @@ impl Contents {
         let ancestors =
             suite.ancestors.iter().map(|name| project.load(name)).collect::<Result<Vec<_>>>()?;
         let members = || ancestors.iter().chain([suite]);
-        let defaults =
-            members().flat_map(|member| member.defaults_for(member.tests.iter().filter(is_kept)));
-        wanted.defaults.extend(defaults);
+        for member in members() {
+            wanted.defaults.extend(member.defaults_for(member.tests.iter().filter(is_kept)));
+        }
         for member in members() {
             let handout =
                 suite.handout(root, &member.name, &reference, &wanted.defaults, keeps_hidden)?;
             let goldens = project.answer_key(member)?.goldens;
             for (path, text) in handout.texts {
-                guard::write(&place(&self.folder, root, &path)?, Holds::Own, text)?;
+                guard::write(&self.place(root, &path)?, Holds::Own, text)?;
             }
             self.listed.extend(handout.screens.iter().map(|path| files::tidy(path)));
             wanted.beside.extend(member.neighbours(member.tests.iter().filter(is_kept))?);
@@ -135,10 +136,10 @@ impl Contents {
                 wanted.inputs.extend(own);
             }
         }
-        ancestors
-            .iter()
-            .try_for_each(|ancestor| self.add_secrets(project, ancestor, keeps_hidden))?;
-        let checkers = suite.checkers_of(kept.iter().copied());
+        for ancestor in &ancestors {
+            self.add_secrets(project, ancestor, keeps_hidden)?;
+        }
+        let checkers = suite.checkers_of(kept());
         for checker in &checkers {
             wanted.inputs.remove(&files::tidy(checker));
         }
@@ -146,24 +147,22 @@ impl Contents {
         Ok(())
     }
 
-    pub fn add_to(&self, zip: &mut Zipper<'_>) -> Result<()> {
-        for entry in WalkDir::new(self.folder.path()).min_depth(1).sort_by_file_name() {
-            let entry = entry.at(self.folder.path())?;
-            let (path, name) = (entry.path(), entry.relative_path().to_string_lossy());
-            if entry.file_type().is_dir() {
-                zip.add(&format!("{name}/"), b"", false)?;
-            } else {
-                let is_executable = path.metadata().at(path)?.permissions().mode() & 0o100 != 0;
-                zip.add(&name, &fs::read(path).at(path)?, is_executable)?;
-            }
-        }
-        Ok(())
+    /// Where a file of the root goes in the copy.
+    fn place(&self, root: &Root, path: &Path) -> Result<PathBuf> {
+        let inside = path.strip_prefix(&root.path).map_err(|_| {
+            Error::suite(format!(
+                "the suite needs {}, which lies outside {}; move it or link it in there, and name it by a relative path",
+                path.display(),
+                root.path.display()
+            ))
+        })?;
+        Ok(self.folder.path().join(inside))
     }
 
     fn copy(&self, root: &Root, top: &Path, is_input: bool) -> Result<()> {
         for entry in WalkDir::new(top).follow_links(true) {
             let entry = entry.at(top)?;
-            let (path, copy) = (entry.path(), place(&self.folder, root, entry.path())?);
+            let (path, copy) = (entry.path(), self.place(root, entry.path())?);
             // What an editor leaves may be a stub as it was with the answer in it. Only in a folder that
             // a test is given is such a file a part of the test.
             if !is_input && path != top && is_backup(path) {
@@ -171,11 +170,8 @@ impl Contents {
             }
             let is_named = path == top && self.listed.contains(top);
             if self.secrets.hold(path) && !(is_backup(path) && is_named) {
-                let needed = if path == top {
-                    "it too".into()
-                } else {
-                    format!("all of {}", files::shown(top))
-                };
+                let all_of_it = format!("all of {}", files::shown(top));
+                let needed = if path == top { "it too" } else { &all_of_it };
                 return Err(Error::suite(format!(
                     "{} is the reference's or a hidden test's, but what is handed out needs {needed}; keep the two apart",
                     files::shown(path),
@@ -184,9 +180,8 @@ impl Contents {
             if entry.file_type().is_dir() {
                 fs::create_dir_all(&copy).at(&copy)?;
             } else if entry.file_type().is_file() && !copy.exists() {
-                fs::create_dir_all(copy.with_file_name(""))
-                    .and_then(|()| fs::copy(path, &copy))
-                    .at(path)?;
+                fs::create_dir_all(copy.with_file_name("")).at(path)?;
+                fs::copy(path, &copy).at(path)?;
             }
         }
         Ok(())
@@ -203,18 +198,6 @@ impl Contents {
         if let Some(path) = needed.find(|path| !files::tidy(path).starts_with(&root.path)) {
             return Err(unlike(format!("it names {}; use a relative path", path.display())));
         }
-        let digest = |key: &AnswerKey<'_>, test: &Test| {
-            let (case, expected) = key.case(test)?;
-            let expected = expected.map_err(|problem| {
-                Error::suite(format!(
-                    "{}; nothing is packed until it is mended",
-                    explain::golden_summary(&problem)
-                ))
-            })?;
-            Ok::<_, Error>(
-                Digest::default().add_fields(&(case, expected, &test.identity.name)).finish(),
-            )
-        };
         let (ours, theirs) = (project.answer_key(suite)?, AnswerKey::open(&root, &copy)?);
         for (at, test) in kept.iter().enumerate() {
             let original = digest(&ours, test)?;
@@ -231,16 +214,14 @@ fn is_backup(path: &Path) -> bool {
     files::BACKUPS.iter().any(|ending| files::name(path).ends_with(ending))
 }
 
-/// Where a file of the root goes in the copy.
-fn place(copy: &TempDir, root: &Root, path: &Path) -> Result<PathBuf> {
-    let inside = path.strip_prefix(&root.path).map_err(|_| {
-        Error::suite(format!(
-            "the suite needs {}, which lies outside {}; move it or link it in there, and name it by a relative path",
-            path.display(),
-            root.path.display()
-        ))
+/// Of all that a test is and expects.
+fn digest(key: &AnswerKey<'_>, test: &Test) -> Result<String> {
+    let (case, expected) = key.case(test)?;
+    let expected = expected.map_err(|problem| {
+        let problem = explain::golden_summary(&problem);
+        Error::suite(format!("{problem}; nothing is packed until it is mended"))
     })?;
-    Ok(copy.path().join(inside))
+    Ok(Digest::default().add_fields(&(case, expected, &test.identity.name)).finish())
 }
 
 fn for_builds(root: &Root, suite: &Suite) -> BTreeSet<PathBuf> {

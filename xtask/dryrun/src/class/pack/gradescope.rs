@@ -1,10 +1,9 @@
 //! Gradescope's autograder.zip.
 
+use super::archive;
 use super::contents::Contents;
-use super::finished::{self, FOR_GRADESCOPE};
 use super::request::{Packed, Request};
 use super::runner::Runner;
-use crate::class::zipper;
 use crate::error::{Error, Result};
 use crate::model::Language;
 use crate::project::Project;
@@ -24,7 +23,7 @@ chmod 700 "$top/source/dryrun"
 
 pub fn for_gradescope(project: &Project<'_>, request: &Request) -> Result<Packed> {
     let assignment = project.assignment(&request.suite)?;
-    finished::check_output(request, &assignment, FOR_GRADESCOPE)?;
+    archive::check_output(request, &assignment)?;
     let runner = Runner::read(project, request.runner.as_deref())?;
     if let Some(why) = runner.unfit_for_gradescope() {
         return Err(Error::Usage(format!(
@@ -33,11 +32,12 @@ pub fn for_gradescope(project: &Project<'_>, request: &Request) -> Result<Packed
         )));
     }
     let contents = Contents::gather(project, &assignment, true)?;
-    let (name, dryrun) =
-        (text::quote(&assignment.name), format!("\"$top/source/dryrun\"{}", runner.flag));
-    let of_parts = assignment.suites.iter().map(|suite| tools(project, suite));
-    let tools =
-        of_parts.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect::<BTreeSet<_>>();
+    let name = text::quote(&assignment.name);
+    let dryrun = format!("\"$top/source/dryrun\"{}", runner.flag);
+    let mut tools = BTreeSet::new();
+    for suite in &assignment.suites {
+        tools.extend(tools_for(project, suite)?);
+    }
     let needs: String = tools
         .iter()
         .map(|(tool, package)| format!("need {} {}\n", text::quote(tool), text::quote(package)))
@@ -65,30 +65,20 @@ timeout {seconds} {dryrun} run {name} --root "$top/source" --program "$top/submi
     --jobs 1 --gradescope "$top/results/results.json" || test -s "$top/results/results.json"
 "#
     );
-    let zip = zipper::make(&request.out, |zip| {
-        zip.add("setup.sh", setup.as_bytes(), true)?;
-        zip.add("run_autograder", run.as_bytes(), true)?;
-        zip.add("dryrun", &runner.bytes, true)?;
-        contents.add_to(zip)
-    })?;
-    let files = finished::write(
-        (&request.out, FOR_GRADESCOPE),
-        &zip,
-        &contents,
-        (&project.root, &assignment),
-    )?;
-    let mut notes =
-        vec![format!("give the autograder {} points", text::mark(assignment.scheme.out_of))];
-    notes.extend(
-        assignment
-            .scheme
-            .minds_lateness()
-            .then(|| "its score takes no account of lateness, which Gradescope records".into()),
-    );
-    notes.extend(
-        note_on_tools(&tools).into_iter().chain(note_on_time(&assignment.suites, seconds)?),
-    );
-    Ok(Packed { tests: contents.tests, withheld: 0, files, notes })
+    let files = [
+        ("setup.sh", setup.as_bytes(), true),
+        ("run_autograder", run.as_bytes(), true),
+        ("dryrun", &runner.bytes, true),
+    ];
+    let packed = archive::write(&project.root, request, &assignment, &files, &contents)?;
+    let points = text::mark(assignment.scheme.out_of);
+    let mut notes = vec![format!("give the autograder {points} points")];
+    if assignment.scheme.minds_lateness() {
+        notes.push("its score takes no account of lateness, which Gradescope records".into());
+    }
+    notes.extend(note_on_tools(&tools));
+    notes.extend(note_on_time(&assignment.suites, seconds)?);
+    Ok(Packed { notes, ..packed })
 }
 
 fn note_on_tools(tools: &BTreeSet<(String, String)>) -> Option<String> {
@@ -112,14 +102,12 @@ fn note_on_tools(tools: &BTreeSet<(String, String)>) -> Option<String> {
 
 fn note_on_time(suites: &[Suite], seconds: u64) -> Result<Option<String>> {
     let mut milliseconds = 0;
-    for (suite, test) in
-        suites.iter().flat_map(|suite| suite.tests.iter().map(move |test| (suite, test)))
-    {
-        let case = suite.case(test)?;
-        milliseconds += case
-            .time_by_language
-            .values()
-            .fold(case.invocation.limits.milliseconds, |most, &one| most.max(one));
+    for suite in suites {
+        for test in &suite.tests {
+            let case = suite.case(test)?;
+            let by_language = case.time_by_language.values().copied();
+            milliseconds += by_language.fold(case.invocation.limits.milliseconds, u64::max);
+        }
     }
     let minutes = (milliseconds * 10 / 9).div_ceil(60_000);
     Ok((milliseconds / 1000 > seconds).then(|| {
@@ -131,7 +119,7 @@ fn note_on_time(suites: &[Suite], seconds: u64) -> Result<Option<String>> {
 }
 
 /// Each command that is needed, with Ubuntu's package for it.
-fn tools(project: &Project<'_>, suite: &Suite) -> Result<BTreeSet<(String, String)>> {
+fn tools_for(project: &Project<'_>, suite: &Suite) -> Result<Vec<(String, String)>> {
     let mut languages = project.opener(suite, &[]).languages(Audience::Marker);
     for checker in suite.checkers() {
         let inside = files::list(checker)?.into_iter().chain([checker.clone()]);
@@ -145,19 +133,17 @@ fn tools(project: &Project<'_>, suite: &Suite) -> Result<BTreeSet<(String, Strin
         Language::Rust => ("rustc", "rustc"),
         Language::JavaScript => ("node", "nodejs"),
     };
+    let mut tools = Vec::from_iter(languages.into_iter().map(of_language));
     let recipe = &suite.recipe;
-    let named = [&recipe.command, &recipe.run, &recipe.compiler]
-        .into_iter()
-        .filter_map(|words| words.first());
-    // Most others are in a package of their own name.
-    let named = named.filter(|word| !word.contains('/') && **word != recipe.program).map(|word| {
-        let command = if word == "java" { "javac" } else { word };
-        Language::ALL
-            .map(of_language)
-            .into_iter()
-            .find(|(known, _)| *known == command)
-            .unwrap_or((word, word))
-    });
-    let all = languages.into_iter().map(of_language).chain(named);
-    Ok(all.map(|(tool, package)| (tool.into(), package.into())).collect())
+    let named = [recipe.command.first(), recipe.run.first(), recipe.compiler.first()];
+    for word in named.into_iter().flatten() {
+        if !word.contains('/') && *word != recipe.program {
+            let command = if word == "java" { "javac" } else { word };
+            let known =
+                Language::ALL.into_iter().map(of_language).find(|(tool, _)| *tool == command);
+            // Most others are in a package of their own name.
+            tools.push(known.unwrap_or((word, word)));
+        }
+    }
+    Ok(tools.into_iter().map(|(tool, package)| (tool.into(), package.into())).collect())
 }

@@ -1,7 +1,7 @@
 //! `dryrun pack`: a suite as a zip, for students or for Gradescope.
 
+mod archive;
 mod contents;
-mod finished;
 mod gradescope;
 mod request;
 mod runner;

@@ -54,8 +54,8 @@ impl Runner {
 }
 
 fn needs(file: &ElfBytes<'_, AnyEndian>) -> std::result::Result<Option<String>, elf::ParseError> {
-    if let Some(loader) =
-        file.segments().into_iter().flatten().find(|segment| segment.p_type == abi::PT_INTERP)
+    let mut segments = file.segments().into_iter().flatten();
+    if let Some(loader) = segments.find(|segment| segment.p_type == abi::PT_INTERP)
         && file.segment_data(&loader)? != LOADER
     {
         return Ok(Some("it needs another loader than glibc's".into()));
@@ -70,11 +70,10 @@ fn needs(file: &ElfBytes<'_, AnyEndian>) -> std::result::Result<Option<String>, 
     }
     let Some(versions) = file.symbol_version_table()? else { return Ok(None) };
     for symbol in 0..symbols.len() {
-        let needed =
-            versions.get_requirement(symbol)?.and_then(|need| need.name.strip_prefix("GLIBC_"));
-        if let Some(version) = needed.filter(|version| {
-            version.split('.').flat_map(str::parse::<u32>).take(2).gt(NEWEST_GLIBC)
-        }) {
+        if let Some(need) = versions.get_requirement(symbol)?
+            && let Some(version) = need.name.strip_prefix("GLIBC_")
+            && version.split('.').flat_map(str::parse::<u32>).take(2).gt(NEWEST_GLIBC)
+        {
             return Ok(Some(format!("it needs glibc {version}, and that has 2.35")));
         }
     }

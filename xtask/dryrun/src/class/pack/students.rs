@@ -1,16 +1,15 @@
 //! A suite for students to test their own work with.
 
+use super::archive;
 use super::contents::Contents;
-use super::finished::{self, FOR_STUDENTS};
 use super::request::{Packed, Request};
 use super::runner::Runner;
-use crate::class::zipper;
 use crate::error::Result;
 use crate::project::{Project, run_words};
 
 pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> {
     let assignment = project.assignment(&request.suite)?;
-    finished::check_output(request, &assignment, FOR_STUDENTS)?;
+    archive::check_output(request, &assignment)?;
     let contents = Contents::gather(project, &assignment, false)?;
     let Runner { bytes, flag, .. } = Runner::read(project, request.runner.as_deref())?;
     let mut programs = Vec::from_iter(assignment.suites.iter().map(|suite| &*suite.recipe.program));
@@ -18,9 +17,7 @@ pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> 
     let (name, program) = (run_words(&assignment.name), programs.join(", "));
     let test =
         if assignment.is_a_lab() { "a part's name and a test's number" } else { "a test's number" };
-    let withheld =
-        assignment.suites.iter().map(|suite| suite.tests.len()).sum::<usize>() - contents.tests;
-    let more = if withheld > 0 {
+    let more = if contents.withheld > 0 {
         "Your work will also be marked on tests that are not here.\n"
     } else {
         ""
@@ -31,23 +28,13 @@ pub fn for_students(project: &Project<'_>, request: &Request) -> Result<Packed> 
          For work that lies elsewhere, add --program PATH.\n{more}\n\
          If ./dryrun does not start on your system, ask your course for one that does.\n"
     );
-    let zip = zipper::make(&request.out, |zip| {
-        zip.add("README.txt", readme.as_bytes(), false)?;
-        if flag.is_empty() {
-            zip.add("dryrun", &bytes, true)?;
-        } else {
-            zip.add(".dryrun-runner", &bytes, true)?;
-            let script =
-                format!("#!/bin/sh\nexec \"$(dirname \"$0\")/.dryrun-runner\"{flag} \"$@\"\n");
-            zip.add("dryrun", script.as_bytes(), true)?;
-        }
-        contents.add_to(zip)
-    })?;
-    let files = finished::write(
-        (&request.out, FOR_STUDENTS),
-        &zip,
-        &contents,
-        (&project.root, &assignment),
-    )?;
-    Ok(Packed { tests: contents.tests, withheld, files, notes: Vec::new() })
+    let script = format!("#!/bin/sh\nexec \"$(dirname \"$0\")/.dryrun-runner\"{flag} \"$@\"\n");
+    let mut files = vec![("README.txt", readme.as_bytes(), false)];
+    if flag.is_empty() {
+        files.push(("dryrun", &bytes, true));
+    } else {
+        files.push((".dryrun-runner", &bytes, true));
+        files.push(("dryrun", script.as_bytes(), true));
+    }
+    archive::write(&project.root, request, &assignment, &files, &contents)
 }

@@ -1,7 +1,7 @@
 //! Matching a roster's names to submissions.
 
 use crate::class::downloads::submissions::Submission;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 /// The same name, whatever its case, its spacing and how its accents are encoded.
@@ -107,17 +107,14 @@ fn alike(
 ) -> Vec<Vec<usize>> {
     let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, submission) in submissions.iter().enumerate() {
-        submission_keys(submission)
-            .into_iter()
-            .for_each(|key| by_key.entry(key).or_default().push(index));
+        for key in submission_keys(submission) {
+            by_key.entry(key).or_default().push(index);
+        }
     }
     let of_row = |cells: &Vec<String>| {
         let keys = cells.iter().flat_map(|cell| row_keys(cell));
-        let mut found: Vec<usize> =
-            keys.filter_map(|key| by_key.get(&key)).flatten().copied().collect();
-        found.sort_unstable();
-        found.dedup();
-        found
+        let found = BTreeSet::from_iter(keys.filter_map(|key| by_key.get(&key)).flatten());
+        found.into_iter().copied().collect()
     };
     rows.iter().map(of_row).collect()
 }

@@ -1,11 +1,9 @@
 //! The staff's spreadsheet of other marks and lateness.
 
 use super::names;
-use super::sheet::{DAYS_LATE, EXTENSION, FEEDBACK, OVERRIDE, SUBMITTED, Sheet};
-use super::table::Row;
+use super::sheet::{self, Sheet};
 use super::times::Time;
 use crate::class::downloads::submissions::Submission;
-use crate::class::uploads::gradebook::{DUE_DATE, SUBMISSION_TIME};
 use crate::error::Result;
 use crate::model::Scheme;
 use crate::text;
@@ -34,128 +32,12 @@ pub struct Roster {
     pub warnings: Vec<String>,
 }
 
-struct Columns {
-    /// Each with its maximum.
-    other: Vec<(usize, f64)>,
-    days_late: Option<usize>,
-    extension: Option<usize>,
-    submitted: Option<usize>,
-    due: Option<usize>,
-    /// With its maximum.
-    staffs_mark: Option<(usize, f64)>,
-    feedback: Option<usize>,
-}
-
-impl Columns {
-    fn of(sheet: &Sheet, scheme: &Scheme) -> Result<Self> {
-        let other = scheme.other.iter().map(|(name, most)| Ok((sheet.require(name)?, *most)));
-        let other = other.collect::<Result<Vec<_>>>()?;
-        let is_free = |column: &usize| other.iter().all(|(taken, _)| taken != column);
-        let mentions_lateness =
-            sheet.table.columns().filter(is_free).any(|column| sheet.is_about_lateness(column));
-        let moodles = sheet.table.header.find(SUBMISSION_TIME);
-        Ok(Self {
-            days_late: mentions_lateness.then(|| sheet.require(DAYS_LATE)).transpose()?,
-            extension: sheet.optional(EXTENSION)?.filter(is_free),
-            submitted: sheet
-                .optional(SUBMITTED)?
-                .filter(is_free)
-                .or(moodles)
-                .filter(|_| scheme.due.is_some()),
-            due: moodles.and(sheet.table.header.find(DUE_DATE)),
-            staffs_mark: sheet
-                .optional(OVERRIDE)?
-                .filter(is_free)
-                .map(|column| (column, scheme.out_of)),
-            feedback: sheet.optional(FEEDBACK)?.filter(is_free),
-            other,
-        })
-    }
-
-    fn warnings(&self, sheet: &Sheet, scheme: &Scheme) -> Vec<String> {
-        let (table, mut unused) = (&sheet.table, Vec::new());
-        let mut warnings = Vec::new();
-        for column in table.columns().filter(|&column| !table.title(column).is_empty()) {
-            let (title, is) =
-                (format!("`{}`", table.title(column)), |one: Option<usize>| one == Some(column));
-            if !(is(self.days_late) || is(self.extension) || is(self.submitted) || is(self.due)) {
-                let is_a_mark =
-                    self.other.iter().chain(&self.staffs_mark).any(|&(used, _)| used == column)
-                        || is(self.feedback);
-                unused.extend(
-                    (!is_a_mark && !sheet.names_students(column))
-                        .then(|| title + &likely_meant(table.title(column))),
-                );
-            } else if !scheme.minds_lateness() {
-                warnings.push(format!("{} has a column {title}, but it costs nothing, as [marks] has no `late_penalty` or `late_caps`", table.file));
-            } else if self.days_late.is_none() && scheme.due.is_none() {
-                unused.push(title);
-            }
-        }
-        warnings.extend((!unused.is_empty()).then(|| {
-            format!(
-                "{} has columns that this scheme does not use: {}",
-                table.file,
-                text::shorten(&unused.join(", "), 400)
-            )
-        }));
-        let is_unknown =
-            self.days_late.is_none() && scheme.due.is_none() && scheme.minds_lateness();
-        let nobody = is_unknown
-            .then(|| format!("{} has no {DAYS_LATE} column, so nobody is late", sheet.table.file));
-        nobody.into_iter().chain(warnings).map(text::visible).collect()
-    }
-
-    fn entry(
-        &self,
-        sheet: &Sheet,
-        row: &Row,
-        submitted: Option<Time>,
-        due: Option<Time>,
-    ) -> Result<RosterRow> {
-        if row.cells().skip(sheet.table.columns().len()).any(|cell| !cell.is_empty()) {
-            let problem =
-                "this row has more cells than the header; put a cell that holds a comma in quotes";
-            return Err(sheet.table.error(row, problem));
-        }
-        let days = |column: Option<usize>| {
-            column.map_or(Ok(None), |column| sheet.number(row, column, MOST_DAYS))
-        };
-        let other = self.other.iter().map(|&(column, most)| sheet.number(row, column, most));
-        Ok(RosterRow {
-            line: row.line,
-            other: other.collect::<Result<_>>()?,
-            days_late: days(self.days_late)?,
-            extension: days(self.extension)?.unwrap_or(0.0),
-            submitted,
-            due,
-            staffs_mark: self
-                .staffs_mark
-                .map_or(Ok(None), |(column, most)| sheet.number(row, column, most))?,
-            feedback: self
-                .feedback
-                .map(|column| row.text(column))
-                .filter(|words| !words.is_empty())
-                .map(|words| Vec::from_iter(words.lines().map(text::visible)).join("\n")),
-        })
-    }
-}
-
-fn likely_meant(title: &str) -> String {
-    let is_near =
-        |name: &&str| (1..=2).contains(&strsim::damerau_levenshtein(name, &title.to_lowercase()));
-    let near = [OVERRIDE, FEEDBACK, EXTENSION, SUBMITTED].into_iter().find(is_near);
-    near.map_or(String::new(), |name| format!(" (did you mean `{name}`?)"))
-}
-
 impl Roster {
     pub fn read(path: &Path, scheme: &Scheme, submissions: &[Submission]) -> Result<Self> {
         let sheet = Sheet::read(path, scheme)?;
-        let columns = Columns::of(&sheet, scheme)?;
-        let mut warnings = columns.warnings(&sheet, scheme);
-        let table = &sheet.table;
-        let labels = Vec::from_iter(table.rows.iter().map(|row| sheet.labels(row)));
-        let (submitted, due) = (table.times(columns.submitted), table.times(columns.due));
+        let (table, mut warnings) = (&sheet.table, sheet.warnings(scheme));
+        let labels = Vec::from_iter(table.rows.iter().map(|row| sheet::labels(table, row)));
+        let (submitted, due) = (table.times(sheet.submitted), table.times(sheet.due));
         let (mut by_submission, mut seen) = (HashMap::<String, RosterRow>::new(), HashMap::new());
         for (at, found) in names::matches(&labels, submissions).into_iter().enumerate() {
             let (row, label) = (&table.rows[at], &labels[at]);
@@ -178,36 +60,120 @@ impl Roster {
                 } else {
                     "matches several submissions; add an id column"
                 };
-                warnings.push(format!(
-                    "{place}: {} {problem}",
-                    if who.is_empty() { "a row with no name" } else { &who }
-                ));
+                let who = if who.is_empty() { "a row with no name" } else { &who };
+                warnings.push(format!("{place}: {who} {problem}"));
                 continue;
             };
-            let entry = columns.entry(&sheet, row, submitted[at].clone(), due[at].clone())?;
+            if row.cells().skip(table.columns().len()).any(|cell| !cell.is_empty()) {
+                let problem = "this row has more cells than the header; put a cell that holds a comma in quotes";
+                return Err(table.error(row, problem));
+            }
+            let other = sheet.other.iter().zip(&scheme.other);
+            let other = other.map(|(&column, (_, most))| sheet.number(row, Some(column), *most));
+            let feedback = sheet.feedback.map_or("", |column| row.text(column));
+            let feedback = Vec::from_iter(feedback.lines().map(text::visible)).join("\n");
+            let entry = RosterRow {
+                line: row.line,
+                other: other.collect::<Result<_>>()?,
+                days_late: sheet.number(row, sheet.days_late, MOST_DAYS)?,
+                extension: sheet.number(row, sheet.extension, MOST_DAYS)?.unwrap_or(0.0),
+                submitted: submitted[at].clone(),
+                due: due[at].clone(),
+                staffs_mark: sheet.number(row, sheet.staffs_mark, scheme.out_of)?,
+                feedback: Some(feedback).filter(|words| !words.is_empty()),
+            };
             if let Some(first) = by_submission.insert(submissions[index].name.clone(), entry) {
                 return Err(twice(first.line));
             }
         }
         // With no marks to give, and times from elsewhere, it need list only the exceptions.
-        let is_of_appeals = columns.days_late.is_none()
-            && (columns.staffs_mark.is_some() || columns.feedback.is_some());
+        let has_days_late = sheet.days_late.is_some();
+        let is_of_appeals = !has_days_late && sheet.staffs_mark.or(sheet.feedback).is_some();
         let lists_everyone = !scheme.other.is_empty() || (scheme.due.is_none() && !is_of_appeals);
-        let absent = submissions
-            .iter()
-            .filter(|one| lists_everyone && !by_submission.contains_key(&one.name));
-        warnings.extend(absent.map(|submission| {
-            format!("{} has no row for the submission {}", sheet.table.file, submission.name)
-        }));
-        Ok(Self {
-            by_submission,
-            has_days_late: columns.days_late.is_some(),
-            lists_everyone,
-            warnings,
-        })
+        for Submission { name, .. } in submissions {
+            if lists_everyone && !by_submission.contains_key(name) {
+                warnings.push(format!("{} has no row for the submission {name}", table.file));
+            }
+        }
+        Ok(Self { by_submission, has_days_late, lists_everyone, warnings })
     }
 
     pub fn entry(&self, submission: &Submission) -> Option<&RosterRow> {
         self.by_submission.get(&submission.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// For a class of one student, whose id is 7. An error names the file without its folder.
+    fn read(student: &str, saved: impl AsRef<[u8]>) -> std::result::Result<Roster, String> {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("roster.csv");
+        std::fs::write(&path, saved).unwrap();
+        let other = vec![("style".into(), 8.0), ("diary".into(), 2.0)];
+        let scheme = Scheme { other, late_caps: vec![29.0], ..Scheme::default() };
+        let (name, student, id) = (student.into(), student.into(), Some("7".into()));
+        let submission = Submission { name, student, id, ..Submission::default() };
+        Roster::read(&path, &scheme, &[submission])
+            .map_err(|error| error.to_string().replace(&crate::files::shown(&path), "roster.csv"))
+    }
+
+    #[test]
+    fn rosters_as_staff_save_them_read_the_same() {
+        let utf16 = "\u{feff}name,style,diary,days_late\nZoë Lee,6.5,2,1".encode_utf16();
+        let variants: [&[u8]; 9] = [
+            b"name,Used template,style,diary,latest,days_late\nZoe Lee,3,6.5,2,4,1",
+            b"name,style,diary,days_late\nNAME,Style,Diary,Days late,\nZoe Lee,6.5,2,1",
+            "\u{feff}Marks, term 2;;;\r\n\r\nName;Style (8);DIARY;Days late\r\n ZOË  LEE ;6,5;2;1\r\n;;;\r\n".as_bytes(),
+            "sep=,\ndays_late,diary,style,student,tutor\n1,2,\"6,5\",\"Lee, Zoë\",x\n".as_bytes(),
+            b"name\tstyle\tdiary\tdays_late\rZo\xeb Lee\t6.5\t2\t1\r",
+            b"First name,Surname,style,diary,days_late\nZoe,Lee,6.50,2.0,1",
+            b"Identifier,style,diary,days_late\nParticipant 7,6.5,2,1",
+            b"id,name,style,diary,days_late\n7,Known by another name,6.5,2,1",
+            &Vec::from_iter(utf16.flat_map(u16::to_le_bytes)),
+        ];
+        for variant in variants {
+            let (roster, shown) =
+                (read("Zoe\u{308} Lee", variant).unwrap(), text::visible(variant));
+            let entry = &roster.by_submission["Zoe\u{308} Lee"];
+            assert_eq!(entry.other, [Some(6.5), Some(2.0)], "{shown}");
+            assert_eq!((entry.days_late, entry.extension), (Some(1.0), 0.0), "{shown}");
+            assert!(roster.warnings.iter().all(|one| one.contains("has columns that")), "{shown}");
+        }
+    }
+
+    #[test]
+    fn a_roster_that_cannot_be_trusted_gets_its_line_and_its_mend() {
+        let rosters = [
+            "name,style,diary,days_late\n\nann,9,2,0",
+            "name,style,diary,days_late\nann,good,2,0",
+            "name,style,diary,days_late\nann,6,5,2,0",
+            "name,style,diary,days_late\nann,6,2,-1",
+            "name,style,diary,days_late\nann,6,2,0\nAnn,7,2,0",
+            "name,stlye,diary,days_late\nann,6,2,0",
+            "name,style,diary,lateness\nann,6,2,3",
+            "who,style,diary,days_late\nann,6,2,0",
+            "ann,6,2,0",
+            "name,style,diary\nbo,1,2\n\nname,diary,style,days_late\nann,2,1,0",
+            "name,style,diary,feedback\nann,6,2,\"Good, see me\nbo,1,2,Copied",
+            "PK\x03\x04",
+        ];
+        let errors = rosters.map(|roster| read("ann", roster).err().unwrap());
+        insta::assert_snapshot!(errors.join("\n"), @"
+        roster.csv:3: style is `9`, but must be a number from 0 to 8
+        roster.csv:2: style is `good`, but must be a number from 0 to 8
+        roster.csv:2: this row has more cells than the header; put a cell that holds a comma in quotes
+        roster.csv:2: days_late is `-1`, but must be a number from 0 to 10000
+        roster.csv:3: Ann is also on line 2; keep one row, or add an id column
+        roster.csv:1: there is no `style` column among: name, stlye, diary, days_late; add or rename one
+        roster.csv:1: there is no `days_late` column among: name, style, diary, lateness; add or rename one
+        roster.csv:1: no column names the students; call it `submission` or `name`
+        roster.csv:1: no header row has a column that names the students; start with one such as: submission,style,diary,days_late
+        roster.csv:4: this header differs from the one on line 1; give all rows the same columns, in the same order
+        roster.csv:2: a quotation mark in this row is never closed; end the cell with one, and write any inside it twice
+        roster.csv:1: this is a spreadsheet's own format; save it as CSV
+        ");
     }
 }

@@ -67,11 +67,12 @@ impl Row {
 
 impl Table {
     /// The header is the first row, under any delimiter, with the highest `score`. That is given a
-    /// row and the next, and is `None` for what cannot be a header. So is the result, if none can.
+    /// row and the next, and is `None` for what cannot be a header. If none can, `no_header` is the error.
     pub fn read<S: Ord>(
         path: &Path,
         score: impl Fn(&Row, Option<&Row>) -> Option<S>,
-    ) -> Result<Option<Self>> {
+        no_header: &str,
+    ) -> Result<Self> {
         let file = text::visible(files::shown(path));
         let saved = files::read(path, files::MAX_TEXT).at(path)?;
         if saved.starts_with(b"PK\x03\x04") || saved.starts_with(b"\xd0\xcf\x11\xe0") {
@@ -94,7 +95,7 @@ impl Table {
         });
         let Some(((_, Reverse(at)), delimiter, mut above)) = readings.max_by(|a, b| a.0.cmp(&b.0))
         else {
-            return Ok(None);
+            return Err(Error::input(file, 1, no_header));
         };
         if let Some(row) = above.iter().find(|row| row.has_unclosed_quote) {
             let problem = "a quotation mark in this row is never closed; end the cell with one, and write any inside it twice";
@@ -104,7 +105,7 @@ impl Table {
         drop_margin(&mut rows);
         let header = rows.remove(0);
         rows.retain(|row| !row.repeats(&header));
-        Ok(Some(Self { file, header, rows, above, delimiter, has_byte_order_mark, is_crlf }))
+        Ok(Self { file, header, rows, above, delimiter, has_byte_order_mark, is_crlf })
     }
 
     /// Writes the header and these rows, in the form that the file had. The caller has guarded `path`.
@@ -172,11 +173,8 @@ fn records(text: &str, delimiter: u8) -> Vec<Row> {
                 && !text[offset..].contains(&format!("\"{}\"", cell.replace('"', "\"\"")))
         };
         let has_unclosed_quote = record.iter().any(is_unclosed);
-        Row {
-            line: line + blank_lines,
-            saved: record.iter().map(String::from).collect(),
-            has_unclosed_quote,
-        }
+        let saved = record.iter().map(String::from).collect();
+        Row { line: line + blank_lines, saved, has_unclosed_quote }
     });
     rows.filter(|row| row.filled().next().is_some()).collect()
 }

@@ -57,6 +57,6 @@ impl Time {
 
 impl std::fmt::Display for Time {
     fn fmt(&self, output: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        output.write_str(&text::shorten(&text::visible(&self.text), 60))
+        output.write_str(&text::visible_start(&self.text, 60))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::class::downloads::owners::System;
 use crate::class::downloads::submissions::Submission;
-use crate::class::zipper;
+use crate::class::zipper::{self, Zipper};
 use crate::error::Result;
 use crate::guard::{self, Holds};
 use crate::report::gradebook;
@@ -25,15 +25,13 @@ pub fn write_zip(
     submissions: &[&Submission],
     result_of: ResultOf<'_>,
 ) -> Result<()> {
-    let zip = zipper::make(path, |zip| {
-        for (row, submission) in class.rows.iter().zip(submissions) {
-            if let Some(text) = gradebook::feedback(class, row, &result_of(row)?) {
-                zip.add(&format!("{}/feedback.txt", folder(submission)), text.as_bytes(), false)?;
-            }
+    let mut zip = Zipper::new(path);
+    for (row, submission) in class.rows.iter().zip(submissions) {
+        if let Some(text) = gradebook::feedback(class, row, &result_of(row)?) {
+            zip.add(&format!("{}/feedback.txt", folder(submission)), text.as_bytes(), false)?;
         }
-        Ok(())
-    })?;
-    guard::write(path, ZIP, zip)
+    }
+    guard::write(path, ZIP, zip.finish()?)
 }
 
 /// Moodle knows a student by the name that it gave their folder.

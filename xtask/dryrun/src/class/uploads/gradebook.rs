@@ -7,7 +7,6 @@ use crate::class::downloads::owners::System;
 use crate::class::rosters::table::{self, Row, Table};
 use crate::class::rosters::times::Time;
 use crate::error::{Error, Result};
-use crate::{files, text};
 use std::path::Path;
 
 pub const SUBMISSION_TIME: &str = "last modified (submission)";
@@ -24,7 +23,6 @@ pub struct Gradebook {
     id_column: usize,
     /// The columns that say who a student is and how their work stands. They end at the first grade.
     pub details: std::ops::Range<usize>,
-    pub time_column: Option<usize>,
     /// For each row.
     pub submitted: Vec<Option<Time>>,
     /// For each row. Moodle gives them once anybody has an override.
@@ -33,13 +31,8 @@ pub struct Gradebook {
 
 impl Gradebook {
     pub fn read(path: &Path) -> Result<Self> {
-        let Some(table) = Table::read(path, header_score)? else {
-            return Err(Error::input(
-                text::visible(files::shown(path)),
-                1,
-                "this is neither Moodle's grading worksheet nor Canvas's gradebook; give it as it was downloaded",
-            ));
-        };
+        let no_header = "this is neither Moodle's grading worksheet nor Canvas's gradebook; give it as it was downloaded";
+        let table = Table::read(path, header_score, no_header)?;
         let header = &table.header;
         let (system, id_column) = match header.find("identifier") {
             Some(column) => (System::Moodle, column),
@@ -55,7 +48,6 @@ impl Gradebook {
             system,
             id_column,
             students: Vec::new(),
-            time_column: None,
             submitted: Vec::new(),
         };
         book.students =
@@ -63,8 +55,7 @@ impl Gradebook {
         if let Some(&first) = book.grade_columns().first() {
             book.details = 0..first;
         }
-        book.time_column = book.find_time_column();
-        book.submitted = book.table.times(book.time_column);
+        book.submitted = book.table.times(book.time_column());
         Ok(book)
     }
 
@@ -103,11 +94,8 @@ impl Gradebook {
     /// Those that could be meant for this assignment's grades.
     pub fn grade_columns(&self) -> Vec<usize> {
         if self.system == System::Canvas {
-            return self
-                .table
-                .columns()
-                .filter(|&at| is_assignment(self.table.title(at)))
-                .collect();
+            let has_grades = |&column: &usize| is_assignment(self.table.title(column));
+            return self.table.columns().filter(has_grades).collect();
         }
         match self.named("grade") {
             Some(column) => vec![column],
@@ -117,19 +105,18 @@ impl Gradebook {
 
     /// Those that could be Moodle's maximum grade: one number all the way down, after the grades.
     fn maximum_columns(&self) -> Vec<usize> {
+        let is_a_grade = |cell: &str| ["", "-"].contains(&cell) || number(cell).is_some();
         let could_be = |&column: &usize| {
             let first = self.cells(column).next().and_then(number).filter(|&most| most > 0.0);
             first.is_some()
                 && self.cells(column).all(|cell| number(cell) == first)
-                && self
-                    .cells(column - 1)
-                    .all(|cell| ["", "-"].contains(&cell) || number(cell).is_some())
+                && self.cells(column - 1).all(is_a_grade)
         };
         self.table.columns().skip(2).filter(could_be).collect()
     }
 
     /// Of Moodle's two columns of times after the grade, the submission's comes first.
-    fn find_time_column(&self) -> Option<usize> {
+    fn time_column(&self) -> Option<usize> {
         if self.system != System::Moodle {
             return None;
         }

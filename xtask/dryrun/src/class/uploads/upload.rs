@@ -83,10 +83,12 @@ impl<'a> Target<'a> {
                     }
                 }
                 let old = book.cell(at, self.column);
-                let mark = match old {
-                    _ if old.eq_ignore_ascii_case("EX") => Err("excused"),
-                    _ if claims[&at] > 1 => Err("several submissions for one row"),
-                    _ => mark_of(class, row),
+                let mark = if old.eq_ignore_ascii_case("EX") {
+                    Err("excused")
+                } else if claims[&at] > 1 {
+                    Err("several submissions for one row")
+                } else {
+                    mark_of(class, row)
                 };
                 let mark = match mark {
                     Ok(mark) => text::mark(mark * scale),
@@ -127,15 +129,13 @@ fn with_comment(old: &str, feedback: &str) -> String {
             _ => html.push(character),
         }
     }
+    // The sheet may have been downloaded after an earlier upload.
+    let is_there = old == html
+        || old.contains(&format!("<br>{html}"))
+        || old.starts_with(&format!("{html}<br>"));
     match old {
         "" => html,
-        // The sheet was downloaded after an earlier upload.
-        _ if old == html
-            || old.contains(&format!("<br>{html}"))
-            || old.starts_with(&format!("{html}<br>")) =>
-        {
-            old.into()
-        }
+        _ if is_there => old.into(),
         _ => format!("{old}<br>{html}"),
     }
 }
@@ -149,7 +149,7 @@ fn points_possible(book: &Gradebook, column: usize) -> Result<Option<&str>> {
             Some(most) => return Ok((most > 0.0).then_some(cell)),
             None if cell.is_empty() || row.cell(0).is_empty() => {}
             None => {
-                let cell = text::shorten(&text::visible(cell), 40);
+                let cell = text::visible_start(cell, 40);
                 let problem = format!("the points possible are `{cell}`; make that a number");
                 return Err(book.table.error(row, problem));
             }
@@ -202,9 +202,87 @@ fn titles(book: &Gradebook, columns: &[usize]) -> String {
 /// Nothing is uploaded that a person has yet to decide.
 fn mark_of(class: &Class, row: &ClassRow) -> std::result::Result<f64, &'static str> {
     let automarks = row.mark().map_err(Blank::words)?;
-    match row.days_late {
-        _ if class.has_totals() => row.total.ok_or("no total"),
-        None if class.has_lateness() && class.scheme.minds_lateness() => Err("lateness unknown"),
-        days_late => Ok(class.scheme.after_lateness(automarks, days_late.unwrap_or(0.0))),
+    if class.has_totals() {
+        return row.total.ok_or("no total");
+    }
+    if row.days_late.is_none() && class.has_lateness() && class.scheme.minds_lateness() {
+        return Err("lateness unknown");
+    }
+    Ok(class.scheme.after_lateness(automarks, row.days_late.unwrap_or(0.0)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::class::downloads::submissions::Submission;
+    use crate::class::rosters::lateness::Lateness;
+    use crate::model::{Moment, Scheme, Shard};
+    use crate::results::Score;
+
+    /// The upload for two students who have full marks, less 10% for each day after 1 March.
+    fn filled(saved: &[u8]) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let (given, written) = (folder.path().join("in.csv"), folder.path().join("up.csv"));
+        std::fs::write(&given, saved).unwrap();
+        let submissions = [("Zoë", "1"), ("B", "2")].map(|(name, id)| Submission {
+            name: name.into(),
+            student: name.into(),
+            id: Some(id.into()),
+            system: Some(System::Moodle),
+            ..Submission::default()
+        });
+        let recipients = Recipients::read(&given, &submissions).unwrap();
+        let due = Moment::read("2026-03-01 17:00");
+        let scheme = Scheme { out_of: 10.0, due, late_penalty: 10.0, ..Scheme::default() };
+        let row = |submission: &Submission| {
+            let days = Lateness::of(submission, &scheme, None, Some(&recipients)).days().unwrap();
+            ClassRow {
+                submission: submission.name.clone(),
+                id: submission.id.clone(),
+                score: Ok(Score { passed: 1, failed: 0, automarks: 10.0, has_run: true }),
+                note: String::new(),
+                other: Vec::new(),
+                days_late: Some(days),
+                total: Some(scheme.after_lateness(10.0, days)),
+                is_draft: false,
+                parts: Vec::new(),
+                staffs_mark: None,
+                feedback: None,
+            }
+        };
+        let rows = submissions.iter().map(row).collect();
+        let (suite, plan, warnings) = Default::default();
+        let class =
+            Class { suite, shard: Shard::WHOLE, plan, scheme, has_roster: false, warnings, rows };
+        Target::find(&recipients, None).unwrap().write(&written, &class).unwrap();
+        std::fs::read_to_string(written).unwrap()
+    }
+
+    #[test]
+    fn gradebooks_as_staff_save_them_get_the_same_grades() {
+        let rows = "P 1,Zoë,,10,2/3/2026 10:00\nP 2,B,,10,28/2/2026 10:00\n";
+        for header in [
+            "Identifier,Full name,Grade,Maximum grade,Last modified (submission)",
+            "ID,Name,Bewertung,Bestwertung,Abgabe",
+        ] {
+            let clean = format!("{header}\n{rows}");
+            let utf16 = format!("\u{feff}{}", clean.replace(',', "\t"));
+            let variants: [Vec<u8>; 8] = [
+                clean.replace(',', ";").replace('\n', "\r\n").into(),
+                clean.replace('\n', "\r").into(),
+                clean.replace('\n', "\n,,,,\n\n").into(),
+                clean.to_uppercase().into(),
+                format!("\u{feff}Lab 1,Term 2,Year 2026\n\n{clean}Total,,,,\n").into(),
+                format!(",{}", clean.replace('\n', "\n,")).into(),
+                clean.replace("P 2", &format!("{header}\nP 2")).into(),
+                utf16.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            ];
+            for variant in variants {
+                let written = filled(&variant).replace([';', '\t'], ",").to_lowercase();
+                for row in ["p 1,zoë,9,10,", "p 2,b,10,10,"] {
+                    assert!(written.contains(row), "{written}");
+                }
+            }
+        }
     }
 }
