@@ -1,7 +1,7 @@
 //! Failures as text, for a terminal and for the formats that quote one.
 
-use super::layout::{self, Block, Line};
-use crate::results::{Cause, Detail, Failure, FailureKind, Outcome, Row};
+use super::layout::{self, Block};
+use crate::results::{Cause, Detail, Failure, FailureKind, Outcome, Row, Span};
 use crate::text;
 use anstyle::{AnsiColor, Style};
 
@@ -39,58 +39,55 @@ impl Console {
         format!("{} - {}", outcome.title(), self.paint(colour.on_default(), &outcome.verdict()))
     }
 
+    pub fn bold(self, text: &str) -> String {
+        self.paint(Style::new().bold(), text)
+    }
+
     pub fn cause(self, cause: &Cause<'_>) -> Vec<String> {
         let mut lines = self.failure(&cause.example.title(), cause.failure);
         if !cause.others.is_empty() {
-            let ids = text::shorten(
-                &text::ranges(&cause.others),
-                if self.in_full { usize::MAX } else { self.room().saturating_sub(40).max(20) },
-            );
-            lines.extend(self.indented(&format!(
-                "The same happens in {}: {ids}",
-                text::count(cause.others.len(), "other test")
-            )));
+            let most =
+                if self.in_full { usize::MAX } else { self.room().saturating_sub(40).max(20) };
+            let ids = text::shorten(&text::ranges(&cause.others), most);
+            let others = text::count(cause.others.len(), "other test");
+            lines.extend(self.wrapped(&format!("The same happens in {others}: {ids}")));
         }
         lines
     }
 
     pub fn failure(self, title: &str, failure: &Failure) -> Vec<String> {
-        let bold = Style::new().bold();
-        let mut lines =
-            vec![self.paint(AnsiColor::Red.on_default().bold(), &format!("=== {title}"))];
+        let title = self.paint(AnsiColor::Red.on_default().bold(), &format!("=== {title}"));
+        [vec![title], self.explanation(failure)].concat()
+    }
+
+    /// All that stands below a failure's title.
+    pub fn explanation(self, failure: &Failure) -> Vec<String> {
+        let (detail, mut lines) = (&failure.detail, Vec::new());
         for (at, sentence) in failure.sentences().iter().enumerate() {
-            lines.extend(
-                self.indented(&capitalised(sentence)).iter().map(|line| self.paint(bold, line)),
-            );
-            let source = failure.detail.source.iter().filter(|_| at == 0);
-            lines.extend(source.flat_map(|line| self.indented(line)));
+            lines.extend(self.wrapped(&capitalised(sentence)).iter().map(|line| self.bold(line)));
+            if at == 0 {
+                lines.extend(detail.source.iter().flat_map(|line| self.wrapped(line)));
+            }
         }
-        lines.extend(failure.detail.trace.iter().flat_map(|line| self.indented(line)));
-        lines.extend(failure.detail.path.iter().map(|line| format!("{INDENT}{line}")));
+        lines.extend(detail.trace.iter().flat_map(|line| self.wrapped(line)));
+        lines.extend(detail.path.iter().map(indented));
         if let Some(hint) = &failure.hint {
-            let hint = format!("Hint: {hint}");
-            lines.extend(hint.lines().flat_map(|line| self.indented(line)));
+            lines.extend(format!("Hint: {hint}").lines().flat_map(|line| self.wrapped(line)));
         }
-        lines.extend(
-            self.screens(&failure.detail)
-                .into_iter()
-                .map(|line| format!("{INDENT}{line}").trim_end().into()),
-        );
-        if !failure.detail.output.is_empty() {
-            lines.push(format!("{INDENT}{}", self.paint(bold, "It printed")));
-            lines.extend(failure.detail.output.iter().map(|line| format!("{INDENT}{line}")));
+        lines.extend(self.screens(detail).iter().map(|line| indented(line).trim_end().into()));
+        if !detail.output.is_empty() {
+            lines.push(indented(self.bold("It printed")));
+            lines.extend(detail.output.iter().map(indented));
         }
-        if !failure.detail.messages.is_empty()
-            && failure.kind != FailureKind::Build
-            && failure.kind != FailureKind::Golden
-        {
-            lines.push(format!("{INDENT}{}", self.paint(bold, "On stderr")));
+        let has_run = !matches!(failure.kind, FailureKind::Build | FailureKind::Golden);
+        if has_run && !detail.messages.is_empty() {
+            lines.push(indented(self.bold("On stderr")));
         }
-        lines.extend(failure.detail.messages.iter().map(|line| format!("{INDENT}{line}")));
+        lines.extend(detail.messages.iter().map(indented));
         // Commands are never wrapped, so that they can be pasted.
-        lines.extend(
-            failure.repeat.iter().map(|command| format!("{INDENT}To repeat it: {command}")),
-        );
+        if let Some(command) = &failure.repeat {
+            lines.push(format!("{INDENT}To repeat it: {command}"));
+        }
         let purpose = match (failure.kind, failure.is_pending) {
             (FailureKind::Golden, true) => "If that is right",
             (FailureKind::Golden, false) => "To mend it",
@@ -100,8 +97,8 @@ impl Console {
         lines
     }
 
-    fn indented(self, text: &str) -> Vec<String> {
-        layout::wrap(text, self.room()).iter().map(|line| format!("{INDENT}{line}")).collect()
+    fn wrapped(self, text: &str) -> Vec<String> {
+        layout::wrap(text, self.room()).iter().map(indented).collect()
     }
 
     fn room(self) -> usize {
@@ -110,130 +107,88 @@ impl Console {
 
     /// Input, the screen before, expected and actual: as many in a row as will fit.
     fn screens(self, detail: &Detail) -> Vec<String> {
-        let row = |blocks: &[&Block]| {
-            let shown: Vec<&Block> =
-                blocks.iter().copied().filter(|block| !block.lines.is_empty()).collect();
-            if shown.is_empty() {
-                Some(Vec::new())
-            } else {
-                layout::side_by_side(&shown, self.room(), self.style(Style::new().underline()))
-            }
+        let heading = self.style(Style::new().underline());
+        let row = |blocks: &[&Block]| layout::side_by_side(blocks, self.room(), heading);
+        let alone = |block: &Block| row(&[block]).unwrap_or_default();
+        let input_within = |room: usize| {
+            Block::plain("Input", detail.input.iter().flat_map(|line| layout::wrap(line, room)))
         };
-        let stacked = |blocks: &[&Block]| {
-            blocks.iter().flat_map(|block| row(&[block]).unwrap_or_default()).collect::<Vec<_>>()
-        };
-        let in_order = |context: Vec<String>, comparison: Vec<String>| {
-            if detail.has_long_input() { [comparison, context] } else { [context, comparison] }
-                .concat()
-        };
-        let block = |title: &str, lines: Vec<Line>| Block {
-            title: title.into(),
-            lines,
-            style: Style::new(),
-        };
-        let input = |room: usize| {
-            block(
-                "Input",
-                detail
-                    .input
-                    .iter()
-                    .flat_map(|line| layout::wrap(line, room))
-                    .map(|line| layout::plain(&line))
-                    .collect(),
-            )
-        };
-        let (title, earlier) = match detail.exchanges[..] {
-            [] => ("The screen before", &detail.before),
-            _ => ("The last exchanges", &detail.exchanges),
-        };
-        let before = block(title, earlier.iter().map(|line| layout::plain(line)).collect());
-        let [expected, actual] =
-            self.sides(&self.near_changes(&detail.rows), detail, usize::MAX, true);
-        let mut narrow_input = input((self.room() / 2).max(20));
+        let (input, mut narrow_input) =
+            (input_within(self.room()), input_within((self.room() / 2).max(20)));
         // As wide as its widest line, so that none of it is cut to make room.
-        narrow_input.title += &" ".repeat(
-            narrow_input
-                .lines
-                .iter()
-                .map(|line| layout::width(line))
-                .max()
-                .unwrap_or(0)
-                .saturating_sub(5),
-        );
+        narrow_input.title = format!("{:1$}", narrow_input.title, narrow_input.full_width());
+        let before = match detail.exchanges[..] {
+            [] => Block::plain("The screen before", &detail.before),
+            _ => Block::plain("The last exchanges", &detail.exchanges),
+        };
+        let [expected, actual] = self.sides(detail, true);
+        let (has_rows, has_before) = (!detail.rows.is_empty(), !before.lines.is_empty());
+
         // With the lines of a path above them, two screens have no room for their input there too.
-        let is_tall = !detail.path.is_empty() && detail.step.is_some() && !detail.rows.is_empty();
-        if let Some(three) =
-            row(&[&narrow_input, &expected, &actual]).filter(|_| is_tall && before.lines.is_empty())
+        let is_tall = !detail.path.is_empty() && detail.step.is_some() && has_rows;
+        if is_tall
+            && !has_before
+            && let Some(three) = row(&[&narrow_input, &expected, &actual])
         {
             return three;
         }
-        if let Some(three) = row(&[&before, &expected, &actual]).filter(|_| !detail.rows.is_empty())
-        {
-            return in_order(stacked(&[&input(self.room())]), three);
-        }
-        let context = row(&[&narrow_input, &before]).filter(|_| !before.lines.is_empty());
-        let context = context.unwrap_or_else(|| stacked(&[&input(self.room()), &before]));
-        let comparison = row(&[&expected, &actual]).unwrap_or_else(|| {
-            let [expected, actual] =
-                self.sides(&self.near_changes(&detail.rows), detail, self.room(), false);
-            stacked(&[&expected, &actual])
-        });
-        in_order(context, comparison)
+        let (context, comparison) = match row(&[&before, &expected, &actual]) {
+            Some(three) if has_rows => (alone(&input), three),
+            _ => {
+                let context = row(&[&narrow_input, &before]).filter(|_| has_before);
+                let context = context.unwrap_or_else(|| [alone(&input), alone(&before)].concat());
+                let stacked = || self.sides(detail, false).iter().flat_map(alone).collect();
+                (context, row(&[&expected, &actual]).unwrap_or_else(stacked))
+            }
+        };
+        if detail.has_long_input() { [comparison, context] } else { [context, comparison] }.concat()
     }
 
-    fn near_changes(self, rows: &[Row]) -> Vec<&Row> {
+    fn near_changes(self, rows: &[Row]) -> &[Row] {
+        if self.in_full || rows.len() <= TALLEST_WHOLE {
+            return rows;
+        }
         let first = rows.iter().position(Row::is_changed).unwrap_or(0);
         let last = rows.iter().rposition(Row::is_changed).unwrap_or(first);
-        let (start, end) = (first.saturating_sub(2), (last + 3).min(first + 7));
-        let keeps_all = self.in_full || rows.len() <= TALLEST_WHOLE;
-        rows.iter()
-            .enumerate()
-            .filter(|(index, _)| keeps_all || (start..end).contains(index))
-            .map(|(_, row)| row)
-            .collect()
+        &rows[first.saturating_sub(2)..(last + 3).min(first + 7).min(rows.len())]
     }
 
-    /// With `aligned`, both blocks have a line for every row.
-    fn sides(self, rows: &[&Row], detail: &Detail, room: usize, aligned: bool) -> [Block; 2] {
-        let from_line = rows
-            .first()
-            .filter(|first| detail.step.is_none() && first.line > 1)
-            .map(|first| format!(", from line {}", first.line));
-        let mut blocks = [
-            (format!("Expected{}", from_line.unwrap_or_default()), AnsiColor::Green),
-            ("Actual".into(), AnsiColor::Red),
-        ]
-        .map(|(title, colour)| Block {
-            title,
-            lines: Vec::new(),
-            style: self.style(colour.on_default().bold().invert()),
-        });
+    /// Side by side, both blocks have a line for every row. Otherwise, a line that is too long is
+    /// cut around its first change.
+    fn sides(self, detail: &Detail, are_side_by_side: bool) -> [Block; 2] {
+        let rows = self.near_changes(&detail.rows);
+        let block = |title: &str, colour: AnsiColor| {
+            let style = self.style(colour.on_default().bold().invert());
+            Block { title: title.into(), lines: Vec::new(), style }
+        };
+        let mut blocks = [block("Expected", AnsiColor::Green), block("Actual", AnsiColor::Red)];
+        if let Some(first) = rows.first().filter(|first| detail.step.is_none() && first.line > 1) {
+            blocks[0].title += &format!(", from line {}", first.line);
+        }
         for row in rows {
-            let sides = [&row.expected, &row.actual];
-            let change = sides
-                .into_iter()
-                .flatten()
-                .filter_map(|line| layout::first_change(line))
-                .min()
-                .unwrap_or(0);
+            let (sides, room) = ([row.expected.as_deref(), row.actual.as_deref()], self.room());
+            let change = sides.into_iter().flatten().filter_map(layout::first_change).min();
+            let change = change.unwrap_or(0);
             let skip = if change + 10 > room { change.saturating_sub(room / 2) } else { 0 };
-            for (block, side) in
-                blocks.iter_mut().zip(sides).filter(|(_, side)| aligned || side.is_some())
-            {
-                let line = layout::crop(
-                    side.as_deref().unwrap_or_default(),
-                    skip,
-                    room.min(usize::MAX / 2),
-                );
+            for (block, side) in blocks.iter_mut().zip(sides) {
+                let line = match side {
+                    _ if are_side_by_side => side.unwrap_or_default().into(),
+                    Some(line) => layout::crop(line, skip, room),
+                    None => continue,
+                };
+                let is_marked = if are_side_by_side {
+                    row.is_changed()
+                } else {
+                    layout::first_change(&line).is_some()
+                };
                 // Colour is the clearer mark, but without it there must be another.
-                let is_marked =
-                    if aligned { row.is_changed() } else { layout::first_change(&line).is_some() };
                 let carets = (is_marked && !self.colour).then(|| layout::carets(&line));
-                block.lines.extend([line].into_iter().chain(carets));
+                block.lines.push(line);
+                block.lines.extend(carets);
             }
         }
         for block in blocks.iter_mut().filter(|block| block.lines.is_empty() && !rows.is_empty()) {
-            block.lines.push(layout::plain("(nothing)"));
+            block.lines.push(Span::plain("(nothing)"));
         }
         blocks
     }
@@ -246,6 +201,10 @@ impl Console {
         };
         diff.iter().map(paint).collect()
     }
+}
+
+fn indented(line: impl std::fmt::Display) -> String {
+    format!("{INDENT}{line}")
 }
 
 /// A sentence that starts with a file's name keeps that name as it is.

@@ -33,7 +33,7 @@ pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
     let workspace = std::env::var_os("GITHUB_WORKSPACE")
         .map_or_else(std::env::current_dir, std::fs::canonicalize)
         .unwrap_or_default();
-    let annotation = |suite: &str, test: &Outcome, message: &str| {
+    let annotation = |(suite, test): (&str, &Outcome)| {
         let location = test.failure.as_ref().and_then(|failure| failure.location.as_ref());
         let own = location.and_then(|location| {
             let whole = std::path::absolute(location.path.as_ref()?).ok()?;
@@ -44,41 +44,38 @@ pub fn annotations(run: &Run, root: Option<&Path>) -> Vec<String> {
         let (file, line) = own.unwrap_or((of_test.into(), test.line));
         let file = property(&file.to_string_lossy());
         let title = property(&crate::text::shorten(&format!("{suite}: {}", test.title()), 100));
-        format!("::error file={file},line={line},title={title}::{message}")
+        format!("::error file={file},line={line},title={title}::{}", message(test))
     };
-    let mut failures = Vec::new();
+    let (mut first_of_a_cause, mut repetitions, mut fixed) = (Vec::new(), Vec::new(), Vec::new());
     for result in &run.suites {
         let examples: Vec<u32> = result.causes().iter().map(|cause| cause.example.id).collect();
-        failures.extend(
-            result.new_failures().map(|(test, failure)| {
-                (!examples.contains(&test.id), &result.suite, test, failure)
-            }),
-        );
+        for test in result.tests.iter().filter(|test| test.fails_the_run()) {
+            let list = match test.failure {
+                Some(_) if examples.contains(&test.id) => &mut first_of_a_cause,
+                Some(_) => &mut repetitions,
+                None => &mut fixed,
+            };
+            list.push((&*result.suite, test));
+        }
     }
     // Only a few are shown, so one of each cause goes first.
-    failures.sort_by_key(|(is_repetition, ..)| *is_repetition);
-    let annotations = failures.iter().take(MOST_ANNOTATIONS).map(|(_, suite, test, failure)| {
-        let mut message = String::new();
-        for line in &Console::PLAIN.failure("", failure)[1..] {
-            let line = data(line) + "%0A";
-            if message.len() + line.len() > LONGEST_MESSAGE {
-                break;
-            }
-            message += &line;
+    let all = [first_of_a_cause, repetitions, fixed].concat();
+    all.into_iter().take(MOST_ANNOTATIONS).map(annotation).collect()
+}
+
+fn message(test: &Outcome) -> String {
+    let Some(failure) = &test.failure else {
+        return "This passes now; take it out of the baseline with --update-baseline".into();
+    };
+    let mut message = String::new();
+    for line in Console::PLAIN.explanation(failure) {
+        let line = data(&line) + "%0A";
+        if message.len() + line.len() > LONGEST_MESSAGE {
+            break;
         }
-        annotation(suite, test, message.trim_end_matches("%0A"))
-    });
-    let fixed = run.suites.iter().flat_map(|result| {
-        let fixed = result.tests.iter().filter(|test| test.is_fixed());
-        fixed.map(|test| {
-            annotation(
-                &result.suite,
-                test,
-                "This passes now; take it out of the baseline with --update-baseline",
-            )
-        })
-    });
-    annotations.chain(fixed).take(MOST_ANNOTATIONS).collect()
+        message += &line;
+    }
+    message.trim_end_matches("%0A").into()
 }
 
 fn data(text: &str) -> String {
@@ -91,13 +88,12 @@ fn property(text: &str) -> String {
 
 /// Earlier commands of the step share the file, and its limit.
 pub fn append_summary(run: &Run) -> Result<()> {
-    let Some(path) =
-        std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()).map(PathBuf::from)
-    else {
+    let path = PathBuf::from(std::env::var_os("GITHUB_STEP_SUMMARY").unwrap_or_default());
+    if path.as_os_str().is_empty() {
         return Ok(());
-    };
+    }
     let mut file = std::fs::File::options().append(true).create(true).open(&path).at(&path)?;
     let room = markdown::MOST_BYTES.saturating_sub(file.metadata().at(&path)?.len() as usize + 1);
-    file.write_all((markdown::render(run, room) + if room > 0 { "\n" } else { "" }).as_bytes())
-        .at(&path)
+    let summary = markdown::render(run, room) + if room > 0 { "\n" } else { "" };
+    file.write_all(summary.as_bytes()).at(&path)
 }

@@ -22,13 +22,8 @@ pub fn table(class: &Class) -> Vec<Vec<String>> {
     column("failed", &|row| mark(row.score.ok().map(|score| score.failed as f64)));
     column("automarks", &|row| mark(row.automarks()));
     let is_said_once = class.are_most_misnamed();
-    column("note", &|row| {
-        let clauses = row
-            .note
-            .split("; ")
-            .filter(|clause| !is_said_once || !clause.contains(Remark::SOLE_SOURCE));
-        Vec::from_iter(clauses).join("; ")
-    });
+    let is_kept = |clause: &&str| !is_said_once || !clause.contains(Remark::SOLE_SOURCE);
+    column("note", &|row| Vec::from_iter(row.note.split("; ").filter(is_kept)).join("; "));
     for (at, (name, _)) in class.scheme.parts.iter().enumerate() {
         column(name, &|row| mark(row.parts.get(at).copied().flatten()));
     }
@@ -68,21 +63,10 @@ pub fn write_csv(path: &Path, class: &Class) -> Result<()> {
 /// A spreadsheet runs a cell that starts like a formula, and may take `;` to start a new cell.
 fn as_text(cell: &str) -> String {
     let pieces = cell.split(';').map(|piece| {
-        if piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']) {
-            format!("'{piece}")
-        } else {
-            piece.into()
-        }
+        let is_a_formula = piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
+        if is_a_formula { format!("'{piece}") } else { piece.into() }
     });
     pieces.collect::<Vec<_>>().join(";")
-}
-
-pub fn write_feedback(path: &Path, text: Option<String>) -> Result<()> {
-    match text {
-        Some(text) => guard::write(path, kinds::FEEDBACK, text),
-        // An older text must not be handed back as this marking's.
-        None => guard::remove(path, kinds::FEEDBACK),
-    }
 }
 
 /// A blank row has none, unless staff have given it a mark or a comment.
@@ -96,11 +80,8 @@ pub fn feedback(class: &Class, row: &ClassRow, results: &[SuiteResult]) -> Optio
     };
     let mut lines = vec![format!("Feedback for {}, suite {}", row.submission, class.suite)];
     lines.extend(out_of("Automarks", row.automarks(), scheme.out_of));
-    lines.extend(out_of(
-        "Given by staff, in place of the automarks",
-        row.staffs_mark,
-        scheme.out_of,
-    ));
+    let by_staff = "Given by staff, in place of the automarks";
+    lines.extend(out_of(by_staff, row.staffs_mark, scheme.out_of));
     for ((name, most), mark) in scheme.other.iter().zip(&row.other) {
         lines.extend(out_of(name, *mark, *most));
     }

@@ -10,52 +10,46 @@ use serde_json::{Value, json};
 use std::path::Path;
 
 pub fn render(run: &Run) -> String {
-    let mut failures = run.suites.iter().flat_map(SuiteResult::failures);
-    let is_unjudged =
-        |kind: FailureKind| matches!(kind, FailureKind::Golden | FailureKind::Sandbox);
-    if let Some((_, failure)) = failures.find(|(_, failure)| is_unjudged(failure.kind)) {
+    let mut failures = run.tests().filter_map(|test| test.failure.as_ref());
+    let unjudged = [FailureKind::Golden, FailureKind::Sandbox];
+    if let Some(failure) = failures.find(|failure| unjudged.contains(&failure.kind)) {
         return render_error(&failure.summary, None);
     }
     if let Some(test) = run.tests().find(|test| test.is_skipped) {
         return render_error(&format!("{} was skipped, and so cannot count", test.file), None);
     }
-    // The top-level score wins over the tests' sum, which knows nothing of the curve.
-    let score = run.automarks();
     // Students see this at once, so it tells nothing of how the hidden tests went.
     let shown = without_hidden_tests(run);
-    let hidden = run.tests().filter(|test| test.hidden).count();
-    let later =
-        format!("{} will be shown when grades are published", text::count(hidden, "hidden test"));
+    let (hidden, is_a_lab) = (run.tests().filter(|test| test.hidden).count(), run.lab.is_some());
     let mut lines = vec![shown.total()];
-    lines.extend((hidden > 0).then_some(later));
-    let is_a_lab = run.lab.is_some();
-    lines.extend(Console::PLAIN.parts(&shown.suites, hidden == 0).into_iter().filter(|_| is_a_lab));
-    for result in &shown.suites {
+    if hidden > 0 {
+        let hidden = text::count(hidden, "hidden test");
+        lines.push(format!("{hidden} will be shown when grades are published"));
+    }
+    if is_a_lab {
+        lines.extend(Console::PLAIN.parts(&shown.suites, hidden == 0));
+    }
+    let (mut tests, mut account) = (Vec::new(), Vec::new());
+    for (at, (result, shown)) in run.suites.iter().zip(&shown.suites).enumerate() {
+        let mut own_account = result.how_the_mark_came_about();
         if is_a_lab {
-            lines.extend(result.notes.iter().map(|note| format!("{}: {note}", result.suite)));
-            lines.extend(Console::PLAIN.warnings(&result.warnings));
-            continue;
-        }
-        if result.never_built() {
+            lines.extend(shown.notes.iter().map(|note| format!("{}: {note}", shown.suite)));
+            if let Some(first_topic) = own_account.get_mut(1) {
+                first_topic.insert_str(0, &format!("Part {}:\n", result.suite));
+            }
+        } else if shown.never_built() {
             lines.push(
                 "The program could not be built, so no test was run. Each test says why.".into(),
             );
+            lines.extend(shown.notes.clone());
         } else {
-            lines.extend(Console::PLAIN.scoreboard(result));
+            lines.extend(Console::PLAIN.scoreboard(shown));
+            lines.extend(shown.notes.clone());
         }
-        lines.extend(result.notes.clone());
-        lines.extend(Console::PLAIN.warnings(&result.warnings));
+        lines.extend(Console::PLAIN.warnings(&shown.warnings));
+        tests.extend(tests_of(result, shown, is_a_lab.then_some(at + 1)));
+        account.extend(own_account);
     }
-    let parts = run.suites.iter().zip(&shown.suites).zip(1..);
-    let mut tests =
-        Vec::from_iter(parts.flat_map(|(results, part)| tests(results, is_a_lab.then_some(part))));
-    let account = Vec::from_iter(run.suites.iter().flat_map(|result| {
-        let mut lines = result.how_the_mark_came_about();
-        if let (true, Some(title)) = (is_a_lab, lines.get_mut(1)) {
-            title.insert_str(0, &format!("Part {}:\n", result.suite));
-        }
-        lines
-    }));
     match &account[..] {
         [title, rest @ ..] if hidden > 0 => tests.push(json!({
             "name": title.trim_end_matches(':'),
@@ -65,7 +59,8 @@ pub fn render(run: &Run) -> String {
         })),
         _ => lines.extend(account),
     }
-    document(Some(score), &lines.join("\n"), tests)
+    // The top-level score wins over the tests' sum, which knows nothing of the curve.
+    document(Some(run.automarks()), &lines.join("\n"), tests)
 }
 
 /// What stands in the file until the run is over.
@@ -108,20 +103,17 @@ fn document(score: Option<f64>, output: &str, tests: Vec<Value>) -> String {
 
 /// What a `shown` test earns is worked out without the hidden ones, of which it must tell nothing.
 /// In a lab, `part` counts from 1.
-fn tests(
-    (result, shown): (&SuiteResult, &SuiteResult),
-    part: Option<usize>,
-) -> impl Iterator<Item = Value> {
+fn tests_of(result: &SuiteResult, shown: &SuiteResult, part: Option<usize>) -> Vec<Value> {
     let marks = |weight: f64| match result.weight > 0.0 {
         true => (result.scheme.out_of * weight / result.weight * 1e4).round() / 1e4,
         false => 0.0,
     };
     let mut of_shown = shown.earnings().map(|(_, earned)| earned);
-    result.earnings().map(move |(test, earned)| {
+    let tests = result.earnings().map(|(test, earned)| {
         let earned = if test.hidden { earned } else { of_shown.next().unwrap_or(earned) };
         let explained = test.failure.as_ref().and_then(|failure| match test.hidden {
             true => failure.hint.as_ref().map(|hint| format!("Hint: {hint}")),
-            false => Some(Console::PLAIN.failure("", failure)[1..].join("\n")),
+            false => Some(Console::PLAIN.explanation(failure).join("\n")),
         });
         json!({
             "name": part.map_or(String::new(), |_| format!("{}: ", result.suite)) + test.shown_name(),
@@ -133,5 +125,6 @@ fn tests(
             "output_format": "text",
             "visibility": if test.hidden { "after_published" } else { "visible" },
         })
-    })
+    });
+    tests.collect()
 }

@@ -6,13 +6,9 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 const GAP: usize = 3;
 
-pub type Line = Vec<Span>;
+type Line = Vec<Span>;
 
-pub fn plain(text: &str) -> Line {
-    vec![Span { text: text.into(), changed: false }]
-}
-
-pub fn width(line: &[Span]) -> usize {
+fn width(line: &[Span]) -> usize {
     line.iter().map(|span| span.text.width()).sum()
 }
 
@@ -29,7 +25,7 @@ pub fn crop(line: &[Span], skip: usize, room: usize) -> Line {
     let is_cut = width(line) > skip + room;
     let (first, end) =
         (skip + usize::from(skip > 0), (skip + room).saturating_sub(usize::from(is_cut)));
-    let mut cropped = if skip > 0 { plain("…") } else { Line::new() };
+    let mut cropped = if skip > 0 { Span::plain("…") } else { Line::new() };
     let mut column = 0;
     for span in line {
         let kept = span.text.chars().filter(|character| {
@@ -39,18 +35,17 @@ pub fn crop(line: &[Span], skip: usize, room: usize) -> Line {
         });
         cropped.push(Span { text: kept.collect(), changed: span.changed });
     }
-    cropped.extend(if is_cut { plain("…") } else { Line::new() });
+    cropped.extend(if is_cut { Span::plain("…") } else { Line::new() });
     cropped
 }
 
 /// `^` under each marked character.
 pub fn carets(line: &[Span]) -> Line {
-    line.iter()
-        .map(|span| Span {
-            text: if span.changed { "^" } else { " " }.repeat(span.text.width()),
-            changed: span.changed,
-        })
-        .collect()
+    let under = |&Span { ref text, changed }: &Span| {
+        let sign = if changed { "^" } else { " " };
+        Span { text: sign.repeat(text.width()), changed }
+    };
+    line.iter().map(under).collect()
 }
 
 pub struct Block {
@@ -61,6 +56,11 @@ pub struct Block {
 }
 
 impl Block {
+    pub fn plain(title: &str, lines: impl IntoIterator<Item: Into<String>>) -> Self {
+        let lines = lines.into_iter().map(Span::plain).collect();
+        Self { title: title.into(), lines, style: Style::new() }
+    }
+
     /// Marked lines and typical ones must be whole; an unusually long one beside them may be cut.
     fn least_width(&self) -> usize {
         let mut widths: Vec<usize> = self.lines.iter().map(|line| width(line)).collect();
@@ -70,13 +70,17 @@ impl Block {
         marked.chain(widths.get(widths.len() / 2).copied()).fold(self.title.width(), usize::max)
     }
 
-    fn full_width(&self) -> usize {
+    pub fn full_width(&self) -> usize {
         self.lines.iter().map(|line| width(line)).fold(self.title.width(), usize::max)
     }
 }
 
-/// `None` if the blocks do not fit in `room`. A single block always does.
+/// `None` if the blocks do not fit in `room`. A single block always does, and empty ones are left out.
 pub fn side_by_side(blocks: &[&Block], room: usize, heading: Style) -> Option<Vec<String>> {
+    let blocks = Vec::from_iter(blocks.iter().filter(|block| !block.lines.is_empty()));
+    let Some(height) = blocks.iter().map(|block| block.lines.len()).max() else {
+        return Some(Vec::new());
+    };
     let mut widths: Vec<usize> = blocks.iter().map(|block| block.least_width()).collect();
     if let [only] = &mut widths[..] {
         *only = room;
@@ -87,7 +91,6 @@ pub fn side_by_side(blocks: &[&Block], room: usize, heading: Style) -> Option<Ve
             block.full_width().saturating_sub(widths[index]).min(spare / (blocks.len() - index));
         (widths[index], spare) = (widths[index] + share, spare - share);
     }
-    let height = blocks.iter().map(|block| block.lines.len()).max().unwrap_or(0);
     let render = |row: usize| {
         let mut text = String::new();
         for (block, &room) in blocks.iter().zip(&widths) {

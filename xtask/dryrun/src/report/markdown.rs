@@ -16,20 +16,15 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
         run.total()
     );
     for result in &run.suites {
-        page += &format!(
-            "| {} | {} | {} | {} |\n",
-            escape(&result.suite),
-            escape(&result.program),
-            result.passed(),
-            result.failures().count()
-        );
+        let (passed, failed) = (result.passed().to_string(), result.failures().count().to_string());
+        page += &row(&[result.suite.clone(), result.program.clone(), passed, failed]);
     }
     page.extend(run.beside_total().iter().map(|line| format!("\n{}\n", escape(line))));
     let contests = run.contests();
-    for result in
-        run.suites.iter().filter(|result| contests.is_empty() && result.topics().len() > 1)
-    {
-        page += &table(&result.topic_table());
+    for result in &run.suites {
+        if contests.is_empty() && result.topics().len() > 1 {
+            page += &table(&result.topic_table());
+        }
     }
     for contest in &contests {
         page.extend([table(&contest.by_topic()), table(&contest.disagreements())]);
@@ -37,13 +32,15 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
     for note in run.suites.iter().flat_map(|result| &result.notes) {
         page += &format!("\nNote: {}\n", escape(note));
     }
+    // With several programs, each one's failures must say whose they are.
+    let owner = |result: &SuiteResult| match contests[..] {
+        [] => result.suite.clone(),
+        _ => format!("{}, {}", result.suite, result.program),
+    };
     // Each cause comes before any repetition of one, so that a cut loses the least.
-    let causes = run.suites.iter().flat_map(|result| {
-        result.causes().into_iter().map(move |cause| section(&owner(run, result), &cause))
-    });
-    for part in
-        causes.chain(run.suites.iter().flat_map(|result| repetitions(owner(run, result), result)))
-    {
+    let causes = run.suites.iter().flat_map(|result| sections(owner(result), result));
+    let repetitions = run.suites.iter().flat_map(|result| repetitions(owner(result), result));
+    for part in causes.chain(repetitions) {
         if page.len() + part.len() + CUT.len() > most_bytes {
             page += CUT;
             break;
@@ -56,30 +53,23 @@ pub fn render(run: &Run, most_bytes: usize) -> String {
 /// The first row is the heading. A table of nothing else is left out.
 fn table(rows: &[Vec<String>]) -> String {
     const MOST_ROWS: usize = 500;
-    let line = |cells: &Vec<String>| {
-        format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
-    };
-    let [heading, rest @ ..] = rows else { return String::new() };
-    if rest.is_empty() {
-        return String::new();
+    let [heading, _, ..] = rows else { return String::new() };
+    let mut table = format!("\n{}|---|{}\n", row(heading), "--:|".repeat(heading.len() - 1));
+    table.extend(rows[1..].iter().take(MOST_ROWS).map(|cells| row(cells)));
+    if rows[1..].len() > MOST_ROWS {
+        table += &format!("\nAnd {} more.\n", rows[1..].len() - MOST_ROWS);
     }
-    let more =
-        (rest.len() > MOST_ROWS).then(|| format!("\nAnd {} more.\n", rest.len() - MOST_ROWS));
-    let body: String = rest.iter().take(MOST_ROWS).map(line).chain(more).collect();
-    format!("\n{}|---|{}\n{body}", line(heading), "--:|".repeat(heading.len() - 1))
+    table
 }
 
-/// With several programs, each one's failures must say whose they are.
-fn owner(run: &Run, result: &SuiteResult) -> String {
-    if run.contests().is_empty() {
-        result.suite.clone()
-    } else {
-        format!("{}, {}", result.suite, result.program)
-    }
+fn row(cells: &[String]) -> String {
+    format!("| {} |\n", Vec::from_iter(cells.iter().map(|cell| escape(cell))).join(" | "))
 }
 
-fn section(owner: &str, cause: &Cause<'_>) -> String {
-    format!("\n### {}: {}\n{}", escape(owner), escape(&cause.example.title()), body(cause.failure))
+fn sections(owner: String, result: &SuiteResult) -> impl Iterator<Item = String> {
+    result.causes().into_iter().map(move |Cause { example, failure, .. }| {
+        format!("\n### {}: {}\n{}", escape(&owner), escape(&example.title()), body(failure))
+    })
 }
 
 /// A diff takes the place of all that would show the same output again.
@@ -91,7 +81,7 @@ fn body(failure: &Failure) -> String {
         (detail.rows, detail.before, detail.output) = Default::default();
         detail.messages.retain(|message| !diff.iter().any(|line| line.ends_with(message)));
     }
-    fenced("text", &Console::PLAIN.failure("", &shown)[1..]) + &fenced("diff", &diff)
+    fenced("text", &Console::PLAIN.explanation(&shown)) + &fenced("diff", &diff)
 }
 
 /// The failures that are like one which has a section, each folded away.
@@ -112,9 +102,8 @@ fn fenced(language: &str, lines: &[String]) -> String {
         return String::new();
     }
     let body = lines.join("\n");
-    let fence = "`".repeat(
-        body.split(|character| character != '`').map(str::len).max().unwrap_or(0).max(2) + 1,
-    );
+    let longest_run = body.split(|character| character != '`').map(str::len).fold(2, usize::max);
+    let fence = "`".repeat(longest_run + 1);
     format!("\n{fence}{language}\n{body}\n{fence}\n")
 }
 

@@ -61,28 +61,20 @@ impl Outputs {
     }
 
     pub fn write_run(&self, run: &Run) -> Result<()> {
-        type Render = fn(&Run) -> String;
-        let formats: [(_, _, Render); 4] = [
-            (&self.junit, kinds::JUNIT, junit::render),
-            (&self.markdown, kinds::MARKDOWN, |run| markdown::render(run, markdown::MOST_BYTES)),
-            (&self.html, kinds::RUN_HTML, html::render_run),
-            (&self.gradescope, kinds::GRADESCOPE, gradescope::render),
-        ];
-        self.json.as_ref().map(|path| json::write_run(path, run)).transpose()?;
-        for (path, holds, render) in formats {
-            path.as_ref().map(|path| guard::write(path, holds, render(run))).transpose()?;
-        }
-        Ok(())
+        let write = |path: &Option<PathBuf>, holds, render: fn(&Run) -> String| {
+            path.iter().try_for_each(|path| guard::write(path, holds, render(run)))
+        };
+        self.json.iter().try_for_each(|path| json::write_run(path, run))?;
+        write(&self.junit, kinds::JUNIT, junit::render)?;
+        write(&self.markdown, kinds::MARKDOWN, |run| markdown::render(run, markdown::MOST_BYTES))?;
+        write(&self.html, kinds::RUN_HTML, html::render_run)?;
+        write(&self.gradescope, kinds::GRADESCOPE, gradescope::render)
     }
 
     pub fn write_class(&self, class: &Class, result_of: ResultOf<'_>) -> Result<()> {
-        self.csv.as_ref().map(|path| gradebook::write_csv(path, class)).transpose()?;
-        self.html.as_ref().map(|path| html::write_class(path, class, result_of)).transpose()?;
-        self.json
-            .as_ref()
-            .map(|path| json::write_class(path, class, result_of))
-            .transpose()
-            .map(drop)
+        self.csv.iter().try_for_each(|path| gradebook::write_csv(path, class))?;
+        self.html.iter().try_for_each(|path| html::write_class(path, class, result_of))?;
+        self.json.iter().try_for_each(|path| json::write_class(path, class, result_of))
     }
 }
 

@@ -18,105 +18,80 @@ impl Console {
         if topics.len() < 2 {
             return Vec::new();
         }
-        let rest = if self.in_full { Vec::new() } else { keep_the_failing(&mut topics) };
-        let others = (!rest.is_empty()).then(|| text::count(rest.len(), "other topic"));
-        let (passed, total) = rest
-            .iter()
-            .fold((0, 0), |(passed, total), topic| (passed + topic.passed, total + topic.total));
-        topics.extend(others.as_deref().map(|name| Topic { name, passed, total }));
-        let not_run = HashMap::<&str, usize>::from_iter(
-            result.not_run.iter().map(|(name, count)| (&**name, *count)),
-        );
-        let rows = topics.iter().map(|topic| {
-            vec![text::shorten(topic.name, 40), format!("{}/{}", topic.passed, topic.total)]
-        });
-        let lines =
-            aligned(&rows.collect::<Vec<_>>()).into_iter().zip(&topics).map(|(line, topic)| {
-                let left = not_run
-                    .get(topic.name)
-                    .map_or(String::new(), |count| format!("  {count} not run"));
-                format!("  {line}  {}{left}", self.bar(topic))
-            });
-        ["Passed by topic:".to_owned()].into_iter().chain(lines).collect()
+        // A long list is cut down to its first failing topics.
+        let mut rest = Vec::new();
+        if !self.in_full && topics.len() > MOST_TOPICS {
+            for topic in std::mem::take(&mut topics) {
+                let is_kept = topic.passed < topic.total && topics.len() < MOST_TOPICS - 1;
+                if is_kept { topics.push(topic) } else { rest.push(topic) }
+            }
+        }
+        let others = text::count(rest.len(), "other topic");
+        if !rest.is_empty() {
+            let passed = rest.iter().map(|topic| topic.passed).sum();
+            let total = rest.iter().map(|topic| topic.total).sum();
+            topics.push(Topic { name: &others, passed, total });
+        }
+        let not_run = result.not_run.iter().map(|(name, count)| (&**name, *count));
+        let not_run = HashMap::<&str, usize>::from_iter(not_run);
+        let row = |topic: &Topic<'_>| vec![text::shorten(topic.name, 40), topic.fraction()];
+        let mut lines = vec!["Passed by topic:".to_owned()];
+        for (line, topic) in aligned(&Vec::from_iter(topics.iter().map(row))).iter().zip(&topics) {
+            let left = not_run.get(topic.name).map(|count| format!("  {count} not run"));
+            lines.push(format!("  {line}  {}{}", self.bar(topic), left.unwrap_or_default()));
+        }
+        lines
     }
 
     /// A line for each part of a lab.
     pub fn parts(self, results: &[SuiteResult], with_marks: bool) -> Vec<String> {
-        let tally = |result: &SuiteResult| {
-            (
-                result.passed(),
-                result.tests.len() + result.not_run.iter().map(|(_, count)| count).sum::<usize>(),
-            )
-        };
-        let row = |result: &SuiteResult| {
-            let ((passed, total), most) = (tally(result), text::mark(result.scheme.out_of));
-            let marks = with_marks.then(|| format!("{} of {most}", text::mark(result.automarks())));
-            [text::shorten(&result.suite, 40)]
-                .into_iter()
-                .chain(marks)
-                .chain([format!("{passed}/{total}")])
-                .collect()
-        };
-        let lines = aligned(&Vec::from_iter(results.iter().map(row))).into_iter().zip(results).map(
-            |(line, result)| {
-                let (passed, total) = tally(result);
-                let why = result.failures().next().filter(|_| result.never_built());
-                let why = why.map_or(String::new(), |(_, failure)| format!("  {}", failure.reason));
-                format!(
-                    "  {line}  {}{why}",
-                    self.bar(&Topic { name: "", passed, total: total.max(1) })
-                )
-            },
-        );
+        let (mut rows, mut ends) = (Vec::new(), Vec::new());
+        for result in results {
+            let not_run: usize = result.not_run.iter().map(|(_, count)| count).sum();
+            let total = result.tests.len() + not_run;
+            let whole = Topic { name: &result.suite, passed: result.passed(), total };
+            let mut row = vec![text::shorten(whole.name, 40), whole.fraction()];
+            if with_marks {
+                let (mark, most) =
+                    (text::mark(result.automarks()), text::mark(result.scheme.out_of));
+                row.insert(1, format!("{mark} of {most}"));
+            }
+            let unbuilt = result.failures().next().filter(|_| result.never_built());
+            let why = unbuilt.map(|(_, failure)| format!("  {}", failure.reason));
+            rows.push(row);
+            ends.push(self.bar(&whole) + &why.unwrap_or_default());
+        }
         let title =
             if with_marks { "Marks, and tests passed, by part:" } else { "Passed by part:" };
+        let lines =
+            aligned(&rows).into_iter().zip(ends).map(|(line, end)| format!("  {line}  {end}"));
         [title.to_owned()].into_iter().chain(lines).collect()
     }
 
     pub fn contest(self, contest: &Contest<'_>) -> Vec<String> {
-        let mut disagreements = contest.disagreements();
-        let left_out = if self.in_full {
-            0
-        } else {
-            disagreements.len().saturating_sub(MOST_DISAGREEMENTS + 1)
-        };
-        disagreements.truncate(disagreements.len() - left_out);
-        let mut lines = [
-            vec![String::new(), format!("Suite {}, side by side:", contest.suite())],
-            aligned(&contest.by_topic()),
-        ]
-        .concat();
+        let mut lines = vec![String::new(), format!("Suite {}, side by side:", contest.suite())];
+        lines.extend(aligned(&contest.by_topic()));
         lines.push(String::new());
-        lines.extend(if disagreements.len() > 1 {
-            aligned(&disagreements)
-        } else {
-            vec!["They agree on every test.".into()]
-        });
-        lines.extend((left_out > 0).then(|| format!("and {left_out} more, which --verbose lists")));
+        // The first row is the heading.
+        let rows = contest.disagreements();
+        let shown = if self.in_full { rows.len() } else { rows.len().min(1 + MOST_DISAGREEMENTS) };
+        match shown {
+            1 => lines.push("They agree on every test.".into()),
+            _ => lines.extend(aligned(&rows[..shown])),
+        }
+        if shown < rows.len() {
+            lines.push(format!("and {} more, which --verbose lists", rows.len() - shown));
+        }
         lines.push(String::new());
         lines
     }
 
     /// Full only if all passed, and empty only if none did.
     fn bar(self, topic: &Topic<'_>) -> String {
-        let filled = (BAR * topic.passed / topic.total).max(usize::from(topic.passed > 0));
+        let filled = (BAR * topic.passed / topic.total.max(1)).max(usize::from(topic.passed > 0));
         self.paint(AnsiColor::Green.on_default(), &"#".repeat(filled))
             + &self.paint(AnsiColor::Red.on_default(), &".".repeat(BAR - filled))
     }
-}
-
-/// Cuts a long list down to its first failing topics, and returns the rest.
-fn keep_the_failing<'a>(topics: &mut Vec<Topic<'a>>) -> Vec<Topic<'a>> {
-    if topics.len() <= MOST_TOPICS {
-        return Vec::new();
-    }
-    let mut room = MOST_TOPICS - 1;
-    let is_kept = |topic: &Topic<'_>| {
-        topic.passed < topic.total && room.checked_sub(1).map(|left| room = left).is_some()
-    };
-    let (kept, rest) = topics.drain(..).partition(is_kept);
-    *topics = kept;
-    rest
 }
 
 /// The first column to the left, and the others to the right.

@@ -3,9 +3,9 @@
 
 use super::console::Console;
 use crate::model::Shard;
-use crate::results::{Cause, FailureKind, MOST_EXPLAINED, Run, SuiteResult};
+use crate::results::{Cause, MOST_EXPLAINED, Run, SuiteResult};
 use crate::text;
-use anstyle::{AnsiColor, Style};
+use anstyle::AnsiColor;
 
 /// How many bytes of diffs a CI log gets.
 pub const LOG_ROOM: usize = 1 << 20;
@@ -41,54 +41,52 @@ impl Console {
     /// For a CI log, which is all that a reviewer may have. `room` is in bytes, and is used up.
     pub fn every_diff(self, result: &SuiteResult, room: &mut usize) -> Vec<String> {
         let (mut lines, mut left_out) = (Vec::new(), 0);
-        for (test, failure) in
-            result.new_failures().filter(|(_, failure)| !failure.detail.diff.is_empty())
-        {
-            let title = format!("=== Diff of {}: {}", result.suite, test.title());
-            let command = failure
-                .detail
-                .input
-                .first()
-                .filter(|line| line.starts_with("$ ") && failure.detail.step.is_none());
-            let mut part = vec![String::new(), self.paint(Style::new().bold(), &title)];
-            part.extend(command.cloned().into_iter().chain(self.diff(&failure.detail.diff)));
-            if !failure.is_pending {
-                part.extend(failure.detail.lead.iter().map(|lead| format!("Here {lead}")));
+        for (test, failure) in result.new_failures() {
+            let detail = &failure.detail;
+            if detail.diff.is_empty() {
+                continue;
             }
-            match room.checked_sub(part.iter().map(|line| line.len() + 1).sum()) {
-                Some(left) => {
-                    *room = left;
-                    lines.extend(part)
-                }
-                None => left_out += 1,
+            let title = format!("=== Diff of {}: {}", result.suite, test.title());
+            let mut part = vec![String::new(), self.bold(&title)];
+            let command = detail.input.first().filter(|line| line.starts_with("$ "));
+            part.extend(command.filter(|_| detail.step.is_none()).cloned());
+            part.extend(self.diff(&detail.diff));
+            if !failure.is_pending {
+                part.extend(detail.lead.iter().map(|lead| format!("Here {lead}")));
+            }
+            let size: usize = part.iter().map(|line| line.len() + 1).sum();
+            if size <= *room {
+                *room -= size;
+                lines.extend(part);
+            } else {
+                left_out += 1;
             }
         }
-        lines.extend((left_out > 0).then(|| {
-            format!(
-                "{} left out, to keep the log's diffs within 1 MiB; --json has all",
-                text::count(left_out, "diff")
-            )
-        }));
+        if left_out > 0 {
+            let diffs = text::count(left_out, "diff");
+            lines.push(format!(
+                "{diffs} left out, to keep the log's diffs within 1 MiB; --json has all"
+            ));
+        }
         lines
     }
 
     /// Every cause but the one to fix first.
     pub fn explanations(self, result: &SuiteResult) -> Vec<String> {
-        let mut causes = if self.in_full { each_but_build_errors(result) } else { result.causes() };
-        if !self.in_full || causes.len() == 1 {
-            causes.drain(..causes.len().min(1));
-        }
-        let most = if self.in_full { causes.len() } else { MOST_EXPLAINED - 1 };
-        let (explained, listed) = causes.split_at(causes.len().min(most));
+        let causes = if self.in_full { each_but_build_errors(result) } else { result.causes() };
+        let (explained, listed) = match &causes[..] {
+            [] | [_] => return Vec::new(),
+            all if self.in_full => (all, &[][..]),
+            [_, rest @ ..] => rest.split_at(rest.len().min(MOST_EXPLAINED - 1)),
+        };
         let mut lines = Vec::new();
         for cause in explained {
-            lines.extend([String::new()].into_iter().chain(self.cause(cause)));
+            lines.push(String::new());
+            lines.extend(self.cause(cause));
         }
         if !listed.is_empty() {
-            lines.extend(
-                ["", "Other differences (run one test, or add --verbose, to see more):"]
-                    .map(String::from),
-            );
+            lines.push(String::new());
+            lines.push("Other differences (run one test, or add --verbose, to see more):".into());
         }
         lines.extend(listed.iter().take(MOST_LISTED).map(|cause| self.in_a_line(cause)));
         let rest = listed.len().saturating_sub(MOST_LISTED);
@@ -98,54 +96,53 @@ impl Console {
 
     pub fn ending(self, result: &SuiteResult) -> Vec<String> {
         let board = if result.never_built() { Vec::new() } else { self.scoreboard(result) };
-        self.ending_below(board, result, |first| {
-            (first.failure.kind != FailureKind::Build).then(|| first.example.topic.clone())
-        })
+        self.ending_below(board, result, None)
     }
 
     /// Each part's score, and then what to fix in the first part that failed.
     pub fn ending_of_a_lab(self, run: &Run) -> Vec<String> {
         let board = self.parts(&run.suites, run.shard == Shard::WHOLE);
         match run.suites.iter().find(|result| result.new_failures().next().is_some()) {
-            Some(result) => self.ending_below(board, result, |_| Some(result.suite.clone())),
+            Some(result) => self.ending_below(board, result, Some(&result.suite)),
             None => [vec![String::new()], board].concat(),
         }
     }
 
-    /// `place` says in which of the board's rows a failure is.
+    /// The rows of the `board` are topics, unless the result is that of a `part`.
     fn ending_below(
         self,
         board: Vec<String>,
         result: &SuiteResult,
-        place: impl Fn(&Cause<'_>) -> Option<String>,
+        part: Option<&str>,
     ) -> Vec<String> {
         let mut notes = self.notes(&result.notes);
-        let causes = if self.in_full { each_but_build_errors(result) } else { Vec::new() };
         let Some(first) = result.causes().into_iter().next() else {
             return [notes, board].concat();
         };
         if !result.warnings.is_empty() {
-            notes.push(format!(
-                "Note: the compiler gave {}, shown above",
-                text::count(result.warnings.len(), "warning")
-            ));
+            let warnings = text::count(result.warnings.len(), "warning");
+            notes.push(format!("Note: the compiler gave {warnings}, shown above"));
         }
-        let topic = place(&first).filter(|_| !board.is_empty());
-        let topic =
-            topic.map_or(String::new(), |name| format!(", in {}", text::shorten(&name, 40)));
         let mut lines = vec![String::new()];
-        lines.extend(board.iter().cloned().chain((!board.is_empty()).then(String::new)));
-        if result.tests.len() > 1 || !board.is_empty() {
-            lines.push(self.paint(Style::new().bold(), &format!("Fix first{topic}:")));
+        if !board.is_empty() {
+            let topic = Some(&*first.example.topic).filter(|_| !first.example.was_not_built());
+            let place = part.or(topic).map(|name| format!(", in {}", text::shorten(name, 40)));
+            lines.extend(board);
+            lines.push(String::new());
+            lines.push(self.bold(&format!("Fix first{}:", place.unwrap_or_default())));
+        } else if result.tests.len() > 1 {
+            lines.push(self.bold("Fix first:"));
         }
-        let wrapped: usize =
-            notes.iter().map(|note| note.chars().count().div_ceil(self.width)).sum();
-        lines.extend(match causes.len() {
-            0 => self.within(&first, ROOM.saturating_sub(lines.len() + wrapped)),
-            1 => self.cause(&first),
+        if !self.in_full {
+            let of_notes: usize =
+                notes.iter().map(|note| note.chars().count().div_ceil(self.width)).sum();
+            lines.extend(self.within(&first, ROOM.saturating_sub(lines.len() + of_notes)));
+        } else if each_but_build_errors(result).len() == 1 {
+            lines.extend(self.cause(&first));
+        } else {
             // It was explained among the others.
-            _ => vec![self.in_a_line(&first)],
-        });
+            lines.push(self.in_a_line(&first));
+        }
         lines.push(String::new());
         [lines, notes].concat()
     }
@@ -154,31 +151,22 @@ impl Console {
     fn within(self, cause: &Cause<'_>, room: usize) -> Vec<String> {
         let mut failure = cause.failure.clone();
         let mut lines = self.cause(cause);
-        for cut in 0..3 {
+        // The screen before goes first, and then more and more of the long parts.
+        for most in [usize::MAX, room / 2, 3] {
             if lines.len() <= room {
                 return lines;
             }
             let detail = &mut failure.detail;
-            match cut {
-                0 => detail.before.clear(),
-                1 => [&mut detail.input, &mut detail.output, &mut detail.messages]
-                    .into_iter()
-                    .for_each(|part| keep_ends(part, room / 2)),
-                _ => [&mut detail.input, &mut detail.output, &mut detail.messages]
-                    .into_iter()
-                    .for_each(|part| keep_ends(part, 3)),
+            detail.before.clear();
+            for part in [&mut detail.input, &mut detail.output, &mut detail.messages] {
+                keep_ends(part, most);
             }
-            lines = self.cause(&Cause {
-                example: cause.example,
-                failure: &failure,
-                others: cause.others.clone(),
-            });
+            lines =
+                self.cause(&Cause { failure: &failure, others: cause.others.clone(), ..*cause });
         }
         // The command to repeat it, near the end, shows all the rest.
-        let end = lines
-            .iter()
-            .rposition(|line| line.starts_with("  To repeat it"))
-            .unwrap_or(lines.len());
+        let repeat = lines.iter().rposition(|line| line.starts_with("  To repeat it"));
+        let end = repeat.unwrap_or(lines.len());
         let excess = lines.len().saturating_sub(room);
         if excess > 0 {
             lines.splice(end.saturating_sub(excess + 1).max(end.min(3))..end, ["  …".to_owned()]);
@@ -193,23 +181,22 @@ impl Console {
         };
         let place = cause.failure.location.as_ref().filter(|_| cause.failure.detail.lead.is_none());
         let place = place.map_or(String::new(), |one| format!(" ({}:{})", one.file, one.line));
-        text::shorten(
-            &format!("  test {}{also}{place}, {}", cause.example.id, cause.failure.headline()),
-            self.width - 1,
-        )
+        let line =
+            format!("  test {}{also}{place}, {}", cause.example.id, cause.failure.headline());
+        text::shorten(&line, self.width - 1)
     }
 }
 
 /// The last line of an input is often the one that matters.
 fn keep_ends(lines: &mut Vec<String>, most: usize) {
-    if lines.len() > most + 2 {
+    if lines.len().saturating_sub(2) > most {
         lines.splice(most..lines.len() - 1, ["…".to_owned()]);
     }
 }
 
 /// Every failure by itself, except that a compile error is still shown once.
 fn each_but_build_errors(result: &SuiteResult) -> Vec<Cause<'_>> {
-    let is_build = |cause: &Cause<'_>| cause.failure.kind == FailureKind::Build;
+    let is_build = |cause: &Cause<'_>| cause.example.was_not_built();
     let others = result.each_failure().into_iter().filter(|cause| !is_build(cause));
     result.causes().into_iter().filter(is_build).chain(others).collect()
 }

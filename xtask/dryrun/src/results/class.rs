@@ -22,11 +22,13 @@ pub struct Class {
     pub rows: Vec<ClassRow>,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ClassRow {
     pub submission: String,
     /// What the course system knows the student by.
     pub id: Option<String>,
+    /// JSON has this in another shape.
+    #[serde(skip, default = "not_marked")]
     pub score: std::result::Result<Score, Blank>,
     pub note: String,
     /// From the roster, in the order of the scheme's other marks.
@@ -35,13 +37,21 @@ pub struct ClassRow {
     pub days_late: Option<f64>,
     pub total: Option<f64>,
     /// Moodle exports work that was never submitted, too.
+    #[serde(default, rename = "draft")]
     pub is_draft: bool,
     /// For a lab, each part's marks, if it could be judged.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub parts: Vec<Option<f64>>,
     /// The roster's `override`, which takes the place of the automarks.
+    #[serde(rename = "override", skip_serializing_if = "Option::is_none")]
     pub staffs_mark: Option<f64>,
     /// The roster's `feedback`, which may have several lines.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub feedback: Option<String>,
+}
+
+fn not_marked() -> std::result::Result<Score, Blank> {
+    Err(Blank::Trouble)
 }
 
 /// Why a submission could not be judged. A 0 is only for work that was read and failed, or for none.
@@ -145,21 +155,22 @@ impl Class {
 
     /// Each with its row's position.
     pub fn concerns(&self) -> Vec<(Concern, usize)> {
-        let of = |row: &ClassRow| match row.mark() {
-            Err(blank) => Some(Concern::Blank(blank)),
-            Ok(0.0) if row.staffs_mark.is_none() && row.score.is_ok_and(|score| !score.has_run) => {
-                Some(Concern::Zero)
-            }
-            Ok(_) if row.other.contains(&None) => Some(Concern::NoTotal),
-            Ok(_) if self.has_lateness() && row.days_late.is_none() => {
-                Some(Concern::LatenessUnknown)
-            }
-            Ok(_) => (self.has_totals() && row.total.is_none()).then_some(Concern::NoTotal),
-        };
-        let mut all =
-            Vec::from_iter(self.rows.iter().zip(0..).filter_map(|(row, at)| Some((of(row)?, at))));
-        let drafts = self.rows.iter().zip(0..).filter(|(row, _)| row.is_draft);
-        all.extend(drafts.map(|(_, at)| (Concern::Draft, at)));
+        let mut all = Vec::new();
+        for (at, row) in self.rows.iter().enumerate() {
+            let never_ran = row.score.is_ok_and(|score| !score.has_run);
+            let concern = match row.mark() {
+                Err(blank) => Some(Concern::Blank(blank)),
+                Ok(0.0) if row.staffs_mark.is_none() && never_ran => Some(Concern::Zero),
+                _ if row.other.contains(&None) => Some(Concern::NoTotal),
+                _ if self.has_lateness() && row.days_late.is_none() => {
+                    Some(Concern::LatenessUnknown)
+                }
+                _ if self.has_totals() && row.total.is_none() => Some(Concern::NoTotal),
+                _ => None,
+            };
+            all.extend(concern.map(|concern| (concern, at)));
+            all.extend(row.is_draft.then_some((Concern::Draft, at)));
+        }
         all.sort_unstable();
         all
     }

@@ -23,23 +23,15 @@ pub struct Groups {
 }
 
 impl Groups {
+    /// For a submission that had a program to run.
     pub fn add(&mut self, submission: usize, result: &SuiteResult) {
-        if result.never_built() {
-            return;
-        }
         let (mut others, mut first) = (HashSet::<u32>::new(), None);
         for cause in result.causes() {
-            match &cause.failure.mistake {
-                Some(mistake) => join(
-                    &mut self.by_mistake,
-                    mistake.clone(),
-                    mistake,
-                    (submission, cause.example),
-                ),
-                None => {
-                    others.extend(cause.others.iter().chain([&cause.example.id]));
-                    first.get_or_insert((cause.example, cause.failure));
-                }
+            if let Some(mistake) = &cause.failure.mistake {
+                join(&mut self.by_mistake, mistake.clone(), mistake, submission, cause.example);
+            } else {
+                others.extend(cause.others.iter().chain([&cause.example.id]));
+                first.get_or_insert((cause.example, cause.failure));
             }
         }
         let Some((example, failure)) = first else { return };
@@ -51,7 +43,7 @@ impl Groups {
         let words = failure.in_words.as_ref().unwrap_or(&failure.summary);
         let heading = format!("in test {}{}, {words}", example.id, with_its_input(failure));
         let key = (tests, behaviour.add(&heading).finish());
-        join(&mut self.by_behaviour, key, &heading, (submission, example));
+        join(&mut self.by_behaviour, key, &heading, submission, example);
     }
 
     /// The largest first.
@@ -90,7 +82,8 @@ fn join<K: Ord>(
     groups: &mut BTreeMap<K, Group>,
     key: K,
     heading: &str,
-    (who, test): (usize, &Outcome),
+    who: usize,
+    test: &Outcome,
 ) {
     let group = groups.entry(key).or_insert_with(|| Group {
         heading: heading.into(),
@@ -106,8 +99,7 @@ fn join<K: Ord>(
 }
 
 fn with_its_input(failure: &Failure) -> String {
-    let (command, rest) =
-        failure.detail.input.split_first().map_or(("", &[][..]), |(first, rest)| (first, rest));
+    let Some((command, rest)) = failure.detail.input.split_first() else { return String::new() };
     let given = match command.split_once(' ') {
         Some(("$", words)) if words.starts_with("./") => {
             words.split_once(' ').map_or("", |(_, arguments)| arguments)

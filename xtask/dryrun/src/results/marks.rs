@@ -1,6 +1,7 @@
 //! What each test earns, and how that adds up to a mark.
 
 use super::run::{Outcome, Run, SuiteResult};
+use super::topics::Topic;
 use crate::model::Identity;
 use crate::text;
 use std::collections::{HashMap, HashSet};
@@ -29,12 +30,9 @@ impl SuiteResult {
     pub fn earnings(&self) -> impl Iterator<Item = (&Outcome, f64)> {
         let failed = self.tests.iter().filter(|test| !test.has_passed()).map(|test| &test.topic);
         let unfinished = failed.chain(self.not_run.iter().map(|(topic, _)| topic));
-        let whole =
-            HashSet::<&str>::from_iter(self.scheme.all_or_nothing.iter().map(String::as_str));
-        let lost: HashSet<&str> = unfinished
-            .flat_map(|topic| Identity::topics_around(topic))
-            .filter(|topic| whole.contains(topic))
-            .collect();
+        let whole = self.all_or_nothing();
+        let around = unfinished.flat_map(|topic| Identity::topics_around(topic));
+        let lost: HashSet<&str> = around.filter(|topic| whole.contains(topic)).collect();
         self.tests.iter().map(move |test| {
             let share = match test {
                 _ if Identity::topics_around(&test.topic).any(|topic| lost.contains(topic)) => 0.0,
@@ -46,8 +44,16 @@ impl SuiteResult {
         })
     }
 
+    fn all_or_nothing(&self) -> HashSet<&str> {
+        self.scheme.all_or_nothing.iter().map(String::as_str).collect()
+    }
+
+    fn weight_earned(&self) -> f64 {
+        self.earnings().map(|(_, earned)| earned).sum()
+    }
+
     pub fn automarks(&self) -> f64 {
-        self.scheme.automarks(self.earnings().map(|(_, earned)| earned).sum(), self.weight)
+        self.scheme.automarks(self.weight_earned(), self.weight)
     }
 
     /// By the topic's name.
@@ -55,7 +61,8 @@ impl SuiteResult {
         let mut all: HashMap<&str, TopicEarnings> = HashMap::new();
         for (test, earned) in self.earnings() {
             let own = all.entry(&test.topic).or_default();
-            (own.earned, own.weight) = (own.earned + earned, own.weight + test.weight);
+            own.earned += earned;
+            own.weight += test.weight;
             own.nearly_right += usize::from(test.is_nearly_right);
             own.is_lost |= test.has_passed() && earned < test.weight;
         }
@@ -75,35 +82,22 @@ impl SuiteResult {
             return Vec::new();
         }
         let marks = |weight: f64| text::mark(scheme.out_of * weight / self.weight);
-        let earnings = self.earnings_by_topic();
-        let whole = HashSet::<&str>::from_iter(scheme.all_or_nothing.iter().map(String::as_str));
+        let (earnings, whole) = (self.earnings_by_topic(), self.all_or_nothing());
         let mut lines = vec!["How the mark came about:".to_owned()];
-        for topic in self.topics() {
-            let TopicEarnings { earned, weight: most, nearly_right: nearly, is_lost } =
-                earnings[topic.name];
-            let around =
-                Identity::topics_around(topic.name).filter(|one| whole.contains(one)).last();
-            let why = if let Some(around) = around.filter(|_| is_lost || topic.passed < topic.total)
-            {
-                let which = if around == topic.name { "this topic" } else { around };
-                format!("; {which} earns nothing unless all of its tests pass")
-            } else if nearly > 0 {
+        for Topic { name, passed, total } in self.topics() {
+            let TopicEarnings { earned, weight, nearly_right, is_lost } = earnings[name];
+            let outermost = Identity::topics_around(name).filter(|one| whole.contains(one)).last();
+            let mut how = format!("{passed} of {} passed", text::count(total, "test"));
+            if let Some(topic) = outermost.filter(|_| is_lost || passed < total) {
+                let topic = if topic == name { "this topic" } else { topic };
+                how += &format!("; {topic} earns nothing unless all of its tests pass");
+            } else if nearly_right > 0 {
                 let share = text::mark(100.0 * scheme.white_space);
-                format!("; {nearly} wrong only in white space, which earns {share}%")
-            } else {
-                String::new()
-            };
-            lines.push(format!(
-                "  {}: {} out of {} ({} of {} passed{why})",
-                topic.name,
-                marks(earned),
-                marks(most),
-                topic.passed,
-                text::count(topic.total, "test")
-            ));
+                how += &format!("; {nearly_right} wrong only in white space, which earns {share}%");
+            }
+            lines.push(format!("  {name}: {} out of {} ({how})", marks(earned), marks(weight)));
         }
-        let (sum, mark) =
-            (marks(self.earnings().map(|(_, earned)| earned).sum()), text::mark(self.automarks()));
+        let (sum, mark) = (marks(self.weight_earned()), text::mark(self.automarks()));
         let curved =
             if sum == mark { String::new() } else { format!(", which the curve makes {mark}") };
         lines.push(format!("  In all: {sum} out of {}{curved}", text::mark(scheme.out_of)));

@@ -51,38 +51,31 @@ impl Run {
     /// What the total leaves unsaid: skipped tests, what a baseline makes of the failures, and goldens
     /// that have no test.
     pub fn beside_total(&self) -> Vec<String> {
-        let (known, fixed) = (
-            self.tests().filter(|test| test.is_known()).count(),
-            self.tests().filter(|test| test.is_fixed()).count(),
-        );
-        let known = (known > 0).then(|| {
-            format!("The baseline knows {known} of the failures; {} new", self.failed - known)
-        });
-        let fixed = (fixed > 0).then(|| {
-            format!(
-                "The baseline lists {} that passed; take them out with --update-baseline",
-                text::count(fixed, "test")
-            )
-        });
-        let skipped = self.tests().filter(|test| test.is_skipped).count();
-        let skipped = (skipped > 0).then(|| format!("{} skipped", text::count(skipped, "test")));
-        let nothing = self.tested_nothing().then(|| "Nothing was tested, which is no pass".into());
-        let orphans = self.suites.iter().filter_map(|suite| suite.orphans.clone());
-        let mark = self.lab.as_ref().filter(|_| self.shard == Shard::WHOLE).map(|lab| {
-            format!(
-                "{}: {} out of {}",
-                lab.name,
-                text::mark(self.automarks()),
-                text::mark(lab.scheme.out_of)
-            )
-        });
-        mark.into_iter()
-            .chain(known)
-            .chain(fixed)
-            .chain(skipped)
-            .chain(nothing)
-            .chain(orphans)
-            .collect()
+        let count = |is: fn(&Outcome) -> bool| self.tests().filter(|test| is(test)).count();
+        let mut lines = Vec::new();
+        if let Some(Lab { name, scheme }) = self.lab.as_ref().filter(|_| self.shard == Shard::WHOLE)
+        {
+            let (mark, most) = (text::mark(self.automarks()), text::mark(scheme.out_of));
+            lines.push(format!("{name}: {mark} out of {most}"));
+        }
+        if let known @ 1.. = count(Outcome::is_known) {
+            let new = self.failed - known;
+            lines.push(format!("The baseline knows {known} of the failures; {new} new"));
+        }
+        if let fixed @ 1.. = count(Outcome::is_fixed) {
+            let tests = text::count(fixed, "test");
+            lines.push(format!(
+                "The baseline lists {tests} that passed; take them out with --update-baseline"
+            ));
+        }
+        if let skipped @ 1.. = count(|test| test.is_skipped) {
+            lines.push(format!("{} skipped", text::count(skipped, "test")));
+        }
+        if self.tested_nothing() {
+            lines.push("Nothing was tested, which is no pass".into());
+        }
+        lines.extend(self.suites.iter().filter_map(|suite| suite.orphans.clone()));
+        lines
     }
 
     pub fn total(&self) -> String {
@@ -196,11 +189,8 @@ impl Outcome {
     /// Whether it failed in a way that a baseline may excuse. A bad golden or a build that fails
     /// leaves the test untried.
     pub fn can_be_known(&self) -> bool {
-        let kind = self.failure.as_ref().map(|failure| failure.kind);
-        !matches!(
-            kind,
-            None | Some(FailureKind::Build | FailureKind::Golden | FailureKind::Sandbox)
-        )
+        let untried = [FailureKind::Build, FailureKind::Golden, FailureKind::Sandbox];
+        self.failure.as_ref().is_some_and(|failure| !untried.contains(&failure.kind))
     }
 
     pub fn is_known(&self) -> bool {
@@ -216,12 +206,12 @@ impl Outcome {
     }
 
     pub fn verdict(&self) -> String {
-        let words: String = match (&self.failure, self.is_known() || self.is_fixed()) {
-            (None, _) if self.is_skipped => "skipped".into(),
-            (None, false) => "passed".into(),
-            (None, true) => "passed, but the baseline lists it".into(),
-            (Some(failure), false) => format!("failed ({})", failure.reason),
-            (Some(failure), true) => format!("known failure ({})", failure.reason),
+        let words = match &self.failure {
+            Some(failure) if self.is_known() => format!("known failure ({})", failure.reason),
+            Some(failure) => format!("failed ({})", failure.reason),
+            None if self.is_skipped => "skipped".into(),
+            None if self.is_fixed() => "passed, but the baseline lists it".into(),
+            None => "passed".into(),
         };
         match self.runs {
             Some(Runs { passed, total }) => format!("{words}; {passed} of {total} runs passed"),

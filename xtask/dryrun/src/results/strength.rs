@@ -1,5 +1,8 @@
 //! How many planted mistakes a suite catches.
 
+use serde::Serialize;
+
+#[derive(Serialize)]
 pub struct Strength {
     pub suite: String,
     pub seed: u64,
@@ -13,12 +16,15 @@ pub struct Strength {
     /// How many generated cases each survivor was put to. `None` if there could be none.
     pub cases: Option<usize>,
     /// They were varied from the tests, for want of a generator.
+    #[serde(skip)]
     pub is_varied: bool,
     /// Tests that could all go, with no mistake the less caught.
     pub redundant: Vec<u32>,
+    #[serde(skip)]
     pub notes: Vec<String>,
 }
 
+#[derive(Serialize)]
 pub struct Survivor {
     pub file: String,
     pub line: usize,

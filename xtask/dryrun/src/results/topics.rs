@@ -9,9 +9,10 @@ pub struct Topic<'a> {
     pub total: usize,
 }
 
-/// One suite on several programs.
-pub struct Contest<'a> {
-    pub results: Vec<&'a SuiteResult>,
+impl Topic<'_> {
+    pub fn fraction(&self) -> String {
+        format!("{}/{}", self.passed, self.total)
+    }
 }
 
 impl SuiteResult {
@@ -25,18 +26,19 @@ impl SuiteResult {
     }
 
     fn tally<'a>(&'a self, not_run: &'a [(String, usize)]) -> Vec<Topic<'a>> {
-        let judged = self.tests.iter().filter(|test| !test.is_skipped);
-        let counts = judged.map(|test| (&test.topic, usize::from(test.failure.is_none()), 1));
         let (mut topics, mut positions) = (Vec::new(), HashMap::new());
-        for (name, passed, total) in counts.chain(not_run.iter().map(|(name, all)| (name, 0, *all)))
-        {
+        let mut add = |name: &'a str, passed: usize, total: usize| {
             let position = *positions.entry(name).or_insert(topics.len());
             if position == topics.len() {
                 topics.push(Topic { name, passed: 0, total: 0 });
             }
             topics[position].passed += passed;
             topics[position].total += total;
+        };
+        for test in self.tests.iter().filter(|test| !test.is_skipped) {
+            add(&test.topic, usize::from(test.has_passed()), 1);
         }
+        not_run.iter().for_each(|(name, count)| add(name, 0, *count));
         let order = TopicOrder::new(&self.topic_order, std::iter::empty());
         topics.sort_by_key(|topic| order.position(topic.name));
         topics
@@ -44,88 +46,72 @@ impl SuiteResult {
 
     /// Rows of cells, the first of them a heading.
     pub fn topic_table(&self) -> Vec<Vec<String>> {
-        let topics = self
-            .topics()
-            .into_iter()
-            .map(|topic| vec![topic.name.into(), format!("{}/{}", topic.passed, topic.total)]);
-        [vec![format!("Topic of {}", self.suite), "Passed".into()]]
-            .into_iter()
-            .chain(topics)
-            .collect()
+        let mut rows = vec![vec![format!("Topic of {}", self.suite), "Passed".into()]];
+        rows.extend(self.topics().iter().map(|topic| vec![topic.name.into(), topic.fraction()]));
+        rows
     }
 }
 
+/// One suite on several programs.
+pub struct Contest<'a>(&'a [SuiteResult]);
+
 impl Run {
     pub fn contests(&self) -> Vec<Contest<'_>> {
-        let groups =
-            self.suites.chunk_by(|a, b| a.suite == b.suite).filter(|group| group.len() > 1);
-        groups.map(|group| Contest { results: group.iter().collect() }).collect()
+        let by_suite = self.suites.chunk_by(|a, b| a.suite == b.suite);
+        by_suite.filter(|results| results.len() > 1).map(Contest).collect()
     }
 }
 
 impl Contest<'_> {
     pub fn suite(&self) -> &str {
-        &self.results[0].suite
+        &self.0[0].suite
     }
 
     /// Rows of cells, the first with the programs' names and the last with the totals.
     pub fn by_topic(&self) -> Vec<Vec<String>> {
-        let all: Vec<Vec<Topic<'_>>> = self.results.iter().map(|result| result.topics()).collect();
-        let cell = |topics: &Vec<Topic<'_>>, at: usize| {
-            topics
-                .get(at)
-                .map_or("not run".into(), |topic| format!("{}/{}", topic.passed, topic.total))
-        };
-        let topics = all[0]
-            .iter()
-            .enumerate()
-            .map(|(at, topic)| row(topic.name, all.iter().map(|topics| cell(topics, at))));
-        let totals = row(
-            "All",
-            self.results.iter().map(|result| format!("{}/{}", result.passed(), result.tests.len())),
-        );
-        [self.heading("Topic")].into_iter().chain(topics).chain([totals]).collect()
+        let of_programs = Vec::from_iter(self.0.iter().map(SuiteResult::topics));
+        let mut rows = vec![self.heading("Topic")];
+        for (at, topic) in of_programs[0].iter().enumerate() {
+            let cell = |own: &Vec<Topic<'_>>| own.get(at).map_or("not run".into(), Topic::fraction);
+            rows.push(row(topic.name, of_programs.iter().map(cell)));
+        }
+        let total = |result: &SuiteResult| format!("{}/{}", result.passed(), result.tests.len());
+        rows.push(row("All", self.0.iter().map(total)));
+        rows
     }
 
     /// As [`Self::by_topic`], with a row for each test that some programs pass and others fail.
     pub fn disagreements(&self) -> Vec<Vec<String>> {
-        let of_test = |at: usize| {
-            let tests: Vec<&Outcome> =
-                self.results.iter().map(|result| result.tests.get(at)).collect::<Option<_>>()?;
-            let agree =
-                tests.iter().all(|test| test.failure.is_some() == tests[0].failure.is_some());
-            let cell = |test: &&Outcome| {
-                test.failure
-                    .as_ref()
-                    .map_or(if test.is_skipped { "skipped" } else { "passed" }.into(), |failure| {
-                        failure.reason.clone()
-                    })
-            };
-            (!agree).then(|| row(&tests[0].title(), tests.iter().map(cell)))
+        let cell = |test: &Outcome| match &test.failure {
+            Some(failure) => failure.reason.clone(),
+            None if test.is_skipped => "skipped".into(),
+            None => "passed".into(),
         };
-        [self.heading("They disagree on")]
-            .into_iter()
-            .chain((0..self.results[0].tests.len()).filter_map(of_test))
-            .collect()
+        let mut rows = vec![self.heading("They disagree on")];
+        for at in 0..self.0.iter().map(|result| result.tests.len()).min().unwrap_or(0) {
+            let tests = Vec::from_iter(self.0.iter().map(|result| &result.tests[at]));
+            if tests.iter().any(|test| test.failure.is_some() != tests[0].failure.is_some()) {
+                rows.push(row(&tests[0].title(), tests.into_iter().map(cell)));
+            }
+        }
+        rows
     }
 
+    /// Only what tells the programs' paths apart is kept.
     fn heading(&self, title: &str) -> Vec<String> {
         let mut paths =
-            Vec::from_iter(self.results.iter().map(|one| Vec::from_iter(one.program.split('/'))));
-        let is_shared = |paths: &[Vec<&str>], end: for<'p> fn(&[&'p str]) -> Option<&'p str>| {
-            paths.iter().all(|path| path.len() > 1 && end(path) == end(&paths[0]))
-        };
-        // Only what tells the programs apart is kept.
-        while is_shared(&paths, |path| path.first().copied()) {
+            Vec::from_iter(self.0.iter().map(|one| Vec::from_iter(one.program.split('/'))));
+        while paths.iter().all(|path| path.len() > 1 && path.first() == paths[0].first()) {
             paths.iter_mut().for_each(|path| _ = path.remove(0));
         }
-        while is_shared(&paths, |path| path.last().copied()) {
+        while paths.iter().all(|path| path.len() > 1 && path.last() == paths[0].last()) {
             paths.iter_mut().for_each(|path| _ = path.pop());
         }
-        let names =
-            HashSet::<&str>::from_iter(paths.iter().filter_map(|path| path.last().copied()));
-        let skipped = |path: &[&str]| if names.len() == paths.len() { path.len() - 1 } else { 0 };
-        row(title, paths.iter().map(|path| path[skipped(path)..].join("/")))
+        let names = Vec::from_iter(paths.iter().map(|path| path[path.len() - 1]));
+        if HashSet::<&&str>::from_iter(&names).len() == names.len() {
+            return row(title, names.into_iter().map(String::from));
+        }
+        row(title, paths.iter().map(|path| path.join("/")))
     }
 }
 

@@ -1,82 +1,75 @@
 //! The page for a class: what to check, and then what to teach.
 
 use super::lessons::{self, Lessons};
-use super::parts::{END, causes, explanation, gauge, heaviest, start, table};
+use super::parts::{END, causes, explanation, gauge, heaviest, preformatted, start, table};
 use crate::error::{AtPath, Result};
 use crate::report::console::capitalised;
 use crate::report::markup::{escape, with_code};
 use crate::report::{gradebook, kinds};
-use crate::results::{Class, ClassRow, Group, Groups, ResultOf};
+use crate::results::{Class, ClassRow, Group, ResultOf, SuiteResult};
 use crate::{guard, text};
 use std::path::Path;
 
 const BINS: usize = 10;
 const MOST_CAUSES_EACH: usize = 8;
+const MOST_GROUPS: usize = 20;
 /// A longer list starts folded, so that it does not bury the rest of the page.
 const MOST_UNFOLDED: usize = 12;
 
 pub fn write_class(path: &Path, class: &Class, result_of: ResultOf<'_>) -> Result<()> {
     let parts = &class.scheme.parts;
-    let (mut lessons, mut groups): (Vec<Lessons>, Vec<Groups>) =
-        (0..parts.len().max(1)).map(|_| Default::default()).unzip();
+    let mut lessons = Vec::from_iter((0..parts.len().max(1)).map(|_| Lessons::default()));
     for (index, row) in class.rows.iter().enumerate() {
-        let is_judged =
-            |part: usize| row.parts.get(part).map_or(row.score.is_ok(), Option::is_some);
-        for (part, result) in
-            result_of(row)?.iter().enumerate().filter(|(part, _)| is_judged(*part))
-        {
-            lessons[part].add(result);
-            groups[part].add(index, result);
+        for (part, result) in result_of(row)?.iter().enumerate() {
+            let is_judged = row.parts.get(part).map_or(row.score.is_ok(), Option::is_some);
+            if is_judged {
+                lessons[part].add(index, result);
+            }
         }
     }
-    let mut top = vec![
-        start(&format!("Marks for {}", class.suite)),
-        overview(class),
-        to_check(class),
-        spread(class),
-        if parts.is_empty() {
-            lessons[0].topics(class.scheme.out_of)
-        } else {
-            lessons::parts(class, &lessons)
-        },
-    ];
-    for (part, groups) in groups.into_iter().enumerate() {
-        let place =
-            parts.get(part).map_or(String::new(), |(name, _)| format!(" in {}", escape(name)));
-        top.push(format!("<h2>What went wrong{place}</h2>\n"));
-        top.push(render(&groups.ranked(), lessons[part].tested, |index| link(class, index)));
+    let mut top = start(&format!("Marks for {}", class.suite));
+    top.extend([overview(class), to_check(class), spread(class)]);
+    top += &match parts[..] {
+        [] => lessons[0].topics(class.scheme.out_of),
+        _ => lessons::parts(class, &lessons),
+    };
+    for (part, Lessons { groups, tested, .. }) in lessons.into_iter().enumerate() {
+        let place = parts.get(part).map(|(name, _)| format!(" in {}", escape(name)));
+        top += &format!("<h2>What went wrong{}</h2>\n", place.unwrap_or_default());
+        top += &mistakes(class, &groups.ranked(), tested);
     }
-    top.push(marks(class));
     guard::write_with(path, kinds::CLASS_HTML, |output| {
-        writeln!(output, "{}<h2>Each submission</h2>", top.concat()).at(path)?;
+        writeln!(output, "{top}{}<h2>Each submission</h2>", marks(class)).at(path)?;
         for (index, row) in class.rows.iter().enumerate() {
-            let (name, note) = (escape(&row.submission), with_code(&row.note));
-            let mut mark = row.automarks().map_or("not marked".into(), text::mark);
-            mark.extend(
-                row.staffs_mark.map(|given| format!(", overridden with {}", text::mark(given))),
-            );
-            let preformatted = |text: &String| format!("<pre>\n{}</pre>\n", escape(text));
-            let mut body = String::from_iter(row.feedback.iter().map(preformatted));
-            for result in result_of(row)? {
-                if !parts.is_empty() {
-                    if result.failures().next().is_none() {
-                        continue;
-                    }
-                    body += &format!("<h3>Part {}</h3>\n", escape(&result.suite));
-                }
-                let account = result.how_the_mark_came_about().join("\n");
-                body.extend(
-                    Some(&account)
-                        .filter(|text| !text.is_empty() && row.score.is_ok())
-                        .map(preformatted),
-                );
-                body.extend([heaviest(&result), causes(&result, MOST_CAUSES_EACH)]);
-            }
-            // A link to something inside <details> opens it.
-            writeln!(output, "<details><summary><b>{name}</b>: {mark}</summary><p id=\"s{index}\">{note}</p>\n{body}</details>").at(path)?;
+            writeln!(output, "{}", submission(class, index, &result_of(row)?)).at(path)?;
         }
         output.write_all(END.as_bytes()).at(path)
     })
+}
+
+fn submission(class: &Class, index: usize, results: &[SuiteResult]) -> String {
+    let row = &class.rows[index];
+    let mut mark = row.automarks().map_or("not marked".into(), text::mark);
+    mark.extend(row.staffs_mark.map(|given| format!(", overridden with {}", text::mark(given))));
+    let mut body = row.feedback.as_deref().map(preformatted).unwrap_or_default();
+    for result in results {
+        if !class.scheme.parts.is_empty() {
+            if result.failures().next().is_none() {
+                continue;
+            }
+            body += &format!("<h3>Part {}</h3>\n", escape(&result.suite));
+        }
+        let account = result.how_the_mark_came_about().join("\n");
+        if !account.is_empty() && row.score.is_ok() {
+            body += &preformatted(&account);
+        }
+        body.extend([heaviest(result), causes(result, MOST_CAUSES_EACH)]);
+    }
+    let (name, note) = (escape(&row.submission), with_code(&row.note));
+    // A link to something inside <details> opens it.
+    format!(
+        "<details><summary><b>{name}</b>: {mark}</summary><p id=\"s{index}\">{note}</p>\n{body}</details>"
+    )
 }
 
 fn link(class: &Class, index: usize) -> String {
@@ -143,23 +136,18 @@ fn marks(class: &Class) -> String {
     rows.iter_mut().for_each(|row| row[4..].rotate_left(1));
     let header = rows.remove(0);
     let rows = rows.iter().enumerate().map(|(index, row)| {
-        [link(class, index)]
-            .into_iter()
-            .chain(row[1..].iter().map(|cell| with_code(cell)))
-            .collect()
+        let cells = row[1..].iter().map(|cell| with_code(cell));
+        [link(class, index)].into_iter().chain(cells).collect()
     });
-    let table = table(&Vec::from_iter(header.iter().map(String::as_str)), rows);
+    let table = table(&header, rows);
     format!("<h2>Marks</h2>\n<div class=\"marks\">{table}</div>\n")
 }
 
-/// The class's mistakes, the commonest first, each with one example.
-const MOST_GROUPS: usize = 20;
-
-/// `tested` submissions had a program to run.
-pub fn render(groups: &[Group], tested: usize, link: impl Fn(usize) -> String) -> String {
-    let mut html = String::new();
+/// The commonest first, each with one example. `tested` submissions had a program to run.
+fn mistakes(class: &Class, groups: &[Group], tested: usize) -> String {
+    let mut html = String::from(if groups.is_empty() { "<p>No test failed.</p>\n" } else { "" });
     for (at, Group { heading, members, example }) in groups.iter().take(MOST_GROUPS).enumerate() {
-        let who = Vec::from_iter(members.iter().map(|&index| link(index)));
+        let who = Vec::from_iter(members.iter().map(|&index| link(class, index)));
         html += &format!(
             "<details class=\"cause\"{}><summary>{}<b>{}</b>: {}</summary>\n\
              <p>For example, {} in {}:</p>\n{}<p class=\"who\">{}</p></details>\n",
@@ -167,17 +155,15 @@ pub fn render(groups: &[Group], tested: usize, link: impl Fn(usize) -> String) -
             gauge("failed", who.len() as f64 / tested as f64),
             text::count(who.len(), "submission"),
             with_code(&capitalised(heading)),
-            link(example.0),
+            link(class, example.0),
             escape(&example.1.title()),
             example.1.failure.as_deref().map(explanation).unwrap_or_default(),
             who.join(", "),
         );
     }
-    html + &match groups.len().saturating_sub(MOST_GROUPS) {
-        0 if groups.is_empty() => "<p>No test failed.</p>\n".into(),
-        0 => String::new(),
-        rest => {
-            format!("<p>And {}, under each submission.</p>\n", text::count(rest, "smaller group"))
-        }
+    if groups.len() > MOST_GROUPS {
+        let rest = text::count(groups.len() - MOST_GROUPS, "smaller group");
+        html += &format!("<p>And {rest}, under each submission.</p>\n");
     }
+    html
 }

@@ -1,8 +1,8 @@
-//! How a class as a whole did in each topic.
+//! How a class as a whole did in each topic, and the mistakes that it made.
 
 use super::parts::{gauge, table};
 use crate::report::markup::escape;
-use crate::results::{Class, SuiteResult};
+use crate::results::{Class, Groups, SuiteResult};
 use crate::text;
 
 #[derive(Default)]
@@ -10,6 +10,7 @@ pub struct Lessons {
     /// Submissions that had a program to run. The others say nothing of any topic.
     pub tested: usize,
     topics: Vec<TopicTally>,
+    pub groups: Groups,
 }
 
 #[derive(Default)]
@@ -22,11 +23,12 @@ struct TopicTally {
 }
 
 impl Lessons {
-    pub fn add(&mut self, result: &SuiteResult) {
+    pub fn add(&mut self, submission: usize, result: &SuiteResult) {
         if result.never_built() {
             return;
         }
         self.tested += 1;
+        self.groups.add(submission, result);
         let earnings = result.earnings_by_topic();
         for (at, topic) in result.topics().iter().enumerate() {
             if at == self.topics.len() {
@@ -46,14 +48,9 @@ impl Lessons {
         }
         let all: f64 = self.topics.iter().map(|topic| topic.weight).sum();
         let row = |topic: &TopicTally| {
-            let [earned, most] =
-                [topic.weight_passed, topic.weight].map(|weight| text::mark(out_of * weight / all));
-            let share = topic.weight_passed / topic.weight;
-            vec![
-                escape(&topic.name),
-                format!("{}{earned}&nbsp;of&nbsp;{most}", gauge("earned", share)),
-                format!("{}%", 100 * topic.flawless / self.tested),
-            ]
+            let (earned, most) = (out_of * topic.weight_passed / all, out_of * topic.weight / all);
+            let mean = mean_mark(topic.weight_passed / topic.weight, earned, most);
+            vec![escape(&topic.name), mean, format!("{}%", 100 * topic.flawless / self.tested)]
         };
         let rows = self.topics.iter().filter(|topic| topic.weight > 0.0).map(row);
         format!(
@@ -75,28 +72,21 @@ pub fn parts(class: &Class, lessons: &[Lessons]) -> String {
         let full = marks.iter().filter(|&&mark| text::mark(mark) == text::mark(*worth)).count();
         let cells = vec![
             escape(name),
-            format!(
-                "{}{}&nbsp;of&nbsp;{}",
-                gauge("earned", share),
-                text::mark(mean),
-                text::mark(*worth)
-            ),
+            mean_mark(share, mean, *worth),
             format!("{}%", 100 * full / count),
             marks.len().saturating_sub(lessons.tested).to_string(),
         ];
         rows.push((share, cells));
     }
     rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let worst = rows.first().filter(|(share, _)| *share < 1.0);
-    format!(
-        "<h2>Marks by part</h2>\n{}{}",
-        worst.map_or(String::new(), |(_, cells)| format!(
-            "<p><b>{}</b> went worst.</p>\n",
-            cells[0]
-        )),
-        table(
-            &["Part", "Mean mark", "Full marks", "Missing or not built"],
-            rows.into_iter().map(|(_, cells)| cells)
-        )
-    )
+    let mut html = String::from("<h2>Marks by part</h2>\n");
+    if let Some((_, cells)) = rows.first().filter(|(share, _)| *share < 1.0) {
+        html += &format!("<p><b>{}</b> went worst.</p>\n", cells[0]);
+    }
+    let titles = ["Part", "Mean mark", "Full marks", "Missing or not built"];
+    html + &table(&titles, rows.into_iter().map(|(_, cells)| cells))
+}
+
+fn mean_mark(share: f64, mean: f64, most: f64) -> String {
+    format!("{}{}&nbsp;of&nbsp;{}", gauge("earned", share), text::mark(mean), text::mark(most))
 }

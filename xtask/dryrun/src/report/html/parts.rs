@@ -19,48 +19,45 @@ pub fn start(title: &str) -> String {
 }
 
 /// The cells are HTML already.
-pub fn table(titles: &[&str], rows: impl Iterator<Item = Vec<String>>) -> String {
-    let header: String = titles.iter().map(|title| format!("<th>{}</th>", escape(title))).collect();
+pub fn table(titles: &[impl AsRef<str>], rows: impl Iterator<Item = Vec<String>>) -> String {
+    let header = String::from_iter(titles.iter().map(|title| element("th", title.as_ref())));
     let body: String =
         rows.map(|cells| format!("<tr><td>{}</td></tr>\n", cells.join("</td><td>"))).collect();
     format!("<div class=\"scroll\"><table><tr>{header}</tr>\n{body}</table></div>\n")
 }
 
-/// From rows of plain text, the first of them a heading. A table of nothing else is left out.
-pub fn plain_table(rows: &[Vec<String>]) -> String {
-    match rows {
-        [titles, rest @ ..] if !rest.is_empty() => table(
-            &Vec::from_iter(titles.iter().map(String::as_str)),
-            rest.iter().map(|row| row.iter().map(|cell| escape(cell)).collect()),
-        ),
-        _ => String::new(),
-    }
+fn element(tag: &str, text: &str) -> String {
+    format!("<{tag}>{}</{tag}>", escape(text))
+}
+
+/// A browser drops the first newline in <pre>, so there is always one to drop.
+pub fn preformatted(text: &str) -> String {
+    format!("<pre>\n{}</pre>\n", escape(text))
 }
 
 pub fn causes(result: &SuiteResult, most: usize) -> String {
     let all = result.causes();
-    let left_out = (all.len() > most)
-        .then(|| format!("{} not shown", text::count(all.len() - most, "other difference")));
-    let notes = result
-        .notes
-        .iter()
-        .chain(&left_out)
-        .map(|note| format!("<p>Note: {}</p>\n", with_code(note)));
-    let warnings = (!result.warnings.is_empty()).then(|| {
-        let (count, lines) =
-            (text::count(result.warnings.len(), "warning"), result.warnings.concat());
-        format!("<h3>{count} from the compiler</h3>\n<pre>\n{}</pre>\n", escape(&lines.join("\n")))
-    });
-    all.iter().take(most).map(cause).chain(warnings).chain(notes).collect()
+    let mut html = String::from_iter(all.iter().take(most).map(cause));
+    if !result.warnings.is_empty() {
+        html += &format!(
+            "<h3>{} from the compiler</h3>\n",
+            text::count(result.warnings.len(), "warning")
+        );
+        html += &preformatted(&result.warnings.concat().join("\n"));
+    }
+    let mut notes = result.notes.clone();
+    if all.len() > most {
+        notes.push(format!("{} not shown", text::count(all.len() - most, "other difference")));
+    }
+    html.extend(notes.iter().map(|note| format!("<p>Note: {}</p>\n", with_code(note))));
+    html
 }
 
 /// A test's time and its peak memory, or nothing if it never ran.
 pub fn usage(test: &Outcome) -> [String; 2] {
     let Some(bytes) = test.peak_memory else { return Default::default() };
-    [
-        format!("{:.3}&nbsp;s", test.seconds),
-        format!("{:.1}&nbsp;MiB", bytes as f64 / f64::from(1 << 20)),
-    ]
+    let mebibytes = bytes as f64 / f64::from(1 << 20);
+    [format!("{:.3}&nbsp;s", test.seconds), format!("{mebibytes:.1}&nbsp;MiB")]
 }
 
 /// For a class, in which a row for every test would be too many.
@@ -77,23 +74,15 @@ pub fn heaviest(result: &SuiteResult) -> String {
     )
 }
 
-fn cause(cause: &Cause<'_>) -> String {
-    let failure = cause.failure;
-    let mut html = format!("<h3>{}</h3>\n{}", escape(&cause.example.title()), explanation(failure));
-    if !cause.others.is_empty() {
-        html += &format!(
-            "<p>The same happens in {}: {}</p>\n",
-            text::count(cause.others.len(), "other test"),
-            text::ranges(&cause.others)
-        );
+fn cause(Cause { example, failure, others }: &Cause<'_>) -> String {
+    let mut html = format!("{}\n{}", element("h3", &example.title()), explanation(failure));
+    if !others.is_empty() {
+        let count = text::count(others.len(), "other test");
+        html += &format!("<p>The same happens in {count}: {}</p>\n", text::ranges(others));
     }
-    html.extend(
-        failure
-            .repeat
-            .iter()
-            .chain(&failure.mend)
-            .map(|command| format!("<p><code>{}</code></p>\n", escape(command))),
-    );
+    for command in failure.repeat.iter().chain(&failure.mend) {
+        html += &format!("<p>{}</p>\n", element("code", command));
+    }
     html
 }
 
@@ -112,23 +101,16 @@ pub fn explanation(failure: &Failure) -> String {
     }
     html.extend(failure.detail.trace.iter().map(line));
     if let Some((title, rest)) = failure.detail.path.split_first() {
-        html += &format!(
-            "<p>{}</p><pre class=\"source\">\n{}</pre>\n",
-            escape(title),
-            escape(&rest.join("\n"))
-        );
+        html += &element("p", title);
+        html += &format!("<pre class=\"source\">\n{}</pre>\n", escape(&rest.join("\n")));
     }
-    html.extend(
-        failure
-            .hint
-            .iter()
-            .map(|hint| format!("<p class=\"hint\">Hint: {}</p>\n", with_code(hint))),
-    );
+    if let Some(hint) = &failure.hint {
+        html += &format!("<p class=\"hint\">Hint: {}</p>\n", with_code(hint));
+    }
     html + &screens(&failure.detail)
 }
 
 fn screens(detail: &Detail) -> String {
-    // A browser drops the first newline in <pre>, so there is always one to drop.
     let panel = |title: &str, html: String| {
         format!("<div class=\"{}\"><h4>{title}</h4><pre>\n{html}</pre></div>", title.to_lowercase())
     };
@@ -136,35 +118,22 @@ fn screens(detail: &Detail) -> String {
         if lines.is_empty() { String::new() } else { panel(title, escape(&lines.join("\n"))) }
     };
     let side = |tag: &str, pick: fn(&Row) -> &Option<Vec<Span>>| -> String {
-        let span = |span: &Span| {
-            if span.changed {
-                format!("<{tag}>{}</{tag}>", escape(&span.text))
-            } else {
-                escape(&span.text)
-            }
-        };
-        detail
-            .rows
-            .iter()
-            .map(|row| pick(row).iter().flatten().map(span).collect::<String>() + "\n")
-            .collect()
+        let span =
+            |span: &Span| if span.changed { element(tag, &span.text) } else { escape(&span.text) };
+        let line = |row: &Row| String::from_iter(pick(row).iter().flatten().map(span)) + "\n";
+        detail.rows.iter().map(line).collect()
     };
-    let input = plain("Input", &detail.input);
-    let (first, last) = if detail.has_long_input() { ("", &*input) } else { (&*input, "") };
-    let mut html = first.to_owned()
-        + &plain("Before", &detail.before)
-        + &plain("Exchanges", &detail.exchanges);
+    let mut html = plain("Before", &detail.before) + &plain("Exchanges", &detail.exchanges);
     if !detail.rows.is_empty() {
-        let (expected, actual) = (
-            panel("Expected", side("ins", |row| &row.expected)),
-            panel("Actual", side("del", |row| &row.actual)),
-        );
+        let expected = panel("Expected", side("ins", |row| &row.expected));
+        let actual = panel("Actual", side("del", |row| &row.actual));
         html += &format!("<div class=\"pair\">{expected}{actual}</div>");
     }
-    format!(
-        "<div class=\"screens\">{html}{last}{}</div>\n",
-        plain("It printed", &detail.output) + &plain("Messages", &detail.messages)
-    )
+    let input = plain("Input", &detail.input);
+    html = if detail.has_long_input() { html + &input } else { input + &html };
+    html += &plain("It printed", &detail.output);
+    html += &plain("Messages", &detail.messages);
+    format!("<div class=\"screens\">{html}</div>\n")
 }
 
 pub fn gauge(class: &str, share: f64) -> String {

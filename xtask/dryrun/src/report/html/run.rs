@@ -1,8 +1,8 @@
 //! The page for a run.
 
-use super::parts::{END, causes, plain_table, start, table, usage};
+use super::parts::{END, causes, start, table, usage};
 use crate::report::markup::{escape, with_code};
-use crate::results::Run;
+use crate::results::{self, Run};
 
 pub fn render_run(run: &Run) -> String {
     let mut page = start(&format!("dryrun: {}", run.total()));
@@ -13,21 +13,18 @@ pub fn render_run(run: &Run) -> String {
         page.extend([plain_table(&contest.by_topic()), plain_table(&contest.disagreements())]);
     }
     for result in &run.suites {
-        let topics =
-            if contests.is_empty() { plain_table(&result.topic_table()) } else { String::new() };
         page += &format!("<h2>Suite {}: {}</h2>\n", escape(&result.suite), escape(&result.program));
-        page += &format!(
-            "<p>{}</p>\n{topics}{}",
-            crate::results::total(result.passed(), result.failures().count()),
-            causes(result, usize::MAX)
-        );
+        page += &format!("<p>{}</p>\n", results::total(result.passed(), result.failures().count()));
+        if contests.is_empty() {
+            page += &plain_table(&result.topic_table());
+        }
+        page += &causes(result, usize::MAX);
         let rows = result.tests.iter().map(|test| {
             let verdict = match &test.failure {
-                Some(failure) => format!(
-                    "{}: {}",
-                    if test.is_known() { "known failure" } else { "failed" },
-                    failure.headline()
-                ),
+                Some(failure) if test.is_known() => {
+                    format!("known failure: {}", failure.headline())
+                }
+                Some(failure) => format!("failed: {}", failure.headline()),
                 None => test.verdict(),
             };
             let [time, memory] = usage(test);
@@ -39,4 +36,10 @@ pub fn render_run(run: &Run) -> String {
         );
     }
     page + END
+}
+
+/// From rows of plain text, the first of them a heading. A table of nothing else is left out.
+fn plain_table(rows: &[Vec<String>]) -> String {
+    let [titles, _, ..] = rows else { return String::new() };
+    table(titles, rows[1..].iter().map(|row| row.iter().map(|cell| escape(cell)).collect()))
 }
