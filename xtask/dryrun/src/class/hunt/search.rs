@@ -85,10 +85,10 @@ pub fn hunt_class(
     })?;
     let mut votes = vec![Votes::default(); pool.samples.len()];
     for Swept { failed, tried, .. } in &swept {
-        for case in 0..*tried {
+        for (case, votes) in votes.iter_mut().enumerate().take(*tried) {
             match failed.binary_search(&case) {
-                Ok(_) => votes[case].differ += 1,
-                Err(_) => votes[case].agree += 1,
+                Ok(_) => votes.differ += 1,
+                Err(_) => votes.agree += 1,
             }
         }
     }

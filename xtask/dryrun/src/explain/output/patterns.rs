@@ -14,7 +14,7 @@ pub fn describe(demand: &Demand, span: &Range<usize>, output: &[u8]) -> (String,
     let (key, written) = demand.written();
     let line = text::line_number(output, span.start);
     let rule = format!("the output should {}", in_words(demand));
-    let holds = |change: fn(&[u8]) -> Vec<u8>| change(output).contains_str(&change(written));
+    let holds = |change: fn(&[u8]) -> Vec<u8>| change(output).contains_str(change(written));
     let words = match demand {
         Demand::Lacks(_) => format!("{rule}, but line {line} does"),
         _ if output.is_empty() => format!("{rule}, but nothing was printed"),
