@@ -35,6 +35,7 @@ fn last_screen(output: &str) -> String {
 }
 
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn no_topic_needs_a_later_one_and_each_notices_its_own_function_missing() {
     for done in 0..=STUBS.len() {
         let project = student(&half_done(done));
