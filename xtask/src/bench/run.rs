@@ -62,13 +62,20 @@ pub fn bench(folder: &Path) -> io::Result<()> {
     let run = |args: &[&str]| silently(&mut dryrun(args, "--program", &program));
     let run_trycmd =
         || silently(Command::new(trycmd.join("bench-trycmd")).arg(floor.cases.join("*.toml")));
-    let [bare, ours, theirs, one] = measure::rounds(
+    let without_namespaces =
+        || silently(dryrun(&["small"], "--program", &program).env("DRYRUN_WITHOUT", "namespaces"));
+    let [bare, ours, without, theirs, one] = measure::rounds(
         21,
-        [&|| floor.run(SMALL, workload::jobs(), folder), &|| run(&["small"]), &run_trycmd, &|| {
-            run(&["large", "5000"])
-        }],
+        [
+            &|| floor.run(SMALL, workload::jobs(), folder),
+            &|| run(&["small"]),
+            &without_namespaces,
+            &run_trycmd,
+            &|| run(&["large", "5000"]),
+        ],
     )?;
-    measure::print_ratio("dryrun / floor, 1,000 tests", &ours, &bare, "at most 1.25");
+    measure::print_ratio("dryrun / floor, 1,000 tests", &ours, &bare, "at most 1.15");
+    measure::print_ratio("the same with no namespaces", &without, &bare, "at most 1.2");
     measure::print_ratio("trycmd / dryrun, 1,000 tests", &theirs, &ours, "at least 1.3");
     measure::print_ratio("one test of 10,000 / 1,000 tests", &one, &ours, "under 0.5");
     let from_source = || silently(&mut dryrun(&["middling"], "--program", &folder.join("2048.c")));

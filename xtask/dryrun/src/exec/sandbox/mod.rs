@@ -112,6 +112,10 @@ impl Sandbox {
         Ok(Some(rules.ruleset))
     }
 
+    pub fn prepare_for_a_run(&self) {
+        self.broker.iter().for_each(|broker| broker.prepare_for_a_run());
+    }
+
     pub fn take_seen(&self) -> Seen {
         self.broker.as_deref().map(Broker::take_seen).unwrap_or_default()
     }

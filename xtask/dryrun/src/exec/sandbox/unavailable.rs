@@ -30,6 +30,8 @@ impl Sandbox {
         Ok(None)
     }
 
+    pub fn prepare_for_a_run(&self) {}
+
     pub fn take_seen(&self) -> Seen {
         Seen::default()
     }

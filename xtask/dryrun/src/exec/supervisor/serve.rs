@@ -104,6 +104,7 @@ impl<'a> Supervisor<'a> {
     }
 
     fn run(&mut self, job: &Job, runner: &Link) -> io::Result<Response> {
+        self.sandbox.prepare_for_a_run();
         if let Some(key) = &job.server {
             let outputs = self.servers.find(key).map(|server| server.outputs.clone());
             let mut pipes = Pipes::open(&job.input, outputs)?;

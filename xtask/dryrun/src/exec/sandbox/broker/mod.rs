@@ -19,15 +19,21 @@ pub use policy::Policy;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketType};
+use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
 pub struct Broker {
     listener: Listener,
     policy: Mutex<Policy>,
     has_lost_a_call: AtomicBool,
+    /// What /proc says of the broker's own thread.
+    status: OnceLock<File>,
+    /// What `sleeps` gave when it was last known that no call had been lost.
+    sleeps_before: Mutex<Option<u64>>,
 }
 
 impl Broker {
@@ -40,7 +46,8 @@ impl Broker {
         let (sender, receiver) = mpsc::channel::<Arc<Self>>();
         std::thread::Builder::new().spawn(move || receiver.recv().map(|broker| broker.serve()))?;
         let (listener, policy) = (install()?, Mutex::new(policy));
-        let broker = Arc::new(Self { listener, policy, has_lost_a_call: false.into() });
+        let (has_lost_a_call, status, sleeps_before) = Default::default();
+        let broker = Arc::new(Self { listener, policy, has_lost_a_call, status, sleeps_before });
         sender.send(broker.clone()).map_err(io::Error::other)?;
         // The first number is a random one.
         make_a_held_call();
@@ -49,6 +56,7 @@ impl Broker {
 
     fn serve(&self) {
         let (listener, supervisor) = (&self.listener, std::process::id());
+        let _ = File::open("/proc/thread-self/status").map(|file| self.status.set(file));
         let mut next_id = None;
         loop {
             let call = match listener.receive() {
@@ -78,8 +86,28 @@ impl Broker {
     /// Until the broker has received a call, a signal can make it fail with EINTR. Such a call leaves
     /// only a gap in the numbers, so we make one of our own to show any gap at the end.
     pub fn has_lost_a_call(&self) -> bool {
+        // Any held call wakes the broker. Most programs make none, and ours would slow a short test by a twentieth.
+        let before = *lock(&self.sleeps_before);
+        if before.is_some() && before == self.sleeps() {
+            return false;
+        }
+        *lock(&self.sleeps_before) = None;
         make_a_held_call();
         self.has_lost_a_call.swap(false, Ordering::SeqCst)
+    }
+
+    pub fn prepare_for_a_run(&self) {
+        let mut before = lock(&self.sleeps_before);
+        *before = before.or_else(|| self.sleeps());
+    }
+
+    /// How often the broker has gone to sleep, if it is asleep now. The file gives its state first, so a
+    /// broker that wakes while it is read is either seen awake or has slept once more.
+    fn sleeps(&self) -> Option<u64> {
+        let mut status = [0; 4096];
+        let length = self.status.get()?.read_at(&mut status, 0).ok()?;
+        let (_, rest) = str::from_utf8(&status[..length]).ok()?.split_once("\nState:\tS")?;
+        rest.split_once("\nvoluntary_ctxt_switches:\t")?.1.split_once('\n')?.0.parse().ok()
     }
 
     /// Since the last time that it was asked.
