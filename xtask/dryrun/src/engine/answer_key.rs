@@ -46,7 +46,7 @@ impl<'a> AnswerKey<'a> {
     /// With what the test states, which is taken out of the case, or else with its golden.
     pub fn case(&self, test: &Test) -> Result<(Case, Expected)> {
         let mut case = self.suite.case(test)?;
-        let expected = if let CaseKind::Shell(script) = &case.invocation.kind
+        let expected = if let CaseKind::Script(script) = &case.invocation.kind
             && let Some(damage) = script.damage.clone()
         {
             Err(GoldenProblem::Damaged { file: script.label.clone(), damage })

@@ -64,7 +64,7 @@ impl Sandboxed {
         if command.is_sanitized {
             compile::take_sanitizer_report(&mut finished, &self.builder.program);
         }
-        if let CaseKind::Shell(script) = &invocation.kind
+        if let CaseKind::Script(script) = &invocation.kind
             && let Some(folder) = script.own_folder()
         {
             let own = |name: &String| Some(name.strip_prefix(&folder)?.strip_prefix('/')?.into());

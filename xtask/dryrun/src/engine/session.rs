@@ -58,7 +58,7 @@ impl<M: Machine> Session<M> {
         self.run_until_sound(case, variant, self.mode_after(case, &[]), Timing::Exact)
     }
 
-    /// The only place where a test is run again.
+    /// The only place where a later run takes the place of the first.
     pub(super) fn run_until_sound(
         &self,
         case: &Case,

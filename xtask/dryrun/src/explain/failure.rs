@@ -32,7 +32,7 @@ impl Evidence<'_> {
     pub fn explain(&self, fault: &Fault) -> Failure {
         let Self { case, expected, diagnosis, .. } = *self;
         let in_command = match &case.invocation.kind {
-            CaseKind::Shell(script) => script::explain(self, fault, script),
+            CaseKind::Script(script) => script::explain(self, fault, script),
             CaseKind::Program(_) => None,
         };
         let mut failure = in_command.unwrap_or_else(|| self.of_program(fault));

@@ -12,7 +12,7 @@ use bstr::ByteSlice;
 
 /// `most_lines` and `widest` are for the input itself. Each file gets a third as many lines.
 pub fn describe_input(invocation: &Invocation, most_lines: usize, widest: usize) -> Vec<String> {
-    if let CaseKind::Shell(script) = &invocation.kind {
+    if let CaseKind::Script(script) = &invocation.kind {
         return script.live().flat_map(command_lines).take(most_lines).collect();
     }
     let env = invocation.env.iter().map(|(name, value)| format!("{name}={}", text::quote(value)));

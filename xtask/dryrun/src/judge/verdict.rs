@@ -7,6 +7,7 @@ use crate::model::{
     Case, CaseKind, Comparison, Demand, Difference, Ending, Expectation, Fault, GoldenProblem,
     Mismatch, Pattern, Rules, Stream, Transcript, Verdict, wildcard,
 };
+use crate::text::BYTE_ORDER_MARK;
 use std::collections::{HashMap, HashSet};
 
 /// A pass is still for the case's checker to confirm, if it has one. `expected` is left masked if it
@@ -16,7 +17,7 @@ pub fn verdict(
     expected: Result<&mut Expectation, &GoldenProblem>,
     actual: &Transcript,
 ) -> Verdict {
-    if let CaseKind::Shell(script) = &case.invocation.kind {
+    if let CaseKind::Script(script) = &case.invocation.kind {
         if script::is_skipped(script, actual) {
             return Verdict::Skipped { file: script.label.clone() };
         }
@@ -108,6 +109,17 @@ fn between(
     if expected == actual {
         return None;
     }
+    // A stated expectation has lost its byte-order mark, which may not have been its editor's.
+    if let Some(rest) = actual.strip_prefix(BYTE_ORDER_MARK)
+        && rules.comparison != Comparison::Bytes
+        && !expected.starts_with(BYTE_ORDER_MARK)
+        && !rest.starts_with(BYTE_ORDER_MARK)
+    {
+        let found = between(stream, [expected, rest], ending, rules)?;
+        let actual =
+            found.actual.start + BYTE_ORDER_MARK.len()..found.actual.end + BYTE_ORDER_MARK.len();
+        return Some(Difference { actual, ..found });
+    }
     let ends_in_a_value = rules.has_value && stream == Stream::Stdout && *ending == Ending::Exit(0);
     let ([expected, actual], mismatch) = match rules.comparison {
         Comparison::Tokens => tokens::compare(expected, actual, rules)?,
@@ -123,7 +135,7 @@ fn between(
             as_text_and_a_value(outputs, rules)?
         }
         Comparison::Value => as_text(outputs, rules)?,
-        _ => as_bytes(outputs, rules)?,
+        Comparison::Bytes | Comparison::Json | Comparison::Wildcards => as_bytes(outputs, rules)?,
     };
     Some(Difference { stream, expected, actual, mismatch })
 }

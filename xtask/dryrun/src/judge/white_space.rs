@@ -16,7 +16,7 @@ pub fn differs_only_in_white_space(
     actual: &Transcript,
 ) -> bool {
     let rules = &case.rules;
-    if let CaseKind::Shell(script) = &case.invocation.kind {
+    if let CaseKind::Script(script) = &case.invocation.kind {
         let ignore = Ignore { trailing_space: true, blank_lines: true, ..rules.ignore };
         return script::objection(script, actual, ignore).is_none();
     }
@@ -80,6 +80,10 @@ fn is_alike(wanted: &[u8], printed: &[u8], rules: &Rules) -> bool {
             let ignore = Ignore { trailing_space: true, blank_lines: true, ..rules.ignore };
             wildcards::compare(&wanted, &printed, ignore).is_none()
         }
-        _ => plain(wanted) == plain(printed),
+        Comparison::Bytes
+        | Comparison::Tokens
+        | Comparison::Json
+        | Comparison::Value
+        | Comparison::Wildcards => plain(wanted) == plain(printed),
     }
 }

@@ -31,7 +31,7 @@ impl Case {
         let Invocation { files, outputs, entry, kind, .. } = &self.invocation;
         let commands = match (entry, kind) {
             (Entry::Shell { text, .. }, _) => &text[..],
-            (_, CaseKind::Shell(script)) => &script.source,
+            (_, CaseKind::Script(script)) => &script.source,
             _ => &[],
         };
         let name = Path::new(name);

@@ -57,7 +57,7 @@ pub enum CaseKind {
     /// The program, started once.
     Program(Feed),
     /// A shell transcript's commands, with the program on their PATH.
-    Shell(Arc<Script>),
+    Script(Arc<Script>),
 }
 
 impl Default for CaseKind {
@@ -121,7 +121,7 @@ impl Invocation {
     pub fn feed(&self) -> &Feed {
         match &self.kind {
             CaseKind::Program(feed) => feed,
-            CaseKind::Shell(_) => &Feed::Pipe,
+            CaseKind::Script(_) => &Feed::Pipe,
         }
     }
 
@@ -168,7 +168,7 @@ impl Invocation {
             }
             CaseKind::Program(Feed::Unended) => _ = digest.add("unended"),
             CaseKind::Program(_) => {}
-            CaseKind::Shell(script) => {
+            CaseKind::Script(script) => {
                 digest.add("script").add(&script.source);
             }
         }

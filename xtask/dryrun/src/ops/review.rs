@@ -48,7 +48,7 @@ pub fn groups<'a>(suite: &'a Suite, words: &[String], goldens: &Goldens) -> Resu
             Err(_) => Err(goldens.question(id)?.unwrap_or(DAMAGED.into())),
         };
         let old = match &invocation.kind {
-            CaseKind::Shell(script) => plain(&script.source),
+            CaseKind::Script(script) => plain(&script.source),
             CaseKind::Program(_) => goldens.body(id, Kind::Snapshot)?,
         };
         let key = pending.clone().map(|new| explain::change_key(&old, &new));
@@ -154,7 +154,7 @@ pub fn update_pending(key: &AnswerKey<'_>, test: &Test, checked: &Checked) -> Re
 
 /// A shell transcript that failed: as it is, and as it would pass.
 pub fn mended(checked: &Checked) -> Option<(&[u8], Vec<u8>)> {
-    let (CaseKind::Shell(script), Verdict::Failed(Fault::Command { .. })) =
+    let (CaseKind::Script(script), Verdict::Failed(Fault::Command { .. })) =
         (&checked.case.invocation.kind, &checked.verdict)
     else {
         return None;

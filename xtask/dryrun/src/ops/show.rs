@@ -51,7 +51,7 @@ pub fn show(project: &Project<'_>, request: &Request) -> Result<Shown> {
     let (case, expected) = project.answer_key(&suite)?.case(test)?;
     let mut expected =
         expected.map_err(|problem| Error::suite(explain::golden_summary(&problem)))?;
-    if let CaseKind::Shell(script) = &case.invocation.kind {
+    if let CaseKind::Script(script) = &case.invocation.kind {
         if request.into.is_some() {
             return Err(Error::Usage(format!(
                 "--into is not for a shell transcript; type the commands of {} instead",

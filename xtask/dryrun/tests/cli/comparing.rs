@@ -236,5 +236,6 @@ fn a_byte_order_mark_in_an_answer_is_named_or_passed_over() {
             let output = project.output(&format!("s {test}"), status);
             assert_eq!(output.contains("starts with a byte-order mark"), status == 1);
         }
+        project.script("p", r"printf '\357\273\2773\n'").run("s").success();
     }
 }

@@ -88,7 +88,7 @@ impl Handle {
             harvest(&run, self.workplace.work())?;
         }
         match (marker, &invocation.kind) {
-            (Some(marker), CaseKind::Shell(script)) => marker.split(&mut run.transcript, script),
+            (Some(marker), CaseKind::Script(script)) => marker.split(&mut run.transcript, script),
             (Some(marker), _) => shell::read_line_run(&mut run, &marker, command),
             (None, _) => {}
         }
@@ -111,7 +111,7 @@ impl Handle {
         invocation: &Invocation,
     ) -> Result<Option<Marker>> {
         let Self { workplace, view, .. } = self;
-        if let CaseKind::Shell(script) = &invocation.kind {
+        if let CaseKind::Script(script) = &invocation.kind {
             tracing::debug!("as `{}`, for the commands of {}", script.program, script.label);
             let (launcher, marker) = shell::wrap(job, script, &invocation.env, view);
             workplace.show_launcher(&script.program, launcher).at(workplace.top())?;

@@ -217,7 +217,7 @@ impl Workplace {
 /// pass for its output.
 fn program_files(invocation: &Invocation) -> Vec<(String, &Vec<u8>)> {
     let folder = match &invocation.kind {
-        CaseKind::Shell(script) => script.own_folder().map(|folder| folder + "/"),
+        CaseKind::Script(script) => script.own_folder().map(|folder| folder + "/"),
         CaseKind::Program(_) => None,
     };
     let is_free = |(name, _): &(String, _)| {

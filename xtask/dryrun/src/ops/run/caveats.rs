@@ -32,7 +32,7 @@ impl Caveats {
             names.extend(run.seen.absent_files.iter().cloned());
             self.has_failed = true;
         }
-        if !is_withheld && let CaseKind::Shell(script) = &checked.case.invocation.kind {
+        if !is_withheld && let CaseKind::Script(script) = &checked.case.invocation.kind {
             self.passed_over.extend(script.passed_over().map(|command| {
                 format!("{}:{} ({})", outcome.file, command.line, text::visible(&command.text[0]))
             }));

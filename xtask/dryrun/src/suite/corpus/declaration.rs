@@ -60,7 +60,7 @@ impl Declaration {
         let given =
             variables.iter().map(|entry| given(entry, braces)).collect::<Result<Vec<_>>>()?;
         if let Some(dialect) = dialect(&table)? {
-            Arc::make_mut(&mut settings).become_transcript(dialect);
+            Arc::make_mut(&mut settings).become_script(dialect);
         }
         Arc::make_mut(&mut settings).apply(table.entries()?.iter(), braces)?;
         if has_fields && let Some(each) = table.get("each") {

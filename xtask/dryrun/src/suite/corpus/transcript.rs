@@ -73,7 +73,7 @@ pub fn fill(
             invocation.files.iter().map(|(name, text)| (below(name), text.clone())).collect();
         invocation.executables = invocation.executables.iter().map(below).collect();
     }
-    invocation.kind = CaseKind::Shell(Arc::new(script));
+    invocation.kind = CaseKind::Script(Arc::new(script));
     (case.stated, case.steps) = (Some(expected), None);
     Ok(())
 }

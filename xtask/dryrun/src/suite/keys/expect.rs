@@ -39,7 +39,7 @@ impl Output {
 
     fn bytes(&self, variables: &Variables, rules: &Rules) -> Result<Option<Vec<u8>>> {
         let Some(whole) = &self.whole else { return Ok(None) };
-        // An editor's mark is no part of a word, a line or a JSON value.
+        // An editor's byte-order mark is no part of a word, a line or a JSON value.
         Ok(whole.bytes(variables)?.map(|bytes| match bytes.strip_prefix(text::BYTE_ORDER_MARK) {
             Some(rest) if rules.comparison != Comparison::Bytes => rest.to_vec(),
             _ => bytes,

@@ -179,7 +179,7 @@ impl Settings {
     }
 
     /// Drops what a shell transcript says for itself.
-    pub fn become_transcript(&mut self, dialect: Dialect) {
+    pub fn become_script(&mut self, dialect: Dialect) {
         (self.args, self.stdin, self.expect, self.outputs, self.feed) = Default::default();
         (self.keys, self.way_in, self.rules.interactor, self.rules.checker) = Default::default();
         self.rules.comparison = Comparison::Wildcards;
