@@ -83,6 +83,7 @@ fn a_paste_may_end_with_what_was_typed() {
 /// Sixteen jobs keep every processor busy.
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "slow; .ci/release runs it"]
 fn the_verdict_is_the_same_200_times_out_of_200() {
     let typed = r#"stdin = "0 0 0 0\n0 0 2 0\n8 0 2 4\n0 0 2 4\nj\nhk\nq\n""#;
     let kinds = [
